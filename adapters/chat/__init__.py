@@ -1,0 +1,1 @@
+"""What the chat platforms share: the command grammar, cards, splitting and delivery."""

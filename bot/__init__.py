@@ -1,0 +1,1 @@
+"""Greenroom: meetings of AI experts. This package knows no chat platform."""
