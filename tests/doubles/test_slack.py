@@ -199,7 +199,7 @@ async def test_cards_commands_and_private_answers(slack, heard, client, ann):
 async def test_a_form_is_opened_updated_and_submitted(slack, heard, ann):
     form = await slack.command(ann)
     assert form.fields == {"Space": ["Panel", "Debate"], "Topic": None}
-    assert form.values == {"Topic": "Lunch"}
+    assert form.values == {"Space": [], "Topic": "Lunch"}
     assert list(await slack.submit(form, {})) == ["Space"]
     await slack.choose(form, "Space", "Debate")
     assert await slack.submit(form, {"Roles": ["For"]}) == {"Topic": "Not again"}

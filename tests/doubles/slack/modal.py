@@ -32,11 +32,7 @@ class Modal:
             label: _labels(options(block["element"])) or None
             for label, block in self.inputs.items()
         }
-        self.form.values = {
-            label: value[0] if block["element"]["type"] == "static_select" else value
-            for label, block in self.inputs.items()
-            if (value := self.entered[_key(block)])
-        }
+        self.form.values = {label: self.entered[_key(b)] for label, b in self.inputs.items()}
         self.form.raw = {
             "private_metadata": "",
             "callback_id": "",
