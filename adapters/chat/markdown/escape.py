@@ -1,0 +1,49 @@
+"""Plain text, written as Markdown that shows it as it is."""
+
+import re
+
+from adapters.chat.markdown.links import inert
+from adapters.chat.markdown.mentions import BREAK, URL, without_mentions
+
+_MARKUP = re.compile(
+    r"[\\`*]"
+    r"|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])"  # a lone one within a word is no emphasis
+    r"|~(?=[^~]*~)|(?<=~)~"
+    r"|\|(?=\|)|(?<=\|)\|"  # Discord's spoilers
+    r"|<(?=\S)|&(?=#?\w+;)"
+    r"|(?<=\])[(:]"
+)
+# The match ends before the character that would start a heading, quote, list or rule.
+_BLOCK_START = re.compile(r"^(?:(?=>|(?:#+|-#|\+)(?: |$)|-(?:[ -]*$| ))|\d+(?=[.)](?: |$)))")
+_EMOJI_START = re.compile(r"(?<![A-Za-z0-9]):(?=[\w+-]+:)")
+_URLS = re.compile(f"({URL.pattern})", URL.flags)
+
+
+def literal(text: str) -> str:
+    """A name or topic as one line of Markdown that displays as exactly that text."""
+    runs = _URLS.split(" ".join(text.split()))
+    line = "".join(_url(run) if index % 2 else _words(run) for index, run in enumerate(runs))
+    return inert(_BLOCK_START.sub(r"\g<0>\\", line))
+
+
+def code_block(text: str, language: str = "") -> str:
+    """A fence that the text can neither break out of nor ping from."""
+    return without_mentions(fence(text, language))
+
+
+def fence(text: str, info: str) -> str:
+    # Discord knows no tilde fence and ends a block at any three backticks, so a longer fence
+    # would not hold: the backticks inside are parted instead.
+    body = re.sub("``(?=`)", f"``{BREAK}", text.removesuffix("\n"))
+    # With a backtick the opening line is no fence, and with a pipe it may be a table's header.
+    words = re.findall(r"[^\s`|]+", info)
+    return f"```{' '.join(words)}\n{body}\n```"
+
+
+def _words(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", _EMOJI_START.sub(f":{BREAK}", text))
+
+
+def _url(url: str) -> str:
+    """A backslash would become part of the address; angle brackets protect it whole."""
+    return f"<{url}>" if _MARKUP.search(url) else url
