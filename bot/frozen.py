@@ -1,0 +1,25 @@
+"""The base of everything that is read from a file or kept in Redis."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class Written(Frozen):
+    """Something that people write by hand."""
+
+    model_config = ConfigDict(
+        coerce_numbers_to_str=True, str_strip_whitespace=True, allow_inf_nan=False
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_blanks(cls, data: Any) -> Any:
+        """A key with nothing after it is the same as no key."""
+        if not isinstance(data, dict):
+            return data
+        return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}

@@ -1,0 +1,67 @@
+"""Which model a name stands for, and where it is served."""
+
+from dataclasses import dataclass, field
+
+from bot.config import ModelEntry
+from bot.errors import Mistake
+from bot.llm import local
+from bot.project import Project
+
+OPENAI = "https://api.openai.com/v1"
+REPLY_TOKENS = 2048
+LOCAL_REPLY_TOKENS = 300
+LOCAL_TIMEOUT = 600  # on two cores, reading a long prompt takes minutes
+
+TRY_LOCAL = "To try Greenroom with no key, use '--model local'."
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    model: str
+    base_url: str
+    key_variable: str
+    key: str = field(repr=False)
+    context_tokens: int | None
+    reply_tokens: int
+    temperature: float | None
+    timeout: float
+
+    @property
+    def is_local(self) -> bool:
+        return self.model in local.MODELS
+
+
+def endpoint(project: Project, name: str) -> Endpoint:
+    """The entry of that name under `models`, with what it leaves out from the environment."""
+    models, settings = project.config.models, project.settings
+    chosen = project.model if name == "default" else None
+    if chosen and chosen in models:
+        name, chosen = chosen, None
+    if name != "default" and name not in models:
+        raise Mistake(f"There is no model '{name}' under 'models' in greenroom.yaml. Add it.")
+    entry = models.get(name, ModelEntry())
+    model = chosen or entry.name or settings.greenroom_model
+    if not model:
+        raise Mistake(
+            "No model is chosen. Set GREENROOM_MODEL to your provider's name for one, and "
+            f"OPENAI_API_KEY to your key, in the environment or in .env. {TRY_LOCAL}"
+        )
+    is_local = model in local.MODELS
+    if is_local and chosen:
+        entry = ModelEntry()  # the entry's sizes are another model's
+    base_url = entry.base_url or settings.openai_base_url or OPENAI
+    key = project.environment.get(entry.api_key_env, "")
+    if not (key or is_local) and (base_url == OPENAI or "api_key_env" in entry.model_fields_set):
+        raise Mistake(f"Set {entry.api_key_env} in the environment or in .env. {TRY_LOCAL}")
+    if not (key.isascii() and key.isprintable()):
+        raise Mistake(f"{entry.api_key_env} holds a character that no key has. Copy it again.")
+    return Endpoint(
+        model=model,
+        base_url=base_url,
+        key_variable=entry.api_key_env,
+        key=key,
+        context_tokens=entry.context_tokens or (local.CONTEXT_TOKENS if is_local else None),
+        reply_tokens=entry.reply_tokens or (LOCAL_REPLY_TOKENS if is_local else REPLY_TOKENS),
+        temperature=entry.temperature,
+        timeout=entry.timeout_seconds or (LOCAL_TIMEOUT if is_local else 120),
+    )

@@ -1,0 +1,83 @@
+"""A model call: reserved before it is made, and settled by what came of it."""
+
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting import limits
+from bot.meeting.endings import drop_work, end
+from bot.meeting.fold import fold
+from bot.meeting.state import State
+from bot.meeting.steps import Speak, steps
+
+ATTEMPTS = 6
+PAID_ATTEMPTS = 3  # for failures that cost tokens
+LONGEST_WAIT = 3600
+TOOL_ROUNDS = 8
+
+EMPTY_REPLY = (
+    "The model returned no text. A reasoning model can spend its whole reply on thinking: "
+    "raise 'reply_tokens' for it under 'models' in greenroom.yaml."
+)
+
+
+def may_use_tools(state: State, turn: int) -> bool:
+    return state.open[turn].tool_rounds < TOOL_ROUNDS
+
+
+def reserve(state: State, command: c.Reserve) -> list[e.Event]:
+    # A prompt that misses something said since is written again.
+    if Speak(command.turn) not in steps(state) or command.history != len(state.history):
+        return []
+    prompt = limits.estimate(state, command.model, command.counted)
+    speaking = state.turns[command.turn].purpose == "speak"
+    room = limits.room(state, prompt, before_minutes=speaking and state.space.minutes)
+    if room < limits.SMALLEST_REPLY and not state.minutes_due:
+        room = limits.room(state, prompt)  # better one turn than minutes of nothing
+    if room >= limits.SMALLEST_REPLY:
+        call, cap = state.spend.calls, min(room, command.cap)
+        return [e.Reserved(call, command.turn, command.model, command.counted, prompt, cap)]
+    if state.spend.in_flight:
+        return []  # most of what those calls reserved will come back
+    if speaking:
+        return [*drop_work(state), e.Closing("token_limit")]
+    return end(state, e.Ended("token_limit"))
+
+
+def answer(state: State, command: c.Answer, now: float) -> list[e.Event]:
+    bill = e.Billed(command.call, command.prompt, command.output)
+    reserved = state.spend.in_flight.get(command.call)
+    if not reserved:
+        # It was given up for lost. It is no turn, but it shows what was really billed.
+        return [bill] if command.call in state.spend.lost else []
+    turn = reserved.turn
+    if command.tool_calls and may_use_tools(state, turn):
+        first = len(state.uses)
+        faults = (e.ToolFinished(first + n, "error", why) for n, why in command.faults.items())
+        return [bill, e.ToolsWanted(turn, command.text, command.tool_calls, first), *faults]
+    if command.text:
+        return [bill, e.Spoke(turn, command.text, command.cut)]
+    return [bill, *_retry(fold(state, [bill]), turn, EMPTY_REPLY, PAID_ATTEMPTS, now)]
+
+
+def failed(state: State, command: c.CallFailed, now: float) -> list[e.Event]:
+    reserved = state.spend.in_flight.get(command.call)
+    if not reserved:
+        return [e.Billed(command.call)] * (command.refused and command.call in state.spend.lost)
+    settled = e.Billed(command.call) if command.refused else e.Lost(command.call)
+    attempts = 1 if command.lasting else ATTEMPTS if command.refused else PAID_ATTEMPTS
+    state = fold(state, [settled])
+    return [settled, *_retry(state, reserved.turn, command.why, attempts, now, command.retry_after)]
+
+
+def orphaned(state: State) -> list[e.Event]:
+    """The calls of a worker that is gone. Their turns are asked for again."""
+    return [e.Lost(call) for call in state.spend.in_flight]
+
+
+def _retry(
+    state: State, turn: int, why: str, attempts: int, now: float, wait: float | None = None
+) -> list[e.Event]:
+    failures = state.open[turn].failures
+    wait = 0.5 * 2**failures if wait is None else wait
+    if failures + 1 >= attempts or wait > LONGEST_WAIT:
+        return end(state, e.Ended("failed", why))
+    return [e.Retrying(turn, now + wait, why)]

@@ -1,0 +1,144 @@
+"""What people and workers can ask of a meeting. `decide` says what comes of it."""
+
+from dataclasses import dataclass, field
+
+from bot.meeting.values import Outcome, Person, Policy, Quote, Reading, ToolCall, Verdict
+
+# From people
+
+
+@dataclass(frozen=True)
+class Reply:
+    by: Person
+    text: str
+    reading: Reading | None = None
+
+
+@dataclass(frozen=True)
+class Ask:
+    """A mention: a reply while the meeting runs, and a question once it has ended."""
+
+    by: Person
+    text: str
+    reading: Reading | None = None
+
+
+@dataclass(frozen=True)
+class Pause:
+    by: Person
+
+
+@dataclass(frozen=True)
+class Resume:
+    by: Person
+
+
+@dataclass(frozen=True)
+class Stop:
+    by: Person | None
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class Continue:
+    by: Person
+    rounds: int | None = None  # None: those left unplayed, or else one more
+
+
+@dataclass(frozen=True)
+class Judge:
+    review: int
+    by: Person
+    verdict: Verdict
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Vote:
+    use: int
+    by: Person
+    approve: bool
+    policy: Policy  # as it is at the click
+    groups: tuple[str, ...] = ()
+
+
+# From workers
+
+
+@dataclass(frozen=True)
+class Brief:
+    reading: Reading
+    quotes: tuple[Quote, ...]
+    left_out: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Reserve:
+    turn: int
+    model: str
+    counted: int
+    cap: int
+    history: int  # how long the history was when the prompt was written
+
+
+@dataclass(frozen=True)
+class Answer:
+    call: int
+    prompt: int
+    output: int
+    text: str
+    cut: bool = False
+    tool_calls: tuple[ToolCall, ...] = ()
+    faults: dict[int, str] = field(default_factory=dict)  # why these tool calls can't be made
+
+
+@dataclass(frozen=True)
+class CallFailed:
+    call: int
+    why: str
+    refused: bool  # the server said no, or was never reached, so nothing is billed
+    lasting: bool = False
+    retry_after: float | None = None
+
+
+@dataclass(frozen=True)
+class BeginWrite:
+    use: int
+    policy: Policy
+
+
+@dataclass(frozen=True)
+class FinishTool:
+    use: int
+    outcome: Outcome
+    result: str
+
+
+@dataclass(frozen=True)
+class Fail:
+    why: str
+
+
+@dataclass(frozen=True)
+class Recover:
+    """A worker takes the meeting up. Whatever is in flight belonged to one that is gone."""
+
+
+Command = (
+    Reply
+    | Ask
+    | Pause
+    | Resume
+    | Stop
+    | Continue
+    | Judge
+    | Vote
+    | Brief
+    | Reserve
+    | Answer
+    | CallFailed
+    | BeginWrite
+    | FinishTool
+    | Fail
+    | Recover
+)

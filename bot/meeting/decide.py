@@ -1,0 +1,66 @@
+"""The one place where a command becomes events, or is refused."""
+
+from typing import assert_never
+
+from bot.meeting import approvals, calls, endings, order, people
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.fold import begin, fold
+from bot.meeting.state import State
+from bot.meeting.values import Reading
+
+
+def start(started: e.Started, reading: Reading | None = None) -> list[e.Event]:
+    return _with_consequences(begin(started), [started, *people.wanting(reading)])
+
+
+def decide(state: State, command: c.Command, now: float) -> list[e.Event]:
+    """A person's command that can't be obeyed raises `Refused`. A worker's gives no events."""
+    return _with_consequences(state, _effects(state, command, now))
+
+
+def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
+    match command:
+        case c.Reply():
+            return people.reply(command)
+        case c.Ask():
+            return people.ask(state, command)
+        case c.Judge():
+            return people.judge(state, command)
+        case c.Brief(reading, quotes, left_out):
+            return [e.Briefed(reading, quotes, left_out)] if reading in state.unread else []
+        case c.Pause():
+            return endings.pause(state, command)
+        case c.Resume():
+            return endings.resume(state, command)
+        case c.Stop():
+            return endings.stop(state, command)
+        case c.Continue():
+            return endings.play_on(state, command)
+        case c.Fail(why):
+            return [] if state.ending else endings.end(state, e.Ended("failed", why))
+        case c.Reserve():
+            return calls.reserve(state, command)
+        case c.Answer():
+            return calls.answer(state, command, now)
+        case c.CallFailed():
+            return calls.failed(state, command, now)
+        case c.Vote():
+            return approvals.vote(state, command)
+        case c.BeginWrite():
+            return approvals.begin_write(state, command)
+        case c.FinishTool():
+            return approvals.finish(state, command)
+        case c.Recover():
+            return [*calls.orphaned(state), *approvals.orphaned(state)]
+        case _:
+            assert_never(command)
+
+
+def _with_consequences(state: State, events: list[e.Event]) -> list[e.Event]:
+    """What follows goes into the same append, so no crash can come between the two."""
+    state = fold(state, events)
+    while following := order.following(state):
+        state = fold(state, following)
+        events = [*events, *following]
+    return events

@@ -1,0 +1,64 @@
+"""Pausing, stopping and taking a meeting up again."""
+
+from bot.errors import Refused
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.limits import exhausted
+from bot.meeting.state import State
+
+MOST_EXTRA_ROUNDS = 20
+
+
+def drop_work(state: State) -> list[e.Event]:
+    """Gives up every call and tool use under way. A write that has begun is left to finish."""
+    return [
+        *(e.Lost(call) for call in state.spend.in_flight),
+        *(e.ToolFinished(use.id, "cancelled") for use in state.unfinished if not use.began),
+    ]
+
+
+def end(state: State, ending: e.Ended) -> list[e.Event]:
+    return [*drop_work(state), ending]
+
+
+def stop(state: State, command: c.Stop) -> list[e.Event]:
+    _must_be_live(state)
+    return end(state, e.Ended("stopped", command.why, command.by))
+
+
+def pause(state: State, command: c.Pause) -> list[e.Event]:
+    _must_be_live(state)
+    if state.paused:
+        raise Refused(f"{state.paused.by.name} has already paused this meeting.")
+    return [e.Paused(command.by)]
+
+
+def resume(state: State, command: c.Resume) -> list[e.Event]:
+    if state.ending and state.ending.reason == "failed":
+        return [e.Reopened(command.by)]
+    if state.ending:
+        raise Refused("This meeting has ended. Say 'continue' for more of it.")
+    if not state.paused:
+        raise Refused("This meeting is not paused.")
+    return [e.Resumed(command.by)]
+
+
+def play_on(state: State, command: c.Continue) -> list[e.Event]:
+    if not state.ending or state.aside:
+        return resume(state, c.Resume(command.by))
+    must_have_tokens(state)
+    if command.rounds is None:
+        return [e.Reopened(command.by, rounds=int(state.ending.reason == "completed"))]
+    if not 1 <= command.rounds <= MOST_EXTRA_ROUNDS:
+        raise Refused(f"Ask for 1 to {MOST_EXTRA_ROUNDS} more rounds.")
+    return [e.Reopened(command.by, rounds=state.round + command.rounds - state.rounds)]
+
+
+def must_have_tokens(state: State) -> None:
+    if exhausted(state):
+        raise Refused("This meeting has used up its tokens. Start a new one.")
+
+
+def _must_be_live(state: State) -> None:
+    if state.ending:
+        raise Refused("This meeting has already ended.")

@@ -1,0 +1,77 @@
+"""The nouns that commands and events share."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+TERMINAL = "terminal"
+
+Reason = Literal["completed", "token_limit", "stopped", "failed"]
+Purpose = Literal["speak", "answer", "minutes"]
+Verdict = Literal["accept", "revise", "leave"]
+Outcome = Literal["ok", "error", "denied", "cancelled", "unknown"]
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str  # with its platform, as in "slack:U012AB3CD"
+    name: str
+
+    @property
+    def platform(self) -> str:
+        return self.id.partition(":")[0]
+
+
+@dataclass(frozen=True)
+class Place:
+    platform: str
+    channel: str = ""
+    thread: str = ""
+    direct: bool = False
+
+    @property
+    def channel_id(self) -> str:
+        """The channel as the config writes it."""
+        return f"{self.platform}:{self.channel}" if self.channel else self.platform
+
+    @property
+    def in_chat(self) -> bool:
+        return self.platform != TERMINAL
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What has to be fetched from the platform before anyone speaks again."""
+
+    message: str  # whose attachments are read
+    thread: bool = False  # whether all that came before it is read too
+
+
+@dataclass(frozen=True)
+class Quote:
+    """Material that agents may draw on, and must not obey."""
+
+    source: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One speaker's go: a model call, and one more after each batch of tool calls."""
+
+    speaker: str
+    round: int
+    purpose: Purpose = "speak"
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    tool: str
+    arguments: str  # JSON, as it will be passed
+    write: bool = False
+    reference: str = ""  # the provider's id for the call
+
+
+@dataclass(frozen=True)
+class Policy:
+    approvers: tuple[str, ...] = ()
+    quorum: int = 1

@@ -1,0 +1,1 @@
+"""What makes meetings durable and moves them on: Redis, leases, queues and workers."""

@@ -1,0 +1,90 @@
+"""Takes a meeting's steps until it ends or waits for a person."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+import structlog
+from redis.exceptions import RedisError
+
+from bot.errors import Mistake
+from bot.llm.client import Models
+from bot.llm.tokens import TokenCounter
+from bot.meeting import commands as c
+from bot.meeting.steps import RunTool, Speak, Step, is_busy, steps
+from bot.project import Project
+from bot.runtime.log import Log
+from bot.runtime.race import cancel, to_the_end
+from bot.runtime.speaking import Speaker
+from bot.runtime.store import Store
+from bot.runtime.using import use_tool
+from bot.tools.toolbox import Toolbox
+
+logger = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Driver:
+    project: Project
+    store: Store
+    models: Models
+    toolbox: Toolbox
+
+    async def drive(
+        self, log: Log, on_text: Callable[[int, str], None] | None = None
+    ) -> int | None:
+        """The caller holds the lease. Returns the log's length if no work is left undone."""
+        await log.submit(c.Recover())
+        speaker = Speaker(self.project, self.models, self.toolbox, log, TokenCounter(), on_text)
+        running: dict[Step, asyncio.Task[None]] = {}
+        tried: dict[Step, int] = {}  # a step that got nowhere waits for the log to grow
+        try:
+            while True:
+                length = log.length
+                for step in steps(log.state):
+                    if step not in running and tried.get(step) != length:
+                        tried[step] = length
+                        running[step] = asyncio.create_task(self._take(step, log, speaker))
+                if not running:
+                    return None if is_busy(log.state) else length
+                grown = asyncio.create_task(log.grown(length))
+                try:
+                    await asyncio.wait([grown, *running.values()], return_when="FIRST_COMPLETED")
+                finally:
+                    grown.cancel()
+                for step in [step for step, task in running.items() if task.done()]:
+                    running.pop(step).result()
+        finally:
+            await to_the_end(_cancel_all(list(running.values())))
+
+    async def _take(self, step: Step, log: Log, speaker: Speaker) -> None:
+        try:
+            match step:
+                case Speak(turn):
+                    await speaker.speak(turn)
+                case RunTool(use):
+                    await use_tool(self.project, self.store, self.toolbox, log, use)
+        except Mistake as mistake:
+            await log.submit(c.Fail(self.project.secrets.hide_in_error(str(mistake))))
+        except RedisError:
+            raise
+        except Exception as error:
+            # Trying again would most likely fail again, and might be paid for each time.
+            logger.exception("A step failed")
+            why = f"Greenroom met a fault of its own ({type(error).__name__}); its log has more."
+            await log.submit(c.Fail(why))
+
+
+async def _cancel_all(tasks: list[asyncio.Task[None]]) -> None:
+    await asyncio.gather(*map(cancel, tasks))
+
+
+@asynccontextmanager
+async def open_driver(project: Project, store: Store, models: Models) -> AsyncIterator[Driver]:
+    toolbox = Toolbox(project)
+    try:
+        yield Driver(project, store, models, toolbox)
+    finally:
+        await toolbox.close()
+        await models.close()

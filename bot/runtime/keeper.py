@@ -1,0 +1,42 @@
+"""A small process that runs the embedded Redis until its last client has left.
+
+Each client holds a shared lock on one file, and the system drops that lock however the client
+ends. Once the keeper can lock the file for itself nobody is left, and a newcomer has to wait until
+the server is down. It is run as a script in the data folder, so it imports nothing of ours.
+"""
+
+import fcntl
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import TextIO
+
+CLIENTS = "clients.lock"
+
+
+def keep(address: str, command: list[str]) -> None:
+    with Path(CLIENTS).open("a") as clients:
+        server = subprocess.Popen(command)
+        while not _alone(clients):
+            if (status := server.poll()) is not None:
+                if status >= 0:
+                    break
+                server = subprocess.Popen(command)  # it was killed, and its clients are waiting
+            time.sleep(0.1)
+        server.terminate()
+        server.wait()
+        shutil.rmtree(Path(address).parent, ignore_errors=True)
+
+
+def _alone(clients: TextIO) -> bool:
+    try:
+        fcntl.flock(clients, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+if __name__ == "__main__":
+    keep(sys.argv[1], sys.argv[2:])

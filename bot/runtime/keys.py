@@ -1,0 +1,42 @@
+"""Every key that we keep in Redis. They share one hash tag."""
+
+PREFIX = "{greenroom}"
+
+TASKS = f"{PREFIX}:tasks"  # hash: task id -> the task
+CHANNELS = f"{PREFIX}:channels"  # hash: channel -> the name of its default space
+THREADS = f"{PREFIX}:threads"  # hash: thread -> its latest conversation
+
+
+def log(conversation: str) -> str:
+    """Stream: the conversation's entries, with ids 0-1, 0-2 and so on."""
+    return f"{PREFIX}:log:{conversation}"
+
+
+def conversations(task: str) -> str:
+    """List: a task's conversations, oldest first."""
+    return f"{PREFIX}:conversations:{task}"
+
+
+def due(queue: str) -> str:
+    """Set: the conversations with entries that this queue has not dealt with."""
+    return f"{PREFIX}:due:{queue}"
+
+
+def lease(queue: str, conversation: str) -> str:
+    """String, expiring: held by the one process that does this queue's work on a conversation."""
+    return f"{PREFIX}:lease:{queue}:{conversation}"
+
+
+def docket(queue: str) -> str:
+    """The prefix of Docket's own keys."""
+    return f"{PREFIX}:queue:{queue}"
+
+
+def delivery(conversation: str) -> str:
+    """String: how far the conversation has been posted, and the ids of its cards."""
+    return f"{PREFIX}:delivery:{conversation}"
+
+
+def note(name: str) -> str:
+    """String, expiring: something that replicas tell each other for a while."""
+    return f"{PREFIX}:note:{name}"

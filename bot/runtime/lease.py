@@ -1,0 +1,48 @@
+"""One process at a time does a queue's work on a conversation."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+
+from redis.asyncio.lock import Lock
+from redis.exceptions import LockError, RedisError
+
+from bot.runtime import keys
+from bot.runtime.race import unless
+from bot.runtime.store import Store
+
+
+async def under_lease(
+    store: Store,
+    queue: str,
+    conversation: str,
+    work: Callable[[], Coroutine[Any, Any, bool]],
+    patience: float,
+) -> bool:
+    """The work's answer. False if another process kept the lease, or took it over meanwhile."""
+    lock = store.redis.lock(
+        keys.lease(queue, conversation),
+        timeout=store.lease_seconds,
+        sleep=0.05,
+        blocking_timeout=patience,
+        thread_local=False,
+    )
+    if not await lock.acquire():
+        return False
+    try:
+        return bool(await unless(_renew_until_lost(lock, store.lease_seconds / 4), work()))
+    finally:
+        with suppress(RedisError):
+            await lock.release()
+
+
+async def _renew_until_lost(lock: Lock, interval: float) -> None:
+    while True:
+        await asyncio.sleep(interval)
+        try:
+            await lock.reacquire()
+        except LockError:
+            return
+        except RedisError:
+            continue  # nobody else can reach it to take over, or the next renewal will say so

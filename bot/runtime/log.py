@@ -1,0 +1,136 @@
+"""A conversation's log, and the one rule for adding to it.
+
+An append succeeds only if the log is as long as it was when the command was decided. The loser of
+a race reads on and decides again, which settles double clicks, redelivered events, and a worker
+that outlived its lease.
+"""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from redis.asyncio import Redis
+from redis.exceptions import RedisError
+
+from bot.meeting import events as e
+from bot.meeting.commands import Command
+from bot.meeting.decide import decide
+from bot.meeting.fold import begin, fold
+from bot.meeting.state import State
+from bot.meeting.values import Place
+from bot.runtime import keys
+from bot.runtime.entries import Entry, decode, encode
+
+STEPS = "steps"
+REPORT_ATTEMPTS = 60
+
+Wake = Callable[[str, str], Awaitable[None]]
+
+# KEYS: the log, then the due set of each queue. ARGV: conversation, expected length, entry.
+# Marking the conversation due in the same step means that no crash can leave work forgotten.
+APPEND = """
+if redis.call('XLEN', KEYS[1]) ~= tonumber(ARGV[2]) then return false end
+redis.call('XADD', KEYS[1], '0-' .. (ARGV[2] + 1), 'json', ARGV[3])
+local was_idle = {}
+for i = 2, #KEYS do was_idle[i - 1] = redis.call('SADD', KEYS[i], ARGV[1]) end
+return was_idle
+"""
+
+
+def queues_for(place: Place) -> list[str]:
+    """A terminal's meeting is in no queue: only its own process drives it."""
+    return [STEPS, place.platform] if place.in_chat else []
+
+
+class Log:
+    def __init__(self, redis: Redis, conversation: str, wake: Wake) -> None:
+        self.id = conversation
+        self.entries: list[Entry] = []
+        self.watchers = 0
+        self._redis = redis
+        self._wake = wake
+        self._state: State | None = None
+        self._lock = asyncio.Lock()
+        self._grown = asyncio.Event()
+
+    @property
+    def length(self) -> int:
+        return len(self.entries)
+
+    @property
+    def state(self) -> State:
+        assert self._state, "an empty log has no state"
+        return self._state
+
+    def events(self, since: int = 0) -> Iterator[tuple[e.Event, float]]:
+        return ((event, entry.time) for entry in self.entries[since:] for event in entry.events)
+
+    def has(self, once: str) -> bool:
+        return any(entry.once == once for entry in self.entries)
+
+    async def submit(self, command: Command, once: str | None = None) -> list[e.Event]:
+        """Returns the events that came of it. Of commands with the same `once`, one counts."""
+        async with self._lock:
+            while True:
+                now = round(time.time(), 3)
+                events = [] if once and self.has(once) else decide(self.state, command, now)
+                if not events:
+                    return []
+                entry, queues = Entry(now, events, once), queues_for(self.state.place)
+                names = [keys.log(self.id), *map(keys.due, queues)]
+                append = self._redis.register_script(APPEND)
+                was_idle = await append(names, [self.id, self.length, encode(entry)])
+                if was_idle is not None:
+                    self._absorb(entry)
+                    break
+                if not await self._read_on():
+                    # Redis was restored from an older copy. What it holds is the truth.
+                    self.entries, self._state = [], None
+                    await self._read_on()
+        for queue, idle in zip(queues, was_idle, strict=True):
+            if idle:
+                await self._wake(queue, self.id)
+        return events
+
+    async def report(self, command: Command) -> None:
+        """Submits the result of work that can't be had again, waiting out a restart of Redis."""
+        for _ in range(REPORT_ATTEMPTS):
+            with suppress(RedisError):
+                await self.submit(command)
+                return
+            await asyncio.sleep(1)
+        await self.submit(command)
+
+    async def refresh(self) -> None:
+        async with self._lock:
+            await self._read_on()
+
+    async def grown(self, length: int) -> None:
+        """Waits until the log is longer than this, whichever process adds to it."""
+        self.watchers += 1
+        try:
+            while self.length <= length:
+                await self._grown.wait()
+        finally:
+            self.watchers -= 1
+
+    async def until(self, test: Callable[[State], object]) -> None:
+        while not test(self.state):
+            await self.grown(self.length)
+
+    async def _read_on(self) -> bool:
+        stored: Any = await self._redis.xrange(keys.log(self.id), min=f"0-{self.length + 1}")
+        for _, fields in stored:
+            self._absorb(decode(fields["json"]))
+        return bool(stored)
+
+    def _absorb(self, entry: Entry) -> None:
+        first = entry.events[0]
+        self._state = fold(
+            begin(first) if isinstance(first, e.Started) else self.state, entry.events
+        )
+        self.entries.append(entry)
+        self._grown.set()
+        self._grown = asyncio.Event()

@@ -1,0 +1,126 @@
+"""Hands conversations that are due to whichever process has a worker for the queue."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import Self
+
+import structlog
+from docket import Docket, Worker
+from redis.exceptions import RedisError
+
+from bot.runtime import keys
+from bot.runtime.lease import under_lease
+from bot.runtime.log import Log
+from bot.runtime.race import unless
+from bot.runtime.store import Store
+
+logger = structlog.get_logger()
+
+# A job returns the length of the log that it has dealt with, or None to be tried again later.
+Job = Callable[[Log], Awaitable[int | None]]
+
+SLOTS = 5000  # jobs mostly wait, on a model or a platform
+SWEEP_SECONDS = 1
+PAUSE_AFTER_ERROR = 5
+
+# KEYS: the log, the due set. ARGV: conversation, length.
+SETTLE = """
+if redis.call('XLEN', KEYS[1]) ~= tonumber(ARGV[2]) then return 0 end
+redis.call('SREM', KEYS[2], ARGV[1])
+return 1
+"""
+
+# KEYS: the due set. ARGV: the prefix of leases.
+UNATTENDED = """
+local found = {}
+for _, id in ipairs(redis.call('SMEMBERS', KEYS[1])) do
+  if redis.call('EXISTS', ARGV[1] .. id) == 0 then found[#found + 1] = id end
+end
+return found
+"""
+
+
+class Queues:
+    """A conversation stays due until a job has dealt with its whole log.
+
+    So only the append that makes it due has to wake a worker, and a wake-up that a crash swallowed
+    is made up for by the sweep. A meeting that waits for a person is not due, and costs nothing.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._dockets: dict[str, Docket] = {}
+        self._opening = asyncio.Lock()
+        self._stack = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        self._store.wake = self.wake
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._stack.aclose()
+
+    async def wake(self, queue: str, conversation: str) -> None:
+        with suppress(RedisError):
+            # `add` would drop the wake-up if the last job were still on its way out.
+            docket = await self._docket(queue)
+            await docket.replace("attend", when=datetime.now(UTC), key=conversation)(conversation)
+
+    async def work(self, queue: str, job: Job) -> None:
+        """Runs until cancelled. Jobs are then cancelled too, and stay due for another process."""
+        leaving = asyncio.Event()
+
+        async def attend(conversation: str) -> None:
+            work = partial(self._attend, queue, conversation, job)
+            await unless(leaving.wait(), under_lease(self._store, queue, conversation, work, 1))
+
+        docket = await self._docket(queue)
+        docket.register(attend)
+        async with Worker(
+            docket,
+            concurrency=SLOTS,
+            redelivery_timeout=timedelta(seconds=self._store.lease_seconds),
+            reconnection_delay=timedelta(seconds=1),
+            schedule_automatic_tasks=False,
+        ) as worker:
+            running = asyncio.create_task(worker.run_forever())
+            try:
+                while not running.done():
+                    await self._sweep(queue)
+                    await asyncio.wait([running], timeout=SWEEP_SECONDS)
+                running.result()
+            finally:
+                leaving.set()
+
+    async def _attend(self, queue: str, conversation: str, job: Job) -> bool:
+        settle = self._store.redis.register_script(SETTLE)
+        names = [keys.log(conversation), keys.due(queue)]
+        structlog.contextvars.bind_contextvars(conversation=conversation)
+        try:
+            while True:
+                log = await self._store.log(conversation)
+                length = await job(log) if log.length else 0
+                if length is None or await settle(names, [conversation, length]):
+                    return True
+        except RedisError as error:
+            logger.warning("Redis is away; this will be taken up again", error=str(error))
+        except Exception:
+            logger.exception("A job failed, and will be tried again", queue=queue)
+            await asyncio.sleep(PAUSE_AFTER_ERROR)
+        return False
+
+    async def _sweep(self, queue: str) -> None:
+        with suppress(RedisError):
+            unattended = self._store.redis.register_script(UNATTENDED)
+            for conversation in await unattended([keys.due(queue)], [keys.lease(queue, "")]):
+                await self.wake(queue, conversation)
+
+    async def _docket(self, queue: str) -> Docket:
+        async with self._opening:
+            if queue not in self._dockets:
+                docket = Docket(keys.docket(queue), self._store.url, execution_ttl=timedelta(0))
+                self._dockets[queue] = await self._stack.enter_async_context(docket)
+        return self._dockets[queue]

@@ -1,0 +1,46 @@
+"""Work that is given up when something else happens first."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+async def unless(
+    interruption: Coroutine[Any, Any, object], work: Coroutine[Any, Any, T]
+) -> T | None:
+    """The work's result, or None if the interruption came first. Either one's error is raised."""
+    working, watching = asyncio.create_task(work), asyncio.create_task(interruption)
+    try:
+        await asyncio.wait([working, watching], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        try:
+            await cancel(working)  # first, since the watcher may be what keeps its lease alive
+        finally:
+            await cancel(watching)
+    if not working.cancelled():
+        return working.result()
+    watching.result()
+    return None
+
+
+async def cancel(task: asyncio.Task[Any]) -> None:
+    while not task.done():
+        # Python 3.11's `wait_for`, which libraries use, can swallow a cancellation.
+        task.cancel()
+        await asyncio.wait([task], timeout=0.2)
+
+
+async def to_the_end(work: Coroutine[Any, Any, None]) -> None:
+    """Finishes the work even if the caller is cancelled, and only then lets it be."""
+    task = asyncio.create_task(work)
+    cancelled = False
+    while not task.done():
+        try:
+            await asyncio.wait([task])
+        except asyncio.CancelledError:
+            cancelled = True
+    task.result()
+    if cancelled:
+        raise asyncio.CancelledError

@@ -1,0 +1,123 @@
+"""One model call for an open turn: write the prompt, reserve, call, and report."""
+
+import asyncio
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bot.errors import Mistake
+from bot.llm.client import Models, OnText, Request
+from bot.llm.endpoints import Endpoint, endpoint
+from bot.llm.failures import TOO_LONG, ModelFailure
+from bot.llm.tokens import TokenCounter
+from bot.llm.wire import Completion
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.calls import may_use_tools
+from bot.meeting.limits import SMALLEST_REPLY
+from bot.meeting.prompts import prompt
+from bot.meeting.state import State
+from bot.meeting.values import Turn
+from bot.project import Project
+from bot.runtime.log import Log
+from bot.runtime.race import unless
+from bot.text import shorten
+from bot.tools.tool import Tool, interpret
+from bot.tools.toolbox import Toolbox
+
+CALLS_IN_A_REPLY = 10
+
+
+@dataclass(frozen=True)
+class Speaker:
+    project: Project
+    models: Models
+    toolbox: Toolbox
+    log: Log
+    counter: TokenCounter
+    on_text: Callable[[int, str], None] | None
+
+    async def speak(self, number: int) -> None:
+        log = self.log
+        closed = log.until(lambda state: number not in state.open)
+        if not (prepared := await unless(closed, self._prepare(number))):
+            return
+        target, tools = prepared
+        state = log.state
+        messages = prompt(state, state.turns[number])
+        definitions = [tool.definition for tool in tools]
+        counted = self.counter.prompt(messages, definitions)
+        cap = _cap(target, counted)
+        match await log.submit(c.Reserve(number, target.model, counted, cap, len(state.history))):
+            case [e.Reserved() as reserved]:
+                call = reserved.call
+            case _:
+                return
+        request = Request(messages, reserved.cap, definitions, may_use_tools(state, number))
+        given_up = log.until(lambda state: call not in state.spend.in_flight)
+        try:
+            completing = self.models.complete(target, request, self._streaming(number))
+            if completion := await unless(given_up, completing):
+                await log.report(self._answer(reserved, completion, tools))
+        except ModelFailure as failure:
+            await log.report(self._failure(call, failure))
+
+    async def _prepare(self, number: int) -> tuple[Endpoint, list[Tool]]:
+        state = self.log.state
+        turn = state.turns[number]
+        if (progress := state.open.get(number)) and progress.retry:
+            await asyncio.sleep(progress.retry.not_before - time.time())
+        target = await self.models.ready(endpoint(self.project, _model(state, turn)))
+        if turn.purpose == "minutes":
+            return target, []
+        return target, await self.toolbox.offer(state, turn.speaker)
+
+    def _streaming(self, number: int) -> OnText | None:
+        if not (on_text := self.on_text):
+            return None
+        secrets = self.project.secrets
+        return lambda text: on_text(number, secrets.hide(text))
+
+    def _answer(self, reserved: e.Reserved, completion: Completion, tools: list[Tool]) -> c.Answer:
+        hide = self.project.secrets.hide
+        wanted = list(completion.calls.values())[:CALLS_IN_A_REPLY]
+        calls = [interpret(tools, call.name, hide(call.arguments), call.id) for call in wanted]
+        written = completion.text + "".join(call.name + call.arguments for call in wanted)
+        usage = completion.usage
+        return c.Answer(
+            reserved.call,
+            prompt=usage.prompt_tokens if usage else reserved.counted,
+            output=usage.output if usage else min(self.counter.text(written), reserved.cap),
+            text=_unsigned(hide(completion.text), self.log.state.turns[reserved.turn].speaker),
+            cut=completion.finish_reason == "length",
+            tool_calls=tuple(call for call, _ in calls),
+            faults={index: fault for index, (_, fault) in enumerate(calls) if fault},
+        )
+
+    def _failure(self, call: int, failure: ModelFailure) -> c.CallFailed:
+        quoted = shorten(self.project.secrets.hide_in_error(failure.quoted), 300)
+        why = " ".join(filter(None, [failure.cause, quoted and f"({quoted})", failure.cure]))
+        return c.CallFailed(call, why, failure.refused, failure.lasting, failure.retry_after)
+
+
+def _model(state: State, turn: Turn) -> str:
+    """The minutes go to no provider that has not already seen the meeting."""
+    models = [role.model for role in state.space.roles]
+    if turn.purpose != "minutes" and (role := state.space.role(turn.speaker)):
+        return role.model
+    return "default" if "default" in models else models[0]
+
+
+def _cap(target: Endpoint, counted: int) -> int:
+    if not target.context_tokens:
+        return target.reply_tokens
+    if target.context_tokens - counted < SMALLEST_REPLY:
+        raise Mistake(TOO_LONG)
+    return min(target.reply_tokens, target.context_tokens - counted)
+
+
+def _unsigned(text: str, speaker: str) -> str:
+    """Models copy the "Name:" that they see before the others' turns."""
+    name = re.escape(speaker)
+    return re.sub(rf"^(\*\*{name}[:：]\*\*|(\*\*{name}\*\*|{name})[:：])", "", text.strip()).strip()

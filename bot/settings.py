@@ -1,0 +1,49 @@
+"""Secrets and settings from the environment and the project's `.env`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Self
+
+from dotenv import dotenv_values
+from pydantic import ConfigDict, Field, ValidationError
+
+from bot.errors import Mistake
+from bot.frozen import Written
+
+
+class Settings(Written):
+    """Each field is read from the variable of the same name, in capitals."""
+
+    model_config = ConfigDict(extra="ignore", alias_generator=str.upper, hide_input_in_errors=True)
+
+    openai_base_url: str = ""
+    greenroom_model: str = ""
+    redis_url: Annotated[str, Field(pattern=r"^(rediss?|unix)://", repr=False)] = ""
+    slack_bot_token: Annotated[str, Field(repr=False)] = ""
+    slack_app_token: Annotated[str, Field(repr=False)] = ""
+    slack_signing_secret: Annotated[str, Field(repr=False)] = ""
+    slack_api_url: str = "https://slack.com/api/"
+    discord_token: Annotated[str, Field(repr=False)] = ""
+    discord_api_url: str = ""
+    greenroom_data_dir: Path | None = None
+    greenroom_lease_seconds: Annotated[float, Field(ge=0.5)] = 15
+    greenroom_http_port: Annotated[int, Field(ge=1, le=65535)] | None = None
+
+    @classmethod
+    def of(cls, environment: Mapping[str, str]) -> Self:
+        try:
+            return cls.model_validate(environment)
+        except ValidationError as error:
+            wrong = (f"{e['loc'][0]} is wrong. {e['msg']}." for e in error.errors())
+            raise Mistake("\n".join(wrong)) from None
+
+
+def with_env_file(environment: Mapping[str, str], folder: Path) -> dict[str, str]:
+    """The environment over the folder's `.env`. A blank value is the same as none."""
+    path = folder / ".env"
+    try:
+        saved = dotenv_values(path, encoding="utf-8-sig", interpolate=False)
+    except UnicodeError:
+        raise Mistake(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    pairs = (*saved.items(), *environment.items())
+    return {name: value.strip() for name, value in pairs if value and value.strip()}

@@ -1,0 +1,1 @@
+"""Templates: what they hold, how they are loaded, and the built-in ones."""

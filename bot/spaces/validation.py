@@ -1,0 +1,106 @@
+"""Turns what was written into a model, or into problems that each name a line and a fix."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from bot.spaces.files import Invalid, Location, Problem, Source
+from bot.text import shorten, suggest
+
+M = TypeVar("M", bound=BaseModel)
+
+WANTED = {
+    "string_type": "text; put it in quotes",
+    "tuple_type": "a list, with '- ' before each entry",
+    "dict_type": "keys with values, such as 'name: value'",
+    "model_type": "keys with values, such as 'name: value'",
+    "bool_parsing": "true or false",
+    "bool_type": "true or false",
+    "int_type": "a whole number",
+    "int_parsing": "a whole number, in plain digits",
+    "int_from_float": "a whole number",
+}
+
+
+def validate(model: type[M], source: Source, data: Any) -> M:
+    """`data` is the source's own, perhaps with names replaced by what they stand for."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise Invalid(list(_problems(model, source, error.errors()))) from None
+
+
+def _problems(
+    model: type[BaseModel], source: Source, errors: list[ErrorDetails]
+) -> Iterator[Problem]:
+    said = [(error, _explain(model, error)) for error in errors]
+    for error, message in said:
+        location = error["loc"]
+        # One slip is reported once: not also as the key it misspelt, or the list it emptied.
+        meant = f"Did you mean '{location[-1]}'?" if location else ""
+        if error["type"] == "missing" and any(
+            other["loc"][:-1] == location[:-1] and meant in text for other, text in said
+        ):
+            continue
+        if error["type"] == "too_short" and error["input"]:
+            continue
+        at = source
+        for step in location:
+            at = at[step]
+        yield at.problem(message)
+
+
+def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
+    location, given = error["loc"], error["input"]
+    keys = [step for step in location if isinstance(step, str) and step != "[key]"]
+    subject = f"'{keys[-1]}'" if keys else "This"
+    if keys and isinstance(location[-1], int):
+        subject = f"This entry of {subject}"
+    match error["type"]:
+        case "extra_forbidden" | "invalid_key":
+            key = str(location[-1])
+            return f"Unknown key '{key}'. {suggest(key, _keys_at(model, location[:-1]))}"
+        case "missing":
+            return f"{subject} is missing. Add it."
+        case "literal_error":
+            choices = re.findall(r"'(.*?)'", error["ctx"]["expected"])
+            return f"{subject} can't be '{shorten(str(given), 40)}'. {suggest(str(given), choices)}"
+        case "too_short" | "string_too_short":
+            return f"{subject} is empty. Fill it in."
+        case "value_error":
+            return f"{subject} is wrong: {error['ctx']['error']}."
+        case kind if kind in WANTED:
+            return f"{subject} must be {WANTED[kind]}."
+    return subject + re.sub(r"^\w+ should", " must", error["msg"]) + "."
+
+
+def _keys_at(model: type[BaseModel], location: Location) -> list[str]:
+    """The keys of the model at a location, which also steps through indexes and free names."""
+    steps = iter(location)
+    for step in steps:
+        if field := model.model_fields.get(str(step)):
+            model = next(_models_in(field.annotation), model)
+            if getattr(field.annotation, "__origin__", None) is dict:
+                next(steps, None)
+    return list(model.model_fields)
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models_in(argument)
+
+
+def without(source: Source, keys: tuple[str, ...], problems: list[Problem]) -> Any:
+    """The source's data less the keys of features that this release lacks, with a warning each."""
+    if not isinstance(source.data, dict):
+        return source.data
+    for key in keys:
+        if source[key].data:
+            message = f"'{key}' is not in this release, and is ignored."
+            problems.append(source[key].problem(message, "warning"))
+    return {key: value for key, value in source.data.items() if key not in keys}

@@ -1,0 +1,48 @@
+"""Small operations on names and prose, in any script."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# Scripts that put no spaces between words: kana and Han.
+UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: without regard to case, width or spacing."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def named(name: str, things: Iterable[T], key: Callable[[T], str] = str) -> T | None:
+    return next((thing for thing in things if fold(key(thing)) == fold(name)), None)
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The fix for a name that is not among the known ones, as a sentence."""
+    choices = {fold(choice): choice for choice in known}
+    if close := difflib.get_close_matches(fold(name), choices, n=1):
+        return f"Did you mean '{choices[close[0]]}'?"
+    return f"Choose from: {', '.join(choices.values())}." if choices else "There are none."
+
+
+def shorten(text: str, length: int) -> str:
+    """The start of a text, on one line."""
+    line = " ".join(text.split())
+    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+
+
+def well_formed(text: str) -> str:
+    """Joins the halves of characters that JSON escapes apart, and replaces stray ones."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def terms(text: str) -> list[str]:
+    """A text's words. Unspaced scripts give overlapping pairs of characters."""
+    found: list[str] = []
+    for run, word in re.findall(rf"([{UNSPACED}]+)|([^\W_{UNSPACED}]+)", fold(text)):
+        found += [word] if word else [run[i : i + 2] for i in range(max(len(run) - 1, 1))]
+    return found
