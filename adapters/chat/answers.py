@@ -1,0 +1,59 @@
+"""The private answers to `/greenroom use`, `spaces`, `status` and `help`."""
+
+from adapters.chat.cards import brief
+from adapters.chat.forms import usable_spaces
+from adapters.chat.markdown import literal
+from bot.meeting.messages import status
+from bot.meeting.values import Place
+from bot.project import Project
+from bot.runtime.starting import default_space, task_for
+from bot.runtime.store import Store
+from bot.text import fold
+
+LATEST = 30  # of each task's meetings, `status` looks at this many
+
+HELP = """\
+**Start a meeting**
+- `@Greenroom TOPIC` holds this channel's kind of meeting in a thread
+- `@Greenroom SPACE: TOPIC` holds another kind
+- `/greenroom` opens a form
+
+**In its thread**
+- Reply, and the next speaker reads it
+- `@Greenroom pause`, `resume` or `stop`
+- After the end: `@Greenroom QUESTION`, `@Greenroom ROLE: QUESTION` or `@Greenroom continue`
+
+**This channel**
+- `/greenroom spaces` lists the kinds of meeting, and `/greenroom use SPACE` picks one
+- `/greenroom status` lists the meetings under way"""
+
+
+async def use(project: Project, store: Store, place: Place, name: str) -> str:
+    space, _ = project.space(name)
+    await store.make_default(task_for(space, place))
+    return f"This channel's meetings are now **{literal(space.name)}**."
+
+
+async def spaces(project: Project, store: Store, place: Place) -> str:
+    default = fold(await default_space(project, store, place))
+    return "\n".join(
+        f"- **{literal(space.name)}**{' (default here)' * (fold(space.name) == default)}: "
+        + brief(space.description or ", ".join(space.cast), 200)
+        for space in usable_spaces(project, place)
+    )
+
+
+async def overview(project: Project, store: Store, place: Place) -> str:
+    lines = []
+    for task in await store.tasks():
+        held = await store.conversations(task) if task.channel == place.channel_id else []
+        for conversation in held[-LATEST:]:
+            log = await store.log(conversation)
+            if log.length and not (state := log.state).ending:
+                lines.append(
+                    f"- {brief(state.start.topic, 80)} · {literal(state.space.name)} · "
+                    f"round {state.round} of {state.rounds} · {brief(status(state), 100)}"
+                )
+    default = literal(await default_space(project, store, place))
+    heading = f"This channel's space is **{default}**."
+    return "\n".join([heading, *(lines or ["No meeting is under way."])])

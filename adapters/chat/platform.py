@@ -1,0 +1,176 @@
+"""All that a chat platform has to provide. Everything else is written once, against this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from adapters.chat.markdown import Dialect
+from bot.meeting.values import Person, Place
+
+# What goes out
+
+
+@dataclass(frozen=True)
+class Button:
+    label: str
+    action: str  # ids only, so that any process can serve the click after any restart
+    style: Literal["plain", "primary", "danger"] = "plain"
+
+
+@dataclass(frozen=True)
+class Face:
+    """The name and picture that an agent speaks under. With no picture, its seat picks one."""
+
+    name: str
+    picture: str
+    seat: int
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Post:
+    """The text is Markdown that is harmless already, and fits in one message."""
+
+    text: str
+    face: Face | None = None
+    buttons: tuple[Button, ...] = ()
+    file: File | None = None
+
+
+@dataclass(frozen=True)
+class Field:
+    key: str
+    label: str
+    hint: str = ""
+    required: bool = True
+    text: str = ""
+    options: tuple[str, ...] | None = None  # None: free text
+    chosen: tuple[str, ...] = ()
+    several: bool = False
+    reloads: bool = False  # whether the other fields depend on this one
+
+
+@dataclass(frozen=True)
+class Form:
+    action: str
+    title: str
+    submit: str
+    fields: tuple[Field, ...]
+
+
+# What comes in
+
+
+@dataclass(frozen=True)
+class Heard:
+    """A person's new message. Outside a thread, its place is the thread that would open there."""
+
+    id: str
+    place: Place
+    by: Person
+    text: str  # with names for ids, and without the mention of us
+    mentioned: bool
+    in_thread: bool
+    has_files: bool
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    media_type: str
+    size: int
+    url: str
+
+
+@dataclass(frozen=True)
+class Said:
+    """A message read back from the platform."""
+
+    id: str
+    author: str
+    text: str
+    attachments: tuple[Attachment, ...] = ()
+
+
+Answers = dict[str, list[str]]  # a form's field -> its text, or the options chosen
+
+# What can go wrong
+
+
+class Trouble(Exception):
+    """A call to the platform failed."""
+
+
+class Later(Trouble):
+    """Rate-limited. Nothing happened."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"rate-limited for {seconds:g} s")
+        self.seconds = seconds
+
+
+class Unclear(Trouble):
+    """No answer came, or a server error. The call may have taken effect."""
+
+
+class Rejected(Trouble):
+    """This call will never be taken, though others may."""
+
+
+class Gone(Trouble):
+    """Nothing can be posted in this place. The message says why, and what would help."""
+
+
+class Platform(Protocol):
+    """Each method makes its calls once, and raises a `Trouble` if they fail."""
+
+    name: str
+    dialect: Dialect
+
+    def under(self, place: Place, message: str) -> Place:
+        """Where a meeting is held that a message in this place calls for."""
+
+    async def prepare(self, place: Place, title: str) -> None:
+        """Makes sure that the place's thread exists, before the first post."""
+
+    async def post(self, place: Place, post: Post, key: str) -> str:
+        """Returns the message's id. `key` is the same each time that one post is tried."""
+
+    async def find(self, place: Place, post: Post, key: str, after: str) -> str | None:
+        """The id of a post that may or may not have arrived, after the message `after`."""
+
+    async def edit(self, place: Place, message: str, post: Post) -> None: ...
+
+    async def page(self, place: Place, cursor: str | None) -> tuple[list[Said], str | None]:
+        """Part of a thread, oldest first, and where to go on from if there is more."""
+
+    async def message(self, place: Place, message: str) -> Said: ...
+
+    async def download(self, attachment: Attachment) -> bytes: ...
+
+
+class Exchange(Protocol):
+    """A click, slash command or submitted form. The platform wants an answer within 3 s."""
+
+    id: str
+    place: Place
+    by: Person
+
+    async def acknowledge(self) -> None:
+        """After this there is no hurry, and `tell` is the only answer left."""
+
+    async def tell(self, text: str) -> None:
+        """Answers in Markdown that only this person sees."""
+
+    async def show(self, form: Form) -> None: ...
+
+    async def object_to(self, field: str, text: str) -> None:
+        """Refuses a submitted form, and keeps what was typed if the platform can."""
+
+    async def groups(self, among: Sequence[str]) -> tuple[str, ...]:
+        """Those of these ids that are groups or roles which the person is in right now."""

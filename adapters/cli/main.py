@@ -1,0 +1,151 @@
+"""The commands and their flags. Each imports what it needs only when it runs, to start quickly."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import bot
+from bot.errors import Mistake
+
+app = typer.Typer(
+    help="Convene AI experts in a Slack or Discord thread, or here in the terminal.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
+Model = Annotated[
+    str | None,
+    Option(
+        metavar="NAME",
+        help="Use this as the default model. 'local' downloads a small one that needs no key.",
+    ),
+]
+Conversation = Annotated[str, Argument(help="A conversation's id, or the start of it.")]
+
+
+@app.callback(invoke_without_command=True)
+def options(
+    version: Annotated[bool, Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        print(f"greenroom {bot.__version__}")
+        raise typer.Exit
+
+
+@app.command()
+def run(
+    space: Annotated[str, Argument(help="The kind of meeting, such as expert-meeting.")],
+    topic: Annotated[str, Argument(help="What it is about.")],
+    assignments: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Set a variable. Repeats.")
+    ] = None,
+    roles: Annotated[
+        list[str] | None, Option("--role", metavar="NAME", help="Seat only these roles. Repeats.")
+    ] = None,
+    model: Model = None,
+    as_json: Json = False,
+) -> None:
+    """Hold one meeting in the terminal."""
+    from adapters.cli import holding
+
+    raise typer.Exit(holding.run(space, topic, assignments or [], roles or [], model, as_json))
+
+
+@app.command()
+def resume(
+    conversation: Annotated[
+        str | None, Argument(help="Left out: the terminal's latest unfinished meeting.")
+    ] = None,
+    model: Model = None,
+    as_json: Json = False,
+) -> None:
+    """Take up a meeting that was interrupted, paused or failed."""
+    from adapters.cli import holding
+
+    raise typer.Exit(holding.resume(conversation, model, as_json))
+
+
+@app.command()
+def pause(conversation: Conversation) -> None:
+    """Pause a meeting, wherever it runs, after the turn being written."""
+    from adapters.cli import records
+
+    records.pause(conversation)
+
+
+@app.command()
+def stop(conversation: Conversation) -> None:
+    """Stop a meeting at once, wherever it runs."""
+    from adapters.cli import records
+
+    records.stop(conversation)
+
+
+@app.command("list")
+def list_(
+    everything: Annotated[bool, Option("--all", help="Not only each task's latest.")] = False,
+    as_json: Json = False,
+) -> None:
+    """List tasks and their conversations."""
+    from adapters.cli import records
+
+    records.list_all(everything, as_json)
+
+
+@app.command()
+def show(
+    name: Annotated[str, Argument(metavar="ID", help="A conversation's or a task's id.")],
+    as_json: Json = False,
+) -> None:
+    """Show a conversation or a task, with its participants."""
+    from adapters.cli import records
+
+    records.show(name, as_json)
+
+
+@app.command()
+def serve(model: Model = None) -> None:
+    """Connect each chat platform that has tokens, and run a worker."""
+    from adapters.cli import serving
+
+    serving.serve(model)
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, Argument(help="Where to write it.")] = Path(),
+    url: Annotated[
+        str | None, Option(help="Greenroom's public address, to use HTTP and not Socket Mode.")
+    ] = None,
+) -> None:
+    """Write a project folder and the Slack manifest, and print the steps for each platform."""
+    from adapters.cli import scaffold
+
+    scaffold.init(folder, url)
+
+
+@app.command()
+def check(
+    spaces: Annotated[list[str] | None, Argument(help="Left out: every file.")] = None,
+) -> None:
+    """Check the config and the spaces. It calls no model and needs no tokens."""
+    from adapters.cli import checking
+
+    raise typer.Exit(checking.check(spaces or []))
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(prog_name="greenroom")
+    except Mistake as mistake:
+        print(mistake, file=sys.stderr)
+        sys.exit(2)

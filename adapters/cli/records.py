@@ -1,0 +1,176 @@
+"""`greenroom list`, `show`, `pause` and `stop`."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from rich.console import Console
+from rich.table import Column, Table
+
+from adapters.cli.process import with_store
+from adapters.terminal import render
+from adapters.terminal.keyboard import whoever_runs_this
+from adapters.terminal.render import plain
+from adapters.terminal.views import print_json, spent
+from bot.errors import Mistake
+from bot.meeting import commands as c
+from bot.meeting.messages import Message, agent_status, message, status
+from bot.project import Project
+from bot.runtime import keys
+from bot.runtime.log import STEPS, Log
+from bot.runtime.store import Store
+from bot.runtime.tasks import Task
+from bot.spaces.variables import show_value
+from bot.text import shorten
+
+LATEST = 10
+
+Record = dict[str, Any]
+
+
+def list_all(everything: bool, as_json: bool) -> None:
+    async def work(store: Store) -> None:
+        tasks = await store.tasks()
+        if not (tasks or as_json):
+            print("No meeting has been held yet. Try: greenroom run expert-meeting TOPIC")
+        for task in tasks:
+            await _show_task(store, task, None if everything else LATEST, as_json)
+
+    with_store(Project(), work)
+
+
+def show(name: str, as_json: bool) -> None:
+    async def work(store: Store) -> None:
+        for task in await store.tasks():
+            if task.id == name:
+                return await _show_task(store, task, None, as_json)
+        return await _show_conversation(store, await conversation(store, name), as_json)
+
+    with_store(Project(), work)
+
+
+def pause(name: str) -> None:
+    _command(name, c.Pause(whoever_runs_this()))
+
+
+def stop(name: str) -> None:
+    _command(name, c.Stop(whoever_runs_this()))
+
+
+async def every_conversation(store: Store, channel: str | None = None) -> list[str]:
+    tasks = [task for task in await store.tasks() if channel in (None, task.channel)]
+    return [each for task in tasks for each in await store.conversations(task)]
+
+
+async def conversation(store: Store, name: str) -> Log:
+    found = [each for each in await every_conversation(store) if each.startswith(name.strip())]
+    if len(found) != 1:
+        which = "Several conversations start" if found else "No conversation starts"
+        raise Mistake(f"{which} with '{name}'. See 'greenroom list'.")
+    log = await store.log(found[0])
+    if not log.length:
+        raise Mistake("No meeting has been held in this conversation yet.")
+    return log
+
+
+def _command(name: str, command: c.Command) -> None:
+    async def work(store: Store) -> None:
+        log = await conversation(store, name)
+        await log.submit(command)
+        print(f"{log.id}: {render.printable(status(log.state))}")
+
+    with_store(Project(), work)
+
+
+async def _show_task(store: Store, task: Task, latest: int | None, as_json: bool) -> None:
+    held = await store.conversations(task)
+    summaries = [await _summary(store, await store.log(each)) for each in held[-(latest or 0) :]]
+    agents = {agent.name: _busiest(agent.name, summaries) for agent in task.agents}
+    if as_json:
+        return print_json(
+            {
+                "type": "task",
+                "task": task.id,
+                "channel": task.channel,
+                "space": task.space.name,
+                "agents": agents,
+                "variables": task.variables,
+                "default_conversation": task.default_conversation,
+                "conversations": summaries,
+            }
+        )
+    ids = Column("Conversation", no_wrap=True)
+    table = Table(ids, "Started", "Status", "Topic", box=None, pad_edge=False)
+    for each in summaries:
+        cells = (
+            each["conversation"],
+            _when(each["time"]),
+            each["status"],
+            shorten(each["topic"], 60),
+        )
+        table.add_row(*map(plain, cells))
+    console = Console(highlight=False)
+    console.print(plain(f"{task.space.name} in {task.channel} · task {task.id}", "bold"))
+    console.print(plain(_pairs("Agents", agents)))
+    if task.variables:
+        console.print(plain(_pairs("Variables", task.variables)))
+    console.print(table)
+    earlier = len(held) - len(summaries)
+    return console.print(f"… and {earlier} earlier; see --all\n" if earlier else "")
+
+
+async def _show_conversation(store: Store, log: Log, as_json: bool) -> None:
+    summary, messages, state = await _summary(store, log), _messages(log), log.state
+    if as_json:
+        return print_json(
+            {"type": "conversation", **summary, "messages": list(map(asdict, messages))}
+        )
+    console = Console(highlight=False)
+    heading = f"{state.space.name} in {state.place.channel_id} · conversation {log.id}"
+    console.print(plain(heading, "bold"))
+    console.print(plain(f"{_when(summary['time'])} · {summary['status']} · {spent(state)}"))
+    console.print(plain(_pairs("Agents", summary["agents"])))
+    console.print(plain(f"People: {', '.join(summary['people'])}"))
+    if state.start.variables:
+        console.print(plain(_pairs("Variables", state.start.variables)))
+    console.rule(style="dim")
+    for said in messages:
+        console.print(render.message(state, said))
+    return None
+
+
+async def _summary(store: Store, log: Log) -> Record:
+    if not log.length:
+        return {"conversation": log.id, "time": None, "status": "empty", "topic": "", "agents": {}}
+    state = log.state
+    alive = (
+        state.ending or state.place.in_chat or await store.redis.exists(keys.lease(STEPS, log.id))
+    )
+    people = (said.sender for said in _messages(log) if said.origin == "person")
+    return {
+        "conversation": log.id,
+        "time": log.entries[0].time,
+        "status": status(state) if alive else "interrupted",
+        "topic": state.start.topic,
+        "agents": {n: agent_status(state, n) if alive else "interrupted" for n in state.space.cast},
+        "people": list(dict.fromkeys(people)),
+        "variables": state.start.variables,
+        "tokens": state.spend.tokens,
+    }
+
+
+def _messages(log: Log) -> list[Message]:
+    return [said for event, time in log.events() if (said := message(log.state, event, time))]
+
+
+def _busiest(agent: str, summaries: list[Record]) -> str:
+    doing = (each["agents"].get(agent, "done") for each in reversed(summaries))
+    return next((each for each in doing if each not in ("done", "interrupted")), "idle")
+
+
+def _pairs(label: str, values: Record) -> str:
+    return f"{label}: " + ", ".join(f"{name} ({show_value(each)})" for name, each in values.items())
+
+
+def _when(time: float | None) -> str:
+    return datetime.fromtimestamp(time).astimezone().strftime("%Y-%m-%d %H:%M") if time else ""

@@ -1,0 +1,15 @@
+# Every key is optional. Run `greenroom check` after an edit; no restart is needed.
+
+# models:
+#   default: {name: MODEL, context_tokens: 128000}
+
+# A channel's kind of meeting, if not expert-meeting.
+# channels: {"slack:C012AB3CD": design-review}
+
+# A tool is a write, and needs approval, unless it is listed as read_only.
+# mcp_servers:
+#   ops: {command: python, args: [ops.py], read_only: [service_status]}
+
+# Who may approve writes. With nobody listed, no write runs in chat.
+approvals:
+  approvers: []  # such as "slack:U012AB3CD" or "discord:80351110224678912"

@@ -1,0 +1,195 @@
+"""Discord's REST API, as a `Platform`."""
+
+import asyncio
+import hashlib
+import io
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import discord
+
+from adapters.chat.markdown import Dialect, literal
+from adapters.chat.platform import Attachment, Face, Gone, Post, Said
+from adapters.discord import components, transport
+from adapters.discord.transport import translated
+from adapters.discord.webhooks import Webhooks, avatar, username
+from bot.meeting.values import Place
+from bot.text import shorten
+
+TIMEOUT_SECONDS = 30
+PAGE = 100
+HISTORY = "Read Message History"
+NOBODY = discord.AllowedMentions.none()
+
+
+class DiscordApi:
+    name = "discord"
+    # Of 2,000 characters, the rest is for an agent's name where there is no webhook.
+    dialect = Dialect(chars=1840, blocks=None, tables=False)
+
+    def __init__(self, client: discord.Client) -> None:
+        self._client = client
+        self._webhooks = Webhooks(client)
+
+    def under(self, place: Place, message: str) -> Place:
+        """A thread has the id of the message that it is under. Direct messages have no threads."""
+        return place if place.direct else replace(place, thread=place.thread or message)
+
+    async def prepare(self, place: Place, title: str) -> None:
+        if not place.thread or self._client.get_channel(int(place.thread)):
+            return
+        with translated("Create Public Threads"):
+            with suppress(discord.NotFound):
+                await self._client.fetch_channel(int(place.thread))
+                return
+            try:
+                await self._client.http.start_thread_with_message(
+                    place.channel,
+                    place.thread,
+                    name=shorten(title, 100),
+                    auto_archive_duration=4320,
+                )
+            except discord.NotFound:
+                raise Gone("The message that called it was deleted.") from None
+            except discord.HTTPException as error:
+                if error.code != transport.HAS_THREAD:
+                    raise
+
+    async def post(self, place: Place, post: Post, key: str) -> str:
+        sending = "Send Messages in Threads" if place.thread else "Send Messages"
+        with translated("Attach Files" if post.file else sending):
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                face = None if place.direct else post.face
+                message = face and await self._as_agent(place, post.text, face)
+                return message or await self._as_bot(place, post, key)
+
+    async def find(self, place: Place, post: Post, key: str, after: str) -> str | None:
+        """A webhook's post can carry no key, so it is known by its text."""
+        texts = {post.text.strip(), _signed(post).strip()}
+        actions = {button.action for button in post.buttons}
+        while messages := await self._after(place, after or "0"):
+            for message in messages:
+                ours = message.webhook_id or message.author == self._client.user
+                if ours and (message.content.strip() in texts or actions & _actions(message)):
+                    return str(message.id)
+            after = str(messages[-1].id)
+        return None
+
+    async def edit(self, place: Place, message: str, post: Post) -> None:
+        # A partial message's edit leaves previews off, where a full message's turns them on.
+        target = self._channel(place).get_partial_message(int(message))
+        view = components.view(post.buttons) if post.buttons else None
+        with translated():
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                try:
+                    await target.edit(content=post.text, view=view, allowed_mentions=NOBODY)
+                except discord.HTTPException as error:
+                    if error.code != transport.ARCHIVED:
+                        raise
+                    await self._client.http.edit_channel(place.thread, archived=False)
+                    await target.edit(content=post.text, view=view, allowed_mentions=NOBODY)
+
+    async def page(self, place: Place, cursor: str | None) -> tuple[list[Said], str | None]:
+        messages = await self._after(place, cursor or "0")
+        return list(map(said, messages)), str(messages[-1].id) if messages else None
+
+    async def message(self, place: Place, message: str) -> Said:
+        with translated(HISTORY):
+            if message == place.thread:  # in the channel, unless it is a forum's post
+                with suppress(discord.HTTPException):
+                    parent = self._channel(replace(place, thread=""))
+                    return said(await parent.fetch_message(int(message)))
+            return said(await self._channel(place).fetch_message(int(message)))
+
+    async def download(self, attachment: Attachment) -> bytes:
+        with translated():
+            return await self._client.http.get_from_cdn(attachment.url)
+
+    async def _as_agent(self, place: Place, text: str, face: Face) -> str | None:
+        """None if the bot has to speak for the agent."""
+        channel = int(place.channel)
+        for _ in range(2):
+            if not (webhook := await self._webhooks.of(channel)):
+                break
+            try:
+                message = await webhook.send(
+                    text,
+                    username=username(face),
+                    avatar_url=avatar(face),
+                    thread=discord.Object(place.thread) if place.thread else discord.utils.MISSING,
+                    allowed_mentions=NOBODY,
+                    suppress_embeds=True,
+                    wait=True,
+                )
+                return str(message.id)
+            except discord.HTTPException as error:
+                if error.code != transport.UNKNOWN_WEBHOOK:
+                    break
+                self._webhooks.forget(channel)
+        return None
+
+    async def _as_bot(self, place: Place, post: Post, key: str) -> str:
+        extras: dict[str, Any] = {}
+        if post.buttons:
+            extras["view"] = components.view(post.buttons)
+        if post.file:
+            extras["file"] = discord.File(io.BytesIO(post.file.content), post.file.name)
+        message = await self._channel(place).send(
+            _signed(post),
+            nonce=hashlib.sha256(key.encode()).hexdigest()[:25],
+            allowed_mentions=NOBODY,
+            suppress_embeds=True,
+            **extras,
+        )
+        return str(message.id)
+
+    async def _after(self, place: Place, after: str) -> list[discord.Message]:
+        with translated(HISTORY):
+            history = self._channel(place).history(limit=PAGE, after=discord.Object(after))
+            return [message async for message in history]
+
+    def _channel(self, place: Place) -> discord.PartialMessageable:
+        """Needs no cache, which archived threads are not in."""
+        return self._client.get_partial_messageable(int(place.thread or place.channel))
+
+
+def said(message: discord.Message) -> Said:
+    if message.type is discord.MessageType.thread_starter_message and message.reference:
+        starter = message.reference.resolved
+        message = starter if isinstance(starter, discord.Message) else message
+    embeds = message.embeds if message.author.bot else []  # where alerts keep their text
+    parts = [part for e in embeds for part in (e.title, e.description, *_fields(e)) if part]
+    return Said(
+        str(message.id),
+        message.author.display_name,
+        "\n".join([plain(message, message.content), *parts]).strip(),
+        tuple(
+            Attachment(a.filename, a.content_type or "", a.size, a.url) for a in message.attachments
+        ),
+    )
+
+
+def plain(message: discord.Message, text: str) -> str:
+    """The text with names for ids."""
+    for user in message.mentions:
+        for written in (f"<@{user.id}>", f"<@!{user.id}>"):
+            text = text.replace(written, f"@{user.display_name}")
+    for role in message.role_mentions:
+        text = text.replace(role.mention, f"@{role.name}")
+    for channel in message.channel_mentions:
+        text = text.replace(channel.mention, f"#{channel.name}")
+    return text.strip()
+
+
+def _fields(embed: discord.Embed) -> list[str]:
+    return [f"{field.name}: {field.value}" for field in embed.fields]
+
+
+def _signed(post: Post) -> str:
+    return f"**{literal(post.face.name)}**\n{post.text}" if post.face else post.text
+
+
+def _actions(message: discord.Message) -> set[str | None]:
+    rows = (row for row in message.components if isinstance(row, discord.ActionRow))
+    return {child.custom_id for row in rows for child in row.children}

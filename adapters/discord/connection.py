@@ -1,0 +1,68 @@
+"""Connects to Discord's gateway."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+import discord
+from discord.gateway import DiscordWebSocket
+from discord.http import Route
+from yarl import URL
+
+from adapters.chat.desk import Desk
+from adapters.chat.platform import Platform, Unclear
+from adapters.discord.client import Client
+from adapters.discord.transport import translated
+from bot.errors import Mistake
+from bot.settings import Settings
+
+
+class Discord:
+    name = "Discord"
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    @asynccontextmanager
+    async def connect(self, desk_for: Callable[[Platform], Desk]) -> AsyncIterator[Platform]:
+        """discord.py reconnects by itself. If it gives up, the body is cancelled."""
+        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+        async with Client(desk_for) as client:
+            await self._log_in(client)
+            try:
+                async with asyncio.TaskGroup() as group:
+                    group.create_task(_listen(client))
+                    await client.wait_until_ready()
+                    with translated():
+                        await client.sync_commands()
+                    yield client.api
+            except ExceptionGroup as errors:
+                raise errors.exceptions[0] from None
+
+    async def _log_in(self, client: Client) -> None:
+        if self._settings.discord_api_url:
+            Route.BASE = self._settings.discord_api_url.rstrip("/")
+        try:
+            with translated():
+                await client.login(self._settings.discord_token)
+                # discord.py never asks where the gateway is.
+                gateway = await client.http.request(Route("GET", "/gateway"))
+        except discord.LoginFailure:
+            raise Mistake(
+                "Discord refuses DISCORD_TOKEN. Reset the token on the application's 'Bot' page, "
+                "and copy the new one."
+            ) from None
+        DiscordWebSocket.DEFAULT_GATEWAY = URL(gateway["url"])
+
+
+async def _listen(client: Client) -> None:
+    try:
+        await client.connect()
+    except discord.PrivilegedIntentsRequired:
+        raise Mistake(
+            "Discord withholds the Message Content intent, so Greenroom can't read replies. Turn "
+            "on 'Message Content Intent' on the application's 'Bot' page."
+        ) from None
+    except (discord.ConnectionClosed, discord.GatewayNotFound) as error:
+        raise Unclear(str(error)) from None
+    raise Unclear("Discord closed the connection")

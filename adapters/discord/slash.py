@@ -1,0 +1,67 @@
+"""`/greenroom` and its subcommands. Discord allows no bare command beside them, hence `start`."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from discord import Interaction, app_commands
+
+from adapters.chat.desk import Desk
+from adapters.chat.forms import usable_spaces
+from adapters.discord.exchange import DiscordExchange
+from bot.errors import Mistake
+from bot.text import fold
+
+Choices = list[app_commands.Choice[str]]
+
+PLAIN = {
+    "spaces": "List the kinds of meeting",
+    "status": "List the meetings under way in this channel",
+    "help": "What Greenroom can do",
+}
+
+
+def commands(desk: Desk) -> app_commands.Group:
+    group = app_commands.Group(name="greenroom", description="Convene AI experts")
+
+    async def spaces(interaction: Interaction, typed: str) -> Choices:
+        usable = usable_spaces(desk.project, DiscordExchange(interaction).place)
+        return _choices((space.name for space in usable), typed)
+
+    async def roles(interaction: Interaction, typed: str) -> Choices:
+        """Completes the last of a list of names."""
+        *before, last = (name.strip() for name in typed.split(","))
+        name = interaction.namespace.space or await desk.usual(DiscordExchange(interaction).place)
+        with suppress(Mistake):
+            left = (role for role in desk.project.space(name)[0].cast if role not in before)
+            return _choices(left, last, "".join(f"{each}, " for each in before))
+        return []
+
+    @group.command(description="Start a meeting")
+    @app_commands.describe(
+        space="The kind of meeting", topic="What it is about", roles="Who takes part, with commas"
+    )
+    @app_commands.autocomplete(space=spaces, roles=roles)
+    async def start(
+        interaction: Interaction, space: str = "", topic: str = "", roles: str = ""
+    ) -> None:
+        cast = tuple(filter(None, map(str.strip, roles.split(","))))
+        await desk.open_form(DiscordExchange(interaction), space, topic, cast)
+
+    @group.command(description="Choose this channel's kind of meeting")
+    @app_commands.describe(space="The kind of meeting")
+    @app_commands.autocomplete(space=spaces)
+    async def use(interaction: Interaction, space: str) -> None:
+        await desk.commanded(DiscordExchange(interaction), f"use {space}")
+
+    async def plain(interaction: Interaction) -> None:
+        assert interaction.command
+        await desk.commanded(DiscordExchange(interaction), interaction.command.name)
+
+    for name, description in PLAIN.items():
+        group.command(name=name, description=description)(plain)
+    return group
+
+
+def _choices(names: Iterable[str], typed: str, prefix: str = "") -> Choices:
+    found = [prefix + name for name in names if fold(typed) in fold(name)]
+    return [app_commands.Choice(name=each, value=each) for each in found if len(each) <= 100][:25]

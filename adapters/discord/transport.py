@@ -1,0 +1,83 @@
+"""Turns Discord's failures into ours, before discord.py can send anything again by itself."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import aiohttp
+import discord
+from yarl import URL
+
+from adapters.chat.platform import Gone, Later, Rejected, Trouble, Unclear
+
+UNKNOWN_CHANNEL, UNKNOWN_WEBHOOK = 10003, 10015
+ALREADY_ANSWERED, UNKNOWN_INTERACTION = 40060, 10062
+NO_PERMISSION, ARCHIVED, HAS_THREAD = 50013, 50083, 160004
+
+GONE = {
+    UNKNOWN_CHANNEL: "Its thread was deleted.",
+    10004: "Greenroom was removed from the server.",
+    50001: "Greenroom was removed from this channel, or lacks the permission View Channel.",
+    50007: "This person takes no direct messages from Greenroom.",
+    160005: "Its thread is locked.",
+}
+
+MESSAGES = re.compile(r"/channels/\d+/messages(/\d+)?$|/webhooks/\d+/[^/]+$")
+
+
+def single_attempts() -> aiohttp.TraceConfig:
+    """discord.py resends a post after a 502, though it may have arrived, and it sleeps through a
+    rate limit while holding a lock. It has no switch for either, so this raises past its loop."""
+
+    def is_ours(method: str, url: URL) -> bool:
+        return method in ("POST", "PATCH") and MESSAGES.search(url.path) is not None
+
+    async def answered(_: Any, __: Any, call: aiohttp.TraceRequestEndParams) -> None:
+        response = call.response
+        if is_ours(call.method, call.url) and (response.status == 429 or response.status >= 500):
+            response.close()
+            if response.status == 429:
+                raise Later(float(response.headers.get("Retry-After", 1)))
+            raise Unclear(f"Discord answered {response.status}")
+
+    async def broken(_: Any, __: Any, call: aiohttp.TraceRequestExceptionParams) -> None:
+        if is_ours(call.method, call.url) and isinstance(call.exception, OSError):
+            raise _unreachable(call.exception)
+
+    trace = aiohttp.TraceConfig()
+    trace.on_request_end.append(answered)
+    trace.on_request_exception.append(broken)
+    return trace
+
+
+@contextmanager
+def translated(permission: str = "") -> Iterator[None]:
+    """`permission` is the one that the call needs, for the message if it is missing."""
+    try:
+        yield
+    except discord.HTTPException as error:
+        raise _trouble(error, permission) from None
+    except (aiohttp.ClientError, OSError) as error:
+        raise _unreachable(error) from None
+
+
+def _trouble(error: discord.HTTPException, permission: str) -> Trouble:
+    if error.status == 429:
+        return Later(float(error.response.headers.get("Retry-After", 1)))
+    if error.status >= 500:
+        return Unclear(f"Discord answered {error.status}")
+    if error.status == 401:
+        return Gone("Discord no longer accepts DISCORD_TOKEN.")
+    if error.code in GONE:
+        return Gone(GONE[error.code])
+    if error.code == NO_PERMISSION and permission.startswith(("Send", "Create")):
+        return Gone(f"Greenroom lacks the permission {permission}.")
+    if error.code == NO_PERMISSION and permission:
+        return Rejected(f"Greenroom lacks the permission {permission}")
+    return Rejected(error.text)
+
+
+def _unreachable(error: BaseException) -> Unclear:
+    """The error's own text may hold a webhook's address, which is a secret."""
+    return Unclear(f"Discord can't be reached ({type(error).__name__})")

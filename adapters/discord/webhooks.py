@@ -1,0 +1,67 @@
+"""One webhook a channel, through which each agent speaks under its own name."""
+
+import asyncio
+import re
+import time
+from collections import defaultdict
+
+import discord
+
+from adapters.chat.platform import Face
+
+NAME = "Greenroom"
+ASK_AGAIN_SECONDS = 60
+AVATAR = "https://cdn.discordapp.com/embed/avatars/{}.png"  # Discord's own six
+
+
+class Webhooks:
+    def __init__(self, client: discord.Client) -> None:
+        self._client = client
+        self._known: dict[int, discord.Webhook] = {}
+        self._refused: dict[int, float] = {}
+        self._locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def of(self, channel: int) -> discord.Webhook | None:
+        """None without the permission, or if others have taken the channel's fifteen."""
+        async with self._locks[channel]:
+            if channel not in self._known and self._refused.get(channel, 0) < time.monotonic():
+                try:
+                    self._known[channel] = await self._find_or_make(channel)
+                except discord.DiscordServerError:
+                    raise
+                except discord.HTTPException:
+                    self._refused[channel] = time.monotonic() + ASK_AGAIN_SECONDS
+        return self._known.get(channel)
+
+    def forget(self, channel: int) -> None:
+        self._known.pop(channel, None)
+
+    async def _find_or_make(self, channel_id: int) -> discord.Webhook:
+        client = self._client
+        channel = client.get_channel(channel_id) or await client.fetch_channel(channel_id)
+        assert isinstance(
+            channel, discord.TextChannel | discord.ForumChannel | discord.VoiceChannel
+        )
+        if found := await self._oldest(channel):
+            return found
+        made = await channel.create_webhook(name=NAME)
+        # Another replica may have made one in the same moment. Both settle on the older.
+        oldest = await self._oldest(channel) or made
+        if oldest.id != made.id:
+            await made.delete()
+        return oldest
+
+    async def _oldest(
+        self, channel: discord.TextChannel | discord.ForumChannel | discord.VoiceChannel
+    ) -> discord.Webhook | None:
+        ours = [h for h in await channel.webhooks() if h.token and h.user == self._client.user]
+        return min(ours, key=lambda hook: hook.id, default=None)
+
+
+def username(face: Face) -> str:
+    """Discord refuses a name that holds "discord" or "clyde"."""
+    return re.sub(r"(?i)(dis)(cord)|(cly)(de)", r"\1\3·\2\4", face.name)[:80]
+
+
+def avatar(face: Face) -> str:
+    return face.picture or AVATAR.format(face.seat % 6)

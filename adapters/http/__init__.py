@@ -1,0 +1,1 @@
+"""The HTTP port, which listens only if GREENROOM_HTTP_PORT is set."""

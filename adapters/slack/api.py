@@ -1,0 +1,223 @@
+"""Slack's Web API, as a `Platform`."""
+
+import asyncio
+import html
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+import aiohttp
+from slack_sdk.errors import SlackApiError, SlackRequestError
+from slack_sdk.web.async_client import AsyncWebClient
+
+from adapters.chat.markdown import Dialect
+from adapters.chat.platform import Attachment, Gone, Later, Post, Rejected, Said, Trouble, Unclear
+from adapters.slack import blocks
+from adapters.slack.blocks import Json
+from bot.meeting.values import Person, Place
+
+TIMEOUT_SECONDS = 15
+NAME_SECONDS = 1  # an event must be acknowledged in 3 s, with or without its author's name
+METADATA = "greenroom_post"
+
+DELETED = "Its thread was deleted."
+ARCHIVED = "The channel is archived."
+REMOVED = "Greenroom is not in this channel. Invite it with /invite @Greenroom."
+UNINSTALLED = "Slack no longer accepts SLACK_BOT_TOKEN. Install the app again."
+GONE = {
+    **dict.fromkeys(["thread_not_found", "cannot_reply_to_message"], DELETED),
+    **dict.fromkeys(["is_archived", "is_inactive"], ARCHIVED),
+    **dict.fromkeys(["not_in_channel", "channel_not_found"], REMOVED),
+    **dict.fromkeys(["invalid_auth", "token_revoked", "account_inactive"], UNINSTALLED),
+}
+PASSING = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+
+
+@contextmanager
+def translated() -> Iterator[None]:
+    try:
+        yield
+    except SlackApiError as error:
+        raise _trouble(error.response) from None
+    except (aiohttp.ClientError, SlackRequestError, OSError) as error:
+        raise Unclear(f"Slack can't be reached ({type(error).__name__})") from None
+
+
+def _trouble(response: Any) -> Trouble:
+    status = getattr(response, "status_code", 500)
+    data = response.data if isinstance(getattr(response, "data", None), dict) else {}
+    code = data.get("error", "")
+    if status == 429 or code in ("ratelimited", "rate_limited"):
+        return Later(float(response.headers.get("Retry-After", 1)))
+    if status >= 500 or code in PASSING or not code:
+        return Unclear(f"Slack answered {code or status}")
+    if code in GONE or code.startswith("restricted_action"):
+        return Gone(GONE.get(code, f"Slack does not let Greenroom post here ({code})."))
+    if code == "missing_scope":
+        return Rejected(f"the Slack app lacks the scope {data.get('needed')}")
+    return Rejected(code)
+
+
+class SlackApi:
+    name = "slack"
+    # A `markdown` block holds 12,000 characters, and expands into blocks of which 50 fit.
+    dialect = Dialect(chars=10_000, blocks=40, tables=True)
+
+    def __init__(self, token: str, base_url: str, session: aiohttp.ClientSession) -> None:
+        # The SDK's own retries would post again after a dropped connection, without looking.
+        self.client = AsyncWebClient(
+            token, base_url.rstrip("/") + "/", TIMEOUT_SECONDS, session=session, retry_handlers=[]
+        )
+        self.session = session
+        self._names: dict[str, str] = {}
+
+    def under(self, place: Place, message: str) -> Place:
+        return replace(place, thread=place.thread or message)
+
+    async def prepare(self, place: Place, title: str) -> None:
+        """Slack opens a thread with its first reply."""
+
+    async def post(self, place: Place, post: Post, key: str) -> str:
+        with translated():
+            if post.file:
+                uploaded = await self.client.files_upload_v2(
+                    channel=place.channel,
+                    thread_ts=place.thread or None,
+                    filename=f"{key}-{post.file.name}",  # an upload takes no metadata
+                    title=post.file.name,
+                    content=post.file.content,
+                )
+                return str(uploaded["files"][0]["id"])
+            answer = await self.client.chat_postMessage(
+                channel=place.channel,
+                thread_ts=place.thread or None,
+                metadata={"event_type": METADATA, "event_payload": {"key": key}},
+                unfurl_links=False,
+                unfurl_media=False,
+                **blocks.content(post),
+                **blocks.face(post.face),
+            )
+        if place.thread and not answer["message"].get("thread_ts"):
+            # Slack takes a reply to a deleted thread, and puts it in the channel.
+            with suppress(Trouble), translated():
+                await self.client.chat_delete(channel=place.channel, ts=answer["ts"])
+            raise Gone(DELETED)
+        return str(answer["ts"])
+
+    async def find(self, place: Place, post: Post, key: str, after: str) -> str | None:
+        cursor = None
+        while True:
+            messages, cursor = await self._history(place, cursor, oldest=after or None)
+            for message in messages:
+                tagged = message.get("metadata", {}).get("event_payload", {}).get("key")
+                names = (file.get("name", "") for file in message.get("files", []))
+                if tagged == key or any(name.startswith(f"{key}-") for name in names):
+                    return str(message["ts"])
+            if not cursor:
+                return None
+
+    async def edit(self, place: Place, message: str, post: Post) -> None:
+        with translated():
+            await self.client.chat_update(channel=place.channel, ts=message, **blocks.content(post))
+
+    async def page(self, place: Place, cursor: str | None) -> tuple[list[Said], str | None]:
+        messages, cursor = await self._history(place, cursor)
+        return [await self._said(message) for message in messages], cursor
+
+    async def message(self, place: Place, message: str) -> Said:
+        found, _ = await self._history(place, None, oldest=message, latest=message, inclusive=True)
+        for each in found:
+            if each["ts"] == message:
+                return await self._said(each)
+        raise Rejected("the message was deleted")
+
+    async def download(self, attachment: Attachment) -> bytes:
+        if not attachment.url:
+            raise Rejected("it is not stored in Slack")
+        headers = {"Authorization": f"Bearer {self.client.token}"}
+        with translated():
+            async with self.session.get(attachment.url, headers=headers) as response:
+                # Without the scope, Slack answers with its sign-in page.
+                sign_in = response.content_type == "text/html" != attachment.media_type
+                if response.status >= 500:
+                    raise Unclear(f"Slack answered {response.status}")
+                if sign_in or not response.ok:
+                    raise Rejected("Slack did not hand it over; the app needs the scope files:read")
+                return await response.read()
+
+    async def person(self, user: str) -> Person:
+        if user not in self._names:
+            with suppress(Trouble), translated():
+                async with asyncio.timeout(NAME_SECONDS):
+                    found = (await self.client.users_info(user=user))["user"]
+                shown = found.get("profile", {}).get("display_name")
+                self._names[user] = shown or found.get("real_name") or found["name"]
+        return Person(f"slack:{user}", self._names.get(user, user))
+
+    async def plain(self, text: str) -> str:
+        """A message as its author saw it, with names for ids."""
+        users = list(set(re.findall(r"<@(\w+)", text)))
+        people = dict(zip(users, await asyncio.gather(*map(self.person, users)), strict=True))
+
+        def readable(token: re.Match[str]) -> str:
+            target, _, label = token[1].partition("|")
+            match target[:1]:
+                case "@" if target[1:] in people:
+                    return f"@{people[target[1:]].name}"
+                case "#":
+                    return f"#{label or target[1:]}"
+                case "!":
+                    return label or f"@{target[1:]}"
+            return (label or target) if label in target else f"{label} ({target})"
+
+        return html.unescape(re.sub(r"<([^<>]+)>", readable, text)).strip()
+
+    async def _history(
+        self, place: Place, cursor: str | None, **bounds: Any
+    ) -> tuple[list[Json], str | None]:
+        query = {"channel": place.channel, "cursor": cursor, "limit": 200, **bounds}
+        with translated():
+            answer = await (
+                self.client.conversations_replies(
+                    ts=place.thread, include_all_metadata=True, **query
+                )
+                if place.thread
+                else self.client.conversations_history(include_all_metadata=True, **query)
+            )
+        more = (answer.get("response_metadata") or {}).get("next_cursor")
+        return list(answer["messages"]), more or None
+
+    async def _said(self, message: Json) -> Said:
+        from_app = "bot_id" in message
+        author = message.get("username") or message.get("bot_profile", {}).get("name")
+        if not author and "user" in message:
+            author = (await self.person(message["user"])).name
+        # An app's `text` is often only a summary of its blocks, as with alerts.
+        parts = [message.get("blocks"), message.get("attachments")] if from_app else []
+        text = "\n".join(dict.fromkeys([message.get("text", ""), *_texts_in(parts)]))
+        return Said(
+            message["ts"],
+            author or "An app",
+            await self.plain(text),
+            tuple(map(_attachment, message.get("files", []))),
+        )
+
+
+def _attachment(file: Json) -> Attachment:
+    """The token goes only to Slack: a file that lives elsewhere gets no address."""
+    url = "" if file.get("is_external") else file.get("url_private", "")
+    return Attachment(
+        file.get("name", "a file"), file.get("mimetype", ""), file.get("size", 0), url
+    )
+
+
+def _texts_in(part: Any) -> Iterator[str]:
+    if isinstance(part, list):
+        for each in part:
+            yield from _texts_in(each)
+    elif isinstance(part, dict) and part.get("type") != "actions":
+        for key, value in part.items():
+            is_text = key in ("text", "pretext", "title", "value") and isinstance(value, str)
+            yield from [value] if is_text else _texts_in(value)

@@ -1,0 +1,92 @@
+"""Posts and forms in Block Kit."""
+
+import html
+import json
+from typing import Any
+
+from adapters.chat.markdown import inert
+from adapters.chat.platform import Answers, Button, Face, Field, Form, Post
+from bot.meeting.values import Place
+from bot.text import shorten
+
+Json = dict[str, Any]
+
+ICONS = ("owl", "fox_face", "turtle", "octopus", "bee", "whale", "koala", "penguin")
+RELOAD = "reload"
+
+
+def content(post: Post) -> Json:
+    """`text` is what notifications show. Slack parses mentions in it unless it is escaped."""
+    blocks: list[Json] = [{"type": "markdown", "text": post.text}]
+    if post.buttons:
+        blocks.append({"type": "actions", "elements": list(map(_button, post.buttons))})
+    return {"blocks": blocks, "text": escaped(shorten(post.text, 600))}
+
+
+def escaped(text: str) -> str:
+    return html.escape(inert(text), quote=False)
+
+
+def face(face: Face | None) -> Json:
+    if not face:
+        return {}
+    if face.picture:
+        return {"username": face.name, "icon_url": face.picture}
+    return {"username": face.name, "icon_emoji": f":{ICONS[face.seat % len(ICONS)]}:"}
+
+
+def view(form: Form, place: Place) -> Json:
+    return {
+        "type": "modal",
+        "callback_id": form.action,
+        # A submission doesn't say where its form was opened.
+        "private_metadata": json.dumps([place.channel, place.thread]),
+        "title": _plain(form.title, 24),
+        "submit": _plain(form.submit, 24),
+        "blocks": list(map(_input, form.fields)),
+    }
+
+
+def answers(view: Json) -> Answers:
+    given: Answers = {}
+    for key, elements in view["state"]["values"].items():
+        [state] = elements.values()
+        options = state.get("selected_options") or filter(None, [state.get("selected_option")])
+        given[key] = [state["value"]] if state.get("value") else [o["value"] for o in options]
+    return given
+
+
+def _button(button: Button) -> Json:
+    style = {} if button.style == "plain" else {"style": button.style}
+    return {"type": "button", "text": _plain(button.label, 75), "action_id": button.action, **style}
+
+
+def _input(field: Field) -> Json:
+    element: Json = {"action_id": RELOAD if field.reloads else field.key}
+    if field.options is None:
+        element |= {"type": "plain_text_input", "multiline": True}
+        element |= {"initial_value": field.text} if field.text else {}
+    else:
+        element["type"] = "multi_static_select" if field.several else "static_select"
+        element["options"] = list(map(_option, field.options[:100]))
+        if field.chosen and field.several:
+            element["initial_options"] = list(map(_option, field.chosen))
+        elif field.chosen:
+            element["initial_option"] = _option(field.chosen[0])
+    return {
+        "type": "input",
+        "block_id": field.key,
+        "label": _plain(field.label, 2000),
+        "element": element,
+        "optional": not field.required,
+        "dispatch_action": field.reloads,
+        **({"hint": _plain(field.hint, 2000)} if field.hint else {}),
+    }
+
+
+def _option(name: str) -> Json:
+    return {"text": _plain(name, 75), "value": name}
+
+
+def _plain(text: str, length: int) -> Json:
+    return {"type": "plain_text", "text": shorten(text, length)}

@@ -1,0 +1,111 @@
+"""Connects to Slack: over Socket Mode with an app token, over HTTP with a signing secret."""
+
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import aiohttp
+import structlog
+from aiohttp import web
+from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
+from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
+from slack_bolt.async_app import AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+
+from adapters.chat.desk import Desk
+from adapters.chat.platform import Gone, Platform, Rejected
+from adapters.slack.api import TIMEOUT_SECONDS, SlackApi, translated
+from adapters.slack.listeners import Listeners
+from adapters.slack.manifest import SCOPES
+from bot.errors import Mistake
+from bot.settings import Settings
+
+logger = structlog.get_logger()
+
+
+class Slack:
+    name = "Slack"
+
+    def __init__(self, settings: Settings) -> None:
+        over_http = settings.slack_signing_secret and settings.greenroom_http_port
+        if not settings.slack_bot_token:
+            raise Mistake("Set SLACK_BOT_TOKEN, from the Slack app's 'OAuth & Permissions' page.")
+        if not (settings.slack_app_token or over_http):
+            raise Mistake(
+                "Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET and "
+                "GREENROOM_HTTP_PORT for HTTP."
+            )
+        self._settings = settings
+        self._app: AsyncApp | None = None
+
+    @asynccontextmanager
+    async def connect(self, desk_for: Callable[[Platform], Desk]) -> AsyncIterator[Platform]:
+        settings = self._settings
+        async with AsyncExitStack() as stack:
+            session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=TIMEOUT_SECONDS))
+            await stack.enter_async_context(session)
+            api = SlackApi(settings.slack_bot_token, settings.slack_api_url, session)
+            identity = await self._identify(api)
+
+            async def authorize() -> AuthorizeResult:
+                return identity
+
+            app = AsyncApp(
+                client=api.client,
+                authorize=authorize,
+                signing_secret=settings.slack_signing_secret or None,
+                request_verification_enabled=bool(settings.slack_signing_secret),
+                process_before_response=True,
+                # A deleted thread may have been under a message of ours.
+                ignoring_self_events_enabled=False,
+                logger=logging.getLogger("slack_bolt"),
+            )
+            Listeners(api, desk_for(api), identity.bot_user_id or "").register(app)
+            if settings.slack_app_token:
+                socket = AsyncSocketModeHandler(app, settings.slack_app_token)
+                stack.push_async_callback(socket.client.close)
+                socket.client.wss_uri = await self._socket_address(api)
+                await socket.client.connect()  # type: ignore[no-untyped-call]
+            self._app = app
+            yield api
+
+    async def request(self, request: web.Request) -> web.Response:
+        """With no secret to check it by, no request can be trusted."""
+        if not self._settings.slack_signing_secret:
+            raise web.HTTPNotFound
+        if not self._app:
+            raise web.HTTPServiceUnavailable
+        try:
+            answer = await self._app.async_dispatch(await to_bolt_request(request))
+        except ValueError:
+            raise web.HTTPBadRequest from None
+        return await to_aiohttp_response(answer)
+
+    async def _identify(self, api: SlackApi) -> AuthorizeResult:
+        try:
+            with translated():
+                answer = await api.client.auth_test()
+        except (Gone, Rejected):
+            raise Mistake(
+                "Slack refuses SLACK_BOT_TOKEN. Copy the token that starts with xoxb- from the "
+                "app's 'OAuth & Permissions' page."
+            ) from None
+        granted = {s.strip() for s in answer.headers.get("x-oauth-scopes", "").split(",")} - {""}
+        for scope, purpose in SCOPES.items():
+            if granted and scope not in granted:
+                logger.warning("The Slack app lacks a scope", scope=scope, needed_to=purpose)
+        return AuthorizeResult.from_auth_test_response(
+            bot_token=api.client.token, auth_test_response=answer
+        )
+
+    async def _socket_address(self, api: SlackApi) -> str:
+        """Left to itself, the SDK would try a wrong token for ever."""
+        try:
+            with translated():
+                token = self._settings.slack_app_token
+                return str((await api.client.apps_connections_open(app_token=token))["url"])
+        except (Gone, Rejected):
+            raise Mistake(
+                "Slack refuses SLACK_APP_TOKEN. On the app's 'Basic Information' page, make an "
+                "app-level token with the scope connections:write."
+            ) from None

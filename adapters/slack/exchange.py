@@ -1,0 +1,69 @@
+"""A click, slash command or form from Slack, as an `Exchange`."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from adapters.chat.platform import Form, Post
+from adapters.slack import blocks
+from adapters.slack.api import SlackApi, translated
+from adapters.slack.blocks import Json
+from bot.meeting.values import Person, Place
+
+
+@dataclass
+class SlackExchange:
+    api: SlackApi
+    id: str  # Slack's trigger id
+    place: Place
+    by: Person
+    response_url: str | None = None  # a slash command's, which works where we can't post
+    acknowledged: asyncio.Event = field(default_factory=asyncio.Event)
+    reply: Json = field(default_factory=dict)  # goes back with the acknowledgement
+
+    async def acknowledge(self) -> None:
+        self.acknowledged.set()
+
+    async def tell(self, text: str) -> None:
+        self.acknowledged.set()
+        if not self.response_url:
+            return await whisper(self.api, self.place, self.by, text)
+        message = {
+            "response_type": "ephemeral",
+            "unfurl_links": False,
+            **blocks.content(Post(text)),
+        }
+        with translated():
+            await self.api.session.post(self.response_url, json=message, raise_for_status=True)
+
+    async def show(self, form: Form) -> None:
+        with translated():
+            await self.api.client.views_open(trigger_id=self.id, view=blocks.view(form, self.place))
+
+    async def object_to(self, field: str, text: str) -> None:
+        self.reply = {"response_action": "errors", "errors": {field: text[:1000]}}
+        self.acknowledged.set()
+
+    async def groups(self, among: Sequence[str]) -> tuple[str, ...]:
+        groups = [entry for entry in among if entry.startswith("slack:S")]
+        members = await asyncio.gather(*map(self._members, groups))
+        return tuple(g for g, inside in zip(groups, members, strict=True) if self.by.id in inside)
+
+    async def _members(self, group: str) -> list[str]:
+        with translated():
+            answer = await self.api.client.usergroups_users_list(usergroup=_bare(group))
+        return [f"slack:{user}" for user in answer["users"]]
+
+
+async def whisper(api: SlackApi, place: Place, person: Person, text: str) -> None:
+    with translated():
+        await api.client.chat_postEphemeral(
+            channel=place.channel,
+            thread_ts=place.thread or None,
+            user=_bare(person.id),
+            **blocks.content(Post(text)),
+        )
+
+
+def _bare(qualified: str) -> str:
+    return qualified.removeprefix("slack:")

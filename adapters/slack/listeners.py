@@ -1,0 +1,129 @@
+"""Hands what Slack sends to the desk, and acknowledges it in time."""
+
+import asyncio
+import json
+import re
+from collections.abc import Coroutine
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import structlog
+from slack_bolt import BoltResponse
+from slack_bolt.async_app import AsyncAck, AsyncApp
+
+from adapters.chat.actions import PREFIX
+from adapters.chat.desk import Desk
+from adapters.chat.forms import start_form
+from adapters.chat.platform import Heard
+from adapters.slack import blocks
+from adapters.slack.api import SlackApi
+from adapters.slack.blocks import Json
+from adapters.slack.exchange import SlackExchange, whisper
+from bot.meeting.values import Place
+
+logger = structlog.get_logger()
+
+# Slack waits for 3 s. Before an exchange, up to 1 s may have gone on finding the person's name.
+EVENT_SECONDS, EXCHANGE_SECONDS = 2, 1.5
+FROM_PEOPLE = (None, "file_share", "thread_broadcast", "me_message")
+OURS = re.compile(f"^{PREFIX}:")
+
+
+class Listeners:
+    """Bolt must be set to answer Slack only when a listener returns."""
+
+    def __init__(self, api: SlackApi, desk: Desk, user_id: str) -> None:
+        self._api = api
+        self._desk = desk
+        self._mention = re.compile(rf"<@{user_id}(\|[^>]*)?>[,:，：]?")
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def register(self, app: AsyncApp) -> None:
+        app.event("message")(self.event)
+        app.event("app_mention")(self.event)
+        app.action(OURS)(self.click)
+        app.action(blocks.RELOAD)(self.reload)
+        app.view(OURS)(self.submit)
+        app.command(re.compile(".*"))(self.command)  # a team may have renamed it
+
+    async def event(self, event: Json) -> BoltResponse:
+        """An event that isn't safely in Redis goes unacknowledged, and Slack sends it again."""
+        task = self._begin(self._hear(event))
+        await asyncio.wait([task], timeout=EVENT_SECONDS)
+        return BoltResponse(status=200 if task.done() and not task.exception() else 503)
+
+    async def click(self, ack: AsyncAck, body: Json, action: Json) -> None:
+        place = _place(body["channel"]["id"], body.get("message", {}).get("thread_ts", ""))
+        exchange = await self._exchange(body, place)
+        await self._answer(ack, exchange, self._desk.clicked(exchange, action["action_id"]))
+
+    async def command(self, ack: AsyncAck, body: Json) -> None:
+        by = await self._api.person(body["user_id"])
+        place = _place(body["channel_id"])
+        exchange = SlackExchange(self._api, body["trigger_id"], place, by, body["response_url"])
+        text = await self._api.plain(body.get("text", ""))
+        await self._answer(ack, exchange, self._desk.commanded(exchange, text))
+
+    async def submit(self, ack: AsyncAck, body: Json, view: Json) -> None:
+        exchange = await self._exchange(body, _place(*json.loads(view["private_metadata"])))
+        work = self._desk.submitted(exchange, view["callback_id"], blocks.answers(view))
+        await self._answer(ack, exchange, work)
+
+    async def reload(self, ack: AsyncAck, body: Json, action: Json) -> None:
+        """Another space was chosen in the form, which has other roles and variables."""
+        await ack()
+        place = _place(*json.loads(body["view"]["private_metadata"]))
+        form = start_form(self._desk.project, place, action["selected_option"]["value"])
+        await self._api.client.views_update(
+            view_id=body["view"]["id"], view=blocks.view(form, place)
+        )
+
+    async def _hear(self, event: Json) -> None:
+        channel, subtype = event["channel"], event.get("subtype")
+        if subtype == "message_deleted":
+            return await self._desk.thread_deleted(_place(channel, event["deleted_ts"]))
+        if subtype == "message_changed" and event["message"].get("subtype") == "tombstone":
+            return await self._desk.thread_deleted(_place(channel, event["message"]["ts"]))
+        if subtype not in FROM_PEOPLE or "bot_id" in event or "edited" in event:
+            return None
+        in_thread = event.get("thread_ts", event["ts"]) != event["ts"]
+        place = _place(channel, event.get("thread_ts") or event["ts"])
+        text, mentions = self._mention.subn("", event.get("text", ""))
+        mentioned = bool(mentions) or place.direct
+        if not (mentioned or (in_thread and await self._desk.has_meeting(place))):
+            return None
+        by, text = await asyncio.gather(self._api.person(event["user"]), self._api.plain(text))
+        heard = Heard(event["ts"], place, by, text, mentioned, in_thread, bool(event.get("files")))
+        # A private answer in a thread that nobody has opened would never be seen.
+        visible = place if in_thread else replace(place, thread="")
+        return await self._desk.heard(heard, partial(whisper, self._api, visible, by))
+
+    async def _exchange(self, body: Json, place: Place) -> SlackExchange:
+        by = await self._api.person(body["user"]["id"])
+        return SlackExchange(self._api, body["trigger_id"], place, by)
+
+    async def _answer(
+        self, ack: AsyncAck, exchange: SlackExchange, work: Coroutine[Any, Any, None]
+    ) -> None:
+        """Acknowledges as soon as the desk allows. Its work goes on afterwards."""
+        self._begin(work).add_done_callback(lambda _: exchange.acknowledged.set())
+        with suppress(TimeoutError):
+            await asyncio.wait_for(exchange.acknowledged.wait(), EXCHANGE_SECONDS)
+        await ack(**exchange.reply)
+
+    def _begin(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._finished)
+        return task
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            logger.error("What Slack sent could not be handled", exc_info=error)
+
+
+def _place(channel: str, thread: str = "") -> Place:
+    return Place("slack", channel, thread, direct=channel.startswith("D"))

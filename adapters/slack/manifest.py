@@ -1,0 +1,46 @@
+"""The app that a team creates in its own workspace."""
+
+from typing import Any
+
+SCOPES = {
+    "app_mentions:read": "hear a mention",
+    "channels:history": "hear replies, and read a thread, in public channels",
+    "chat:write": "post and edit",
+    "chat:write.customize": "post under each agent's name and picture",
+    "commands": "offer /greenroom",
+    "files:read": "read attached text files",
+    "files:write": "attach what is too long for a message",
+    "groups:history": "hear replies, and read a thread, in private channels",
+    "im:history": "hear direct messages",
+    "usergroups:read": "look up approvers and admins who are listed as a user group",
+    "users:read": "tell agents who is speaking",
+}
+EVENTS = ["app_mention", "message.channels", "message.groups", "message.im"]
+PATH = "/slack/events"
+
+
+def manifest(public_url: str | None = None) -> dict[str, Any]:
+    """For Socket Mode or, given the address at which Slack can reach us, for HTTP."""
+    url = f"{public_url.rstrip('/')}{PATH}" if public_url else None
+    request_url = {"request_url": url} if url else {}
+    command = {
+        "command": "/greenroom",
+        "description": "Convene AI experts",
+        "usage_hint": "[use SPACE | spaces | status | help]",
+        "should_escape": False,
+        **({"url": url} if url else {}),
+    }
+    return {
+        "display_information": {"name": "Greenroom", "description": "AI experts in a thread"},
+        "features": {
+            "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
+            "bot_user": {"display_name": "Greenroom", "always_online": True},
+            "slash_commands": [command],
+        },
+        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "settings": {
+            "event_subscriptions": {"bot_events": EVENTS, **request_url},
+            "interactivity": {"is_enabled": True, **request_url},
+            "socket_mode_enabled": not url,
+        },
+    }

@@ -1,0 +1,52 @@
+"""Messages for Rich. Whatever they hold stays text: no markup, and no escape sequences."""
+
+import re
+
+from markdown_it import MarkdownIt
+from rich.console import Group, RenderableType
+from rich.markdown import Markdown
+from rich.text import Text
+
+from bot.meeting.messages import CUT, Message
+from bot.meeting.state import State
+
+COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+# Rich drops what looks like HTML, which would lose text such as List<String>.
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
+
+
+def printable(text: str) -> str:
+    return CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
+
+
+def markdown(text: str) -> Markdown:
+    rendered = Markdown("", hyperlinks=False)
+    rendered.parsed = _PARSER.parse(text)
+    for token in (inner for outer in rendered.parsed for inner in outer.children or [outer]):
+        token.content = printable(token.content)  # after parsing, which decodes &#27;
+        if token.type == "softbreak":
+            token.type = "hardbreak"  # as in chat
+    return rendered
+
+
+def turn(state: State, speaker: str, text: str) -> RenderableType:
+    cast = state.space.cast
+    colour = COLOURS[cast.index(speaker) % len(COLOURS)] if speaker in cast else ""
+    return Group(plain(speaker, f"bold {colour}"), markdown(text), Text())
+
+
+def message(state: State, said: Message) -> RenderableType:
+    if said.type == "tool_call":
+        return plain(f"⚙ {said.sender}: {said.content}\n", "dim")
+    if said.type == "system":
+        return plain(said.content, "italic")
+    if said.origin == "person":
+        return Text.assemble(plain(f"{said.sender}: ", "bold"), plain(f"{said.content}\n"))
+    shown = turn(state, said.sender, said.content)
+    return Group(shown, plain(f"{CUT}\n", "dim italic")) if said.cut else shown

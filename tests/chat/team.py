@@ -1,0 +1,114 @@
+"""A team on a chat platform, with Greenroom serving it."""
+
+import asyncio
+
+from adapters.cli.serving import Service
+from bot.llm.client import Models
+from bot.runtime.race import cancel
+from bot.runtime.store import open_store
+from tests.support import eventually
+
+AGENTS = ("Ada", "Bob", "Minutes")
+
+
+class Team:
+    """Kim may approve writes and Lee may not. The channel's space is `duo`."""
+
+    def __init__(self, chat, folder):
+        self.chat, self.folder = chat, folder
+        self.kim, self.lee = chat.add_user("Kim"), chat.add_user("Lee")
+        self.replicas = []
+        folder.env |= chat.env
+        folder.space()
+        folder.config(
+            channels={self.id(chat.channel): "duo"}, approvals={"approvers": [self.id(self.kim)]}
+        )
+
+    def id(self, bare):
+        return f"{self.chat.name}:{bare}"
+
+    async def serve(self, wait=True):
+        """A replica in this process, which is quick to start."""
+
+        async def replica():
+            project = self.folder.project()
+            async with open_store(project) as store:
+                await Service(project).run(store, Models())
+
+        before = self.chat.connections
+        self.replicas.append(task := asyncio.create_task(replica()))
+        if wait:
+            await eventually(lambda: task.done() or self.chat.connections > before)
+            assert not task.done(), task.exception()
+            await self.commands_known()
+        return task
+
+    async def spawn(self):
+        """A replica in a process of its own, which can be killed."""
+        before = self.chat.connections
+        process = await self.folder.start("serve", stdout=None, stderr=None)
+        await eventually(lambda: self.chat.connections > before)
+        await self.commands_known()
+        return process
+
+    async def kill(self, process):
+        before = self.chat.connections
+        process.kill()
+        await process.wait()
+        await eventually(lambda: self.chat.connections < before)
+
+    async def commands_known(self):
+        if self.chat.name == "discord":
+            await eventually(lambda: "sync" in self.chat.calls)
+
+    async def close(self):
+        for task in self.replicas:
+            await cancel(task)
+        await self.folder.end_processes()
+
+    async def mention(self, text, user=None, **where):
+        """Returns the id of the thread that the answer belongs in."""
+        if not (self.replicas or self.folder.processes):
+            await self.serve()
+        message = await self.chat.say(user or self.kim, f"{self.chat.mention} {text}", **where)
+        return where.get("thread") or message.id
+
+    def turns(self, thread):
+        return [(m.author, m.text) for m in self.chat.thread(thread) if m.author in AGENTS]
+
+    def find(self, thread, text):
+        return [message for message in self.chat.thread(thread) if text in message.text]
+
+    async def post(self, thread, text, times=1):
+        """The latest of our messages that hold this text, once there are so many."""
+        await eventually(lambda: len(self.find(thread, text)) >= times)
+        return self.find(thread, text)[-1]
+
+    async def card(self, thread, label):
+        messages = self.chat.thread
+        return (await eventually(lambda: [m for m in messages(thread) if label in m.buttons]))[-1]
+
+    async def ended(self, thread, how="is complete", times=1):
+        ending = await self.post(thread, f"The meeting {how}", times)
+        await eventually(lambda: "Stop" not in self.chat.thread(thread)[0].buttons)
+        return ending
+
+    async def told(self, user, text):
+        """A private answer or, to a message on Discord, which allows none, an open one."""
+
+        def answers():
+            private = [said for who, said in self.chat.private if who == user]
+            public = [m.text for m in self.chat.messages if m.from_app] * (
+                self.chat.name != "slack"
+            )
+            return [said for said in private + public if text in said]
+
+        return (await eventually(answers))[-1]
+
+    async def told_privately(self, user, text):
+        private = self.chat.private
+        return (await eventually(lambda: [t for u, t in private if u == user and text in t]))[-1]
+
+    async def idle(self, db):
+        """Until no queue has anything left to do."""
+        await eventually(lambda: not db.keys("{greenroom}:due:*"))

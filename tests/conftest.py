@@ -1,0 +1,74 @@
+import asyncio
+import socket
+
+import pytest
+import redis
+from hypothesis import settings
+
+from bot.llm.client import Models
+from bot.runtime.driver import open_driver
+from bot.runtime.embedded import embedded_redis
+from bot.runtime.store import open_store
+from tests.doubles.model import Model
+from tests.support import KEY, Folder
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def only_loopback(monkeypatch):
+    resolve = socket.getaddrinfo
+
+    def guarded(host, *rest, **named):
+        assert host in (None, "localhost", "127.0.0.1", b"127.0.0.1"), f"a test reached for {host}"
+        return resolve(host, *rest, **named)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
+
+
+@pytest.fixture(scope="session")
+def redis_server(tmp_path_factory):
+    with embedded_redis(tmp_path_factory.mktemp("redis")) as url:
+        yield url
+
+
+@pytest.fixture
+def db(redis_server):
+    """A client of the real Redis, which is empty before each test and checked after it."""
+    with redis.Redis.from_url(redis_server, decode_responses=True) as client:
+        client.flushall()
+        yield client
+        assert [key for key in client.scan_iter() if not key.startswith("{greenroom}:")] == []
+
+
+@pytest.fixture
+async def model():
+    async with Model() as model:
+        yield model
+
+
+@pytest.fixture
+async def folder(tmp_path, model, db, redis_server):
+    env = {
+        "OPENAI_BASE_URL": model.url,
+        "OPENAI_API_KEY": KEY,
+        "GREENROOM_MODEL": "test-model",
+        "GREENROOM_LEASE_SECONDS": "2",
+        "REDIS_URL": redis_server,
+    }
+    folder = Folder(tmp_path, env)
+    yield folder
+    await asyncio.wait_for(folder.end_processes(), 10)
+
+
+@pytest.fixture
+async def store(folder):
+    async with open_store(folder.project()) as store:
+        yield store
+
+
+@pytest.fixture
+async def driver(folder, store):
+    async with open_driver(folder.project(), store, Models()) as driver:
+        yield driver
