@@ -1,5 +1,6 @@
 """Secrets and settings from the environment and the project's `.env`."""
 
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Self
@@ -43,6 +44,10 @@ def with_env_file(environment: Mapping[str, str], folder: Path) -> dict[str, str
     path = folder / ".env"
     try:
         saved = dotenv_values(path, encoding="utf-8-sig", interpolate=False)
+    except PermissionError:
+        # As in a container, whose user differs from the file's and whose variables are passed in.
+        logging.getLogger(__name__).warning("%s can't be read, and is ignored.", path)
+        saved = {}
     except UnicodeError:
         raise Mistake(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     pairs = (*saved.items(), *environment.items())

@@ -13,7 +13,7 @@ from bot.project import Project
 
 KEY = "sk-test-0123456789abcdefghij"
 OPS = Path(__file__).parent / "doubles" / "ops.py"
-PATIENCE = 40  # only a failing test waits this long
+PATIENCE = int(os.environ.get("PATIENCE", 40))  # only a failing test waits this long
 
 
 async def eventually(look):

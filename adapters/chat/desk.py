@@ -126,6 +126,7 @@ class Desk:
             elif planned := await self._plan_from(exchange, given, typed):
                 await exchange.acknowledge()
                 await self._convene(planned, exchange)
+                await self._tell(exchange.tell, "Your meeting has begun.")
 
     async def _hear(self, heard: Heard) -> str | None:
         log = await self.store.log_in(heard.place)

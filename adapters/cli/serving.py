@@ -53,7 +53,7 @@ def serve(model: str | None) -> None:
         signalled = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, signalled.set)
-        await unless(signalled.wait(), service.run(store, models))
+        await service.run(store, models, signalled)
 
     with_store(project, until_signalled)
 
@@ -80,14 +80,15 @@ class Service:
                 "DISCORD_TOKEN, in the environment or in .env. 'greenroom init' prints the steps."
             )
 
-    async def run(self, store: Store, models: Models) -> None:
-        """Until it is cancelled, or every platform has refused its settings."""
+    async def run(self, store: Store, models: Models, stop: asyncio.Event) -> None:
+        """Until it is told to stop, or every platform has refused its settings."""
         async with AsyncExitStack() as stack:
             driver = await stack.enter_async_context(open_driver(self._project, store, models))
             queues = await stack.enter_async_context(Queues(store))
             if port := self._project.settings.greenroom_http_port:
                 await stack.enter_async_context(listening(port, self._routes))
-            await unless(self._attend_all(store, queues), queues.work(STEPS, driver.drive))
+            work = unless(self._attend_all(store, queues), queues.work(STEPS, driver.drive))
+            await unless(stop.wait(), work)
 
     async def _attend_all(self, store: Store, queues: Queues) -> None:
         async with asyncio.TaskGroup() as group:

@@ -35,8 +35,10 @@ class DiscordExchange:
         self._interaction = interaction
 
     async def acknowledge(self) -> None:
+        """With no card behind it, Discord shows "thinking…" until the person is told something."""
+        thinking = self._interaction.message is None
         with _first_answer():
-            await self._interaction.response.defer(ephemeral=True)
+            await self._interaction.response.defer(ephemeral=True, thinking=thinking)
 
     async def tell(self, text: str) -> None:
         response = self._interaction.response

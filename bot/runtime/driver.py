@@ -56,7 +56,7 @@ class Driver:
                 for step in [step for step, task in running.items() if task.done()]:
                     running.pop(step).result()
         finally:
-            await to_the_end(_cancel_all(list(running.values())))
+            await to_the_end(asyncio.gather(*map(cancel, running.values())))
 
     async def _take(self, step: Step, log: Log, speaker: Speaker) -> None:
         try:
@@ -74,10 +74,6 @@ class Driver:
             logger.exception("A step failed")
             why = f"Greenroom met a fault of its own ({type(error).__name__}); its log has more."
             await log.submit(c.Fail(why))
-
-
-async def _cancel_all(tasks: list[asyncio.Task[None]]) -> None:
-    await asyncio.gather(*map(cancel, tasks))
 
 
 @asynccontextmanager

@@ -14,7 +14,7 @@ from redis.exceptions import RedisError
 from bot.runtime import keys
 from bot.runtime.lease import under_lease
 from bot.runtime.log import Log
-from bot.runtime.race import unless
+from bot.runtime.race import to_the_end, unless
 from bot.runtime.store import Store
 
 logger = structlog.get_logger()
@@ -79,21 +79,28 @@ class Queues:
 
         docket = await self._docket(queue)
         docket.register(attend)
-        async with Worker(
+        worker = Worker(
             docket,
             concurrency=SLOTS,
             redelivery_timeout=timedelta(seconds=self._store.lease_seconds),
             reconnection_delay=timedelta(seconds=1),
             schedule_automatic_tasks=False,
-        ) as worker:
-            running = asyncio.create_task(worker.run_forever())
-            try:
-                while not running.done():
+        )
+
+        async def run() -> None:
+            async with worker:  # leaving it waits for the jobs
+                taking = asyncio.create_task(worker.run_forever())
+                while not (leaving.is_set() or taking.done()):
                     await self._sweep(queue)
-                    await asyncio.wait([running], timeout=SWEEP_SECONDS)
-                running.result()
-            finally:
-                leaving.set()
+                    await unless(leaving.wait(), asyncio.sleep(SWEEP_SECONDS))
+            await taking
+
+        running = asyncio.create_task(run())
+        try:
+            await asyncio.wait([running])
+        finally:
+            leaving.set()
+            await to_the_end(running)
 
     async def _attend(self, queue: str, conversation: str, job: Job) -> bool:
         settle = self._store.redis.register_script(SETTLE)

@@ -1,7 +1,7 @@
 """Work that is given up when something else happens first."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Coroutine
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -15,26 +15,26 @@ async def unless(
     try:
         await asyncio.wait([working, watching], return_when=asyncio.FIRST_COMPLETED)
     finally:
-        try:
-            await cancel(working)  # first, since the watcher may be what keeps its lease alive
-        finally:
-            await cancel(watching)
+        # The work goes first, since the watcher may be what keeps its lease alive.
+        await to_the_end(cancel(working, watching))
     if not working.cancelled():
         return working.result()
     watching.result()
     return None
 
 
-async def cancel(task: asyncio.Task[Any]) -> None:
-    while not task.done():
-        # Python 3.11's `wait_for`, which libraries use, can swallow a cancellation.
-        task.cancel()
-        await asyncio.wait([task], timeout=0.2)
+async def cancel(*tasks: asyncio.Task[Any]) -> None:
+    """Ends each task in turn. What a task must finish first, it runs with `to_the_end`."""
+    for task in tasks:
+        while not task.done():
+            # Python 3.11's `wait_for`, which libraries use, can swallow a cancellation.
+            task.cancel()
+            await asyncio.wait([task], timeout=0.5)
 
 
-async def to_the_end(work: Coroutine[Any, Any, None]) -> None:
+async def to_the_end(work: Awaitable[object]) -> None:
     """Finishes the work even if the caller is cancelled, and only then lets it be."""
-    task = asyncio.create_task(work)
+    task = asyncio.ensure_future(work)
     cancelled = False
     while not task.done():
         try:

@@ -4,7 +4,6 @@ import asyncio
 
 from adapters.cli.serving import Service
 from bot.llm.client import Models
-from bot.runtime.race import cancel
 from bot.runtime.store import open_store
 from tests.support import eventually
 
@@ -18,6 +17,7 @@ class Team:
         self.chat, self.folder = chat, folder
         self.kim, self.lee = chat.add_user("Kim"), chat.add_user("Lee")
         self.replicas = []
+        self._stop = asyncio.Event()
         folder.env |= chat.env
         folder.space()
         folder.config(
@@ -33,7 +33,7 @@ class Team:
         async def replica():
             project = self.folder.project()
             async with open_store(project) as store:
-                await Service(project).run(store, Models())
+                await Service(project).run(store, Models(), self._stop)
 
         before = self.chat.connections
         self.replicas.append(task := asyncio.create_task(replica()))
@@ -62,8 +62,8 @@ class Team:
             await eventually(lambda: "sync" in self.chat.calls)
 
     async def close(self):
-        for task in self.replicas:
-            await cancel(task)
+        self._stop.set()
+        await asyncio.gather(*self.replicas)
         await self.folder.end_processes()
 
     async def mention(self, text, user=None, **where):

@@ -41,7 +41,7 @@ def fence(text: str, info: str) -> str:
 
 
 def _words(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", _EMOJI_START.sub(f":{BREAK}", text))
+    return _MARKUP.sub(r"\\\g<0>", _EMOJI_START.sub(f":{BREAK}", without_mentions(text)))
 
 
 def _url(url: str) -> str:

@@ -66,9 +66,9 @@ def _tune(sampling: xllamacpp.CommonParamsSampling) -> None:
 
 
 def _threads() -> int:
-    """Half the CPUs: the threads wait for each other, so one on a busy CPU stalls them all."""
+    """Half the CPUs, or two: the threads wait for each other, so a busy CPU stalls them all."""
     cpus = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return max(1, min(cpus // 2, _MAX_THREADS))
+    return min(cpus, max(2, cpus // 2), _MAX_THREADS)
 
 
 if __name__ == "__main__":

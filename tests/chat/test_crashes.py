@@ -1,0 +1,129 @@
+"""Replicas in real processes, and kill -9."""
+
+import asyncio
+import signal
+
+from tests.doubles.model import Say
+from tests.support import eventually
+
+
+def with_write(team, model, tool="roll_back"):
+    team.folder.ops()
+    team.folder.space(tools=["ops.*"])
+    model.script = [Say("It is down.", [(f"ops__{tool}", {"service": "api"})])]
+
+
+async def two_replicas(team):
+    await team.spawn()
+    await team.spawn()
+
+
+async def test_one_mention_delivered_three_times_to_two_replicas_is_one_meeting(
+    team, chat, model, db
+):
+    team.folder.space(rounds=2)
+    await two_replicas(team)
+    mention = await chat.say(team.kim, f"{chat.mention} Shard?")
+    await chat.redeliver(mention)
+    await team.ended(mention.id)
+    await chat.redeliver(mention)
+    await team.idle(db)
+
+    speakers = ["Ada", "Bob"] * 2
+    assert team.turns(mention.id) == [
+        (s, f"Point {n} from {s}.") for n, s in enumerate(speakers, 1)
+    ]
+    assert len(chat.thread(mention.id)) == 6
+    assert len(db.keys("*:log:*")) == 1
+    assert model.speakers == speakers
+
+
+async def test_after_a_kill_three_racing_clicks_make_one_write(team, chat, model, db):
+    with_write(team, model)
+    team.folder.config(approvals={"approvers": [team.id(team.kim), team.id(team.lee)]})
+    first = await team.spawn()
+    thread = await team.mention("It is down")
+    card = await team.card(thread, "Approve")
+    await team.kill(first)
+
+    await two_replicas(team)
+    clickers = (team.kim, team.lee, team.kim)
+    await asyncio.gather(*(chat.click(user, card, "Approve", stale=True) for user in clickers))
+    await team.ended(thread)
+    await team.idle(db)
+    assert team.folder.writes == [{"service": "api", "version": 41}]
+    assert len(team.find(thread, "asks to run")) == 1
+    assert card.buttons == []
+    await eventually(lambda: len(chat.private) == 2)
+
+
+async def test_another_process_finishes_a_meeting_that_was_killed(team, chat, model):
+    team.folder.space(rounds=2)
+    model.script = ["One.", "Two."]
+    model.hold("Never answered.")
+    model.script += ["Three.", "Four."]
+    # The second turn's post arrives, and its answer never does.
+    chat.fail("post", "hang", after=2, seconds=8)
+    first = await team.spawn()
+    thread = await team.mention("Shard?")
+    await team.post(thread, "Two.")
+    await eventually(lambda: len(model.requests) == 3)
+    await team.kill(first)
+
+    await team.spawn()
+    await team.ended(thread)
+    assert team.turns(thread) == [
+        ("Ada", "One."),
+        ("Bob", "Two."),
+        ("Ada", "Three."),
+        ("Bob", "Four."),
+    ]
+
+
+async def test_a_write_that_was_killed_is_not_run_again(team, chat, model):
+    with_write(team, model, "migrate")
+    first = await team.spawn()
+    thread = await team.mention("It is down")
+    await chat.click(team.kim, await team.card(thread, "Approve"), "Approve")
+    await eventually(lambda: team.folder.writes)
+    await team.kill(first)
+    team.folder.write("release", "")
+
+    await team.spawn()
+    await team.post(thread, "outcome unknown")
+    assert len(team.folder.writes) == 1
+    await eventually(lambda: len(model.requests) > 1)
+    assert "Outcome unknown" in model.requests[1].text
+
+
+async def test_a_replica_that_outlived_its_lease_doubles_nothing(team, chat, model, db):
+    late = model.hold("Too late.")
+    sleeper = await team.spawn()
+    thread = await team.mention("Shard?")
+    await team.card(thread, "Stop")
+    await eventually(lambda: model.requests and '"unsure"' not in db.get(*db.keys("*:delivery:*")))
+    sleeper.send_signal(signal.SIGSTOP)
+    await team.spawn()
+    await team.ended(thread)
+    late.set()
+    sleeper.send_signal(signal.SIGCONT)
+    sleeper.terminate()
+    assert await sleeper.wait() == 0
+    assert team.turns(thread) == [("Ada", "Point 2 from Ada."), ("Bob", "Point 3 from Bob.")]
+
+
+async def test_sigterm_lets_a_write_finish(team, chat, model):
+    with_write(team, model, "migrate")
+    first = await team.spawn()
+    thread = await team.mention("It is down")
+    await chat.click(team.kim, await team.card(thread, "Approve"), "Approve")
+    await eventually(lambda: team.folder.writes)
+    first.terminate()
+    await asyncio.sleep(3)  # longer than the lease
+    team.folder.write("release", "")
+    assert await first.wait() == 0
+
+    await eventually(lambda: not chat.connections)
+    await team.spawn()
+    await team.ended(thread)
+    assert "migrated" in model.requests[-1].text

@@ -1,0 +1,62 @@
+"""A meeting played by hand, with no Redis and no model."""
+
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.decide import decide, start
+from bot.meeting.fold import begin, fold
+from bot.meeting.prompts import prompt
+from bot.meeting.steps import Speak, steps
+from bot.meeting.values import Person, Place, Policy, ToolCall
+from bot.spaces.templates import Space
+from tests.support import role
+
+KIM, LEE, SAM = (Person(f"slack:U{name.upper()}", name) for name in ("Kim", "Lee", "Sam"))
+THREAD = Place("slack", "C1", "1.1")
+POLICY = Policy((KIM.id, LEE.id))
+WRITE = ToolCall("ops.roll_back", '{"service": "api"}', write=True)
+READ = ToolCall("ops.status", "{}")
+
+
+class Table:
+    def __init__(self, place=THREAD, topic="Shard?", variables=None, **keys):
+        space = {"name": "duo", "roles": [role("Ada"), role("Bob")], "minutes": False, **keys}
+        started = e.Started(place, KIM, topic, Space.model_validate(space), 1000, variables or {})
+        self.events = start(started)
+        self.state = fold(begin(started), self.events)
+
+    def do(self, command, now=0.0):
+        events = decide(self.state, command, now)
+        self.events += events
+        self.state = fold(self.state, events)
+        return events
+
+    @property
+    def ready(self):
+        return [step.turn for step in steps(self.state) if isinstance(step, Speak)]
+
+    @property
+    def speaker(self):
+        return self.state.turns[self.ready[0]].speaker
+
+    @property
+    def reason(self):
+        return self.state.ending and self.state.ending.reason
+
+    def prompt(self, turn=None):
+        return prompt(self.state, self.state.turns[self.ready[0] if turn is None else turn])
+
+    def reserve(self, counted=100, turn=None):
+        turn = self.ready[0] if turn is None else turn
+        events = self.do(c.Reserve(turn, "m", counted, 1000, len(self.state.history)))
+        return events[0] if events and isinstance(events[0], e.Reserved) else None
+
+    def say(self, text="Fine.", *tool_calls, counted=100, turn=None):
+        if reserved := self.reserve(counted, turn):
+            self.do(c.Answer(reserved.call, counted, 50, text, tool_calls=tool_calls))
+
+    def play(self):
+        speakers = []
+        while self.ready:
+            speakers.append(self.speaker)
+            self.say(f"Point {len(speakers)}.")
+        return speakers

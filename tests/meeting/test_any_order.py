@@ -1,0 +1,172 @@
+"""No order of commands writes without approval, writes twice or passes a limit."""
+
+from collections import Counter
+from contextlib import suppress
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from bot.errors import Refused
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.fold import begin, fold
+from bot.meeting.limits import token_limit
+from bot.meeting.messages import status
+from bot.meeting.steps import is_busy
+from bot.meeting.values import Person, Policy
+from bot.runtime.entries import Entry, decode, encode
+from tests.meeting.table import KIM, LEE, READ, SAM, WRITE, Table
+
+AT_A_TERMINAL = Person("terminal:kim", "kim")
+people = st.sampled_from([KIM, KIM, LEE, SAM, AT_A_TERMINAL])
+policies = st.builds(
+    Policy,
+    st.sampled_from([(KIM.id, LEE.id), (KIM.id,), (LEE.id, AT_A_TERMINAL.id), ()]),
+    st.sampled_from([1, 1, 2]),
+)
+recent = st.integers(0, 2)  # counts back from the latest, so that stale commands come too
+
+
+class Meeting(RuleBasedStateMachine):
+    """Keeps its own books, from the commands that it sends and not from the state."""
+
+    @initialize(
+        tokens=st.sampled_from([None, 1500, 4000, 12_000]),
+        output=st.sampled_from([None, 700, 3000]),
+        critic=st.sampled_from([None, "human"]),
+        minutes=st.booleans(),
+    )
+    def convene(self, tokens, output, critic, minutes):
+        limits = {"rounds": 2, "tokens": tokens, "output_tokens": output}
+        self.table = Table(limits=limits, critic=critic, minutes=minutes)
+        self.policy = Policy((KIM.id, LEE.id))
+        self.calls, self.bills = [], {}
+        self.approvals, self.denied, self.writes = {}, set(), Counter()
+        self.rounds_allowed = 2
+
+    def send(self, command):
+        ended = self.table.state.ending
+        events = []
+        with suppress(Refused):
+            events = self.table.do(command)
+        for event in events:
+            if isinstance(event, e.Reserved):
+                assert not ended
+                self.calls.append(event)
+            if isinstance(event, e.WriteBegan):
+                assert not ended
+                assert event.use not in self.denied
+                listed = self.approvals.get(event.use, set()) & set(self.policy.approvers)
+                assert len(listed) >= self.policy.quorum
+                self.writes[event.use] += 1
+        return events
+
+    def use(self, back):
+        return max(len(self.table.state.uses) - 1 - back, 0)
+
+    @rule(back=recent, counted=st.integers(50, 900))
+    def reserve(self, back, counted):
+        state = self.table.state
+        self.send(c.Reserve(len(state.turns) - 1 - back, "m", counted, 1000, len(state.history)))
+
+    @rule(tools=st.lists(st.sampled_from([WRITE, WRITE, READ]), max_size=2), share=st.floats(0, 1))
+    def take_a_turn(self, tools, share):
+        self.reserve(0, 100)
+        if self.calls:
+            self.answer(0, tools, share, "Fine.")
+
+    @precondition(lambda self: self.calls)
+    @rule(back=recent, tools=st.just([]), share=st.floats(0, 1), text=st.sampled_from(["Hi.", ""]))
+    def answer(self, back, tools, share, text):
+        call = self.calls[max(len(self.calls) - 1 - back, 0)]
+        bill = self.bills.setdefault(call.call, (call.counted, int(call.cap * share)))
+        if bill != (0, 0):
+            self.send(c.Answer(call.call, *bill, text, tool_calls=tuple(tools)))
+
+    @precondition(lambda self: self.calls)
+    @rule(refused=st.booleans(), lasting=st.booleans())
+    def fail(self, refused, lasting):
+        call = self.calls[-1].call
+        if call not in self.bills:
+            self.bills |= {call: (0, 0)} if refused else {}
+            self.send(c.CallFailed(call, "No.", refused, lasting))
+
+    @precondition(lambda self: self.table.state.uses)
+    @rule(back=recent, by=people, approve=st.sampled_from([True, True, False]), then=st.booleans())
+    def vote(self, back, by, approve, then):
+        use = self.use(back)
+        if approve and by.id in self.policy.approvers and by.platform == "slack":
+            self.approvals.setdefault(use, set()).add(by.id)
+        if self.send(c.Vote(use, by, approve, self.policy)) and not approve:
+            self.denied.add(use)
+        if then:
+            self.begin_write(back)
+
+    @precondition(lambda self: self.table.state.uses)
+    @rule(back=recent)
+    def begin_write(self, back):
+        self.send(c.BeginWrite(self.use(back), self.policy))
+
+    @precondition(lambda self: self.table.state.uses)
+    @rule(back=recent)
+    def finish_tool(self, back):
+        use = self.table.state.uses[self.use(back)]
+        if use.began or not use.call.write:
+            self.send(c.FinishTool(use.id, "ok", "Done."))
+
+    @rule(policy=policies)
+    def edit_the_config(self, policy):
+        self.policy = policy
+
+    @rule(back=recent, verdict=st.sampled_from(["accept", "revise", "leave"]))
+    def judge(self, back, verdict):
+        self.send(c.Judge(len(self.table.state.reviews) - 1 - back, KIM, verdict, "Again."))
+
+    @rule(
+        command=st.sampled_from(
+            [
+                c.Recover(),
+                c.Reply(KIM, "Hm."),
+                c.Ask(KIM, "Why?"),
+                c.Resume(KIM),
+                c.Continue(KIM),
+                c.Pause(KIM),
+                c.Stop(KIM),
+                c.Fail("Broken."),
+            ]
+        )
+    )
+    def interfere(self, command):
+        completed = self.table.reason == "completed"
+        if self.send(command) and completed and isinstance(command, c.Continue):
+            self.rounds_allowed += 1
+
+    @invariant()
+    def no_write_runs_twice(self):
+        assert set(self.writes.values()) <= {1}
+
+    @invariant()
+    def no_limit_is_passed(self):
+        """Even if every call that has not answered is billed all that it was allowed."""
+        state = self.table.state
+        worst = [self.bills.get(call.call, (call.prompt, call.cap)) for call in self.calls]
+        assert sum(map(sum, worst)) <= token_limit(state)
+        assert sum(output for _, output in worst) <= (state.space.limits.output_tokens or 1e9)
+        assert state.round <= self.rounds_allowed
+        assert state.spend.prompt + state.spend.output == sum(map(sum, self.bills.values()))
+
+    @invariant()
+    def it_is_never_stuck(self):
+        state = self.table.state
+        assert state.phase != "running" or is_busy(state)
+        assert status(state)
+
+    def teardown(self):
+        if hasattr(self, "table"):
+            events = decode(encode(Entry(0, self.table.events)).decode()).events
+            assert fold(begin(events[0]), events) == self.table.state
+
+
+TestAnyOrder = Meeting.TestCase
+TestAnyOrder.settings = settings(max_examples=250, stateful_step_count=50)

@@ -1,0 +1,198 @@
+"""Templates as people write and save them."""
+
+import json
+
+import pytest
+
+from bot.errors import Mistake
+from bot.project import Project
+from bot.spaces.variables import read_values
+from tests.support import Folder
+
+SPACE = """\
+name: 评审
+roles:
+  - name: Ada
+    system_prompt: Be brief 😀
+  - 产品经理
+rule_sets: [简短]
+"""
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = Folder(tmp_path, {})
+    folder.write("roles/pm.json", {"name": "产品经理", "system_prompt": "你代表用户。"})
+    folder.write(
+        "rules/简短.json", {"name": "简短", "type": "natural_language", "content": "两点。"}
+    )
+    return folder
+
+
+def problems(folder, *names):
+    found = folder.project().check(names)
+    return [f"{p.path.name}:{p.line}: {p.severity}: {p.message}" for p in found]
+
+
+AS_JSON = {
+    "name": "评审",
+    "roles": [{"name": "Ada", "system_prompt": "Be brief 😀"}, "产品经理"],
+    "rule_sets": "简短",
+    "critic": None,
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.yaml", SPACE),
+        ("a.YML", SPACE.replace("\n", "\r\n").encode("utf-8-sig")),
+        ("a.yaml", SPACE.encode("utf-16")),
+        ("a.yaml", f"---\n{SPACE}limits:\ndescription:\n\n"),
+        ("a.json", json.dumps(AS_JSON)),
+        ("a.json", json.dumps(AS_JSON, indent="\t", ensure_ascii=False).encode("utf-8-sig")),
+        ("a.json", json.dumps(AS_JSON, separators=(",", ":"))[:-1] + ",}"),
+    ],
+)
+def test_however_it_is_saved_a_space_is_the_same(folder, name, content):
+    folder.write(f"spaces/{name}", content)
+    folder.write("spaces/._a.yaml", b"\x00\x05")
+    space, warnings = folder.project().space("评审")
+    assert [(r.name, r.system_prompt) for r in space.roles] == [
+        ("Ada", "Be brief 😀"),
+        ("产品经理", "你代表用户。"),
+    ]
+    assert ([rule.content for rule in space.rules], warnings) == (["两点。"], [])
+
+
+@pytest.mark.parametrize(
+    ("change", "problem"),
+    [
+        (
+            ("system_prompt", "system_promt"),
+            "4: error: Unknown key 'system_promt'. Did you mean 'system_prompt'?",
+        ),
+        (
+            ("- 产品经理", "- 产品经里"),
+            "5: error: There is no role '产品经里'. Did you mean '产品经理'?",
+        ),
+        (("    system_prompt: Be brief 😀\n", ""), "3: error: 'system_prompt' is missing."),
+        (
+            ("rule_sets", "limits: {round: 2}\nrule_sets"),
+            "6: error: Unknown key 'round'. Did you mean 'rounds'?",
+        ),
+        (
+            ("rule_sets", "limits: {rounds: 0}\nrule_sets"),
+            "6: error: 'rounds' must be greater than or equal to 1.",
+        ),
+        (
+            ("rule_sets", "limits:\n  tokens: 60,000\nrule_sets"),
+            "7: error: 'tokens' must be a whole number",
+        ),
+        (
+            ("rule_sets", "mode: sequental\nrule_sets"),
+            "6: error: 'mode' can't be 'sequental'. Did you mean 'sequential'?",
+        ),
+        (
+            ("rule_sets", "shared_variables: {a: numbr}\nrule_sets"),
+            "6: error: 'type' can't be 'numbr'. Did you mean 'number'?",
+        ),
+        (
+            ("rule_sets", "name: again\nrule_sets"),
+            '6: error: This can\'t be parsed: found duplicate key "name".',
+        ),
+        (("Be brief 😀", "Note: be brief"), "4: error: This can't be parsed: mapping values"),
+        (("Be brief 😀", '"Be brief'), "4: error: This can't be parsed: found unexpected end"),
+        (("    system", "\tsystem"), "4: error: This can't be parsed"),
+        (("name: Ada", "name: 产品经理"), "1: error: This is wrong: two roles are called"),
+        (("  - 产品", "    model: fast\n  - 产品"), "5: error: There is no model 'fast'"),
+        (("  - 产品", "    tools: [ops.x]\n  - 产品"), "5: error: There is no server 'ops'"),
+        (("  - 产品", "    tools: [web_fech]\n  - 产品"), "5: error: There is no tool 'web_fech'"),
+        (("rule_sets", "limits: {tokens: 500}\nrule_sets"), "6: warning: 2 rounds need about"),
+        ((SPACE, ""), "1: error: This must be keys with values"),
+        ((SPACE, "- a\n- b"), "1: error: This must be keys with values"),
+    ],
+)
+def test_a_mistake_is_reported_once_with_its_line_and_fix(folder, change, problem):
+    folder.write("spaces/a.yaml", SPACE.replace(*change))
+    [found] = problems(folder)
+    assert found.startswith(f"a.yaml:{problem}")
+
+
+def test_every_mistake_is_reported_in_its_own_file(folder):
+    folder.write("spaces/a.yaml", SPACE + "minuts: false\n")
+    folder.write("roles/pm.json", '{\n"name": "产品经理",\n"system_prompt": []\n}')
+    folder.write("roles/unused.yaml", "name: X\nsystem_prompt: 中文".encode("gbk"))
+    folder.write("greenroom.yaml", "approvals:\n  approvers: [kim]\nmodels:\n  default: {nme: x}")
+    assert [problem.split(": ")[0] for problem in problems(folder)] == [
+        "greenroom.yaml:2",
+        "greenroom.yaml:4",
+        "pm.json:3",
+        "unused.yaml:1",
+        "a.yaml:7",
+    ]
+
+
+def test_a_broken_space_does_not_stop_another(folder):
+    folder.write("spaces/broken.yaml", "name: [")
+    assert problems(folder, "expert-meeting") == []
+    with pytest.raises(Mistake, match=r"broken\.yaml:1"):
+        folder.project().space("broken")
+
+
+def test_two_files_with_one_name_are_not_chosen_between(folder):
+    folder.write("spaces/a.yaml", SPACE)
+    folder.write("spaces/b.yaml", SPACE)
+    assert problems(folder) == ["b.yaml:1: error: a.yaml also holds a space '评审'. Rename one."]
+
+
+def test_built_in_roles_have_a_boundary_and_keep_it_short(folder):
+    project = folder.project()
+    assert problems(folder) == []
+    for name in project.library.spaces.names:
+        space, _ = project.space(name)
+        assert all(role.boundary and "\n" not in role.boundary for role in space.roles)
+        assert any("150 words" in rule.content for rule in space.rules)
+
+
+def test_a_bad_edit_keeps_the_last_config_but_no_approver(folder):
+    folder.config(approvals={"approvers": ["slack:U1"]}, minutes_to_channel=True)
+    project = folder.project()
+    assert project.policy.approvers == ("slack:U1",)
+    folder.write("greenroom.yaml", "approvals: [")
+    assert (project.config.minutes_to_channel, project.policy.approvers) == (True, ())
+
+
+def test_the_environment_wins_over_an_env_file_saved_on_windows(tmp_path):
+    text = 'GREENROOM_MODEL="a"\r\nexport OPENAI_BASE_URL=b # note\r\nREDIS_URL=\r\n'
+    (tmp_path / ".env").write_bytes(text.encode("utf-8-sig"))
+    settings = Project({"GREENROOM_CONFIG": str(tmp_path), "OPENAI_BASE_URL": "c"}).settings
+    assert (settings.greenroom_model, settings.openai_base_url, settings.redis_url) == (
+        "a",
+        "c",
+        "",
+    )
+
+
+@pytest.mark.parametrize(
+    ("declared", "typed", "value"),
+    [
+        ("number", " 12 ", 12),
+        ("number", "2.5", 2.5),
+        (3, "4", 4),
+        ("string", "007=x", "007=x"),
+        ("boolean", "Yes", True),
+        ({"type": "list"}, '["甲"]', ["甲"]),
+        ("number", "1,500", None),
+        ("number", "nan", None),
+        ("object", "[]", None),
+    ],
+)
+def test_a_value_is_read_by_its_type(folder, declared, typed, value):
+    folder.space(shared_variables={"预算": declared})
+    variables = folder.project().space("duo")[0].shared_variables
+    if value is None:
+        with pytest.raises(Mistake, match="'预算' must be"):
+            read_values(variables, [f"预算={typed}"])
+    else:
+        assert read_values(variables, [f"预算={typed}"]) == {"预算": value}
