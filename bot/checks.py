@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from bot.config import Config
-from bot.meeting.limits import typical_tokens
+from bot.meeting.limits import SMALLEST_REPLY, typical_tokens
 from bot.spaces.files import Problem, Source
+from bot.spaces.inception import is_generic, lacks
 from bot.spaces.loading import Library
 from bot.spaces.templates import Role, Space
-from bot.text import suggest
+from bot.spaces.wording import fault_in
+from bot.text import fold, suggest
 
 LATER_TOOLS = ("code_executor", "web_fetch", "file_reader", "image_generator")
 
@@ -38,6 +40,16 @@ def role_problems(role: Role, source: Source, config: Config) -> Iterator[Proble
 
 
 def space_problems(space: Space, source: Source) -> Iterator[Problem]:
+    yield from _cast_problems(space, source)
+    yield from _prompt_problems(space, source)
+    if space.candidates > 1 and not space.critic:
+        yield source["candidates"].problem("Nobody would choose among the drafts. Add a 'critic'.")
+    for key in ("specify_task", "plan_task", "propose_cast"):
+        if getattr(space, key) and space.mode != "role_play":
+            yield source[key].problem(f"'{key}' is for role-play. Add 'mode: role_play'.")
+    if (space.limits.output_tokens or SMALLEST_REPLY) < SMALLEST_REPLY:
+        message = f"No turn begins with under {SMALLEST_REPLY} tokens left. Raise 'output_tokens'."
+        yield source["limits"]["output_tokens"].problem(message, "warning")
     needed = typical_tokens(space)
     if space.limits.tokens and space.limits.tokens < needed:
         yield source["limits"]["tokens"].problem(
@@ -47,7 +59,36 @@ def space_problems(space: Space, source: Source) -> Iterator[Problem]:
         )
 
 
+def _cast_problems(space: Space, source: Source) -> Iterator[Problem]:
+    if space.misfit:
+        yield source["roles"].problem(f"{space.misfit} This has {len(space.roles)}.")
+    names = [fold(role.name) for role in space.everyone]
+    for index, role in enumerate(space.everyone):
+        entry = source["roles"][index] if index < len(space.roles) else source["critic"]
+        if names[index] in names[:index]:
+            yield entry.problem(f"Two roles are called '{role.name}'. Rename one.")
+        if space.mode != "role_play" or role is space.critic:
+            continue
+        if is_generic(role):
+            fix = "Name a profession, such as 'Stock trader'."
+            yield entry.problem(f"'{role.name}' is a generic role. {fix}", "warning")
+        if not role.boundary:
+            fix = "Say in one line what it leaves to the other."
+            yield entry.problem(f"'{role.name}' has no 'boundary'. {fix}", "warning")
+
+
+def _prompt_problems(space: Space, source: Source) -> Iterator[Problem]:
+    faults = [(name, fault_in(name, text)) for name, text in space.prompts.items()]
+    if not any(fault for _, fault in faults) and space.mode == "role_play" and not space.misfit:
+        faults += lacks(space)
+    yield from (source["prompts"][name].problem(fault) for name, fault in faults if fault)
+
+
 def config_problems(config: Config, source: Source, library: Library) -> Iterator[Problem]:
+    approvers, quorum = set(config.approvals.approvers), config.approvals.quorum
+    if 0 < len(approvers) < quorum:
+        message = f"This takes {quorum} different people. Unless a group is listed, list more."
+        yield source["approvals"]["quorum"].problem(message, "warning")
     for channel, name in config.channels.items():
         if not library.spaces.has(name):
             fix = suggest(name, library.spaces.names)

@@ -2,6 +2,7 @@
 
 import re
 from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -21,8 +22,17 @@ def _variable_name(name: str) -> str:
     return name
 
 
+def is_url(text: str, *schemes: str) -> bool:
+    """The parser's own error is never shown, as it may quote a password."""
+    try:
+        parts = urlsplit(text)
+        return parts.scheme in schemes and parts.port != 0 and not re.search(r"\s", text)
+    except ValueError:
+        return False
+
+
 def _url(url: str) -> str:
-    if not re.match(r"https?://\S", url):
+    if not (url.startswith("${") or is_url(re.sub(r"\$\{\w+\}", "1", url), "http", "https")):
         raise ValueError("give a whole address, starting with https:// or http://")
     return url
 
@@ -43,6 +53,7 @@ class ModelEntry(Written):
     reply_tokens: Annotated[int, Field(ge=200)] | None = None
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     timeout_seconds: Seconds | None = None
+    json_schema: bool | None = None
 
 
 class McpServer(Written):

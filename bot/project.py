@@ -11,7 +11,7 @@ import platformdirs
 import structlog
 
 from bot.checks import config_problems, role_problems, space_problems
-from bot.config import Config
+from bot.config import Approvals, Config
 from bot.errors import Mistake
 from bot.meeting.values import Policy
 from bot.secrets import Secrets
@@ -56,14 +56,21 @@ class Project:
         stamp = _stamp([self.config_path])
         if not self._config or self._config[0] != stamp:
             try:
-                config = self._read_config([])[0]
+                self._config = stamp, self._read_config([])[0]
             except Invalid as invalid:
                 if not self._config:
                     raise
+                # Set before logging, since each log line asks for the config's secrets.
+                self._config = stamp, self._config[1].model_copy(update={"approvals": Approvals()})
                 logger.error("No write can be approved until this is mended", problem=str(invalid))
-                config = self._config[1].model_copy(update={"approvals": Config().approvals})
-            self._config = stamp, config
         return self._config[1]
+
+    def tolerate_config(self) -> None:
+        """For commands that must work whatever the config holds, such as `stop`."""
+        try:
+            self.config  # noqa: B018
+        except Invalid:
+            self._config = _stamp([self.config_path]), Config()
 
     @property
     def library(self) -> Library:
@@ -85,9 +92,9 @@ class Project:
         names |= {model.api_key_env for model in config.models.values()}
         values = [unquote(urlsplit(self.settings.redis_url).password or "")]
         for server in config.mcp_servers.values():
-            for key, value in {**server.env, **server.headers}.items():
-                names |= {n for n in REFERENCE.findall(value) if SECRET_NAME.search(key + n)}
-                values += value.split()[-1:] if SECRET_NAME.search(key) else []
+            given = {**server.env, **server.headers, "url": server.url or ""}
+            names |= set(REFERENCE.findall(" ".join(given.values())))
+            values += [w for k, v in given.items() if SECRET_NAME.search(k) for w in v.split()[-1:]]
         return Secrets([*values, *(environment.get(name, "") for name in names)])
 
     def expand(self, text: str) -> str:

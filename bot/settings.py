@@ -6,10 +6,19 @@ from pathlib import Path
 from typing import Annotated, Self
 
 from dotenv import dotenv_values
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 
+from bot.config import Url, is_url
 from bot.errors import Mistake
 from bot.frozen import Written
+
+
+def _redis_url(url: str) -> str:
+    if not is_url(url, "redis", "rediss", "unix"):
+        raise ValueError(
+            "write it as redis://:PASSWORD@HOST:PORT, with the password percent-encoded"
+        )
+    return url
 
 
 class Settings(Written):
@@ -17,15 +26,15 @@ class Settings(Written):
 
     model_config = ConfigDict(extra="ignore", alias_generator=str.upper, hide_input_in_errors=True)
 
-    openai_base_url: str = ""
+    openai_base_url: Url = ""
     greenroom_model: str = ""
-    redis_url: Annotated[str, Field(pattern=r"^(rediss?|unix)://", repr=False)] = ""
+    redis_url: Annotated[str, AfterValidator(_redis_url), Field(repr=False)] = ""
     slack_bot_token: Annotated[str, Field(repr=False)] = ""
     slack_app_token: Annotated[str, Field(repr=False)] = ""
     slack_signing_secret: Annotated[str, Field(repr=False)] = ""
-    slack_api_url: str = "https://slack.com/api/"
+    slack_api_url: Url = "https://slack.com/api/"
     discord_token: Annotated[str, Field(repr=False)] = ""
-    discord_api_url: str = ""
+    discord_api_url: Url = ""
     greenroom_data_dir: Path | None = None
     greenroom_lease_seconds: Annotated[float, Field(ge=0.5)] = 15
     greenroom_http_port: Annotated[int, Field(ge=1, le=65535)] | None = None
@@ -35,7 +44,10 @@ class Settings(Written):
         try:
             return cls.model_validate(environment)
         except ValidationError as error:
-            wrong = (f"{e['loc'][0]} is wrong. {e['msg']}." for e in error.errors())
+            wrong = (
+                f"{e['loc'][0]} is wrong: {e['msg'].removeprefix('Value error, ')}."
+                for e in error.errors()
+            )
             raise Mistake("\n".join(wrong)) from None
 
 

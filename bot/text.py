@@ -31,8 +31,12 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 def shorten(text: str, length: int) -> str:
     """The start of a text, on one line."""
-    line = " ".join(text.split())
-    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+    return clip(" ".join(text.split()), length)
+
+
+def clip(text: str, length: int) -> str:
+    """The start of a text, with its lines kept."""
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
 def well_formed(text: str) -> str:

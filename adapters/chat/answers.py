@@ -15,17 +15,29 @@ LATEST = 30  # of each task's meetings, `status` looks at this many
 HELP = """\
 **Start a meeting**
 - `@Greenroom TOPIC` holds this channel's kind of meeting in a thread
-- `@Greenroom SPACE: TOPIC` holds another kind
+- `@Greenroom SPACE: TOPIC` holds another kind, such as `task-card` or `debate`
 - `/greenroom` opens a form
 
 **In its thread**
 - Reply, and the next speaker reads it
 - `@Greenroom pause`, `resume` or `stop`
 - After the end: `@Greenroom QUESTION`, `@Greenroom ROLE: QUESTION` or `@Greenroom continue`
+- *Fork from here*, in a turn's menu, goes on from that turn in a new thread
 
 **This channel**
 - `/greenroom spaces` lists the kinds of meeting, and `/greenroom use SPACE` picks one
 - `/greenroom status` lists the meetings under way"""
+
+
+async def information(project: Project, store: Store, place: Place, verb: str) -> str | None:
+    match verb:
+        case "help":
+            return HELP
+        case "spaces":
+            return await _spaces(project, store, place)
+        case "status":
+            return await _status(project, store, place)
+    return None
 
 
 async def use(project: Project, store: Store, place: Place, name: str) -> str:
@@ -34,7 +46,7 @@ async def use(project: Project, store: Store, place: Place, name: str) -> str:
     return f"This channel's meetings are now **{literal(space.name)}**."
 
 
-async def spaces(project: Project, store: Store, place: Place) -> str:
+async def _spaces(project: Project, store: Store, place: Place) -> str:
     default = fold(await default_space(project, store, place))
     return "\n".join(
         f"- **{literal(space.name)}**{' (default here)' * (fold(space.name) == default)}: "
@@ -43,7 +55,7 @@ async def spaces(project: Project, store: Store, place: Place) -> str:
     )
 
 
-async def overview(project: Project, store: Store, place: Place) -> str:
+async def _status(project: Project, store: Store, place: Place) -> str:
     lines = []
     for task in await store.tasks():
         held = await store.conversations(task) if task.channel == place.channel_id else []

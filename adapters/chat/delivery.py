@@ -1,25 +1,38 @@
-"""Brings a thread up to date with its log: each post once, whole and in order."""
+"""Brings a thread up to date with its log: posts what is new, in order, and edits the cards."""
 
 import asyncio
 import hashlib
 import time
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Any
 
 import structlog
 
-from adapters.chat.cards import STATUS, Cards
-from adapters.chat.markdown import literal
+from adapters.chat.cards import STATUS, Cards, brief, withheld
 from adapters.chat.pacing import Lane
-from adapters.chat.platform import Gone, Later, Platform, Post, Rejected, Unclear
-from adapters.chat.posts import Card, Excerpt, Outgoing, outgoing, plainer
+from adapters.chat.platform import (
+    Gone,
+    Later,
+    LockedOut,
+    Missing,
+    Platform,
+    Post,
+    Rejected,
+    Trouble,
+    Unclear,
+)
+from adapters.chat.posts import Card, Excerpt, Outgoing, Piece, as_text, outgoing
 from adapters.chat.reading import read
 from adapters.chat.receipt import Receipt, Shown
+from adapters.chat.sending import TRIES_AS_MARKDOWN, Sender
 from bot.errors import Refused
 from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.forks import news
 from bot.meeting.steps import is_busy
-from bot.meeting.values import Place
 from bot.project import Project
+from bot.runtime import keys
 from bot.runtime.log import Log
 from bot.runtime.store import Store
 
@@ -27,11 +40,12 @@ logger = structlog.get_logger()
 
 STATUS_SECONDS = 2  # changes within this time become one edit, unless the buttons change
 EDIT_RETRY_SECONDS = 2
+LOCKED_OUT_SECONDS = 30
 
 
-async def deliver(project: Project, store: Store, platform: Platform, log: Log) -> int:
+async def deliver(project: Project, store: Store, platform: Platform, log: Log) -> int | None:
     """The job of a platform's queue. It stays with a busy meeting, and leaves one that waits."""
-    delivery = Delivery(project, store, platform, log, await Receipt.load(store, log.id))
+    delivery = Delivery(project, Sender(store, platform, log, await Receipt.load(store, log.id)))
     try:
         while True:
             length = log.length
@@ -49,147 +63,132 @@ async def deliver(project: Project, store: Store, platform: Platform, log: Log) 
         logger.warning("Nothing can be posted in this thread", why=str(gone))
         with suppress(Refused):
             await log.submit(c.Stop(None, str(gone)))
-        return log.length
+        if not isinstance(gone, LockedOut):
+            return log.length
+        await asyncio.sleep(LOCKED_OUT_SECONDS)
+        return None
 
 
-@dataclass
 class Delivery:
-    project: Project
-    store: Store
-    platform: Platform
-    log: Log
-    receipt: Receipt
-    status_shown_at: float = 0
-
-    @property
-    def _place(self) -> Place:
-        return self.log.state.place
+    def __init__(self, project: Project, sender: Sender) -> None:
+        self._project, self._sender = project, sender
+        self._log, self._receipt = sender.log, sender.receipt
+        self._store, self._platform = sender.store, sender.platform
+        self._place = sender.log.state.place
+        self._status_shown_at = 0.0
 
     async def post_news(self) -> None:
-        receipt, log = self.receipt, self.log
+        receipt, log, dialect = self._receipt, self._log, self._platform.dialect
         if not receipt.last:
-            lane = Lane(self.store, self._place, "post")
-            await lane.call(lambda: self.platform.prepare(self._place, log.state.start.topic))
+            await self._prepare()
         while receipt.entries < log.length:
-            events = log.entries[receipt.entries].events
-            items = (item for e in events for item in outgoing(log.state, e, self.platform.dialect))
-            for index, item in enumerate(list(items)):
-                await self._send(item, f"{log.id}.{receipt.entries}.{index}")
-            receipt.entries, receipt.done = receipt.entries + 1, []
+            for index, event in enumerate(news(log.entries[receipt.entries].events)):
+                links = await self._links() if isinstance(event, e.Minuted) else {}
+                for part, item in enumerate(list(outgoing(log.state, event, dialect, links.get))):
+                    await self._send(item, f"{log.id}.{receipt.entries}.{index}.{part}")
+            receipt.entries, receipt.done, receipt.refused = receipt.entries + 1, [], False
 
     async def update_cards(self) -> float | None:
         """Returns how long to wait before calling again, if an edit had to be put off."""
-        lane = Lane(self.store, self._place, "edit")
+        lane = Lane(self._store, self._place, "edit")
         put_off = None
-        for key, shown in list(self.receipt.cards.items()):
-            card = self._draw(key)
+        for key, shown in list(self._receipt.cards.items()):
+            card = self._draw(key, shown.withheld)
             if _digest(card) == shown.digest:
                 continue
-            early = self.status_shown_at + STATUS_SECONDS - time.monotonic()
+            early = self._status_shown_at + STATUS_SECONDS - time.monotonic()
             if key == STATUS and early > 0 and _buttons(card) == shown.buttons:
                 put_off = early
                 continue
             if wait := await lane.closed_for():
                 return wait
             try:
-                await self._edit(key, card)
+                await self._edit(key, shown, card)
             except (Later, Unclear) as trouble:
                 seconds = trouble.seconds if isinstance(trouble, Later) else EDIT_RETRY_SECONDS
                 await lane.close(seconds)
                 return seconds
         return put_off
 
+    async def _prepare(self) -> None:
+        """If no thread can be opened, the channel is told why."""
+        lane, place, topic = (
+            Lane(self._store, self._place, "post"),
+            self._place,
+            self._log.state.start.topic,
+        )
+        try:
+            await lane.call(lambda: self._platform.prepare(place, topic))
+        except (Rejected, Gone) as trouble:
+            why = f"No thread could be opened: {trouble}"
+            with suppress(Trouble):
+                await self._platform.post(
+                    replace(place, thread=""), Post(brief(why, 500)), self._log.id
+                )
+            raise trouble if isinstance(trouble, Gone) else Gone(why) from None
+
     async def _send(self, item: Outgoing, key: str) -> None:
-        if key in self.receipt.done:
+        sender, receipt = self._sender, self._receipt
+        if key in receipt.done:
             return
         match item:
             case Card(name):
-                await self._post_card(name, key)
-            case Excerpt(post) if self.project.config.minutes_to_channel and self._place.thread:
+                card, unsure = self._draw(name, receipt.refused), receipt.unsure
+                message, whole = await sender.somehow(card, key)
+                self._record(name, message, card, receipt.refused or not whole)
+                if unsure:  # the one that was found may show an older state
+                    receipt.cards[name].digest = ""
+            case Piece(post, turn):
+                message, _ = await sender.somehow(post, key)
+                await self._store.redis.hset(keys.posted(self._log.id), message, turn)
+            case Excerpt(post) if self._project.config.minutes_to_channel and self._place.thread:
                 with suppress(Rejected, Gone):  # a forum, say, takes no posts of its own
-                    await self._post_once(replace(self._place, thread=""), post, key)
-            case Post():
-                await self._post_somehow(item, key)
-        await self._mark_done(key)
+                    await sender.once(replace(self._place, thread=""), post, key, TRIES_AS_MARKDOWN)
+            case Post(file=None):
+                receipt.refused |= not (await sender.somehow(item, key))[1]
+            case Post(file=file) if file and not await self._attached(item, key):
+                for index, part in enumerate(as_text(file, self._platform.dialect)):
+                    await self._send(part, f"{key}.{index}")
+        await sender.done(key)
 
-    async def _post_card(self, name: str, key: str) -> None:
-        card = self._draw(name)
-        found_again = self.receipt.unsure == key
-        if message := await self._post_somehow(card, key):
-            self._record(name, message, card)
-            if found_again:  # it may show an older state
-                self.receipt.cards[name].digest = ""
-
-    async def _post_somehow(self, post: Post, key: str) -> str | None:
-        """A post that the platform refuses must not hold up those behind it."""
-        if not (self.receipt.unsure or "").startswith(f"{key}."):
+    async def _attached(self, post: Post, key: str) -> bool:
+        if f"{key}.refused" not in self._receipt.done:
             with suppress(Rejected):
-                return await self._post_once(self._place, post, key)
-        message = None
-        for index, part in enumerate(plainer(post, self.platform.dialect)):
-            if (part_key := f"{key}.{index}") in self.receipt.done:
+                return bool(await self._sender.once(self._place, post, key, TRIES_AS_MARKDOWN))
+            await self._sender.done(f"{key}.refused")
+        return False
+
+    async def _edit(self, key: str, shown: Shown, card: Post) -> None:
+        message = shown.message
+        for form in (card, replace(card, raw=True), withheld(card, self._log.id)):
+            try:
+                await self._platform.edit(self._place, message, form)
+            except Missing:
+                if card.buttons:  # someone deleted a card that people still have to answer
+                    message, _ = await self._sender.somehow(card, f"{message}.again")
+            except Rejected:
                 continue
-            try:
-                message = await self._post_once(self._place, part, part_key)
-            except Rejected as refusal:
-                logger.error("A post was refused", why=str(refusal))
-                notice = f"A message was refused here ({literal(str(refusal))}). "
-                notice += f"`greenroom show {self.log.id}` has it."
-                with suppress(Rejected):
-                    await self._post_once(self._place, Post(notice), part_key)
-            await self._mark_done(part_key)
-        return message
+            break
+        self._record(key, message, card, shown.withheld)
+        self._receipt.unsure = None
+        await self._sender.save()
 
-    async def _post_once(self, place: Place, post: Post, key: str) -> str:
-        receipt = self.receipt
+    async def _links(self) -> dict[int, str]:
+        """Each turn's first message. On both platforms, ids grow with time."""
+        posted: Any = await self._store.redis.hgetall(keys.posted(self._log.id))
+        latest_first = sorted(posted, key=lambda message: (len(message), message), reverse=True)
+        return {int(posted[m]): self._platform.link(self._place, m) for m in latest_first}
 
-        async def attempt() -> str:
-            if receipt.unsure == key:
-                after = receipt.last or self.log.entries[0].once or ""
-                if found := await self.platform.find(place, post, key, after):
-                    return found
-            receipt.unsure = key
-            await self._save()
-            try:
-                return await self.platform.post(place, post, key)
-            except (Later, Rejected):
-                receipt.unsure = None
-                raise
+    def _draw(self, key: str, is_withheld: bool) -> Post:
+        card = Cards(self._log.id, self._log.state, self._project.policy).draw(key)
+        return withheld(card, self._log.id) if is_withheld else card
 
-        message = await Lane(self.store, place, "post").call(attempt)
-        if place == self._place and not post.file:  # on Slack a file's id is not its message's
-            receipt.last = message
-        return message
-
-    async def _edit(self, key: str, card: Post) -> None:
-        message = self.receipt.cards[key].message
-        try:
-            await self.platform.edit(self._place, message, card)
-        except Rejected:
-            # Someone deleted the card. One that people still have to answer is posted anew.
-            if card.buttons:
-                message = await self._post_somehow(card, f"{message}.again") or message
-        self._record(key, message, card)
-        self.receipt.unsure = None
-        await self._save()
-
-    def _draw(self, key: str) -> Post:
-        return Cards(self.log.id, self.log.state, self.project.policy).draw(key)
-
-    def _record(self, key: str, message: str, card: Post) -> None:
-        self.receipt.cards[key] = Shown(
-            message=message, digest=_digest(card), buttons=_buttons(card)
+    def _record(self, key: str, message: str, card: Post, is_withheld: bool) -> None:
+        self._receipt.cards[key] = Shown(
+            message=message, digest=_digest(card), buttons=_buttons(card), withheld=is_withheld
         )
         if key == STATUS:
-            self.status_shown_at = time.monotonic()
-
-    async def _mark_done(self, key: str) -> None:
-        self.receipt.done.append(key)
-        self.receipt.unsure = None
-        await self._save()
-
-    async def _save(self) -> None:
-        await self.receipt.save(self.store, self.log.id)
+            self._status_shown_at = time.monotonic()
 
 
 def _digest(card: Post) -> str:

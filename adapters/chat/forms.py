@@ -6,6 +6,8 @@ from contextlib import suppress
 from adapters.chat.actions import Action
 from adapters.chat.platform import Field, Form
 from bot.errors import Mistake
+from bot.meeting.state import TaskCard
+from bot.meeting.task_cards import seat_line
 from bot.meeting.values import Place
 from bot.project import Project
 from bot.runtime.starting import is_allowed
@@ -30,10 +32,6 @@ def start_form(
         raise Mistake("No space can be used here. Run 'greenroom check' to see why.")
     space = named(space_name, spaces, lambda space: space.name) or spaces[0]
     names = (space.name, *(other.name for other in spaces if other is not space))
-    variables = ", ".join(
-        f"{name} ({each.type if each.default is None else show_value(each.default)})"
-        for name, each in space.shared_variables.items()
-    )
     return Form(
         str(Action("start")),
         "Start a meeting",
@@ -50,12 +48,7 @@ def start_form(
                 chosen=tuple(space.seat(cast).cast) if cast else (),
                 several=True,
             ),
-            Field(
-                "variables",
-                "Variables",
-                f"One NAME=VALUE a line. This space has: {variables or 'none'}.",
-                required=False,
-            ),
+            _variables(space),
         ),
     )
 
@@ -66,5 +59,37 @@ def cast_key(space: str) -> str:
 
 
 def revise_form(action: Action) -> Form:
-    note = Field("note", "What should change?", "The agents try this round again.")
-    return Form(str(action), "Revise this round", "Send back", (note,))
+    note = Field("note", "What should change?", "The work is done again, with your note.")
+    return Form(str(action), "Revise", "Send back", (note,))
+
+
+def task_form(action: Action, card: TaskCard) -> Form:
+    instructor, solver = map(seat_line, card.roles)
+    fields = (
+        Field("task", "Task", text=card.task),
+        Field("instructor", "Who instructs", "NAME: BOUNDARY", text=instructor, long=False),
+        Field("solver", "Who solves", "NAME: BOUNDARY", text=solver, long=False),
+        Field("plan", "Steps", required=False, text=card.plan),
+    )
+    return Form(str(action), "Edit the task card", "Save", fields)
+
+
+def fork_form(project: Project, action: Action, space: Space) -> Form:
+    hint = Field("hint", "Hint", "The next speaker reads it.", required=False)
+    models = tuple(project.config.models)
+    model = [Field("model", "Model", "For every role.", required=False, options=models)] * bool(
+        models
+    )
+    return Form(
+        str(action), f"Fork from turn {action.number}", "Fork", (hint, _variables(space), *model)
+    )
+
+
+def _variables(space: Space) -> Field:
+    declared = ", ".join(
+        f"{name} ({each.type if each.default is None else show_value(each.default)})"
+        + f": {each.description}" * bool(each.description)
+        for name, each in space.shared_variables.items()
+    )
+    hint = f"One NAME=VALUE a line. This space has: {declared or 'none'}."
+    return Field("variables", "Variables", hint, required=False)

@@ -9,12 +9,14 @@ from bot.meeting.values import Person, Place
 
 # What goes out
 
+Style = Literal["plain", "primary", "danger"]
+
 
 @dataclass(frozen=True)
 class Button:
     label: str
     action: str  # ids only, so that any process can serve the click after any restart
-    style: Literal["plain", "primary", "danger"] = "plain"
+    style: Style = "plain"
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Post:
     face: Face | None = None
     buttons: tuple[Button, ...] = ()
     file: File | None = None
+    raw: bool = False  # show the text as it is, as the platform could not render it
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Field:
     hint: str = ""
     required: bool = True
     text: str = ""
+    long: bool = True
     options: tuple[str, ...] | None = None  # None: free text
     chosen: tuple[str, ...] = ()
     several: bool = False
@@ -122,8 +126,16 @@ class Rejected(Trouble):
     """This call will never be taken, though others may."""
 
 
+class Missing(Rejected):
+    """The message was deleted."""
+
+
 class Gone(Trouble):
     """Nothing can be posted in this place. The message says why, and what would help."""
+
+
+class LockedOut(Gone):
+    """The token is refused, which a process with a new one can mend."""
 
 
 class Platform(Protocol):
@@ -132,8 +144,10 @@ class Platform(Protocol):
     name: str
     dialect: Dialect
 
-    def under(self, place: Place, message: str) -> Place:
-        """Where a meeting is held that a message in this place calls for."""
+    async def open(self, place: Place, post: Post, key: str) -> tuple[Place, str]:
+        """Posts a message for a meeting to be held under. Returns that place, and its id."""
+
+    def link(self, place: Place, message: str) -> str: ...
 
     async def prepare(self, place: Place, title: str) -> None:
         """Makes sure that the place's thread exists, before the first post."""

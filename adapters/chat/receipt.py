@@ -14,12 +14,14 @@ class Shown(BaseModel):
     message: str
     digest: str
     buttons: str
+    withheld: bool = False
 
 
 class Receipt(BaseModel):
     entries: int = 0  # how many of the log's entries are wholly posted
     done: list[str] = []  # the keys posted of the next one
     unsure: str | None = None  # a key that was sent, or was about to be, with no answer yet
+    refused: bool = False  # whether part of that entry could not be shown
     last: str = ""  # the id of our latest message
     cards: dict[str, Shown] = {}
 

@@ -1,13 +1,13 @@
-"""`greenroom run` and `greenroom resume`."""
+"""`greenroom run`, `resume` and `fork`."""
 
-import shlex
+import asyncio
 import sys
 from collections.abc import Iterable
 
 from adapters.cli.process import with_store
-from adapters.cli.records import conversation, every_conversation
+from adapters.cli.records import conversation, every_log
 from adapters.terminal.keyboard import whoever_runs_this
-from adapters.terminal.session import Session
+from adapters.terminal.session import Interruption, Session
 from adapters.terminal.views import JsonLines, Screen
 from bot.errors import Mistake
 from bot.llm.client import Models
@@ -18,32 +18,54 @@ from bot.project import Project
 from bot.runtime import keys
 from bot.runtime.driver import open_driver
 from bot.runtime.log import STEPS, Log
-from bot.runtime.starting import endpoints_for, plan
+from bot.runtime.starting import Plan, endpoints_for, plan, plan_fork
 from bot.runtime.store import Store
 
+HERE = Place(TERMINAL)
 RESUMABLE = ("failed", "stopped")
 
 
-def run(
-    name: str, topic: str, assignments: list[str], cast: list[str], model: str | None, as_json: bool
-) -> int:
-    project = Project(model=model)
-    space, warnings = project.space(name)
-    for warning in warnings:
-        print(warning, file=sys.stderr)
-    planned = plan(project, space, Place(TERMINAL), whoever_runs_this(), topic, cast, assignments)
+class Planner:
+    def __init__(
+        self, name: str, assignments: list[str], cast: list[str], model: str | None
+    ) -> None:
+        self.project = Project(model=model)
+        self._space, warnings = self.project.space(name)
+        self._assignments, self._cast = assignments, cast
+        for warning in warnings:
+            print(warning, file=sys.stderr)
+
+    def plan(self, topic: str) -> Plan:
+        person = whoever_runs_this()
+        return plan(self.project, self._space, HERE, person, topic, self._cast, self._assignments)
+
+
+def run(planner: Planner, topic: str, as_json: bool) -> int:
+    project, planned = planner.project, planner.plan(topic)
     models = models_for(endpoints_for(project, planned.started.space))
+    return with_store(project, lambda store: _open(project, store, models, planned, as_json))
+
+
+def fork(
+    name: str, at: int, hint: str, assignments: list[str], model: str | None, as_json: bool
+) -> int:
+    project = Project()
 
     async def hold(store: Store) -> int:
-        log = await planned.open(store)
-        assert log, "a terminal has no thread that could be taken"
-        return await _hold(project, store, models, log, as_json)
+        source = await conversation(store, name)
+        project.model = model or source.state.start.model
+        entry = model if model in project.config.models else None
+        planned = plan_fork(
+            project, source, at, HERE, whoever_runs_this(), hint, assignments, entry
+        )
+        models = models_for(endpoints_for(project, planned.started.space))
+        return await _open(project, store, models, planned, as_json)
 
     return with_store(project, hold)
 
 
 def resume(name: str | None, model: str | None, as_json: bool) -> int:
-    project, person = Project(model=model), whoever_runs_this()
+    project, person = Project(), whoever_runs_this()
 
     async def hold(store: Store) -> int:
         log = await conversation(store, name) if name else await _latest_unfinished(store)
@@ -54,15 +76,21 @@ def resume(name: str | None, model: str | None, as_json: bool) -> int:
             return 0
         if state.ending and state.ending.reason not in RESUMABLE:
             raise Mistake(f"This meeting has ended. See 'greenroom show {log.id}'.")
-        attended = await store.redis.exists(keys.lease(STEPS, log.id))
-        models = models_for(endpoints_for(project, state.space))
+        project.model = model or state.start.model
+        endpoints = endpoints_for(project, state.space)
         if state.ending or state.paused:
             await log.submit(c.Continue(person))
-        if attended:
-            wait = f"{store.lease_seconds:g} s"
-            print(f"Waiting up to {wait} for its last process to let go.", file=sys.stderr)
+        if await _has_a_live_driver(store, log):
+            if not state.paused:
+                raise Mistake(
+                    f"Another process drives this meeting. See 'greenroom show {log.id}'."
+                )
+            print("Resumed. It goes on in the terminal where it began.", file=sys.stderr)
+            return 0
         # A person is shown the meeting so far. A program has already had those lines.
-        return await _hold(project, store, models, log, as_json, shown if as_json else 0)
+        return await _hold(
+            project, store, models_for(endpoints), log, as_json, shown if as_json else 0
+        )
 
     return with_store(project, hold)
 
@@ -78,27 +106,48 @@ def models_for(endpoints: Iterable[Endpoint]) -> Models:
     return models
 
 
+async def _open(
+    project: Project, store: Store, models: Models, planned: Plan, as_json: bool
+) -> int:
+    log = await planned.open(store)
+    assert log, "a terminal has no thread that could be taken"
+    return await _hold(project, store, models, log, as_json)
+
+
 async def _hold(
     project: Project, store: Store, models: Models, log: Log, as_json: bool, shown: int = 0
 ) -> int:
+    interruption = Interruption()
     async with open_driver(project, store, models) as driver:
-        session = Session(driver, log, JsonLines() if as_json else Screen(), shown)
-        await session.hold()
+        await Session(driver, log, JsonLines() if as_json else Screen(), interruption, shown).hold()
     assert log.state.ending
     if log.state.ending.reason in RESUMABLE:
-        flag = f" --model {shlex.quote(project.model)}" if project.model else ""
-        print(f"To take it up again: greenroom resume {log.id}{flag}", file=sys.stderr)
-    if session.signalled:
-        return 128 + session.signalled
-    return int(log.state.ending.reason == "failed")
+        print(f"To take it up again: greenroom resume {log.id}", file=sys.stderr)
+    return interruption.status or int(log.state.ending.reason == "failed")
+
+
+async def _has_a_live_driver(store: Store, log: Log) -> bool:
+    """A live process renews its lease, and a killed one's only runs down."""
+    lease = keys.lease(STEPS, log.id)
+    left, length = await store.redis.pttl(lease), log.length
+    if left > 0:
+        print(
+            f"Waiting up to {left // 1000 + 1} s for its last process to let go.", file=sys.stderr
+        )
+    while left > 0:
+        await asyncio.sleep(0.1)
+        before, left = left, await store.redis.pttl(lease)
+        await log.refresh()
+        if left > before or log.length > length:
+            return True
+    return False
 
 
 async def _latest_unfinished(store: Store) -> Log:
-    logs = [await store.log(each) for each in await every_conversation(store, TERMINAL)]
     unfinished = [
         log
-        for log in logs
-        if log.length and (not log.state.ending or log.state.ending.reason in RESUMABLE)
+        async for log in every_log(store, TERMINAL)
+        if not log.state.ending or log.state.ending.reason in RESUMABLE
     ]
     if not unfinished:
         raise Mistake("No meeting in the terminal is unfinished. See 'greenroom list'.")

@@ -3,7 +3,7 @@
 import io
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -27,6 +27,9 @@ Model = Annotated[
         help="Use this as the default model. 'local' downloads a small one that needs no key.",
     ),
 ]
+Assignments = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Set a variable. Repeats.")
+]
 Conversation = Annotated[str, Argument(help="A conversation's id, or the start of it.")]
 
 
@@ -42,20 +45,42 @@ def options(
 @app.command()
 def run(
     space: Annotated[str, Argument(help="The kind of meeting, such as expert-meeting.")],
-    topic: Annotated[str, Argument(help="What it is about.")],
-    assignments: Annotated[
-        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Set a variable. Repeats.")
-    ] = None,
+    topic: Annotated[str | None, Argument(help="What it is about.")] = None,
+    assignments: Assignments = None,
     roles: Annotated[
         list[str] | None, Option("--role", metavar="NAME", help="Seat only these roles. Repeats.")
     ] = None,
+    topics: Annotated[
+        Path | None, Option(metavar="FILE", help="Hold a meeting for each line of this file.")
+    ] = None,
+    jobs: Annotated[int, Option(min=1, max=100, help="How many of those at once.")] = 4,
     model: Model = None,
     as_json: Json = False,
 ) -> None:
-    """Hold one meeting in the terminal."""
+    """Hold one meeting in the terminal, or one for each topic in a file."""
+    if (topic is None) == (topics is None):
+        raise Mistake("Give either a TOPIC or '--topics FILE'.")
+    from adapters.cli import batch, holding
+
+    planner = holding.Planner(space, assignments or [], roles or [], model)
+    if topics:
+        raise typer.Exit(batch.run(planner, topics, jobs, as_json))
+    raise typer.Exit(holding.run(planner, topic or "", as_json))
+
+
+@app.command()
+def fork(
+    conversation: Conversation,
+    at: Annotated[int, Option(metavar="TURN", help="Keep the turns up to and with this one.")],
+    hint: Annotated[str, Option(help="Something for the next speaker to read.")] = "",
+    assignments: Assignments = None,
+    model: Model = None,
+    as_json: Json = False,
+) -> None:
+    """Go on from any turn, here, as a new conversation."""
     from adapters.cli import holding
 
-    raise typer.Exit(holding.run(space, topic, assignments or [], roles or [], model, as_json))
+    raise typer.Exit(holding.fork(conversation, at, hint, assignments or [], model, as_json))
 
 
 @app.command()
@@ -111,6 +136,32 @@ def show(
 
 
 @app.command()
+def export(
+    conversations: Annotated[list[str] | None, Argument(help="Left out: all of them.")] = None,
+    form: Annotated[
+        Literal["markdown", "jsonl", "openai", "camel"], Option("--format")
+    ] = "markdown",
+    space: Annotated[str | None, Option(help="Only this space's conversations.")] = None,
+    truncated: Annotated[
+        bool, Option("--include-truncated", help="In training formats too.")
+    ] = False,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE")] = None,
+) -> None:
+    """Write conversations as Markdown, JSON Lines or training data."""
+    from adapters.cli import exporting
+
+    exporting.export(conversations or [], form, space, truncated, output)
+
+
+@app.command()
+def stats(as_json: Json = False) -> None:
+    """Show endings, rounds and tokens for each space."""
+    from adapters.cli import statistics
+
+    statistics.show(as_json)
+
+
+@app.command()
 def serve(model: Model = None) -> None:
     """Connect each chat platform that has tokens, and run a worker."""
     from adapters.cli import serving
@@ -149,3 +200,5 @@ def main() -> None:
     except Mistake as mistake:
         print(mistake, file=sys.stderr)
         sys.exit(2)
+    except OSError as error:
+        sys.exit(f"{error.filename or 'The output'} can't be written: {error.strerror}.")

@@ -28,6 +28,13 @@ def with_store(project: Project, work: Callable[[Store], Awaitable[T]]) -> T:
         sys.exit(f"Redis stopped answering: {cause} What it had stored can be resumed.")
 
 
+def with_records(work: Callable[[Store], Awaitable[T]]) -> T:
+    """For commands that only read or stop, and so must work even if the config is broken."""
+    project = Project()
+    project.tolerate_config()
+    return with_store(project, work)
+
+
 class _Discreet(structlog.stdlib.ProcessorFormatter):
     """Every line, ours or a library's, passes through here."""
 

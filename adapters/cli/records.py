@@ -1,5 +1,6 @@
 """`greenroom list`, `show`, `pause` and `stop`."""
 
+from collections.abc import AsyncIterator
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
@@ -7,19 +8,20 @@ from typing import Any
 from rich.console import Console
 from rich.table import Column, Table
 
-from adapters.cli.process import with_store
+from adapters.chat.cards import exact_arguments
+from adapters.cli.process import with_records
 from adapters.terminal import render
 from adapters.terminal.keyboard import whoever_runs_this
 from adapters.terminal.render import plain
 from adapters.terminal.views import print_json, spent
 from bot.errors import Mistake
 from bot.meeting import commands as c
-from bot.meeting.messages import Message, agent_status, message, status
-from bot.project import Project
+from bot.meeting.messages import agent_status, status
 from bot.runtime import keys
 from bot.runtime.log import STEPS, Log
 from bot.runtime.store import Store
 from bot.runtime.tasks import Task
+from bot.runtime.transcripts import transcript
 from bot.spaces.variables import show_value
 from bot.text import shorten
 
@@ -36,7 +38,7 @@ def list_all(everything: bool, as_json: bool) -> None:
         for task in tasks:
             await _show_task(store, task, None if everything else LATEST, as_json)
 
-    with_store(Project(), work)
+    with_records(work)
 
 
 def show(name: str, as_json: bool) -> None:
@@ -46,7 +48,7 @@ def show(name: str, as_json: bool) -> None:
                 return await _show_task(store, task, None, as_json)
         return await _show_conversation(store, await conversation(store, name), as_json)
 
-    with_store(Project(), work)
+    with_records(work)
 
 
 def pause(name: str) -> None:
@@ -60,6 +62,12 @@ def stop(name: str) -> None:
 async def every_conversation(store: Store, channel: str | None = None) -> list[str]:
     tasks = [task for task in await store.tasks() if channel in (None, task.channel)]
     return [each for task in tasks for each in await store.conversations(task)]
+
+
+async def every_log(store: Store, channel: str | None = None) -> AsyncIterator[Log]:
+    for each in await every_conversation(store, channel):
+        if (log := await store.log(each)).length:
+            yield log
 
 
 async def conversation(store: Store, name: str) -> Log:
@@ -79,7 +87,7 @@ def _command(name: str, command: c.Command) -> None:
         await log.submit(command)
         print(f"{log.id}: {render.printable(status(log.state))}")
 
-    with_store(Project(), work)
+    with_records(work)
 
 
 async def _show_task(store: Store, task: Task, latest: int | None, as_json: bool) -> None:
@@ -120,7 +128,7 @@ async def _show_task(store: Store, task: Task, latest: int | None, as_json: bool
 
 
 async def _show_conversation(store: Store, log: Log, as_json: bool) -> None:
-    summary, messages, state = await _summary(store, log), _messages(log), log.state
+    summary, messages, state = await _summary(store, log), transcript(log), log.state
     if as_json:
         return print_json(
             {"type": "conversation", **summary, "messages": list(map(asdict, messages))}
@@ -136,6 +144,11 @@ async def _show_conversation(store: Store, log: Log, as_json: bool) -> None:
     console.rule(style="dim")
     for said in messages:
         console.print(render.message(state, said))
+    for use in state.unfinished:
+        waits = (
+            "has begun; if no process is at work, its outcome is unknown" if use.began else "waits"
+        )
+        console.print(plain(f"{use.call.tool} {waits}:\n{exact_arguments(use)}", "yellow"))
     return None
 
 
@@ -143,24 +156,21 @@ async def _summary(store: Store, log: Log) -> Record:
     if not log.length:
         return {"conversation": log.id, "time": None, "status": "empty", "topic": "", "agents": {}}
     state = log.state
-    alive = (
-        state.ending or state.place.in_chat or await store.redis.exists(keys.lease(STEPS, log.id))
-    )
-    people = (said.sender for said in _messages(log) if said.origin == "person")
+    attended = await store.redis.exists(keys.lease(STEPS, log.id))
+    alive = attended or state.ending or state.place.in_chat
+    orphaned = not attended and any(use.began for use in state.unfinished)
+    unknown = ", and a write's outcome is unknown" if orphaned else ""
+    people = (said.sender for said in transcript(log) if said.origin == "person")
     return {
         "conversation": log.id,
         "time": log.entries[0].time,
-        "status": status(state) if alive else "interrupted",
+        "status": (status(state) if alive else "interrupted") + unknown,
         "topic": state.start.topic,
         "agents": {n: agent_status(state, n) if alive else "interrupted" for n in state.space.cast},
         "people": list(dict.fromkeys(people)),
         "variables": state.start.variables,
         "tokens": state.spend.tokens,
     }
-
-
-def _messages(log: Log) -> list[Message]:
-    return [said for event, time in log.events() if (said := message(log.state, event, time))]
 
 
 def _busiest(agent: str, summaries: list[Record]) -> str:

@@ -10,8 +10,10 @@ from typing import Any
 import discord
 
 from adapters.chat.markdown import Dialect, literal
-from adapters.chat.platform import Attachment, Face, Gone, Post, Said
+from adapters.chat.platform import Attachment, Face, Gone, Post, Rejected, Said
 from adapters.discord import components, transport
+from adapters.discord.messages import said
+from adapters.discord.permissions import lacking
 from adapters.discord.transport import translated
 from adapters.discord.webhooks import Webhooks, avatar, username
 from bot.meeting.values import Place
@@ -32,9 +34,31 @@ class DiscordApi:
         self._client = client
         self._webhooks = Webhooks(client)
 
-    def under(self, place: Place, message: str) -> Place:
-        """A thread has the id of the message that it is under. Direct messages have no threads."""
-        return place if place.direct else replace(place, thread=place.thread or message)
+    def lacking(self, place: Place) -> str | None:
+        """Which permissions are missing for a meeting here, as a sentence."""
+        channel = self._client.get_channel(int(place.channel))
+        if not isinstance(channel, discord.abc.GuildChannel):
+            return None
+        return lacking(channel.permissions_for(channel.guild.me).value, bool(place.thread))
+
+    async def open(self, place: Place, post: Post, key: str) -> tuple[Place, str]:
+        if missing := self.lacking(place):
+            raise Gone(missing)
+        if not (forum := self._forum(place)):
+            message = await self.post(place, post, key)
+            return under(place, message), message
+        with translated("Send Messages"):
+            thread, _ = await forum.create_thread(
+                name=shorten(post.text.replace("**", ""), 100),
+                content=post.text,
+                allowed_mentions=NOBODY,
+                suppress_embeds=True,
+            )
+        return under(place, str(thread.id)), str(thread.id)
+
+    def link(self, place: Place, message: str) -> str:
+        channel = self._channel(place)
+        return f"https://discord.com/channels/{channel.guild_id or '@me'}/{channel.id}/{message}"
 
     async def prepare(self, place: Place, title: str) -> None:
         if not place.thread or self._client.get_channel(int(place.thread)):
@@ -57,6 +81,8 @@ class DiscordApi:
                     raise
 
     async def post(self, place: Place, post: Post, key: str) -> str:
+        if self._forum(place):
+            raise Rejected("a forum takes only posts that open a thread")
         sending = "Send Messages in Threads" if place.thread else "Send Messages"
         with translated("Attach Files" if post.file else sending):
             async with asyncio.timeout(TIMEOUT_SECONDS):
@@ -151,39 +177,18 @@ class DiscordApi:
 
     def _channel(self, place: Place) -> discord.PartialMessageable:
         """Needs no cache, which archived threads are not in."""
-        return self._client.get_partial_messageable(int(place.thread or place.channel))
+        guild = getattr(self._client.get_channel(int(place.channel)), "guild", None)
+        channel = int(place.thread or place.channel)
+        return self._client.get_partial_messageable(channel, guild_id=guild and guild.id)
+
+    def _forum(self, place: Place) -> discord.ForumChannel | None:
+        channel = None if place.thread else self._client.get_channel(int(place.channel))
+        return channel if isinstance(channel, discord.ForumChannel) else None
 
 
-def said(message: discord.Message) -> Said:
-    if message.type is discord.MessageType.thread_starter_message and message.reference:
-        starter = message.reference.resolved
-        message = starter if isinstance(starter, discord.Message) else message
-    embeds = message.embeds if message.author.bot else []  # where alerts keep their text
-    parts = [part for e in embeds for part in (e.title, e.description, *_fields(e)) if part]
-    return Said(
-        str(message.id),
-        message.author.display_name,
-        "\n".join([plain(message, message.content), *parts]).strip(),
-        tuple(
-            Attachment(a.filename, a.content_type or "", a.size, a.url) for a in message.attachments
-        ),
-    )
-
-
-def plain(message: discord.Message, text: str) -> str:
-    """The text with names for ids."""
-    for user in message.mentions:
-        for written in (f"<@{user.id}>", f"<@!{user.id}>"):
-            text = text.replace(written, f"@{user.display_name}")
-    for role in message.role_mentions:
-        text = text.replace(role.mention, f"@{role.name}")
-    for channel in message.channel_mentions:
-        text = text.replace(channel.mention, f"#{channel.name}")
-    return text.strip()
-
-
-def _fields(embed: discord.Embed) -> list[str]:
-    return [f"{field.name}: {field.value}" for field in embed.fields]
+def under(place: Place, message: str) -> Place:
+    """A thread has the id of the message that it is under. Direct messages have no threads."""
+    return place if place.direct else replace(place, thread=place.thread or message)
 
 
 def _signed(post: Post) -> str:

@@ -1,6 +1,8 @@
 """Hands what Discord's gateway sends to the desk."""
 
+import asyncio
 import hashlib
+import itertools
 import json
 import re
 from collections.abc import Callable
@@ -11,13 +13,14 @@ import discord
 import structlog
 from discord import app_commands
 
+from adapters.chat import clicks, mentions, submissions
 from adapters.chat.actions import PREFIX
 from adapters.chat.desk import Desk
 from adapters.chat.platform import Heard, Platform, Post, Trouble
 from adapters.discord import components, slash
-from adapters.discord.api import NOBODY, DiscordApi, plain
+from adapters.discord.api import NOBODY, DiscordApi, under
 from adapters.discord.exchange import AnsweredElsewhere, DiscordExchange, person, place_of
-from adapters.discord.permissions import lacking
+from adapters.discord.messages import plain
 from adapters.discord.transport import single_attempts, translated
 from bot.meeting.values import Place
 
@@ -41,40 +44,51 @@ class Client(discord.Client):
         self._desk = desk_for(self.api)
         self._tree = _Tree(self)
         self._tree.add_command(slash.commands(self._desk))
+        self._tree.add_command(slash.fork(self._desk))
 
     async def sync_commands(self) -> None:
         """Only when they changed: Discord allows few syncs a day."""
         wanted = [command.to_dict(self._tree) for command in self._tree.get_commands()]
         digest = hashlib.sha256(json.dumps(wanted, sort_keys=True).encode()).hexdigest()
-        await self._desk.when_changed(f"commands:{self.application_id}", digest, self._tree.sync)
+        # A failure must not cost the connection: Discord resets a token that logs in too often.
+        for attempt in itertools.count():
+            try:
+                with translated():
+                    name = f"commands:{self.application_id}"
+                    return await self._desk.when_changed(name, digest, self._tree.sync)
+            except Exception as error:
+                logger.warning("Slash commands are not set up yet", why=str(error))
+                await asyncio.sleep(2 ** min(attempt, 12))
 
     async def on_message(self, message: discord.Message) -> None:
         if message.author.bot or message.webhook_id or message.type not in FROM_PEOPLE:
             return None
-        text, mentions = self._mention(message).subn("", message.content)
-        mentioned = bool(mentions) or not message.guild
+        text, times = self._mention(message).subn("", message.content)
+        mentioned = bool(times) or not message.guild
         channel: object = message.channel
         if message.guild and isinstance(channel, discord.PartialMessageable):
             channel = await self.fetch_channel(channel.id)  # a thread that was archived
         here = place_of(channel, message.channel.id, direct=not message.guild)
         if not (mentioned or here.thread):
             return None
-        if mentioned and (missing := self._lacking(here)):
+        if mentioned and (missing := self.api.lacking(here)):
             return await self._say(message, here, missing)
         heard = Heard(
             str(message.id),
-            self.api.under(here, str(message.id)),
+            under(here, str(message.id)),
             person(message.author),
             plain(message, text),
             mentioned,
             in_thread=bool(here.thread) and here.thread != str(message.id),
             has_files=bool(message.attachments),
         )
-        await self._desk.heard_once(heard, lambda text: self._say(message, here, text))
+        await mentions.hear_patiently(
+            self._desk, heard, lambda text: self._say(message, here, text)
+        )
 
     async def on_raw_thread_delete(self, deleted: discord.RawThreadDeleteEvent) -> None:
         place = Place("discord", str(deleted.parent_id), str(deleted.thread_id))
-        await self._desk.thread_deleted(place)
+        await mentions.thread_deleted(self._desk, place)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         data: Any = interaction.data or {}
@@ -84,9 +98,9 @@ class Client(discord.Client):
         exchange = DiscordExchange(interaction)
         with suppress(AnsweredElsewhere):
             if interaction.type is discord.InteractionType.modal_submit:
-                await self._desk.submitted(exchange, action, components.answers(data))
+                await submissions.submit(self._desk, exchange, action, components.answers(data))
             else:
-                await self._desk.clicked(exchange, action)
+                await clicks.click(self._desk, exchange, action)
 
     async def on_error(self, event: str, /, *_: Any, **__: Any) -> None:
         logger.exception("What Discord sent could not be handled", kind=event)
@@ -97,12 +111,6 @@ class Client(discord.Client):
         role = message.guild and message.guild.self_role
         ids = f"!?{self.user.id}|&{role.id}" if role else f"!?{self.user.id}"
         return re.compile(rf"<@(?:{ids})>[,:，：]?")
-
-    def _lacking(self, place: Place) -> str | None:
-        channel = self.get_channel(int(place.channel))
-        if not isinstance(channel, discord.abc.GuildChannel):
-            return None
-        return lacking(channel.permissions_for(channel.guild.me).value, bool(place.thread))
 
     async def _say(self, message: discord.Message, place: Place, text: str) -> None:
         """Discord has no private answer to a message. Where we can't post, it goes directly."""

@@ -49,7 +49,7 @@ def _input(field: Field) -> ui.Item[Any]:
     if field.options is None:
         return ui.TextInput(
             custom_id=field.key,
-            style=discord.TextStyle.paragraph,
+            style=discord.TextStyle.paragraph if field.long else discord.TextStyle.short,
             required=field.required,
             default=field.text[:4000] or None,
         )

@@ -1,6 +1,5 @@
 """Connects to Discord's gateway."""
 
-import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
@@ -11,6 +10,7 @@ from yarl import URL
 
 from adapters.chat.desk import Desk
 from adapters.chat.platform import Platform, Unclear
+from adapters.chat.watching import watching
 from adapters.discord.client import Client
 from adapters.discord.transport import translated
 from bot.errors import Mistake
@@ -29,15 +29,9 @@ class Discord:
         discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
         async with Client(desk_for) as client:
             await self._log_in(client)
-            try:
-                async with asyncio.TaskGroup() as group:
-                    group.create_task(_listen(client))
-                    await client.wait_until_ready()
-                    with translated():
-                        await client.sync_commands()
-                    yield client.api
-            except ExceptionGroup as errors:
-                raise errors.exceptions[0] from None
+            async with watching(_listen(client), client.sync_commands()):
+                await client.wait_until_ready()
+                yield client.api
 
     async def _log_in(self, client: Client) -> None:
         if self._settings.discord_api_url:

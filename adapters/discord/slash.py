@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from discord import Interaction, app_commands
+from discord import Interaction, Message, app_commands
 
+from adapters.chat import clicks
 from adapters.chat.desk import Desk
 from adapters.chat.forms import usable_spaces
 from adapters.discord.exchange import DiscordExchange
@@ -30,7 +31,9 @@ def commands(desk: Desk) -> app_commands.Group:
     async def roles(interaction: Interaction, typed: str) -> Choices:
         """Completes the last of a list of names."""
         *before, last = (name.strip() for name in typed.split(","))
-        name = interaction.namespace.space or await desk.usual(DiscordExchange(interaction).place)
+        name = interaction.namespace.space or await desk.usual_space(
+            DiscordExchange(interaction).place
+        )
         with suppress(Mistake):
             left = (role for role in desk.project.space(name)[0].cast if role not in before)
             return _choices(left, last, "".join(f"{each}, " for each in before))
@@ -45,21 +48,28 @@ def commands(desk: Desk) -> app_commands.Group:
         interaction: Interaction, space: str = "", topic: str = "", roles: str = ""
     ) -> None:
         cast = tuple(filter(None, map(str.strip, roles.split(","))))
-        await desk.open_form(DiscordExchange(interaction), space, topic, cast)
+        await clicks.open_form(desk, DiscordExchange(interaction), space, topic, cast)
 
     @group.command(description="Choose this channel's kind of meeting")
     @app_commands.describe(space="The kind of meeting")
     @app_commands.autocomplete(space=spaces)
     async def use(interaction: Interaction, space: str) -> None:
-        await desk.commanded(DiscordExchange(interaction), f"use {space}")
+        await clicks.slash(desk, DiscordExchange(interaction), f"use {space}")
 
     async def plain(interaction: Interaction) -> None:
         assert interaction.command
-        await desk.commanded(DiscordExchange(interaction), interaction.command.name)
+        await clicks.slash(desk, DiscordExchange(interaction), interaction.command.name)
 
     for name, description in PLAIN.items():
         group.command(name=name, description=description)(plain)
     return group
+
+
+def fork(desk: Desk) -> app_commands.ContextMenu:
+    async def chosen(interaction: Interaction, message: Message) -> None:
+        await clicks.fork_from(desk, DiscordExchange(interaction), str(message.id))
+
+    return app_commands.ContextMenu(name="Fork from here", callback=chosen)
 
 
 def _choices(names: Iterable[str], typed: str, prefix: str = "") -> Choices:

@@ -9,9 +9,9 @@ import aiohttp
 import discord
 from yarl import URL
 
-from adapters.chat.platform import Gone, Later, Rejected, Trouble, Unclear
+from adapters.chat.platform import Gone, Later, LockedOut, Missing, Rejected, Trouble, Unclear
 
-UNKNOWN_CHANNEL, UNKNOWN_WEBHOOK = 10003, 10015
+UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, UNKNOWN_WEBHOOK = 10003, 10008, 10015
 ALREADY_ANSWERED, UNKNOWN_INTERACTION = 40060, 10062
 NO_PERMISSION, ARCHIVED, HAS_THREAD = 50013, 50083, 160004
 
@@ -68,7 +68,9 @@ def _trouble(error: discord.HTTPException, permission: str) -> Trouble:
     if error.status >= 500:
         return Unclear(f"Discord answered {error.status}")
     if error.status == 401:
-        return Gone("Discord no longer accepts DISCORD_TOKEN.")
+        return LockedOut("Discord no longer accepts DISCORD_TOKEN.")
+    if error.code == UNKNOWN_MESSAGE:
+        return Missing("the message was deleted")
     if error.code in GONE:
         return Gone(GONE[error.code])
     if error.code == NO_PERMISSION and permission.startswith(("Send", "Create")):

@@ -13,13 +13,26 @@ from slack_sdk.errors import SlackApiError, SlackRequestError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from adapters.chat.markdown import Dialect
-from adapters.chat.platform import Attachment, Gone, Later, Post, Rejected, Said, Trouble, Unclear
+from adapters.chat.platform import (
+    Attachment,
+    File,
+    Gone,
+    Later,
+    LockedOut,
+    Missing,
+    Post,
+    Rejected,
+    Said,
+    Trouble,
+    Unclear,
+)
 from adapters.slack import blocks
 from adapters.slack.blocks import Json
 from bot.meeting.values import Person, Place
 
 TIMEOUT_SECONDS = 15
 NAME_SECONDS = 1  # an event must be acknowledged in 3 s, with or without its author's name
+SHARE_SECONDS = 20
 METADATA = "greenroom_post"
 
 DELETED = "Its thread was deleted."
@@ -30,8 +43,8 @@ GONE = {
     **dict.fromkeys(["thread_not_found", "cannot_reply_to_message"], DELETED),
     **dict.fromkeys(["is_archived", "is_inactive"], ARCHIVED),
     **dict.fromkeys(["not_in_channel", "channel_not_found"], REMOVED),
-    **dict.fromkeys(["invalid_auth", "token_revoked", "account_inactive"], UNINSTALLED),
 }
+LOCKED_OUT = {"invalid_auth", "token_revoked", "token_expired", "account_inactive"}
 PASSING = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 
 
@@ -53,6 +66,10 @@ def _trouble(response: Any) -> Trouble:
         return Later(float(response.headers.get("Retry-After", 1)))
     if status >= 500 or code in PASSING or not code:
         return Unclear(f"Slack answered {code or status}")
+    if code in LOCKED_OUT:
+        return LockedOut(UNINSTALLED)
+    if code == "message_not_found":
+        return Missing(code)
     if code in GONE or code.startswith("restricted_action"):
         return Gone(GONE.get(code, f"Slack does not let Greenroom post here ({code})."))
     if code == "missing_scope":
@@ -71,25 +88,24 @@ class SlackApi:
             token, base_url.rstrip("/") + "/", TIMEOUT_SECONDS, session=session, retry_handlers=[]
         )
         self.session = session
+        self.workspace_url = "https://slack.com/"
         self._names: dict[str, str] = {}
 
-    def under(self, place: Place, message: str) -> Place:
-        return replace(place, thread=place.thread or message)
+    async def open(self, place: Place, post: Post, key: str) -> tuple[Place, str]:
+        message = await self.post(place, post, key)
+        return replace(place, thread=place.thread or message), message
+
+    def link(self, place: Place, message: str) -> str:
+        thread = f"?thread_ts={place.thread}&cid={place.channel}" if place.thread else ""
+        return f"{self.workspace_url}archives/{place.channel}/p{message.replace('.', '')}{thread}"
 
     async def prepare(self, place: Place, title: str) -> None:
         """Slack opens a thread with its first reply."""
 
     async def post(self, place: Place, post: Post, key: str) -> str:
+        if post.file:
+            return await self._upload(place, post, post.file, key)
         with translated():
-            if post.file:
-                uploaded = await self.client.files_upload_v2(
-                    channel=place.channel,
-                    thread_ts=place.thread or None,
-                    filename=f"{key}-{post.file.name}",  # an upload takes no metadata
-                    title=post.file.name,
-                    content=post.file.content,
-                )
-                return str(uploaded["files"][0]["id"])
             answer = await self.client.chat_postMessage(
                 channel=place.channel,
                 thread_ts=place.thread or None,
@@ -107,13 +123,16 @@ class SlackApi:
         return str(answer["ts"])
 
     async def find(self, place: Place, post: Post, key: str, after: str) -> str | None:
-        cursor = None
+        """By the key in its metadata or file's name or, should Slack drop that, by its text."""
+        cursor, text = None, blocks.content(post)["text"]
         while True:
             messages, cursor = await self._history(place, cursor, oldest=after or None)
             for message in messages:
                 tagged = message.get("metadata", {}).get("event_payload", {}).get("key")
                 names = (file.get("name", "") for file in message.get("files", []))
-                if tagged == key or any(name.startswith(f"{key}-") for name in names):
+                same = not tagged and "bot_id" in message and message.get("text") == text
+                named = any(name.startswith(f"{key}-") for name in names)
+                if tagged == key or named or (same and not post.file and message["ts"] > after):
                     return str(message["ts"])
             if not cursor:
                 return None
@@ -170,9 +189,28 @@ class SlackApi:
                     return f"#{label or target[1:]}"
                 case "!":
                     return label or f"@{target[1:]}"
-            return (label or target) if label in target else f"{label} ({target})"
+            typed = target.removeprefix("mailto:").split("://")[-1]  # Slack adds the scheme itself
+            return (label or target) if label in ("", target, typed) else f"{label} ({target})"
 
         return html.unescape(re.sub(r"<([^<>]+)>", readable, text)).strip()
+
+    async def _upload(self, place: Place, post: Post, file: File, key: str) -> str:
+        """Slack shares a file some time after it takes it. What follows must wait for that."""
+        with translated():
+            await self.client.files_upload_v2(
+                channel=place.channel,
+                thread_ts=place.thread or None,
+                initial_comment=blocks.escaped(post.text),
+                filename=f"{key}-{file.name}",  # an upload takes no metadata
+                title=file.name,
+                content=file.content,
+            )
+        for _ in range(SHARE_SECONDS):
+            with suppress(Later, Unclear):
+                if message := await self.find(place, post, key, ""):
+                    return message
+            await asyncio.sleep(1)
+        raise Rejected("Slack took the file, and did not share it")
 
     async def _history(
         self, place: Place, cursor: str | None, **bounds: Any
@@ -194,8 +232,9 @@ class SlackApi:
         author = message.get("username") or message.get("bot_profile", {}).get("name")
         if not author and "user" in message:
             author = (await self.person(message["user"])).name
+        attached = message.get("attachments")
         # An app's `text` is often only a summary of its blocks, as with alerts.
-        parts = [message.get("blocks"), message.get("attachments")] if from_app else []
+        parts: object = [message.get("blocks"), attached] if from_app else forwarded(message)
         text = "\n".join(dict.fromkeys([message.get("text", ""), *_texts_in(parts)]))
         return Said(
             message["ts"],
@@ -203,6 +242,12 @@ class SlackApi:
             await self.plain(text),
             tuple(map(_attachment, message.get("files", []))),
         )
+
+
+def forwarded(message: Json) -> list[Json]:
+    """The messages that a person shared in theirs."""
+    shared = (each for each in message.get("attachments", []) if each.get("is_share"))
+    return [{"text": f"(forwarded) {each.get('text', '')}"} for each in shared]
 
 
 def _attachment(file: Json) -> Attachment:

@@ -18,6 +18,9 @@ RELOAD = "reload"
 def content(post: Post) -> Json:
     """`text` is what notifications show. Slack parses mentions in it unless it is escaped."""
     blocks: list[Json] = [{"type": "markdown", "text": post.text}]
+    if post.raw:
+        parts = (post.text[start : start + 3000] for start in range(0, len(post.text), 3000))
+        blocks = [{"type": "section", "text": {"type": "plain_text", "text": p}} for p in parts]
     if post.buttons:
         blocks.append({"type": "actions", "elements": list(map(_button, post.buttons))})
     return {"blocks": blocks, "text": escaped(shorten(post.text, 600))}
@@ -35,12 +38,12 @@ def face(face: Face | None) -> Json:
     return {"username": face.name, "icon_emoji": f":{ICONS[face.seat % len(ICONS)]}:"}
 
 
-def view(form: Form, place: Place) -> Json:
+def view(form: Form, place: Place, response_url: str | None) -> Json:
     return {
         "type": "modal",
         "callback_id": form.action,
         # A submission doesn't say where its form was opened.
-        "private_metadata": json.dumps([place.channel, place.thread]),
+        "private_metadata": json.dumps([place.channel, place.thread, response_url]),
         "title": _plain(form.title, 24),
         "submit": _plain(form.submit, 24),
         "blocks": list(map(_input, form.fields)),
@@ -64,8 +67,8 @@ def _button(button: Button) -> Json:
 def _input(field: Field) -> Json:
     element: Json = {"action_id": RELOAD if field.reloads else field.key}
     if field.options is None:
-        element |= {"type": "plain_text_input", "multiline": True}
-        element |= {"initial_value": field.text} if field.text else {}
+        element |= {"type": "plain_text_input", "multiline": field.long}
+        element |= {"initial_value": field.text[:3000]} if field.text else {}
     else:
         element["type"] = "multi_static_select" if field.several else "static_select"
         element["options"] = list(map(_option, field.options[:100]))

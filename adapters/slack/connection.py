@@ -1,8 +1,10 @@
 """Connects to Slack: over Socket Mode with an app token, over HTTP with a signing secret."""
 
+import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import aiohttp
 import structlog
@@ -11,9 +13,11 @@ from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
+from slack_sdk.socket_mode.aiohttp import SocketModeClient
 
 from adapters.chat.desk import Desk
-from adapters.chat.platform import Gone, Platform, Rejected
+from adapters.chat.platform import Gone, Platform, Rejected, Unclear
+from adapters.chat.watching import watching
 from adapters.slack.api import TIMEOUT_SECONDS, SlackApi, translated
 from adapters.slack.listeners import Listeners
 from adapters.slack.manifest import SCOPES
@@ -21,6 +25,8 @@ from bot.errors import Mistake
 from bot.settings import Settings
 
 logger = structlog.get_logger()
+
+DEAF_SECONDS = 60
 
 
 class Slack:
@@ -65,7 +71,7 @@ class Slack:
                 socket = AsyncSocketModeHandler(app, settings.slack_app_token)
                 stack.push_async_callback(socket.client.close)
                 socket.client.wss_uri = await self._socket_address(api)
-                await socket.client.connect()  # type: ignore[no-untyped-call]
+                await stack.enter_async_context(watching(_connected(socket.client)))
             self._app = app
             yield api
 
@@ -90,6 +96,7 @@ class Slack:
                 "Slack refuses SLACK_BOT_TOKEN. Copy the token that starts with xoxb- from the "
                 "app's 'OAuth & Permissions' page."
             ) from None
+        api.workspace_url = answer.get("url", api.workspace_url)
         granted = {s.strip() for s in answer.headers.get("x-oauth-scopes", "").split(",")} - {""}
         for scope, purpose in SCOPES.items():
             if granted and scope not in granted:
@@ -109,3 +116,14 @@ class Slack:
                 "Slack refuses SLACK_APP_TOKEN. On the app's 'Basic Information' page, make an "
                 "app-level token with the scope connections:write."
             ) from None
+
+
+async def _connected(client: SocketModeClient) -> None:
+    """The SDK reconnects by itself, but can go on for ever with an address that has expired."""
+    with suppress(TimeoutError):
+        await asyncio.wait_for(client.connect(), DEAF_SECONDS)  # type: ignore[no-untyped-call]
+        heard = time.monotonic()
+        while time.monotonic() - heard < DEAF_SECONDS:
+            await asyncio.sleep(1)
+            heard = time.monotonic() if await client.is_connected() else heard
+    raise Unclear("Slack's socket stays closed")

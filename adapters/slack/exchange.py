@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from adapters.chat.platform import Form, Post
+from adapters.chat.platform import Form, Gone, Post
 from adapters.slack import blocks
 from adapters.slack.api import SlackApi, translated
 from adapters.slack.blocks import Json
@@ -26,19 +26,26 @@ class SlackExchange:
 
     async def tell(self, text: str) -> None:
         self.acknowledged.set()
-        if not self.response_url:
-            return await whisper(self.api, self.place, self.by, text)
-        message = {
-            "response_type": "ephemeral",
-            "unfurl_links": False,
-            **blocks.content(Post(text)),
-        }
-        with translated():
-            await self.api.session.post(self.response_url, json=message, raise_for_status=True)
+        try:
+            await whisper(self.api, self.place, self.by, text)
+        except Gone:
+            if not self.response_url:
+                raise
+            # It takes no `markdown` block.
+            message = {
+                "response_type": "ephemeral",
+                "text": blocks.escaped(text.replace("**", "*")),
+            }
+            with translated():
+                await self.api.session.post(
+                    self.response_url, json=message | {"unfurl_links": False}, raise_for_status=True
+                )
 
     async def show(self, form: Form) -> None:
         with translated():
-            await self.api.client.views_open(trigger_id=self.id, view=blocks.view(form, self.place))
+            await self.api.client.views_open(
+                trigger_id=self.id, view=blocks.view(form, self.place, self.response_url)
+            )
 
     async def object_to(self, field: str, text: str) -> None:
         self.reply = {"response_action": "errors", "errors": {field: text[:1000]}}

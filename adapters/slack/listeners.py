@@ -13,14 +13,16 @@ import structlog
 from slack_bolt import BoltResponse
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
+from adapters.chat import clicks, mentions, submissions
 from adapters.chat.actions import PREFIX
 from adapters.chat.desk import Desk
 from adapters.chat.forms import start_form
 from adapters.chat.platform import Heard
 from adapters.slack import blocks
-from adapters.slack.api import SlackApi
+from adapters.slack.api import SlackApi, forwarded
 from adapters.slack.blocks import Json
 from adapters.slack.exchange import SlackExchange, whisper
+from adapters.slack.manifest import FORK
 from bot.meeting.values import Place
 
 logger = structlog.get_logger()
@@ -45,6 +47,7 @@ class Listeners:
         app.event("app_mention")(self.event)
         app.action(OURS)(self.click)
         app.action(blocks.RELOAD)(self.reload)
+        app.message_shortcut(FORK)(self.fork)
         app.view(OURS)(self.submit)
         app.command(re.compile(".*"))(self.command)  # a team may have renamed it
 
@@ -57,48 +60,61 @@ class Listeners:
     async def click(self, ack: AsyncAck, body: Json, action: Json) -> None:
         place = _place(body["channel"]["id"], body.get("message", {}).get("thread_ts", ""))
         exchange = await self._exchange(body, place)
-        await self._answer(ack, exchange, self._desk.clicked(exchange, action["action_id"]))
+        await self._answer(ack, exchange, clicks.click(self._desk, exchange, action["action_id"]))
+
+    async def fork(self, ack: AsyncAck, body: Json) -> None:
+        message = body["message"]
+        exchange = await self._exchange(
+            body, _place(body["channel"]["id"], message.get("thread_ts", ""))
+        )
+        await self._answer(ack, exchange, clicks.fork_from(self._desk, exchange, message["ts"]))
 
     async def command(self, ack: AsyncAck, body: Json) -> None:
         by = await self._api.person(body["user_id"])
         place = _place(body["channel_id"])
         exchange = SlackExchange(self._api, body["trigger_id"], place, by, body["response_url"])
         text = await self._api.plain(body.get("text", ""))
-        await self._answer(ack, exchange, self._desk.commanded(exchange, text))
+        await self._answer(ack, exchange, clicks.slash(self._desk, exchange, text))
 
     async def submit(self, ack: AsyncAck, body: Json, view: Json) -> None:
-        exchange = await self._exchange(body, _place(*json.loads(view["private_metadata"])))
-        work = self._desk.submitted(exchange, view["callback_id"], blocks.answers(view))
+        channel, thread, response_url = json.loads(view["private_metadata"])
+        exchange = await self._exchange(body, _place(channel, thread))
+        exchange.response_url = response_url
+        work = submissions.submit(self._desk, exchange, view["callback_id"], blocks.answers(view))
         await self._answer(ack, exchange, work)
 
     async def reload(self, ack: AsyncAck, body: Json, action: Json) -> None:
         """Another space was chosen in the form, which has other roles and variables."""
         await ack()
-        place = _place(*json.loads(body["view"]["private_metadata"]))
+        channel, thread, response_url = json.loads(body["view"]["private_metadata"])
+        place = _place(channel, thread)
         form = start_form(self._desk.project, place, action["selected_option"]["value"])
         await self._api.client.views_update(
-            view_id=body["view"]["id"], view=blocks.view(form, place)
+            view_id=body["view"]["id"], view=blocks.view(form, place, response_url)
         )
 
     async def _hear(self, event: Json) -> None:
         channel, subtype = event["channel"], event.get("subtype")
         if subtype == "message_deleted":
-            return await self._desk.thread_deleted(_place(channel, event["deleted_ts"]))
+            return await mentions.thread_deleted(self._desk, _place(channel, event["deleted_ts"]))
         if subtype == "message_changed" and event["message"].get("subtype") == "tombstone":
-            return await self._desk.thread_deleted(_place(channel, event["message"]["ts"]))
+            return await mentions.thread_deleted(
+                self._desk, _place(channel, event["message"]["ts"])
+            )
         if subtype not in FROM_PEOPLE or "bot_id" in event or "edited" in event:
             return None
         in_thread = event.get("thread_ts", event["ts"]) != event["ts"]
         place = _place(channel, event.get("thread_ts") or event["ts"])
-        text, mentions = self._mention.subn("", event.get("text", ""))
-        mentioned = bool(mentions) or place.direct
+        text, times = self._mention.subn("", event.get("text", ""))
+        mentioned = bool(times) or place.direct
         if not (mentioned or (in_thread and await self._desk.has_meeting(place))):
             return None
+        text = "\n".join([text, *(each["text"] for each in forwarded(event))])
         by, text = await asyncio.gather(self._api.person(event["user"]), self._api.plain(text))
         heard = Heard(event["ts"], place, by, text, mentioned, in_thread, bool(event.get("files")))
         # A private answer in a thread that nobody has opened would never be seen.
         visible = place if in_thread else replace(place, thread="")
-        return await self._desk.heard(heard, partial(whisper, self._api, visible, by))
+        return await mentions.hear(self._desk, heard, partial(whisper, self._api, visible, by))
 
     async def _exchange(self, body: Json, place: Place) -> SlackExchange:
         by = await self._api.person(body["user"]["id"])

@@ -16,6 +16,7 @@ SCOPES = {
     "users:read": "tell agents who is speaking",
 }
 EVENTS = ["app_mention", "message.channels", "message.groups", "message.im"]
+FORK = "fork"
 PATH = "/slack/events"
 
 
@@ -30,12 +31,19 @@ def manifest(public_url: str | None = None) -> dict[str, Any]:
         "should_escape": False,
         **({"url": url} if url else {}),
     }
+    fork = {
+        "name": "Fork from here",
+        "type": "message",
+        "callback_id": FORK,
+        "description": "Go on from this turn in a new thread",
+    }
     return {
         "display_information": {"name": "Greenroom", "description": "AI experts in a thread"},
         "features": {
             "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
             "bot_user": {"display_name": "Greenroom", "always_online": True},
             "slash_commands": [command],
+            "shortcuts": [fork],
         },
         "oauth_config": {"scopes": {"bot": list(SCOPES)}},
         "settings": {

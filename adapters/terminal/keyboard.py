@@ -3,17 +3,20 @@
 import asyncio
 import getpass
 import os
+import re
 import sys
 import termios
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
 
 from adapters.chat.cards import exact_arguments
+from adapters.terminal import render
 from adapters.terminal.render import plain
 from bot.meeting import commands as c
 from bot.meeting.state import State, Use
+from bot.meeting.task_cards import seat_line
 from bot.meeting.values import TERMINAL, Person, Policy
 
 NOBODY = Person(f"{TERMINAL}:nobody", "Greenroom, as nobody is at the keyboard")
@@ -28,10 +31,11 @@ def whoever_runs_this() -> Person:
 
 
 class Keyboard:
-    def __init__(self, console: Console) -> None:
-        self.present = sys.stdin is not None and sys.stdin.isatty()
+    def __init__(self, console: Console, hide: Callable[[str], str], attended: bool = True) -> None:
+        self.present = attended and sys.stdin is not None and sys.stdin.isatty()
         self.replies: asyncio.Queue[str] = asyncio.Queue()
         self._console = console
+        self._hide = hide
         self._person = whoever_runs_this()
         self._answer: asyncio.Future[str | None] | None = None
 
@@ -46,6 +50,8 @@ class Keyboard:
             self._leave()
 
     async def vote(self, state: State, use: Use) -> c.Vote:
+        if not self.present:
+            return c.Vote(use.id, NOBODY, False, Policy())
         show = self._console.print
         show(
             plain(f"{state.caller(use)} asks to run {use.call.tool}, which writes.", "bold yellow")
@@ -55,17 +61,48 @@ class Keyboard:
         return c.Vote(use.id, self._person if answer else NOBODY, answer == "yes", Policy())
 
     async def judge(self, state: State) -> c.Judge:
-        review = len(state.reviews) - 1
-        choices = {"a": "accept", "r": "revise", "c": "continue", "": "accept"}
+        number, review = len(state.reviews) - 1, state.reviews[-1]
+        choices, accepting = {"r": "revise", "c": "continue"}, "[A]ccept"
+        if review.choosing:
+            accepting = f"Choose 1 to {len(review.turns)}"
+            for choice, turn in enumerate(review.turns, 1):
+                choices[str(choice)] = str(choice)
+                if self.present:
+                    self._console.print(render.turn(state, f"Draft {choice}", state.text(turn)))
+        else:
+            choices |= {"a": "accept", "": "accept"}
         while answer := await self._choose(
-            "[A]ccept, [r]evise, or [c]ontinue without me?", choices
+            f"{accepting}, [r]evise, or [c]ontinue without me?", choices
         ):
+            if answer == "continue":
+                return c.Judge(number, self._person, "leave")
             if answer != "revise":
-                return c.Judge(review, self._person, "accept" if answer == "accept" else "leave")
+                return c.Judge(
+                    number, self._person, "accept", choice=int(answer) if review.choosing else 0
+                )
             if note := await self._ask("What should change?"):
-                return c.Judge(review, self._person, "revise", note)
-        self._console.print(plain("Nobody is at the keyboard: going on without a critic.", "dim"))
-        return c.Judge(review, NOBODY, "leave")
+                return c.Judge(number, self._person, "revise", note)
+        return c.Judge(number, NOBODY, "leave", "Nobody is at the keyboard.")
+
+    async def settle_card(self, state: State) -> c.Command:
+        number, card = len(state.cards) - 1, state.cards[-1]
+        choices = {"s": "start", "e": "edit", "c": "cancel", "": "start"}
+        answer = await self._choose("[S]tart, [e]dit or [c]ancel?", choices)
+        if answer == "cancel":
+            return c.CancelCard(number, self._person)
+        if answer != "edit":
+            return c.StartCard(number, self._person if answer else NOBODY)
+        self._console.print(plain("Press Enter to keep what is there.", "dim"))
+        task = await self._ask("Task:") or card.task
+        cast = [
+            await self._ask(f"Who {does} (NAME: BOUNDARY):") or seat_line(role)
+            for does, role in zip(("instructs", "solves"), card.roles, strict=True)
+        ]
+        steps = re.split("[;；]", await self._ask("Steps, with ';' between them:") or "")
+        plan = "\n".join(
+            f"{n}. {step}" for n, step in enumerate(filter(None, map(str.strip, steps)), 1)
+        )
+        return c.EditCard(number, self._person, task, plan or card.plan, tuple(cast))
 
     async def _choose(self, question: str, choices: dict[str, str]) -> str | None:
         while (typed := await self._ask(question)) is not None:
@@ -79,7 +116,8 @@ class Keyboard:
         termios.tcflush(sys.stdin, termios.TCIFLUSH)  # what was typed before it is no answer to it
         self._answer = asyncio.get_running_loop().create_future()
         self._console.print(plain(question, "bold"), end=" ")
-        return await self._answer
+        answer = await self._answer
+        return answer and self._hide(answer)
 
     def _read(self) -> None:
         try:
@@ -92,7 +130,7 @@ class Keyboard:
         if self._answer and not self._answer.done():
             self._answer.set_result(line if data else None)
         elif line:
-            self.replies.put_nowait(line)
+            self.replies.put_nowait(self._hide(line))
 
     def _leave(self) -> None:
         if self.present:

@@ -35,10 +35,12 @@ def markdown(text: str) -> Markdown:
     return rendered
 
 
-def turn(state: State, speaker: str, text: str) -> RenderableType:
+def turn(state: State, speaker: str, text: str, note: str = "") -> RenderableType:
     cast = state.space.cast
     colour = COLOURS[cast.index(speaker) % len(COLOURS)] if speaker in cast else ""
-    return Group(plain(speaker, f"bold {colour}"), markdown(text), Text())
+    return Group(
+        Text.assemble(plain(speaker, f"bold {colour}"), plain(note, "dim")), markdown(text), Text()
+    )
 
 
 def message(state: State, said: Message) -> RenderableType:
@@ -48,5 +50,6 @@ def message(state: State, said: Message) -> RenderableType:
         return plain(said.content, "italic")
     if said.origin == "person":
         return Text.assemble(plain(f"{said.sender}: ", "bold"), plain(f"{said.content}\n"))
-    shown = turn(state, said.sender, said.content)
+    note = f" · turn {said.turn}" * bool(said.turn) + " · sent back" * said.rejected
+    shown = turn(state, said.sender, said.content, note)
     return Group(shown, plain(f"{CUT}\n", "dim italic")) if said.cut else shown

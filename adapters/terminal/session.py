@@ -2,14 +2,18 @@
 
 import asyncio
 import signal
+import sys
+import time
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
 from adapters.terminal.keyboard import Keyboard, whoever_runs_this
+from adapters.terminal.render import plain
 from adapters.terminal.views import View
 from bot.errors import Mistake, Refused
 from bot.meeting import commands as c
 from bot.meeting.state import State
+from bot.meeting.steps import deadline
 from bot.runtime.driver import Driver
 from bot.runtime.lease import under_lease
 from bot.runtime.log import STEPS, Log
@@ -18,35 +22,52 @@ from bot.runtime.race import unless
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
+class Interruption:
+    """The first Ctrl-C stops meetings in good order. A second does not wait for a write."""
+
+    def __init__(self) -> None:
+        self.status = 0  # to exit with
+        self.came = asyncio.Event()
+        for number in SIGNALS:
+            asyncio.get_running_loop().add_signal_handler(number, self.arrive, number)
+
+    def arrive(self, number: int) -> None:
+        self.status = 128 + number
+        self.came.set()
+        for each in SIGNALS:
+            asyncio.get_running_loop().remove_signal_handler(each)
+            signal.signal(each, signal.SIG_DFL)
+
+
 @dataclass
 class Session:
     driver: Driver
     log: Log
     view: View
+    interruption: Interruption
     shown: int = 0  # entries of the log
-    signalled: int | None = None
-    _signal: asyncio.Event = field(default_factory=asyncio.Event)
+    attended: bool = True
 
     async def hold(self) -> None:
-        """Returns once the meeting has ended. Ctrl-C stops it, and leaves it fit to resume."""
-        store = self.driver.store
-        if not await under_lease(store, STEPS, self.log.id, self._hold, store.lease_seconds + 1):
+        """Returns once the meeting has ended. One that was interrupted can be resumed."""
+        store, held = self.driver.store, None
+        while held is None:  # after Ctrl-Z or a laptop's sleep, the lease has to be taken again
+            held = await under_lease(store, STEPS, self.log.id, self._hold, store.lease_seconds + 1)
+        if not held:
             raise Mistake(
-                f"Another process is driving this meeting. See 'greenroom show {self.log.id}'."
+                f"Another process drives this meeting. See 'greenroom show {self.log.id}'."
             )
-        self.view.finish(self.log)
+        with suppress(BrokenPipeError):
+            self.view.finish(self.log)
 
     async def _hold(self) -> bool:
-        keyboard, loop = Keyboard(self.view.console), asyncio.get_running_loop()
-        for number in SIGNALS:
-            loop.add_signal_handler(number, self._interrupt, number)
+        keyboard = Keyboard(self.view.console, self.driver.project.secrets.hide, self.attended)
         try:
             with keyboard.listening():
                 background = unless(self._watch(), unless(self._obey(), self._relay(keyboard)))
                 await unless(background, self._play(keyboard))
         finally:
             self.view.rest()
-        self._catch_up()
         return True
 
     async def _play(self, keyboard: Keyboard) -> None:
@@ -54,35 +75,43 @@ class Session:
         while True:
             await self.driver.drive(log, self._writing if self.view.streams else None)
             self._catch_up()
-            state = log.state
-            if state.ending:
+            if log.state.ending:
                 return
-            if state.paused:
-                await log.until(lambda state: not state.paused)
-            elif command := await self._ask(keyboard, state):
-                with suppress(Refused):  # it was stopped from elsewhere in the same moment
-                    await log.submit(command)
+            command = await unless(self._overtaken(log.state), self._ask(keyboard, log.state))
+            try:
+                await log.submit(command or c.Tick())
+            except Refused as refusal:
+                self.view.console.print(plain(str(refusal), "yellow"))
 
     async def _ask(self, keyboard: Keyboard, state: State) -> c.Command | None:
-        ended = self.log.until(lambda state: state.ending)
-        for use in state.uses:
-            if use.awaits_approval:
-                return await unless(ended, keyboard.vote(state, use))
-        if not state.in_review:
-            ended.close()
-            return None
-        verdict = await unless(ended, keyboard.judge(state))
-        return verdict and replace(verdict, note=self.driver.project.secrets.hide(verdict.note))
+        match state.phase:
+            case "approval":
+                return await keyboard.vote(state, next(u for u in state.uses if u.awaits_approval))
+            case "card":
+                return await keyboard.settle_card(state)
+            case "review":
+                return await keyboard.judge(state)
+            case "paused":
+                await self.log.until(lambda state: not state.paused)
+        return None
+
+    async def _overtaken(self, state: State) -> None:
+        """Until there is no point in waiting for an answer any longer."""
+        due = deadline(state)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(due and due - time.time()):
+                await self.log.until(lambda state: state.ending)
 
     async def _relay(self, keyboard: Keyboard) -> None:
         while True:
-            text = self.driver.project.secrets.hide(await keyboard.replies.get())
-            await self.log.submit(c.Reply(whoever_runs_this(), text))
+            await self.log.submit(c.Reply(whoever_runs_this(), await keyboard.replies.get()))
 
     async def _obey(self) -> None:
-        await self._signal.wait()
+        await self.interruption.came.wait()
         with suppress(Refused):
             await self.log.submit(c.Stop(whoever_runs_this()))
+        for use in self.log.state.unfinished:
+            print(f"Waiting for the write {use.call.tool} to finish…", file=sys.stderr)
         await asyncio.Future()  # the meeting's own loop sees the ending, and returns
 
     async def _watch(self) -> None:
@@ -90,18 +119,13 @@ class Session:
             self._catch_up()
             await self.log.grown(self.shown)
 
-    def _interrupt(self, number: int) -> None:
-        """A second Ctrl-C does not wait, not even for a write."""
-        self.signalled = number
-        self._signal.set()
-        for each in SIGNALS:
-            asyncio.get_running_loop().remove_signal_handler(each)
-            signal.signal(each, signal.SIG_DFL)
-
     def _catch_up(self) -> None:
-        for event, time in self.log.events(self.shown):
-            self.view.happened(self.log.state, event, time)
-        self.shown = self.log.length
+        news, self.shown = list(self.log.events(self.shown)), self.log.length
+        try:
+            for event, when in news:
+                self.view.happened(self.log.state, event, when)
+        except OSError:  # nobody reads this any more, so nothing more is paid for
+            self.interruption.arrive(signal.SIGPIPE)
 
     def _writing(self, turn: int, text: str) -> None:
         self._catch_up()

@@ -12,6 +12,8 @@ from bot.meeting.messages import Message, message
 from bot.meeting.state import State
 from bot.runtime.log import Log
 
+_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
+
 
 class View(Protocol):
     streams: bool
@@ -27,15 +29,23 @@ class View(Protocol):
     def finish(self, log: Log) -> None: ...
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # Rich would exit from within whichever task was printing
+
+
 class Screen:
     def __init__(self) -> None:
-        self.console = Console(highlight=False)
+        self.console: Console = _Console(highlight=False)
         self.streams = self.console.is_terminal
         self._live: Live | None = None
         self._writing: tuple[State, int, str] | None = None
 
     def writing(self, state: State, turn: int, text: str) -> None:
-        self._writing = state, turn, text
+        """Shows the first of the turns being written, and of a clerk's only that it goes on."""
+        if turn != min(state.open, default=None) and len(state.open) > 1 and text != "…":
+            return
+        self._writing = state, turn, "…" if state.turns[turn].clerical else text
         if not self._live:
             self._live = Live(console=self.console, transient=True, get_renderable=self._draft)
             self._live.start()
@@ -48,8 +58,8 @@ class Screen:
                 self.writing(state, turn, "…")
             case e.RoundBegan(number):
                 self.console.rule(f"Round {number} of {state.rounds}", style="dim")
-            case e.Retrying(why=why):
-                self.console.print(render.plain(f"Trying again: {why}", "yellow"))
+            case e.Retrying():
+                self.console.print(_retrying(event, time))
             case e.Paused(by):
                 self.console.print(render.plain(f"Paused by {by.name}.", "italic"))
         if said := message(state, event, time):
@@ -81,6 +91,8 @@ class JsonLines:
         pass
 
     def happened(self, state: State, event: e.Event, time: float) -> None:
+        if isinstance(event, e.Retrying):
+            self.console.print(_retrying(event, time))
         if not isinstance(event, e.Started | e.Ended) and (said := message(state, event, time)):
             print_json(line_for(said))
 
@@ -88,40 +100,58 @@ class JsonLines:
         pass
 
     def finish(self, log: Log) -> None:
-        ending = log.state.ending
-        assert ending
-        print_json(
-            {
-                "type": "ended",
-                "conversation": log.id,
-                "reason": ending.reason,
-                "truncated": ending.reason != "completed",
-                "tokens": log.state.spend.tokens,
-                "unconfirmed_tokens": log.state.spend.unconfirmed,
-                "detail": ending.detail,
-            }
-        )
-        if ending.reason == "failed":
+        print_json(ending_of(log))
+        if (ending := log.state.ending) and ending.reason == "failed":
             self.console.print(render.plain(ending.detail, "red"), soft_wrap=True)
+
+
+class Unwatched(JsonLines):
+    """For one meeting among many."""
+
+    def happened(self, state: State, event: e.Event, time: float) -> None:
+        pass
+
+    def finish(self, log: Log) -> None:
+        pass
+
+
+def ending_of(log: Log) -> dict[str, Any]:
+    ending, spend = log.state.ending, log.state.spend
+    assert ending
+    return {
+        "type": "ended",
+        "conversation": log.id,
+        "reason": ending.reason,
+        "truncated": ending.reason != "completed",
+        "tokens": spend.tokens,
+        "unconfirmed_tokens": spend.unconfirmed,
+        "detail": ending.detail,
+    }
+
+
+def _retrying(event: e.Retrying, time: float) -> RenderableType:
+    return render.plain(f"Trying again in {event.not_before - time:.0f} s. {event.why}", "yellow")
 
 
 def line_for(said: Message) -> dict[str, Any]:
     """Only an agent's turn is a "message", so that a script can count them."""
-    kinds = {"agent": "message", "minutes": "minutes", "person": "reply"}
-    kind = kinds[said.origin] if said.type == "text" else said.type
+    kinds = {"agent": "message", "person": "reply", "critic": "review"}
+    kind = kinds.get(said.origin, said.origin) if said.type == "text" else said.type
     line = {"type": kind, "sender": said.sender, "content": said.content, "time": said.time}
-    return line | ({"cut": True} if said.cut else {})
+    marks = {"turn": said.turn, "cut": said.cut}
+    return line | {name: mark for name, mark in marks.items() if mark}
+
+
+def json_line(value: object) -> str:
+    """Readable in any script. Characters that some readers take for a line's end are escaped."""
+    return json.dumps(value, ensure_ascii=False).translate(_ESCAPES)
 
 
 def print_json(value: object) -> None:
-    """Readable in any script. Characters that some readers take for a line's end are escaped."""
-    text = json.dumps(value, ensure_ascii=False)
-    print(
-        text.translate({c: f"\\u{c:04x}" for c in (*range(0x7F, 0xA0), 0x2028, 0x2029)}), flush=True
-    )
+    print(json_line(value), flush=True)
 
 
 def spent(state: State) -> str:
     unconfirmed = state.spend.unconfirmed
-    note = f", of which {unconfirmed:,} were reserved for calls that never answered"
+    note = f", of which {unconfirmed:,} are our estimate, as no bill came"
     return f"{state.spend.tokens:,} tokens{note if unconfirmed else ''}"

@@ -25,6 +25,7 @@ class Request:
     cap: int
     tools: Sequence[dict[str, Any]] = ()
     may_use_tools: bool = True
+    schema: dict[str, Any] | None = None  # of the JSON that the prompt asks for
 
 
 class Models:
@@ -88,6 +89,9 @@ class Models:
         body = {"model": endpoint.model, "messages": request.messages, cap: request.cap}
         if endpoint.temperature is not None:
             body["temperature"] = endpoint.temperature
+        if request.schema and endpoint.json_schema:
+            wanted = {"name": "reply", "schema": request.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": wanted}
         if request.tools:
             body["tools"] = request.tools
             if not request.may_use_tools:

@@ -25,6 +25,7 @@ class Endpoint:
     reply_tokens: int
     temperature: float | None
     timeout: float
+    json_schema: bool
 
     @property
     def is_local(self) -> bool:
@@ -64,4 +65,5 @@ def endpoint(project: Project, name: str) -> Endpoint:
         reply_tokens=entry.reply_tokens or (LOCAL_REPLY_TOKENS if is_local else REPLY_TOKENS),
         temperature=entry.temperature,
         timeout=entry.timeout_seconds or (LOCAL_TIMEOUT if is_local else 120),
+        json_schema=is_local if entry.json_schema is None else entry.json_schema,
     )

@@ -1,5 +1,6 @@
 """What a failed call means: whether it was billed, whether to retry, and how to cure it."""
 
+import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,10 +20,15 @@ class ModelFailure(Exception):
     refused: bool = False
     lasting: bool = False
     retry_after: float | None = None
+    overflow: bool = False
 
 
 ADDRESS = "Check OPENAI_BASE_URL, or the model's 'base_url'; it usually ends in /v1."
-TOO_LONG = "The meeting no longer fits the model's context. Choose a model with a larger one."
+OVERFLOW = re.compile(
+    r"context_length_exceeded|exceed_context_size_error|maximum context"
+    r"|context (size|length|window)|prompt is too long",
+    re.IGNORECASE,
+)
 WAIT = "Wait for the provider, or choose another model."
 
 
@@ -32,9 +38,6 @@ def explain(error: Exception, endpoint: Endpoint) -> ModelFailure:
         return _refusal(error, endpoint)
     if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
         return ModelFailure(f"{model} can't be reached.", ADDRESS, endpoint.base_url, refused=True)
-    if isinstance(error.__cause__, httpx2.UnsupportedProtocol):
-        cause = f"The address of '{endpoint.model}' does not start with https:// or http://."
-        return ModelFailure(cause, ADDRESS, refused=True, lasting=True)
     if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException):
         cure = "If it needs longer, raise its 'timeout_seconds' in greenroom.yaml."
         return ModelFailure(f"{model} did not answer in {endpoint.timeout:g} s.", cure)
@@ -55,8 +58,8 @@ def _refusal(error: openai.APIStatusError, endpoint: Endpoint) -> ModelFailure:
         cure = "Add credit, or raise the quota, with the provider."
     elif status == 404:
         cure = f"Check the model's name. {ADDRESS}"
-    elif kinds & {"context_length_exceeded", "exceed_context_size_error"}:
-        cure = TOO_LONG
+    elif status in (400, 413) and OVERFLOW.search(f"{kinds} {quoted}"):
+        return ModelFailure("The prompt is too long.", "", refused=True, overflow=True)
     elif status in (408, 409, 429) or status >= 500:
         cure, lasting = WAIT, False
     else:

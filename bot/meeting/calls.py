@@ -1,8 +1,8 @@
 """A model call: reserved before it is made, and settled by what came of it."""
 
+from bot.meeting import clerks, limits, minutes, summaries
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.meeting import limits
 from bot.meeting.endings import drop_work, end
 from bot.meeting.fold import fold
 from bot.meeting.state import State
@@ -20,7 +20,7 @@ EMPTY_REPLY = (
 
 
 def may_use_tools(state: State, turn: int) -> bool:
-    return state.open[turn].tool_rounds < TOOL_ROUNDS
+    return not state.turns[turn].clerical and state.open[turn].tool_rounds < TOOL_ROUNDS
 
 
 def reserve(state: State, command: c.Reserve) -> list[e.Event]:
@@ -28,22 +28,24 @@ def reserve(state: State, command: c.Reserve) -> list[e.Event]:
     if Speak(command.turn) not in steps(state) or command.history != len(state.history):
         return []
     prompt = limits.estimate(state, command.model, command.counted)
-    speaking = state.turns[command.turn].purpose == "speak"
-    room = limits.room(state, prompt, before_minutes=speaking and state.space.minutes)
-    if room < limits.SMALLEST_REPLY and not state.minutes_due:
+    in_rounds = not (state.closing or state.aside)
+    room = limits.room(state, prompt, before_minutes=in_rounds and state.space.minutes)
+    if room < limits.SMALLEST_REPLY and not (state.said or state.drafts or state.spend.in_flight):
         room = limits.room(state, prompt)  # better one turn than minutes of nothing
     if room >= limits.SMALLEST_REPLY:
         call, cap = state.spend.calls, min(room, command.cap)
         return [e.Reserved(call, command.turn, command.model, command.counted, prompt, cap)]
     if state.spend.in_flight:
         return []  # most of what those calls reserved will come back
-    if speaking:
+    if in_rounds:
         return [*drop_work(state), e.Closing("token_limit")]
+    if state.closing:
+        return [*map(e.Filed, state.open), minutes.without_a_model(state)]
     return end(state, e.Ended("token_limit"))
 
 
 def answer(state: State, command: c.Answer, now: float) -> list[e.Event]:
-    bill = e.Billed(command.call, command.prompt, command.output)
+    bill = e.Billed(command.call, command.prompt, command.output, command.counted)
     reserved = state.spend.in_flight.get(command.call)
     if not reserved:
         # It was given up for lost. It is no turn, but it shows what was really billed.
@@ -53,6 +55,8 @@ def answer(state: State, command: c.Answer, now: float) -> list[e.Event]:
         first = len(state.uses)
         faults = (e.ToolFinished(first + n, "error", why) for n, why in command.faults.items())
         return [bill, e.ToolsWanted(turn, command.text, command.tool_calls, first), *faults]
+    if command.text and state.turns[turn].clerical:
+        return [bill, *clerks.file(state, turn, command.text, command.cut)]
     if command.text:
         return [bill, e.Spoke(turn, command.text, command.cut)]
     return [bill, *_retry(fold(state, [bill]), turn, EMPTY_REPLY, PAID_ATTEMPTS, now)]
@@ -65,6 +69,8 @@ def failed(state: State, command: c.CallFailed, now: float) -> list[e.Event]:
     settled = e.Billed(command.call) if command.refused else e.Lost(command.call)
     attempts = 1 if command.lasting else ATTEMPTS if command.refused else PAID_ATTEMPTS
     state = fold(state, [settled])
+    if command.overflow:
+        return [settled, *summaries.make_room(state, reserved.turn, must=True)]
     return [settled, *_retry(state, reserved.turn, command.why, attempts, now, command.retry_after)]
 
 

@@ -51,6 +51,29 @@ class Judge:
     by: Person
     verdict: Verdict
     note: str = ""
+    choice: int = 0
+    groups: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class StartCard:
+    card: int
+    by: Person
+
+
+@dataclass(frozen=True)
+class CancelCard:
+    card: int
+    by: Person
+
+
+@dataclass(frozen=True)
+class EditCard:
+    card: int
+    by: Person
+    task: str
+    plan: str
+    cast: tuple[str, ...]  # for each seat, "NAME: BOUNDARY"
 
 
 @dataclass(frozen=True)
@@ -90,6 +113,7 @@ class Answer:
     cut: bool = False
     tool_calls: tuple[ToolCall, ...] = ()
     faults: dict[int, str] = field(default_factory=dict)  # why these tool calls can't be made
+    counted: bool = False
 
 
 @dataclass(frozen=True)
@@ -99,6 +123,20 @@ class CallFailed:
     refused: bool  # the server said no, or was never reached, so nothing is billed
     lasting: bool = False
     retry_after: float | None = None
+    overflow: bool = False
+
+
+@dataclass(frozen=True)
+class MakeRoom:
+    """This turn's prompt is near its model's context size, or past it."""
+
+    turn: int
+    must: bool
+
+
+@dataclass(frozen=True)
+class Tick:
+    """A deadline may have passed."""
 
 
 @dataclass(frozen=True)
@@ -132,11 +170,16 @@ Command = (
     | Stop
     | Continue
     | Judge
+    | StartCard
+    | CancelCard
+    | EditCard
     | Vote
     | Brief
     | Reserve
     | Answer
     | CallFailed
+    | MakeRoom
+    | Tick
     | BeginWrite
     | FinishTool
     | Fail

@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from bot.meeting import approvals, calls, endings, order, people
+from bot.meeting import approvals, calls, endings, order, people, reviews, summaries, task_cards
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.fold import begin, fold
@@ -11,12 +11,13 @@ from bot.meeting.values import Reading
 
 
 def start(started: e.Started, reading: Reading | None = None) -> list[e.Event]:
-    return _with_consequences(begin(started), [started, *people.wanting(reading)])
+    opening = [started, *task_cards.remarks(started), *people.wanting(reading)]
+    return with_consequences(begin(started), opening, 0)
 
 
 def decide(state: State, command: c.Command, now: float) -> list[e.Event]:
     """A person's command that can't be obeyed raises `Refused`. A worker's gives no events."""
-    return _with_consequences(state, _effects(state, command, now))
+    return with_consequences(state, _effects(state, command, now), now)
 
 
 def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
@@ -26,7 +27,17 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.Ask():
             return people.ask(state, command)
         case c.Judge():
-            return people.judge(state, command)
+            return reviews.judge(state, command)
+        case c.StartCard():
+            return task_cards.start(state, command)
+        case c.CancelCard():
+            return task_cards.cancel(state, command)
+        case c.EditCard():
+            return task_cards.edit(state, command)
+        case c.Tick():
+            return reviews.tick(state, now)
+        case c.MakeRoom(turn, must):
+            return summaries.make_room(state, turn, must)
         case c.Brief(reading, quotes, left_out):
             return [e.Briefed(reading, quotes, left_out)] if reading in state.unread else []
         case c.Pause():
@@ -57,10 +68,10 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             assert_never(command)
 
 
-def _with_consequences(state: State, events: list[e.Event]) -> list[e.Event]:
+def with_consequences(state: State, events: list[e.Event], now: float) -> list[e.Event]:
     """What follows goes into the same append, so no crash can come between the two."""
     state = fold(state, events)
-    while following := order.following(state):
+    while following := order.following(state, now):
         state = fold(state, following)
         events = [*events, *following]
     return events

@@ -5,6 +5,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.limits import exhausted
 from bot.meeting.state import State
+from bot.meeting.values import Person
 
 MOST_EXTRA_ROUNDS = 20
 
@@ -35,7 +36,7 @@ def pause(state: State, command: c.Pause) -> list[e.Event]:
 
 def resume(state: State, command: c.Resume) -> list[e.Event]:
     if state.ending and state.ending.reason == "failed":
-        return [e.Reopened(command.by)]
+        return [e.Reopened(command.by, state.rounds)]
     if state.ending:
         raise Refused("This meeting has ended. Say 'continue' for more of it.")
     if not state.paused:
@@ -47,11 +48,19 @@ def play_on(state: State, command: c.Continue) -> list[e.Event]:
     if not state.ending or state.aside:
         return resume(state, c.Resume(command.by))
     must_have_tokens(state)
-    if command.rounds is None:
-        return [e.Reopened(command.by, rounds=int(state.ending.reason == "completed"))]
-    if not 1 <= command.rounds <= MOST_EXTRA_ROUNDS:
+    if command.rounds is not None and not 1 <= command.rounds <= MOST_EXTRA_ROUNDS:
         raise Refused(f"Ask for 1 to {MOST_EXTRA_ROUNDS} more rounds.")
-    return [e.Reopened(command.by, rounds=state.round + command.rounds - state.rounds)]
+    if state.ending.reason not in ("stopped", "failed"):
+        return more_rounds(state, command.by, command.rounds)
+    return [
+        e.Reopened(command.by, state.round + command.rounds if command.rounds else state.rounds)
+    ]
+
+
+def more_rounds(state: State, by: Person, count: int | None = None) -> list[e.Event]:
+    """After the last turn. With no count: one round, or all that an early ending left."""
+    rounds = state.round + count if count else max(state.rounds, state.round + 1)
+    return [e.Reopened(by, rounds), e.RoundBegan(state.round + 1)]
 
 
 def must_have_tokens(state: State) -> None:

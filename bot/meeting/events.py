@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 
 from bot.meeting.values import (
+    Drift,
+    Minutes,
     Outcome,
     Person,
     Place,
@@ -13,7 +15,7 @@ from bot.meeting.values import (
     Turn,
     Verdict,
 )
-from bot.spaces.templates import Space
+from bot.spaces.templates import Role, Space
 from bot.spaces.variables import Values
 
 # The course of the meeting
@@ -27,6 +29,7 @@ class Started:
     space: Space  # a copy, with only the seated roles
     reply_tokens: int  # the longest reply that any of its models may give
     variables: Values = field(default_factory=dict)
+    model: str = ""  # what stood in for the default model, in the terminal
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,39 @@ class Spoke:
     turn: int
     text: str
     cut: bool = False
+
+
+@dataclass(frozen=True)
+class Shared:
+    """A draft becomes its speaker's turn. That speaker's other drafts are dropped."""
+
+    turn: int
+
+
+@dataclass(frozen=True)
+class Nudged:
+    turn: int
+    drift: Drift
+
+
+@dataclass(frozen=True)
+class Concluded:
+    """The instructor or the chair says that the work is done."""
+
+
+@dataclass(frozen=True)
+class Noted:
+    """A remark for people, which no agent sees."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Forked:
+    """What stands between `Started` and this was copied from another conversation."""
+
+    source: str
+    at: int
 
 
 @dataclass(frozen=True)
@@ -76,7 +112,48 @@ class Ended:
 @dataclass(frozen=True)
 class Reopened:
     by: Person
-    rounds: int = 0  # how many are added to the plan
+    rounds: int  # how many are now planned, in all
+
+
+# Clerks' work
+
+
+@dataclass(frozen=True)
+class Filed:
+    """Closes a clerk's turn. The events after it say what came of it."""
+
+    turn: int
+    unreadable: str | None = None  # the reply, if code could make nothing of it
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """Part of a task card, from a clerk or from a person's edit."""
+
+    task: str | None = None
+    plan: str | None = None
+    roles: tuple[Role, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Called:
+    speaker: str
+    question: str = ""
+
+
+@dataclass(frozen=True)
+class Summarised:
+    upto: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Minuted:
+    """Minutes in their shape, or else as plain text."""
+
+    shaped: Minutes | None = None
+    text: str = ""
+    cut_short: Reason | None = None
 
 
 # What people add
@@ -110,15 +187,39 @@ class Briefed:
 
 
 @dataclass(frozen=True)
+class CardWanted:
+    card: int
+
+
+@dataclass(frozen=True)
+class CardSettled:
+    by: Person
+    edited: bool = False
+
+
+# Critics
+
+
+@dataclass(frozen=True)
 class ReviewWanted:
+    turns: tuple[int, ...]
+    choosing: bool = False  # whether they are drafts of one turn
+
+
+@dataclass(frozen=True)
+class Referred:
+    """The review waits for a person."""
+
     review: int
+    deadline: float | None = None
 
 
 @dataclass(frozen=True)
 class Reviewed:
-    by: Person
+    by: Person | None  # None: nobody gave a verdict, and the note says why
     verdict: Verdict
     note: str = ""
+    choice: int = 0  # which of the drafts, from 1
 
 
 # Spend
@@ -141,6 +242,7 @@ class Billed:
     call: int
     prompt: int = 0
     output: int = 0
+    counted: bool = False  # by us, as the server sent no usage
 
 
 @dataclass(frozen=True)
@@ -202,16 +304,29 @@ Event = (
     | RoundBegan
     | TurnOpened
     | Spoke
+    | Shared
+    | Nudged
+    | Concluded
+    | Noted
+    | Forked
     | Paused
     | Resumed
     | Closing
     | Ended
     | Reopened
+    | Filed
+    | Prepared
+    | Called
+    | Summarised
+    | Minuted
     | Replied
     | Asked
     | ReadingWanted
     | Briefed
+    | CardWanted
+    | CardSettled
     | ReviewWanted
+    | Referred
     | Reviewed
     | Reserved
     | Billed

@@ -6,13 +6,14 @@ from functools import reduce
 from typing import Any, TypeVar, assert_never
 
 from bot.meeting import events as e
-from bot.meeting.state import Progress, Review, Spend, State, ToolRound, Use
+from bot.meeting.state import Progress, Review, Spend, State, TaskCard, ToolRound, Use
+from bot.meeting.values import Purpose
 
 V = TypeVar("V")
 
 
 def begin(started: e.Started) -> State:
-    return State(started, rounds=started.space.rounds)
+    return State(started, started.space, started.topic, started.space.rounds)
 
 
 def fold(state: State, events: Iterable[e.Event]) -> State:
@@ -21,25 +22,56 @@ def fold(state: State, events: Iterable[e.Event]) -> State:
 
 def apply(state: State, event: e.Event) -> State:
     match event:
-        case e.Started():
+        case e.Started() | e.Noted():
             return state
         case e.RoundBegan(number):
-            return replace(state, round=number, taken=(), accepted=False)
-        case e.TurnOpened(turn):
-            opened = {**state.open, len(state.turns): Progress()}
-            return _noting(event, state, turns=(*state.turns, turn), open=opened)
-        case e.Spoke():
-            return _spoke(state, event)
+            state = replace(state, round=number, taken=(), revising=(), revisions=0)
+            return replace(state, accepted=False, concluded=False)
+        case e.TurnOpened():
+            return _opened(state, event)
+        case e.Spoke(turn):
+            state = replace(
+                state, open=_less(state.open, turn), spoken={**state.spoken, turn: event}
+            )
+            if state.turns[turn].draft:
+                return replace(state, drafts=(*state.drafts, turn))
+            return _shared(state, turn)
+        case e.Shared(turn):
+            return _shared(state, turn)
+        case e.Nudged(turn, drift):
+            return _noting(event, _rejecting(state, (turn,)), nudges=(*state.nudges, drift))
+        case e.Concluded():
+            return replace(state, concluded=True)
+        case e.Forked():
+            return replace(
+                state, open={}, drafts=(), unread=(), closing=None, ending=None, card_waits=False
+            )
+        case e.Filed(turn, unreadable):
+            in_a_row = 0 if unreadable is None else state.unreadable + 1
+            return replace(state, open=_less(state.open, turn), unreadable=in_a_row)
+        case e.Prepared():
+            return _prepared(state, event)
+        case e.Called(speaker):
+            return _noting(event, state, called=speaker, unreadable=0)
+        case e.Summarised():
+            return replace(state, summary=event, extra_turns=state.extra_turns + 1)
+        case e.Minuted():
+            return replace(state, minutes_due=False)
+        case e.CardWanted():
+            card = TaskCard(state.task, state.plan, state.space.roles)
+            return replace(state, cards=(*state.cards, card), card_waits=True)
+        case e.CardSettled():
+            return replace(state, cards=_last(state.cards, settled=event), card_waits=False)
         case e.Paused():
             return replace(state, paused=event)
         case e.Resumed():
             return replace(state, paused=None)
         case e.Closing(reason):
-            return replace(state, closing=reason, open={})
+            return replace(state, closing=reason, open={}, in_review=False)
         case e.Ended():
             return _ended(state, event)
-        case e.Reopened(rounds=more):
-            return replace(state, ending=None, rounds=state.rounds + more)
+        case e.Reopened(rounds=rounds):
+            return replace(state, ending=None, rounds=rounds)
         case e.Replied():
             return _noting(event, state)
         case e.Asked():
@@ -53,8 +85,11 @@ def apply(state: State, event: e.Event) -> State:
             return replace(state, unread=(*state.unread, reading))
         case e.Briefed(reading):
             return _noting(event, state, unread=tuple(r for r in state.unread if r != reading))
-        case e.ReviewWanted():
-            return replace(state, in_review=True, reviews=(*state.reviews, Review(state.round)))
+        case e.ReviewWanted(turns, choosing):
+            reviews = (*state.reviews, Review(state.round, turns, choosing))
+            return replace(state, reviews=reviews, in_review=True, unreadable=0)
+        case e.Referred():
+            return replace(state, reviews=_last(state.reviews, referred=event))
         case e.Reviewed():
             return _reviewed(state, event)
         case e.Reserved(call, turn):
@@ -90,38 +125,78 @@ def apply(state: State, event: e.Event) -> State:
             assert_never(event)
 
 
-def _spoke(state: State, event: e.Spoke) -> State:
-    state = _noting(event, state, open=_less(state.open, event.turn))
-    match state.turns[event.turn].purpose:
-        case "speak":
-            return replace(state, taken=(*state.taken, event.turn), minutes_due=True)
-        case "answer":
-            return replace(state, questions=state.questions[1:])
-        case "minutes":
-            return replace(state, minutes_due=False)
+def _opened(state: State, event: e.TurnOpened) -> State:
+    # Drafts of one turn share a cue.
+    cued = event.turn.clerical or any(state.turns[other] == event.turn for other in state.open)
+    opened = {**state.open, len(state.turns): Progress()}
+    state = replace(state, turns=(*state.turns, event.turn), open=opened)
+    return state if cued else _noting(event, state)
+
+
+def _shared(state: State, turn: int) -> State:
+    state = _noting(state.spoken[turn], state, said=(*state.said, turn))
+    if state.turns[turn].purpose == "answer":
+        return replace(state, questions=state.questions[1:])
+    own = state.drafts_of(state.turns[turn].speaker)
+    drafts = tuple(draft for draft in state.drafts if draft not in own)
+    # In a role-play nobody else speaks in between, so the revision is over with this turn.
+    revising = () if state.space.mode == "role_play" else state.revising
+    state = replace(state, drafts=drafts, revising=revising, called=None)
+    return replace(state, taken=(*state.taken, turn), minutes_due=True)
+
+
+def _rejecting(state: State, turns: tuple[int, ...]) -> State:
+    """Drafts enter the history here, for their speaker to see what is being revised."""
+    return replace(
+        state,
+        history=(*state.history, *(state.spoken[turn] for turn in turns if turn in state.drafts)),
+        drafts=tuple(turn for turn in state.drafts if turn not in turns),
+        taken=tuple(turn for turn in state.taken if turn not in turns),
+        rejected=state.rejected | set(turns),
+        revising=turns,
+        extra_turns=state.extra_turns + len(turns),
+        concluded=False,
+    )
+
+
+def _prepared(state: State, event: e.Prepared) -> State:
+    parts: dict[Purpose, object] = {"specify": event.task, "plan": event.plan, "cast": event.roles}
+    return replace(
+        state,
+        task=event.task or state.task,
+        plan=state.plan if event.plan is None else event.plan,
+        space=state.space.model_copy(update={"roles": event.roles or state.space.roles}),
+        prepared=state.prepared | {name for name, part in parts.items() if part is not None},
+        unreadable=0,
+    )
 
 
 def _ended(state: State, event: e.Ended) -> State:
-    state = replace(state, ending=event, open={}, in_review=False, paused=None, closing=None)
+    state = replace(state, ending=event, open={}, paused=None, closing=None, unreadable=0)
+    state = replace(state, in_review=False, card_waits=False)
     # A failed meeting keeps its questions, and answers them when it is resumed.
     return state if event.reason == "failed" else replace(state, questions=(), aside=None)
 
 
 def _reviewed(state: State, event: e.Reviewed) -> State:
-    reviews = (*state.reviews[:-1], replace(state.reviews[-1], verdict=event))
-    state = replace(state, reviews=reviews, in_review=False)
+    review = state.reviews[-1]
+    state = replace(
+        state, reviews=_last(state.reviews, verdict=event), in_review=False, unreadable=0
+    )
     if event.verdict == "revise":
-        return _noting(event, state, taken=(), extra_turns=state.extra_turns + len(state.taken))
-    return replace(state, accepted=True, critic_left=event.verdict == "leave")
+        return _noting(event, _rejecting(state, review.turns), revisions=state.revisions + 1)
+    left = state.critic_left or event.verdict == "leave"
+    return replace(state, accepted=not review.choosing, critic_left=left, revising=(), revisions=0)
 
 
 def _billed(spend: Spend, bill: e.Billed) -> Spend:
     call = spend.in_flight.get(bill.call) or spend.lost[bill.call]
-    ratio = {call.model: bill.prompt / call.counted} if bill.prompt else {}
+    ratio = {call.model: bill.prompt / call.counted} if bill.prompt and not bill.counted else {}
     return replace(
         spend,
         prompt=spend.prompt + bill.prompt,
         output=spend.output + bill.output,
+        counted=spend.counted + (bill.prompt + bill.output) * bill.counted,
         in_flight=_less(spend.in_flight, bill.call),
         lost=_less(spend.lost, bill.call),
         ratios={**spend.ratios, **ratio},
@@ -145,6 +220,10 @@ def _progress(state: State, turn: int, **changes: Any) -> State:
 def _use(state: State, use: int, **changes: Any) -> State:
     changed = replace(state.uses[use], **changes)
     return replace(state, uses=(*state.uses[:use], changed, *state.uses[use + 1 :]))
+
+
+def _last(items: tuple[Any, ...], **changes: Any) -> tuple[Any, ...]:
+    return (*items[:-1], replace(items[-1], **changes))
 
 
 def _less(mapping: Mapping[int, V], key: int) -> dict[int, V]:

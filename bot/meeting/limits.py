@@ -3,7 +3,7 @@
 import math
 
 from bot.meeting import events as e
-from bot.meeting.state import State
+from bot.meeting.state import State, ToolRound
 from bot.spaces.templates import Space
 
 SMALLEST_REPLY = 200
@@ -12,10 +12,11 @@ SMALLEST_REPLY = 200
 FIRST_MARGIN, MARGIN = 1.5, 1.1
 
 # Kept back for the minutes: their instructions, and their text.
-MINUTES_PROMPT, MINUTES_REPLY = 200, 400
+MINUTES_PROMPT, MINUTES_REPLY = 300, 400
 
 # For planning: our own instructions, a turn of 150 words, and the calls in a turn with tools.
 INSTRUCTIONS, TYPICAL_TURN, CALLS_WITH_TOOLS = 300, 220, 4
+TOOL_SCHEMAS = 10_000
 
 
 def token_limit(state: State) -> int:
@@ -23,15 +24,18 @@ def token_limit(state: State) -> int:
     space = state.space
     if space.limits.tokens:
         return space.limits.tokens
-    turns = state.rounds * len(space.roles) + state.extra_turns
-    calls = turns * (CALLS_WITH_TOOLS if any(role.tools for role in space.roles) else 1)
+    turns = state.rounds * _calls_in_a_round(space) + state.extra_turns * (1 + bool(space.critic))
+    has_tools = any(role.tools for role in space.roles)
+    calls = turns * (CALLS_WITH_TOOLS if has_tools else 1)
     given = len(f"{space.model_dump_json()}{state.start.variables}{state.start.topic}")
-    opening = 2000 + 2 * (given + sum(map(_characters_brought, state.history)))
-    return _tokens_for(calls + 2, opening, state.start.reply_tokens)
+    opening = (
+        2000 + TOOL_SCHEMAS * has_tools + 2 * (given + sum(map(_characters_brought, state.history)))
+    )
+    return _tokens_for(calls + _calls_outside_rounds(space) + 1, opening, state.start.reply_tokens)
 
 
 def typical_tokens(space: Space) -> int:
-    calls = space.rounds * len(space.roles) + space.minutes
+    calls = space.rounds * _calls_in_a_round(space) + _calls_outside_rounds(space)
     return _tokens_for(calls, INSTRUCTIONS, TYPICAL_TURN)
 
 
@@ -51,7 +55,9 @@ def room(state: State, prompt: int, before_minutes: bool = False) -> int:
     output_limit = state.space.limits.output_tokens
     output_left = output_limit - output if output_limit else left
     if before_minutes:
-        # The minutes' prompt will hold this prompt, and this reply, once more.
+        # The minutes' prompt will hold this prompt and this reply once more, and others' drafts.
+        drafts = sum(len(state.text(turn).encode()) // 3 for turn in state.drafts)
+        left -= int(FIRST_MARGIN * (drafts + sum(call.cap for call in spend.in_flight.values())))
         left = int((left - prompt - MINUTES_PROMPT - MINUTES_REPLY) / (1 + FIRST_MARGIN))
         output_left -= MINUTES_REPLY
     return min(left, output_left)
@@ -60,6 +66,17 @@ def room(state: State, prompt: int, before_minutes: bool = False) -> int:
 def exhausted(state: State) -> bool:
     ran_out = state.ending is not None and state.ending.reason == "token_limit"
     return ran_out or room(state, INSTRUCTIONS) < SMALLEST_REPLY
+
+
+def _calls_in_a_round(space: Space) -> int:
+    turns = len(space.roles)
+    chair = turns - 2 if space.mode == "moderated" else 0
+    reviews = (turns if space.candidates > 1 else 1) if space.critic_role else 0
+    return turns * space.candidates + chair + reviews
+
+
+def _calls_outside_rounds(space: Space) -> int:
+    return space.specify_task + space.plan_task + space.propose_cast + space.minutes
 
 
 def _tokens_for(calls: int, opening: int, reply: int) -> int:
@@ -73,4 +90,6 @@ def _characters_brought(item: object) -> int:
             return len(text)
         case e.Briefed(quotes=quotes):
             return sum(len(quote.text) for quote in quotes)
+        case ToolRound(uses):
+            return sum(use.characters for use in uses)
     return 0

@@ -4,21 +4,32 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.meeting import events as e
-from bot.meeting.order import yet_to_speak
-from bot.meeting.state import State, Use
-from bot.meeting.values import Outcome, Reason
+from bot.meeting import minutes
+from bot.meeting.modes import speakers_left
+from bot.meeting.state import State, TaskCard, Use
+from bot.meeting.task_cards import seat_line
+from bot.meeting.values import AGENT, SECRETARY, Drift, Outcome, Person, Reason
 from bot.text import shorten
 
 GREENROOM = "Greenroom"
 CUT = "This turn was cut off at its token limit."
 
-Origin = Literal["agent", "minutes", "person", "greenroom"]
+Origin = Literal["agent", "card", "chair", "critic", "minutes", "person", "greenroom"]
 
 ENDINGS: dict[Reason, str] = {
     "completed": "The meeting is complete",
+    "round_limit": "The meeting was cut short by its round limit",
+    "stalled": "The meeting stalled: it drifted again after a nudge",
     "token_limit": "The meeting was cut short by its token limit",
     "stopped": "The meeting was stopped",
     "failed": "The meeting failed",
+}
+DRIFTS: dict[Drift, str] = {
+    "swapped": "took the other's part",
+    "echoed": "only echoed the instruction",
+    "promised": "promised work and delivered none",
+    "thanked": "only exchanged courtesies",
+    "repeated": "repeated an earlier turn",
 }
 OUTCOMES: dict[Outcome, str] = {
     "ok": "done",
@@ -37,6 +48,8 @@ class Message:
     content: str
     time: float
     cut: bool = False
+    turn: int | None = None  # the number of an agent's turn
+    rejected: bool = False
 
 
 def message(state: State, event: e.Event, time: float) -> Message | None:
@@ -44,20 +57,60 @@ def message(state: State, event: e.Event, time: float) -> Message | None:
     match event:
         case e.Started(by=by, topic=text) | e.Replied(by, text) | e.Asked(by, text):
             return Message("text", "person", by.name, text, time)
-        case e.Reviewed(by, "revise", note):
-            return Message("text", "person", by.name, f"Revise: {note}", time)
-        case e.Spoke(number, text, cut):
-            turn = state.turns[number]
-            origin: Origin = "minutes" if turn.purpose == "minutes" else "agent"
-            return Message("text", origin, turn.speaker, text, time, cut)
+        case e.Spoke(turn) if state.turns[turn].draft:
+            return None
+        case e.Spoke(turn) | e.Shared(turn):
+            said, speaker = state.spoken[turn], state.turns[turn].speaker
+            number, rejected = state.number(turn), turn in state.rejected
+            return Message("text", "agent", speaker, said.text, time, said.cut, number, rejected)
+        case e.Called(speaker, question) if question:
+            return Message("text", "chair", state.space.cast[0], f"{speaker}: {question}", time)
+        case e.Reviewed(Person() as by, "accept" | "revise"):
+            origin: Origin = "critic" if by.platform == AGENT else "person"
+            return Message("text", origin, by.name, verdict_line(event), time)
+        case e.CardWanted(number):
+            return Message("text", "card", GREENROOM, card_text(state.cards[number]), time)
+        case e.Minuted():
+            return Message("text", "minutes", SECRETARY, minutes.markdown(state, event), time)
         case e.ToolFinished(number):
             use = state.uses[number]
             return Message("tool_call", "agent", state.caller(use), tool_line(use, event), time)
-        case e.Briefed(left_out=left_out) if left_out:
-            return Message("system", "greenroom", GREENROOM, " ".join(left_out), time)
+    notice = _notice(state, event)
+    return Message("system", "greenroom", GREENROOM, notice, time) if notice else None
+
+
+def _notice(state: State, event: e.Event) -> str | None:
+    match event:
+        case e.Noted(text):
+            return text
+        case e.Briefed(left_out=left_out):
+            return " ".join(left_out)
+        case e.Reviewed(verdict="unreviewed" | "leave", note=why) if why:
+            return f"This goes on unreviewed. {why}".strip()
+        case e.Nudged(turn, drift):
+            return f"{state.turns[turn].speaker} {DRIFTS[drift]}, and is asked once more."
+        case e.Summarised():
+            return (
+                "The meeting is near the model's context size, so its older turns were summarised. "
+                "The task, the rules and people's own words are kept as they were."
+            )
+        case e.Forked(source, at):
+            return f"This goes on from turn {at} of conversation {source}, which stays as it was."
         case e.Ended(again=False):
-            return Message("system", "greenroom", GREENROOM, ending_line(event), time)
+            return ending_line(event)
     return None
+
+
+def verdict_line(verdict: e.Reviewed) -> str:
+    if verdict.verdict == "revise":
+        return f"Revise: {verdict.note}"
+    return f"{f'Draft {verdict.choice}' if verdict.choice else 'Accepted'}. {verdict.note}".strip()
+
+
+def card_text(card: TaskCard) -> str:
+    instructor, solver = map(seat_line, card.roles)
+    lines = [f"**Task:** {card.task}", f"**Instructs:** {instructor}", f"**Solves:** {solver}"]
+    return "\n\n".join([*lines, f"**Steps**\n{card.plan}"] if card.plan else lines)
 
 
 def tool_line(use: Use, end: e.ToolFinished) -> str:
@@ -82,10 +135,11 @@ def status(state: State) -> str:
     waits = {
         "reading": "reading the thread",
         "approval": "waiting for approval",
+        "card": "waiting for someone to start it",
         "review": "waiting for a critic",
     }
     doing = (f"{state.turns[turn].speaker} is {_activity(state, turn)}" for turn in state.open)
-    return waits.get(state.phase) or ", ".join(doing) or "finishing a write"
+    return waits.get(state.phase) or ", ".join(dict.fromkeys(doing)) or "finishing a write"
 
 
 def agent_status(state: State, name: str) -> str:
@@ -94,7 +148,7 @@ def agent_status(state: State, name: str) -> str:
     for turn in state.open:
         if state.turns[turn].speaker == name:
             return "paused" if state.paused else _activity(state, turn)
-    return "waiting to speak" if name in yet_to_speak(state) and not state.aside else "listening"
+    return "waiting to speak" if name in speakers_left(state) and not state.aside else "listening"
 
 
 def _activity(state: State, turn: int) -> str:
@@ -103,4 +157,8 @@ def _activity(state: State, turn: int) -> str:
         return "waiting for approval"
     if uses:
         return f"using {uses[0].call.tool}"
-    return "waiting for the model" if state.open[turn].retry else "writing"
+    if state.open[turn].retry:
+        return "waiting for the model"
+    return {"review": "reviewing", "summary": "summarising"}.get(
+        state.turns[turn].purpose, "writing"
+    )

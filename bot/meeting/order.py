@@ -1,35 +1,63 @@
-"""Who speaks next, and when the meeting is over."""
+"""What follows by itself: the next turn, review or round, and the end."""
 
 from dataclasses import replace
 
 from bot.meeting import events as e
+from bot.meeting import modes, reviews, role_play, task_cards
 from bot.meeting.state import State
-from bot.meeting.values import Turn
-
-SECRETARY = "Minutes"
+from bot.meeting.values import SECRETARY, Reason, Turn
 
 
-def following(state: State) -> list[e.Event]:
-    """What happens next by itself. Nothing, while the meeting waits for anyone or anything."""
+def following(state: State, now: float) -> list[e.Event]:
+    """Nothing, while the meeting waits for anyone or anything."""
     if state.phase != "running" or state.open or state.unfinished:
         return []
     if state.closing:
-        if state.minutes_due and state.space.minutes:
-            return [e.TurnOpened(Turn(SECRETARY, state.round, "minutes"))]
-        return [e.Ended(state.closing)]
+        return _closing(state, state.closing)
     if state.aside:
         if state.questions:
-            return [e.TurnOpened(Turn(state.questions[0].role, state.round, "answer"))]
+            turn = Turn(state.questions[0].role, state.round, "answer", cue="answer")
+            return [e.TurnOpened(turn)]
         return [replace(state.aside, again=True)]
-    if state.round:
-        if waiting := yet_to_speak(state):
-            return [e.TurnOpened(Turn(waiting[0], state.round))]
-        if state.space.critic and not (state.accepted or state.critic_left):
-            return [e.ReviewWanted(len(state.reviews))]
+    if not state.round:
+        return task_cards.preparing(state) or [e.RoundBegan(1)]
+    if state.in_review:
+        return reviews.hearing(state, now)
+    return role_play.guard(state) or _turns(state) or reviews.of_round(state) or _next_round(state)
+
+
+def copies(state: State, turn: Turn) -> int:
+    """How many drafts of a turn are written, for the critic to choose among."""
+    judged = reviews.has_critic(state) and not turn.clerical and turn.cue != "instruct"
+    return state.space.candidates if judged else 1
+
+
+def _turns(state: State) -> list[e.Event]:
+    """Turns that are written at the same time are drafts, and are shared in the cast's order."""
+    due = modes.due(state)
+    if not due:
+        return []
+    wanted, held = copies(state, due[0]), state.drafts_of(due[0].speaker)
+    if len(held) >= wanted:
+        return [e.ReviewWanted(held, choosing=True) if wanted > 1 else e.Shared(held[0])]
+    return [
+        e.TurnOpened(replace(turn, draft=len(due) * wanted > 1))
+        for turn in due
+        for _ in range(wanted - len(state.drafts_of(turn.speaker)))
+    ]
+
+
+def _next_round(state: State) -> list[e.Event]:
+    if state.concluded:
+        return [e.Closing("completed")]
     if state.round < state.rounds:
         return [e.RoundBegan(state.round + 1)]
-    return [e.Closing("completed")]
+    return [e.Closing("round_limit" if state.space.mode == "role_play" else "completed")]
 
 
-def yet_to_speak(state: State) -> list[str]:
-    return state.space.cast[len(state.taken) :]
+def _closing(state: State, reason: Reason) -> list[e.Event]:
+    if state.drafts:  # they were paid for
+        return [e.Shared(min(state.drafts))]
+    if state.minutes_due and state.space.minutes:
+        return [e.TurnOpened(Turn(SECRETARY, state.round, "minutes"))]
+    return [e.Ended(reason)]

@@ -1,4 +1,4 @@
-"""What people say to a meeting: replies, questions after the end, and a critic's verdicts."""
+"""What people say to a meeting: replies, and questions after the end."""
 
 import math
 import re
@@ -10,7 +10,7 @@ from bot.meeting import events as e
 from bot.meeting.endings import must_have_tokens
 from bot.meeting.state import State
 from bot.meeting.values import Reading
-from bot.text import terms
+from bot.text import named, terms
 
 
 def wanting(reading: Reading | None) -> list[e.Event]:
@@ -28,27 +28,16 @@ def ask(state: State, command: c.Ask) -> list[e.Event]:
     if state.ending and state.ending.reason == "failed":
         raise Refused("This meeting failed. Mend the cause, say 'resume', and then ask again.")
     must_have_tokens(state)
-    named = state.space.role(re.split("[:：]", command.text)[0])
-    role = named.name if named else _most_fitting(state, command.text)
+    addressed = named(re.split("[:：]", command.text)[0].strip("*_` "), state.space.cast)
+    role = addressed or _most_fitting(state, command.text)
     return [e.Asked(command.by, command.text, role), *wanting(command.reading)]
-
-
-def judge(state: State, command: c.Judge) -> list[e.Event]:
-    if not state.in_review or command.review != len(state.reviews) - 1:
-        raise Refused("This round is no longer waiting for a critic.")
-    if command.by.platform != state.place.platform:
-        raise Refused(f"This round waits for a critic in {state.place.platform}.")
-    if command.verdict == "revise" and not command.note.strip():
-        raise Refused("Say what should change.")
-    return [e.Reviewed(command.by, command.verdict, command.note.strip())]
 
 
 def _most_fitting(state: State, question: str) -> str:
     """The role whose name, brief and turns hold most of the question's rarer words."""
     weights = {role.name: Counter[str]() for role in state.space.roles}
-    for item in state.history:
-        if isinstance(item, e.Spoke) and state.turns[item.turn].purpose == "speak":
-            weights[state.turns[item.turn].speaker] |= Counter(set(terms(item.text)))
+    for turn in state.standing():
+        weights[state.turns[turn].speaker] |= Counter(set(terms(state.text(turn))))
     for role in state.space.roles:
         brief = terms(f"{role.description} {role.system_prompt} {role.boundary}")
         weights[role.name] |= Counter(dict.fromkeys(brief, 2) | dict.fromkeys(terms(role.name), 6))

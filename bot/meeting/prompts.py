@@ -1,7 +1,8 @@
 """The history as one speaker sees it.
 
-Each item of the history always gives the same messages, and the history only grows. So a
-speaker's prompt starts with its previous one, and providers' caches hit.
+Each item of the history always gives the same messages, and the history only grows. So an agent's
+prompt starts with its previous one, and providers' caches hit. Only a summary, or a turn that is
+rejected, takes anything out.
 """
 
 import hashlib
@@ -10,29 +11,35 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.meeting import events as e
-from bot.meeting.state import Item, State, ToolRound, Use
-from bot.meeting.values import Turn
+from bot.meeting.state import RESULT_CHARACTERS, Item, State, ToolRound, Use
+from bot.meeting.values import Person, Turn
+from bot.spaces.inception import inception
+from bot.spaces.templates import Role
 from bot.spaces.wording import Wording
 
 Message = dict[str, Any]
 
-RESULT_CHARACTERS = 8000
+WITHOUT_A_ROLE = ("specify", "cast", "plan", "summary", "minutes")
 
 
-def prompt(state: State, turn: Turn) -> list[Message]:
-    wording = Wording(state.space, state.start.topic)
-    role = None if turn.purpose == "minutes" else state.space.role(turn.speaker)
-    system = wording("system", role=role) if role else wording("secretary")
+def prompt(state: State, turn: Turn, private: bool = True) -> list[Message]:
+    wording = Wording(state.space, state.start.topic, task=state.task, plan=state.plan)
+    role = state.space.role(turn.speaker) if turn.purpose not in WITHOUT_A_ROLE else None
     opening = wording(
         "opening",
-        by=state.start.by.name,
         variables=state.start.variables,
-        private=role.variables if role else {},
+        private=role.variables if role and private else {},
     )
-    messages = [{"role": "system", "content": system}, _told(opening)]
-    for item in state.history:
+    messages = [{"role": "system", "content": _system(state, turn, role, wording)}, _told(opening)]
+    first = state.summary.upto if state.summary else 0
+    if state.summary:
+        messages.append(_told(wording("summarised", text=state.summary.text)))
+    for item in (
+        *_outliving_summary(state, turn, first),
+        *state.history[first : turn.upto or None],
+    ):
         messages += _seen(state, item, turn, wording)
-    return messages
+    return [*messages, _told(_request(state, turn, wording))] if turn.clerical else messages
 
 
 def wire_name(tool: str) -> str:
@@ -44,22 +51,61 @@ def wire_name(tool: str) -> str:
     return re.sub(r"[^\w-]", "_", plain, flags=re.ASCII)[:55] + "_" + digest
 
 
+def _system(state: State, turn: Turn, role: Role | None, wording: Wording) -> str:
+    if not role:
+        return wording(f"clerk_{turn.purpose}")
+    if state.space.mode == "role_play" and not turn.clerical:
+        return inception(wording, state.space, role)
+    return wording("system", role=role)
+
+
+def _request(state: State, turn: Turn, wording: Wording) -> str:
+    """What a clerk is asked for. It comes last, and never enters the history."""
+    if turn.purpose == "minutes" and state.space.mode == "role_play":
+        return wording("ask_deliverable")
+    if turn.purpose != "review":
+        return wording(f"ask_{turn.purpose}", again=state.unreadable > 0)
+    review = state.reviews[-1]
+    return wording(
+        "ask_review",
+        again=state.unreadable > 0,
+        drafts=[state.text(each) for each in review.turns] if review.choosing else [],
+        numbers=[] if review.choosing else [state.number(each) for each in review.turns],
+    )
+
+
+def _outliving_summary(state: State, viewer: Turn, upto: int) -> list[Item]:
+    """People's own words, and the cue that the viewer is still answering."""
+    words = [i for i in state.history[:upto] if isinstance(i, e.Replied | e.Asked | e.Reviewed)]
+    cue = e.TurnOpened(viewer)
+    return [*words, cue] if upto and cue not in state.history[upto:] else [*words]
+
+
 def _seen(state: State, item: Item, viewer: Turn, wording: Wording) -> Iterator[Message]:
     match item:
-        case e.TurnOpened(turn) if _same_speaker(turn, viewer):
-            yield _told(wording(f"cue_{turn.purpose}", turn=turn))
-        case e.Spoke(turn, text) if _same_speaker(state.turns[turn], viewer):
+        case e.Spoke(turn) | e.Nudged(turn) if turn in state.rejected and (
+            viewer.clerical or turn not in state.revising
+        ):
+            return
+        case e.TurnOpened(turn) if _is_own(turn, viewer):
+            yield _told(wording(f"cue_{turn.cue}", turn=turn))
+        case e.Spoke(turn, text) if _is_own(state.turns[turn], viewer):
             yield {"role": "assistant", "content": text}
         case e.Spoke(turn, text):
             # Some servers ignore `name`, so the speaker goes in the content.
-            yield _told(f"{state.turns[turn].speaker}: {text}")
+            mark = f"[{state.number(turn)}] " if viewer.clerical else ""
+            yield _told(f"{mark}{state.turns[turn].speaker}: {text}")
+        case e.Nudged(turn, drift) if _is_own(state.turns[turn], viewer):
+            yield _told(wording(f"nudge_{drift}"))
+        case e.Called(speaker, question) if question:
+            yield _told(f"{state.space.cast[0]} → {speaker}: {question}")
         case e.Replied(by, text) | e.Asked(by, text):
             yield _told(wording("reply", by=by.name, text=text))
-        case e.Reviewed(by, note=note):
-            yield _told(wording("revision", by=by.name, note=note))
+        case e.Reviewed(Person(name=name), note=note):
+            yield _told(wording("revision", by=name, note=note))
         case e.Briefed(quotes=quotes) if quotes:
             yield _told(wording("quotes", quotes=quotes))
-        case ToolRound(uses) if _same_speaker(state.turns[uses[0].turn], viewer):
+        case ToolRound(uses) if _is_own(state.turns[uses[0].turn], viewer):
             calls = [_tool_call(use) for use in uses]
             yield {"role": "assistant", "content": uses[0].reason or None, "tool_calls": calls}
             for call, use in zip(calls, uses, strict=True):
@@ -71,9 +117,9 @@ def _seen(state: State, item: Item, viewer: Turn, wording: Wording) -> Iterator[
                 yield _told(wording("used", by=who, use=use, arguments=arguments, result=result))
 
 
-def _same_speaker(one: Turn, other: Turn) -> bool:
-    """A role may share the secretary's name."""
-    return (one.speaker, one.purpose == "minutes") == (other.speaker, other.purpose == "minutes")
+def _is_own(turn: Turn, viewer: Turn) -> bool:
+    """A clerk looks on from outside, even if it goes by an agent's name."""
+    return turn.speaker == viewer.speaker and not viewer.clerical
 
 
 def _tool_call(use: Use) -> Message:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from bot.meeting import events as e
-from bot.meeting.values import Place, Reading, Reason, ToolCall, Turn
-from bot.spaces.templates import Space
+from bot.meeting.values import Drift, Place, Purpose, Reading, Reason, ToolCall, Turn
+from bot.spaces.templates import Role, Space
 
-Phase = Literal["running", "reading", "paused", "approval", "review", "ended"]
+RESULT_CHARACTERS = 8000  # of a tool's result, agents see this much
+
+Phase = Literal["running", "reading", "paused", "approval", "card", "review", "ended"]
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,28 @@ class Use:
     def awaits_approval(self) -> bool:
         return self.call.write and not self.cleared and not self.end
 
+    @property
+    def characters(self) -> int:
+        """About how much of a prompt it takes."""
+        result = self.end.result if self.end else ""
+        return len(self.call.arguments) + min(len(result), RESULT_CHARACTERS)
+
 
 @dataclass(frozen=True)
 class Review:
     round: int
+    turns: tuple[int, ...]
+    choosing: bool
+    referred: e.Referred | None = None
     verdict: e.Reviewed | None = None
+
+
+@dataclass(frozen=True)
+class TaskCard:
+    task: str
+    plan: str
+    roles: tuple[Role, ...]
+    settled: e.CardSettled | None = None
 
 
 @dataclass(frozen=True)
@@ -53,54 +72,88 @@ class ToolRound:
     uses: tuple[Use, ...]
 
 
-Item = e.TurnOpened | e.Spoke | e.Replied | e.Asked | e.Briefed | e.Reviewed | ToolRound
+Item = (
+    e.TurnOpened
+    | e.Spoke
+    | e.Nudged
+    | e.Called
+    | e.Replied
+    | e.Asked
+    | e.Briefed
+    | e.Reviewed
+    | ToolRound
+)
 
 
 @dataclass(frozen=True)
 class Spend:
     prompt: int = 0
     output: int = 0
+    counted: int = 0  # of those two, by us
     calls: int = 0
     in_flight: Mapping[int, e.Reserved] = field(default_factory=dict)
     lost: Mapping[int, e.Reserved] = field(default_factory=dict)
     ratios: Mapping[str, float] = field(default_factory=dict)  # billed to counted, by model
 
     @property
-    def unconfirmed(self) -> int:
-        return sum(call.prompt + call.cap for call in self.lost.values())
+    def tokens(self) -> int:
+        return self.prompt + self.output + self._lost
 
     @property
-    def tokens(self) -> int:
-        return self.prompt + self.output + self.unconfirmed
+    def unconfirmed(self) -> int:
+        """The part of the total that no server's bill stands behind."""
+        return self.counted + self._lost
+
+    @property
+    def _lost(self) -> int:
+        return sum(call.prompt + call.cap for call in self.lost.values())
 
 
 @dataclass(frozen=True)
 class State:
     start: e.Started
+    space: Space  # the one it started with, but for a cast from its task card
+    task: str  # the topic, or what the task card made of it
     rounds: int  # planned
     round: int = 0
+
     turns: tuple[Turn, ...] = ()
     open: Mapping[int, Progress] = field(default_factory=dict)
-    taken: tuple[int, ...] = ()  # the turns finished in this attempt at the round
+    spoken: Mapping[int, e.Spoke] = field(default_factory=dict)
+    drafts: tuple[int, ...] = ()  # written, and not shared yet
+    said: tuple[int, ...] = ()  # the turns that people saw, in order
+    taken: tuple[int, ...] = ()  # those of this round that stand
+    called: str | None = None  # whom the chair gave the floor
+    concluded: bool = False
+
     history: tuple[Item, ...] = ()
+    summary: e.Summarised | None = None
     uses: tuple[Use, ...] = ()
+    spend: Spend = Spend()
+
+    plan: str = ""
+    prepared: frozenset[Purpose] = frozenset()
+    cards: tuple[TaskCard, ...] = ()
+    card_waits: bool = False
+
     reviews: tuple[Review, ...] = ()
     in_review: bool = False
-    accepted: bool = False  # whether the critic has passed this round
+    accepted: bool = False  # whether the critic is done with this round
     critic_left: bool = False
+    rejected: frozenset[int] = frozenset()
+    revising: tuple[int, ...] = ()  # the rejected turns that are being written again
+    revisions: int = 0  # of the work now under review
+    nudges: tuple[Drift, ...] = ()
+    unreadable: int = 0  # clerks' replies in a row
+
     unread: tuple[Reading, ...] = ()
     questions: tuple[e.Asked, ...] = ()
-    extra_turns: int = 0  # asked for by people, beyond the planned rounds
+    extra_turns: int = 0  # beyond the planned rounds
     minutes_due: bool = False
-    spend: Spend = Spend()
     paused: e.Paused | None = None
     closing: Reason | None = None
     ending: e.Ended | None = None
     aside: e.Ended | None = None  # the ending to go back to, once the questions are answered
-
-    @property
-    def space(self) -> Space:
-        return self.start.space
 
     @property
     def place(self) -> Place:
@@ -120,7 +173,29 @@ class State:
             return "reading"
         if any(use.awaits_approval for use in self.uses):
             return "approval"
-        return "review" if self.in_review else "running"
+        if self.card_waits:
+            return "card"
+        return "review" if self.in_review and self.reviews[-1].referred else "running"
+
+    def text(self, turn: int) -> str:
+        return self.spoken[turn].text
+
+    def number(self, turn: int) -> int:
+        """A turn's number as people count: among those that they saw, from 1."""
+        return self.said.index(turn) + 1
+
+    def standing(self, speaker: str | None = None) -> list[int]:
+        """The turns of the rounds that no critic or guard has rejected."""
+        return [
+            turn
+            for turn in self.said
+            if turn not in self.rejected
+            and self.turns[turn].purpose == "speak"
+            and speaker in (None, self.turns[turn].speaker)
+        ]
+
+    def drafts_of(self, speaker: str) -> tuple[int, ...]:
+        return tuple(sorted(turn for turn in self.drafts if self.turns[turn].speaker == speaker))
 
     def caller(self, use: Use) -> str:
         return self.turns[use.turn].speaker

@@ -4,17 +4,28 @@ from dataclasses import dataclass
 from typing import Literal
 
 TERMINAL = "terminal"
+AGENT = "agent"
+SECRETARY = "Minutes"
 
-Reason = Literal["completed", "token_limit", "stopped", "failed"]
-Purpose = Literal["speak", "answer", "minutes"]
-Verdict = Literal["accept", "revise", "leave"]
+Reason = Literal["completed", "round_limit", "token_limit", "stalled", "stopped", "failed"]
+Verdict = Literal["accept", "revise", "leave", "unreviewed"]
+Drift = Literal["swapped", "echoed", "promised", "thanked", "repeated"]
 Outcome = Literal["ok", "error", "denied", "cancelled", "unknown"]
+
+# An agent speaks or answers. The rest is clerks' work: code reads the reply, and acts on it.
+Purpose = Literal[
+    "speak", "answer", "specify", "cast", "plan", "chair", "review", "summary", "minutes"
+]
 
 
 @dataclass(frozen=True)
 class Person:
     id: str  # with its platform, as in "slack:U012AB3CD"
     name: str
+
+    @classmethod
+    def agent(cls, name: str) -> "Person":
+        return cls(f"{AGENT}:{name}", name)
 
     @property
     def platform(self) -> str:
@@ -61,6 +72,13 @@ class Turn:
     speaker: str
     round: int
     purpose: Purpose = "speak"
+    cue: str = "speak"  # the prompt that calls on an agent
+    draft: bool = False  # nobody sees it until it is shared
+    upto: int = 0  # a summary covers the history before this index
+
+    @property
+    def clerical(self) -> bool:
+        return self.purpose not in ("speak", "answer")
 
 
 @dataclass(frozen=True)
@@ -75,3 +93,19 @@ class ToolCall:
 class Policy:
     approvers: tuple[str, ...] = ()
     quorum: int = 1
+
+
+@dataclass(frozen=True)
+class Point:
+    text: str
+    turn: int | None = None  # as people count them, from 1
+    who: str = ""
+
+
+@dataclass(frozen=True)
+class Minutes:
+    decision: Point
+    reasons: tuple[Point, ...] = ()
+    dissent: tuple[Point, ...] = ()
+    open_questions: tuple[Point, ...] = ()
+    actions: tuple[Point, ...] = ()

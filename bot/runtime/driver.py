@@ -36,6 +36,7 @@ class Driver:
     ) -> int | None:
         """The caller holds the lease. Returns the log's length if no work is left undone."""
         await log.submit(c.Recover())
+        await log.submit(c.Tick())
         speaker = Speaker(self.project, self.models, self.toolbox, log, TokenCounter(), on_text)
         running: dict[Step, asyncio.Task[None]] = {}
         tried: dict[Step, int] = {}  # a step that got nowhere waits for the log to grow

@@ -37,6 +37,11 @@ def delivery(conversation: str) -> str:
     return f"{PREFIX}:delivery:{conversation}"
 
 
+def posted(conversation: str) -> str:
+    """Hash: a chat message's id -> the number of the turn that it shows."""
+    return f"{PREFIX}:posted:{conversation}"
+
+
 def note(name: str) -> str:
     """String, expiring: something that replicas tell each other for a while."""
     return f"{PREFIX}:note:{name}"

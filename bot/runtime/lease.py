@@ -19,8 +19,8 @@ async def under_lease(
     conversation: str,
     work: Callable[[], Coroutine[Any, Any, bool]],
     patience: float,
-) -> bool:
-    """The work's answer. False if another process kept the lease, or took it over meanwhile."""
+) -> bool | None:
+    """The work's answer. False if another process has the lease, None if it ran out meanwhile."""
     lock = store.redis.lock(
         keys.lease(queue, conversation),
         timeout=store.lease_seconds,
@@ -31,7 +31,7 @@ async def under_lease(
     if not await lock.acquire():
         return False
     try:
-        return bool(await unless(_renew_until_lost(lock, store.lease_seconds / 4), work()))
+        return await unless(_renew_until_lost(lock, store.lease_seconds / 4), work())
     finally:
         with suppress(RedisError):
             await lock.release()

@@ -18,6 +18,7 @@ from bot.meeting import events as e
 from bot.meeting.commands import Command
 from bot.meeting.decide import decide
 from bot.meeting.fold import begin, fold
+from bot.meeting.forks import news
 from bot.meeting.state import State
 from bot.meeting.values import Place
 from bot.runtime import keys
@@ -65,7 +66,11 @@ class Log:
         return self._state
 
     def events(self, since: int = 0) -> Iterator[tuple[e.Event, float]]:
-        return ((event, entry.time) for entry in self.entries[since:] for event in entry.events)
+        """What happened in this conversation itself, without what a fork copied into it."""
+        return ((e, entry.time) for entry in self.entries[since:] for e in news(entry.events))
+
+    def all_events(self) -> Iterator[tuple[e.Event, float]]:
+        return ((event, entry.time) for entry in self.entries for event in entry.events)
 
     def has(self, once: str) -> bool:
         return any(entry.once == once for entry in self.entries)

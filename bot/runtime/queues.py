@@ -11,9 +11,10 @@ import structlog
 from docket import Docket, Worker
 from redis.exceptions import RedisError
 
+from bot.meeting.steps import deadline
 from bot.runtime import keys
 from bot.runtime.lease import under_lease
-from bot.runtime.log import Log
+from bot.runtime.log import STEPS, Log
 from bot.runtime.race import to_the_end, unless
 from bot.runtime.store import Store
 
@@ -110,6 +111,8 @@ class Queues:
             while True:
                 log = await self._store.log(conversation)
                 length = await job(log) if log.length else 0
+                if queue == STEPS and log.length and (when := deadline(log.state)):
+                    await self._wake_at(when, conversation)
                 if length is None or await settle(names, [conversation, length]):
                     return True
         except RedisError as error:
@@ -118,6 +121,11 @@ class Queues:
             logger.exception("A job failed, and will be tried again", queue=queue)
             await asyncio.sleep(PAUSE_AFTER_ERROR)
         return False
+
+    async def _wake_at(self, when: float, conversation: str) -> None:
+        """Set before the conversation stops being due, so no crash can lose the timer."""
+        docket, moment = await self._docket(STEPS), datetime.fromtimestamp(when, UTC)
+        await docket.replace("attend", when=moment, key=f"{conversation}:timer")(conversation)
 
     async def _sweep(self, queue: str) -> None:
         with suppress(RedisError):

@@ -6,17 +6,17 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bot.errors import Mistake
 from bot.llm.client import Models, OnText, Request
 from bot.llm.endpoints import Endpoint, endpoint
-from bot.llm.failures import TOO_LONG, ModelFailure
+from bot.llm.failures import ModelFailure
 from bot.llm.tokens import TokenCounter
 from bot.llm.wire import Completion
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.calls import may_use_tools
-from bot.meeting.limits import SMALLEST_REPLY
-from bot.meeting.prompts import prompt
+from bot.meeting.limits import SMALLEST_REPLY, estimate
+from bot.meeting.prompts import WITHOUT_A_ROLE, prompt
+from bot.meeting.shapes import schema_for
 from bot.meeting.state import State
 from bot.meeting.values import Turn
 from bot.project import Project
@@ -48,13 +48,15 @@ class Speaker:
         messages = prompt(state, state.turns[number])
         definitions = [tool.definition for tool in tools]
         counted = self.counter.prompt(messages, definitions)
-        cap = _cap(target, counted)
+        if not (cap := await self._cap(number, target, counted)):
+            return
         match await log.submit(c.Reserve(number, target.model, counted, cap, len(state.history))):
             case [e.Reserved() as reserved]:
                 call = reserved.call
             case _:
                 return
-        request = Request(messages, reserved.cap, definitions, may_use_tools(state, number))
+        schema = schema_for(state.turns[number].purpose, state.space)
+        request = Request(messages, reserved.cap, definitions, may_use_tools(state, number), schema)
         given_up = log.until(lambda state: call not in state.spend.in_flight)
         try:
             completing = self.models.complete(target, request, self._streaming(number))
@@ -69,9 +71,28 @@ class Speaker:
         if (progress := state.open.get(number)) and progress.retry:
             await asyncio.sleep(progress.retry.not_before - time.time())
         target = await self.models.ready(endpoint(self.project, _model(state, turn)))
-        if turn.purpose == "minutes":
-            return target, []
-        return target, await self.toolbox.offer(state, turn.speaker)
+        tools = [] if turn.clerical else await self.toolbox.offer(state, turn.speaker)
+        # A draft that may be thrown away must not have changed anything.
+        competing = turn.draft and state.space.candidates > 1
+        return target, [tool for tool in tools if not (competing and tool.write)]
+
+    async def _cap(self, number: int, target: Endpoint, counted: int) -> int | None:
+        """None if the history has to be summarised first."""
+        if not target.context_tokens:
+            return target.reply_tokens
+        state = self.log.state
+        # With no bill yet to go by, the margin that guards the budget would only waste context.
+        size = (
+            estimate(state, target.model, counted)
+            if target.model in state.spend.ratios
+            else counted
+        )
+        free = target.context_tokens - size
+        wanted = min(target.reply_tokens, target.context_tokens // 4) + target.context_tokens // 10
+        must = free < SMALLEST_REPLY
+        if free < wanted and (await self.log.submit(c.MakeRoom(number, must)) or must):
+            return None
+        return min(target.reply_tokens, free)
 
     def _streaming(self, number: int) -> OnText | None:
         if not (on_text := self.on_text):
@@ -93,28 +114,24 @@ class Speaker:
             cut=completion.finish_reason == "length",
             tool_calls=tuple(call for call, _ in calls),
             faults={index: fault for index, (_, fault) in enumerate(calls) if fault},
+            counted=not usage,
         )
 
     def _failure(self, call: int, failure: ModelFailure) -> c.CallFailed:
         quoted = shorten(self.project.secrets.hide_in_error(failure.quoted), 300)
         why = " ".join(filter(None, [failure.cause, quoted and f"({quoted})", failure.cure]))
-        return c.CallFailed(call, why, failure.refused, failure.lasting, failure.retry_after)
+        return c.CallFailed(
+            call, why, failure.refused, failure.lasting, failure.retry_after, failure.overflow
+        )
 
 
 def _model(state: State, turn: Turn) -> str:
-    """The minutes go to no provider that has not already seen the meeting."""
-    models = [role.model for role in state.space.roles]
-    if turn.purpose != "minutes" and (role := state.space.role(turn.speaker)):
+    """A clerk's work goes to no provider that the meeting does not use anyway."""
+    role = state.space.role(turn.speaker)
+    if role and (turn.purpose == "summary" or turn.purpose not in WITHOUT_A_ROLE):
         return role.model
+    models = [role.model for role in state.space.roles]
     return "default" if "default" in models else models[0]
-
-
-def _cap(target: Endpoint, counted: int) -> int:
-    if not target.context_tokens:
-        return target.reply_tokens
-    if target.context_tokens - counted < SMALLEST_REPLY:
-        raise Mistake(TOO_LONG)
-    return min(target.reply_tokens, target.context_tokens - counted)
 
 
 def _unsigned(text: str, speaker: str) -> str:

@@ -1,18 +1,22 @@
 """Turns a person's request into a meeting."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 
 from bot.errors import Mistake
 from bot.llm.endpoints import Endpoint, endpoint
 from bot.meeting.decide import start
-from bot.meeting.events import Started
+from bot.meeting.events import Event, Prepared, Started
+from bot.meeting.forks import fork
 from bot.meeting.values import Person, Place, Reading
 from bot.project import Project
 from bot.runtime.log import Log
 from bot.runtime.store import Store
 from bot.runtime.tasks import Task
-from bot.spaces.templates import Space
+from bot.spaces.templates import Role, Space
 from bot.spaces.variables import read_values
 
 DEFAULT_SPACE = "expert-meeting"
@@ -25,15 +29,15 @@ class Plan:
 
     task: Task
     started: Started
+    events: Callable[[Started], list[Event]]
+
+    def moved_to(self, place: Place) -> "Plan":
+        return replace(self, started=replace(self.started, place=place))
 
     async def open(
-        self,
-        store: Store,
-        reading: Reading | None = None,
-        once: str | None = None,
-        after: Log | None = None,
+        self, store: Store, once: str | None = None, after: Log | None = None
     ) -> Log | None:
-        events = start(self.started, reading)
+        events = self.events(self.started)
         return await store.open(self.task, self.started.place, events, once, after)
 
 
@@ -45,6 +49,7 @@ def plan(
     topic: str,
     cast: Sequence[str] = (),
     assignments: Sequence[str] = (),
+    reading: Reading | None = None,
 ) -> Plan:
     hide = project.secrets.hide
     if not topic.strip():
@@ -55,8 +60,57 @@ def plan(
     seated = space.seat(cast)
     # Values given here belong to this meeting alone.
     variables = task.variables | read_values(space.shared_variables, list(map(hide, assignments)))
-    longest = max(each.reply_tokens for each in endpoints_for(project, seated))
-    return Plan(task, Started(place, by, hide(topic.strip()), seated, longest, variables))
+    started = Started(place, by, hide(topic.strip()), seated, 0, variables)
+    return Plan(task, _with_models(project, started), partial(start, reading=reading))
+
+
+def plan_fork(
+    project: Project,
+    source: Log,
+    at: int,
+    place: Place,
+    by: Person,
+    hint: str = "",
+    assignments: Sequence[str] = (),
+    model: str | None = None,
+) -> Plan:
+    """`model` is a name under `models`, which every role then uses."""
+    hide, original = project.secrets.hide, source.state.start
+    if not source.state.round:
+        raise Mistake("That conversation has no turns yet.")
+    if not 0 <= at <= len(source.state.said):
+        raise Mistake(
+            f"That conversation has {len(source.state.said)} turns. Choose from 0 to that."
+        )
+    space = original.space
+    given = read_values(space.shared_variables, list(map(hide, assignments)))
+    events = [event for event, _ in source.all_events()]
+    if model:
+        critic = space.critic_role and _using(model, [space.critic_role])[0]
+        changes = {"roles": _using(model, space.roles), "critic": critic or space.critic}
+        space = space.model_copy(update=changes)
+        events = [
+            replace(e, roles=_using(model, e.roles)) if isinstance(e, Prepared) and e.roles else e
+            for e in events
+        ]
+    started = replace(
+        original, place=place, by=by, space=space, variables=original.variables | given
+    )
+    with suppress(Mistake):  # the task takes the template as it is now, if it is still there
+        space = project.space(space.name)[0]
+    forking = partial(fork, source.id, events, at, hide(hint.strip()), time.time())
+    return Plan(task_for(space, place), _with_models(project, started), forking)
+
+
+def _using(model: str, roles: Sequence[Role]) -> tuple[Role, ...]:
+    return tuple(role.model_copy(update={"model": model}) for role in roles)
+
+
+def _with_models(project: Project, started: Started) -> Started:
+    """Also shows, before anything is stored, that every model is set up."""
+    longest = max(each.reply_tokens for each in endpoints_for(project, started.space))
+    model = "" if started.place.in_chat else project.model or ""
+    return replace(started, reply_tokens=longest, model=model)
 
 
 def task_for(space: Space, place: Place) -> Task:
@@ -70,7 +124,9 @@ def is_allowed(space: Space, place: Place) -> bool:
 
 
 def endpoints_for(project: Project, space: Space) -> list[Endpoint]:
-    return [endpoint(project, name) for name in dict.fromkeys(role.model for role in space.roles)]
+    return [
+        endpoint(project, name) for name in dict.fromkeys(role.model for role in space.everyone)
+    ]
 
 
 async def default_space(project: Project, store: Store, place: Place) -> str:

@@ -1,5 +1,6 @@
 """Reads the YAML and JSON that people write, and knows the line of everything in it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -11,6 +12,7 @@ from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 from ruamel.yaml.reader import ReaderError
 
 from bot.errors import Mistake
+from bot.secrets import KEY_SHAPED, MASK
 from bot.text import well_formed
 
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -28,7 +30,7 @@ class Problem:
 
     def __str__(self) -> str:
         path = self.path.relative_to(Path.cwd()) if Path.cwd() in self.path.parents else self.path
-        return f"{path}:{self.line}: {self.severity}: {self.message}"
+        return f"{path}:{self.line}: {self.severity}: {KEY_SHAPED.sub(MASK, self.message)}"
 
 
 class Invalid(Mistake):
@@ -85,10 +87,23 @@ class _Constructor(SafeConstructor):
     def text(self, node: ScalarNode) -> str:
         return well_formed(node.value)
 
+    def number(self, node: ScalarNode) -> int | float | str:
+        """A number that would not be written back the same, such as 3.10 or 007, stays text.
+
+        Where a number is wanted, text is read as one.
+        """
+        for kind in (int, float):
+            with suppress(ValueError):
+                if str(kind(node.value)) == node.value:
+                    return kind(node.value)
+        return str(node.value)
+
 
 # A date stays the text that was typed.
 for _tag in ("str", "timestamp", "value"):
     _Constructor.add_constructor(f"tag:yaml.org,2002:{_tag}", _Constructor.text)
+for _tag in ("int", "float"):
+    _Constructor.add_constructor(f"tag:yaml.org,2002:{_tag}", _Constructor.number)
 
 
 def _parser() -> YAML:
@@ -107,6 +122,8 @@ def read(path: Path) -> Source:
         problem = Problem(path, 1, "This is not plain UTF-8 text. Save it again as UTF-8.")
     except MarkedYAMLError as error:
         problem = _syntax_problem(path, error)
+    except (AssertionError, TypeError, ValueError) as error:
+        problem = Problem(path, 1, f"This can't be parsed as YAML 1.2: {error}.")
     raise Invalid([problem])
 
 
@@ -114,6 +131,8 @@ def _syntax_problem(path: Path, error: MarkedYAMLError) -> Problem:
     what, mark = str(error.problem), error.problem_mark
     if isinstance(error, DuplicateKeyError):
         what, fix = what.partition(" with value")[0], "Keep one of the two."
+    elif "\u00a0" in (mark.get_snippet() or ""):
+        fix = "This line holds a no-break space. Type a plain space in its place."
     elif "\\t" in what:
         fix = "Indent with spaces, not tabs."
     elif "mapping values" in what:

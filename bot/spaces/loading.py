@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from bot.errors import Mistake
 from bot.spaces.files import Invalid, Problem, Source
 from bot.spaces.shelf import Shelf
 from bot.spaces.templates import Role, Rule, RuleSet, Space
 from bot.spaces.validation import validate, without
+from bot.text import fold, named, suggest
 
 T = TypeVar("T")
 
@@ -44,6 +45,8 @@ class Loader:
                     or {"name": f"#{index}", **_NO_ROLE}
                     for index, entry in enumerate(source["roles"].items())
                 ]
+            self._refuse_later_limits(source["limits"], data)
+            self._seat_critic(source["critic"], data)
             data["rule_sets"] = [
                 self._part(entry, self.library.rules, self.rule_set) or _NO_RULES
                 for entry in source["rule_sets"].items()
@@ -73,6 +76,30 @@ class Loader:
         except Invalid as invalid:
             self.problems += invalid.problems
             return None
+
+    def _refuse_later_limits(self, source: Source, data: dict[str, Any]) -> None:
+        """An error, not a warning: a cap must never be ignored."""
+        for key in ("cost", "seconds"):
+            if source[key].data is not None:
+                message = f"The limit '{key}' is not in this release. Use 'tokens' or 'rounds'."
+                self.problems.append(source[key].problem(message))
+                data["limits"] = {k: v for k, v in data["limits"].items() if k != key}
+
+    def _seat_critic(self, source: Source, data: dict[str, Any]) -> None:
+        """A critic stands apart from the work, even if it is listed among the roles."""
+        if source.data is None or fold(str(source.data)) == "human":
+            data["critic"] = source.data and "human"
+            return
+        roles = data["roles"] if isinstance(data.get("roles"), list) else []
+        listed = (role for role in roles if isinstance(role, Role))
+        if critic := named(str(source.data), listed, lambda role: role.name):
+            roles.remove(critic)
+        elif isinstance(source.data, str) and not self.library.roles.has(source.data):
+            fix = suggest(source.data, ["human", *self.library.roles.names])
+            self.problems.append(source.problem(f"There is no role '{source.data}'. {fix}"))
+        else:
+            critic = self._part(source, self.library.roles, self.role)
+        data["critic"] = critic
 
     def _rule(self, source: Source) -> Rule | None:
         if source["type"].data == "logic":

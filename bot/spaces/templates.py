@@ -1,10 +1,11 @@
 """Spaces, roles and rule sets, with every name already resolved."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from bot.errors import Mistake
 from bot.frozen import Written
@@ -12,11 +13,15 @@ from bot.spaces.variables import Values, Variable
 from bot.text import fold, named, suggest
 
 
+def _one_or_more(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
 def _listed(value: Any) -> Any:
     """One name needs no brackets, but several do."""
     if isinstance(value, str) and "," in value:
         raise ValueError(f"write several as a list: [{value}]")
-    return [value] if isinstance(value, str) else value
+    return _one_or_more(value)
 
 
 def _chat_id(written: str) -> str:
@@ -29,7 +34,11 @@ def _chat_id(written: str) -> str:
 
 
 Text = Annotated[str, Field(min_length=1)]
-Name = Annotated[Text, Field(max_length=70), AfterValidator(lambda name: " ".join(name.split()))]
+Name = Annotated[
+    Text,
+    Field(max_length=70, pattern=r"^[^\x00-\x08\x0e-\x1f]*$"),
+    AfterValidator(lambda name: " ".join(name.split())),
+]
 Names = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
 ChatId = Annotated[str, AfterValidator(_chat_id)]
 ChatIds = Annotated[tuple[ChatId, ...], BeforeValidator(_listed)]
@@ -45,6 +54,7 @@ class Role(Written):
     model: Text = "default"
     tools: Names = ()
     variables: Values = Field(default_factory=dict)
+    criteria: Annotated[tuple[Text, ...], BeforeValidator(_one_or_more)] = ()
 
 
 class Rule(Written):
@@ -67,34 +77,65 @@ class Limits(Written):
     output_tokens: Count | None = None
 
 
+class ReviewRules(Written):
+    revisions: Annotated[int, Field(ge=0, le=10)] = 2
+    unreadable: Literal["person", "unreviewed"] = "person"
+    people: ChatIds | None = None
+    timeout_seconds: Annotated[float, Field(gt=0, le=365 * 86400)] | None = None
+    on_timeout: Literal["continue", "stop"] = "continue"
+
+
+Mode = Literal["sequential", "panel", "debate", "moderated", "role_play"]
+Language = Literal["en", "zh"]
+
+SEATS: dict[Mode, tuple[int, float, str]] = {
+    "debate": (3, math.inf, "at least two debaters and then a judge"),
+    "moderated": (3, math.inf, "a chair and then at least two speakers"),
+    "role_play": (2, 2, "two roles: the instructor and then the solver"),
+}
+
+
 class Space(Written):
     name: Name
     description: str = ""
     background: str = ""
-    mode: Literal["sequential"] = "sequential"
+    mode: Mode = "sequential"
     roles: Annotated[tuple[Role, ...], Field(min_length=1)]
     rule_sets: tuple[RuleSet, ...] = ()
     shared_variables: dict[Text, Variable] = Field(default_factory=dict)
-    critic: Literal["human"] | None = None
+    critic: Role | Literal["human"] | None = None
+    candidates: Annotated[int, Field(ge=1, le=5)] = 1
+    review: ReviewRules = ReviewRules()
+    specify_task: bool = False
+    plan_task: bool = False
+    propose_cast: bool = False
+    language: Language | None = None
+    prompts: dict[Text, Text] = Field(default_factory=dict)
     minutes: bool = True
     limits: Limits = Limits()
     channels: ChatIds | None = None
 
-    @model_validator(mode="after")
-    def _roles_differ(self) -> Self:
-        names = [fold(role.name) for role in self.roles]
-        for role in self.roles:
-            if names.count(fold(role.name)) > 1:
-                raise ValueError(f"two roles are called '{role.name}'; rename one")
-        return self
-
     @property
     def rounds(self) -> int:
-        return self.limits.rounds or 2
+        return self.limits.rounds or (12 if self.mode == "role_play" else 2)
 
     @property
     def cast(self) -> list[str]:
         return [role.name for role in self.roles]
+
+    @property
+    def critic_role(self) -> Role | None:
+        return self.critic if isinstance(self.critic, Role) else None
+
+    @property
+    def everyone(self) -> tuple[Role, ...]:
+        return (*self.roles, self.critic_role) if self.critic_role else self.roles
+
+    @property
+    def misfit(self) -> str | None:
+        """Why this cast can't play this mode, if it can't."""
+        fewest, most, wanted = SEATS.get(self.mode, (1, math.inf, ""))
+        return None if fewest <= len(self.roles) <= most else f"'{self.mode}' takes {wanted}."
 
     @property
     def rules(self) -> list[Rule]:
@@ -103,12 +144,20 @@ class Space(Written):
         return sorted(rules, key=lambda rule: rule.priority or float("inf"))
 
     def role(self, name: str) -> Role | None:
-        return named(name, self.roles, lambda role: role.name)
+        return named(name, self.everyone, lambda role: role.name)
 
     def seat(self, names: Sequence[str]) -> Self:
         """This space with only part of its cast, who keep their order. No names: everyone."""
         for name in names:
-            if not self.role(name):
+            if not named(name, self.cast):
                 raise Mistake(f"'{self.name}' has no role '{name}'. {suggest(name, self.cast)}")
-        seated = tuple(role for role in self.roles if named(role.name, names))
-        return self.model_copy(update={"roles": seated}) if names else self
+        wanted = set(map(fold, names or self.cast))
+        roles = tuple(role for role in self.roles if fold(role.name) in wanted)
+        seated = self.model_copy(update={"roles": roles})
+        if seated.misfit:
+            raise Mistake(seated.misfit)
+        # These two seats go by position, which another role would slip into.
+        for mode, seat in (("debate", -1), ("moderated", 0)):
+            if self.mode == mode and roles[seat] != self.roles[seat]:
+                raise Mistake(f"'{self.name}' can't meet without {self.roles[seat].name}.")
+        return seated

@@ -1,7 +1,9 @@
 """Typed variables, and the values that people type for them."""
 
 import json
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, Literal, Self
 
 from pydantic import FiniteFloat, JsonValue, TypeAdapter, ValidationError, model_validator
@@ -31,10 +33,19 @@ class Variable(Written):
     @classmethod
     def _shorthand(cls, data: Any) -> Any:
         """`budget: number` gives only a type, and `budget: 100` only a default."""
+        if isinstance(data, str) and re.fullmatch(r"-?\d+\.\d+", data):
+            data = float(data)
         if data is None or isinstance(data, str):
             return {"type": data}
         fields = data if isinstance(data, dict) else {"default": data}
-        return {"type": type_of(fields.get("default")), **fields}
+        default = fields.get("default")
+        if fields.get("type") == "number" and isinstance(default, str):  # such as 2.50
+            with suppress(ValidationError):
+                fields = {
+                    **fields,
+                    "default": TypeAdapter(TYPES["number"][0]).validate_python(default),
+                }
+        return {"type": type_of(default), **fields}
 
     @model_validator(mode="after")
     def _default_fits(self) -> Self:

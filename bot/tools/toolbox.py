@@ -54,7 +54,8 @@ class Toolbox:
 
     def _withdrawn(self, state: State, use: Use) -> bool:
         with suppress(Mistake):  # a template that is gone or broken leaves the meeting its copy
-            role = self._project.space(state.space.name)[0].role(state.caller(use))
+            seat = state.space.cast.index(state.caller(use))  # a task card may have renamed it
+            role = self._project.space(state.space.name)[0].role(state.start.space.cast[seat])
             return role is not None and not _among(use.call.tool, role.tools)
         return False
 

@@ -56,7 +56,6 @@ async def test_a_forum_post_is_a_meetings_thread(team, chat, model):
     )
     await team.ended(post.thread)
     assert [author for author, _ in team.turns(post.thread)] == ["Ada", "Bob", "Minutes"]
-    chat.violations.clear()  # a forum has no channel of its own to take the minutes
 
 
 async def test_a_mention_of_the_bots_role_counts(team, chat):
@@ -148,3 +147,21 @@ async def test_slack_in_trouble_does_not_hold_up_discord(team, folder, trouble):
         if trouble == "down":
             folder.env["SLACK_API_URL"] = f"http://127.0.0.1:{free_port()}/api/"
         await team.ended(await team.mention("Go"))
+
+
+async def test_the_form_names_a_missing_permission(team, chat):
+    chat.deny("create_public_threads", chat.channel)
+    await team.serve()
+    await chat.submit(await chat.command(team.kim), {"Topic": "Shard?"})
+    await team.told_privately(team.kim, "Create Public Threads")
+
+
+async def test_a_fork_in_a_forum_is_a_new_post(team, chat):
+    await team.serve()
+    post = await chat.forum_post(team.kim, chat.add_forum("ideas"), "Hm", f"{chat.mention} duo: Go")
+    await team.ended(post.thread)
+    await chat.submit(
+        await chat.message_action(team.kim, chat.thread(post.thread)[1], "Fork from here"), {}
+    )
+    [root] = await eventually(lambda: [m for m in chat.messages if "forked" in m.text])
+    await team.post(root.thread, "Point 3 from Bob.")

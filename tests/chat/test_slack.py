@@ -112,3 +112,15 @@ async def test_a_wrong_token_is_named(chat, folder, name):
     folder.env[name] += "wrong"
     with pytest.raises(Mistake, match=f"Slack refuses {name}"):
         await (await team.serve(wait=False))
+
+
+async def test_the_form_says_so_where_the_app_is_not_invited(team, chat):
+    await team.serve()
+    await chat.remove_app(chat.channel)
+    await chat.submit(await chat.command(team.kim), {"Topic": "My long topic"})
+    assert "My long topic" in await team.told_privately(team.kim, "/invite")
+
+
+async def test_a_link_keeps_its_address(team, model):
+    await team.ended(await team.mention("See <https://example.com/runbook|runbook>"))
+    assert "runbook (https://example.com/runbook)" in model.requests[0].text

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import signal
 
 import pytest
@@ -41,6 +42,8 @@ async def test_json_gives_a_line_a_turn_and_then_the_ending(folder, model):
         (["duo", "Hi"], {"GREENROOM_MODEL": ""}, "--model local"),
         (["duo", "Hi"], {"OPENAI_BASE_URL": "", "OPENAI_API_KEY": ""}, "Set OPENAI_API_KEY"),
         (["duo", "Hi"], {"GREENROOM_LEASE_SECONDS": "soon"}, "GREENROOM_LEASE_SECONDS"),
+        (["duo", "Hi"], {"OPENAI_BASE_URL": "http://127.0.0.1:PORT"}, "OPENAI_BASE_URL is"),
+        (["duo", "Hi"], {"REDIS_URL": "redis://:hunter2/[x@127.0.0.1:1"}, "percent-encoded"),
         (["duo", "Hi"], {"REDIS_URL": "redis://:hunter2hunter2@127.0.0.1:1"}, "Check REDIS_URL"),
     ],
     ids=lambda value: value[:25] if isinstance(value, str) else "",
@@ -169,3 +172,54 @@ async def test_check_and_serve_say_what_is_wrong(folder):
     assert checked.out.startswith("spaces/a.yaml:2: error: There is no role")
     assert "SLACK_BOT_TOKEN" in served.err
     assert (checked.status, served.status) == (2, 2)
+
+
+async def test_a_typo_in_the_config_breaks_neither_a_meeting_nor_stop(folder, model):
+    folder.space()
+    gate = model.hold()
+    model.hold()
+    running = await folder.start("run", "duo", "Shard?", "--json")
+    await eventually(lambda: model.requests)
+    folder.write("greenroom.yaml", "aprovals: {}")
+    gate.set()
+    await eventually(lambda: model.requests[1:])
+    await folder.cli("stop", (await only_conversation(folder))["conversation"])
+    done = await finish(running)
+    assert (len(done.turns), done.ending["reason"]) == (1, "stopped")
+    assert done.err.count("Did you mean 'approvals'?") == 1
+
+
+async def test_a_meeting_outlasts_a_suspension_and_is_resumed_from_elsewhere(folder, model):
+    folder.space()
+    gate = model.hold()
+    running = await folder.start("run", "duo", "Shard?", "--json")
+    await eventually(lambda: model.requests)
+    conversation = (await only_conversation(folder))["conversation"]
+    await folder.cli("pause", conversation)
+    gate.set()
+    await running.stdout.readline()
+    running.send_signal(signal.SIGSTOP)
+    await asyncio.sleep(2.5)  # longer than the lease
+    running.send_signal(signal.SIGCONT)
+    assert (await folder.cli("resume", conversation)).status == 0
+    assert (await finish(running)).ending["reason"] == "completed"
+    assert model.speakers == ["Ada", "Bob"]
+
+
+async def test_resume_keeps_the_model_that_was_chosen(folder, model):
+    folder.space()
+    model.script = [Refuse(401)]
+    await folder.cli("run", "duo", "Shard?", "--model", "chosen")
+    await folder.cli("resume")
+    assert [request.body["model"] for request in model.requests] == ["chosen"] * 3
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+async def test_a_closed_pipe_stops_the_meeting(folder, flags):
+    folder.space(rounds=500)
+    reader, writer = os.pipe()
+    os.close(reader)
+    running = await folder.start("run", "duo", "Shard?", *flags, stdout=writer)
+    os.close(writer)
+    assert b"Traceback" not in await running.stderr.read()
+    assert (await only_conversation(folder))["status"] == "stopped"

@@ -103,6 +103,10 @@ class Chat(ABC):
         """`/greenroom TEXT`, written as in Slack. Returns the Form that it opened, if any."""
 
     @abstractmethod
+    async def message_action(self, user, message, name):
+        """An entry in a message's menu. Returns the Form that it opened, if any."""
+
+    @abstractmethod
     async def submit(self, form, values):
         """`values` maps field labels to text or option labels. Returns errors shown in the form."""
 

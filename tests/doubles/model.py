@@ -90,6 +90,7 @@ class Model:
         self.requests.append(request)
         reply = _malformed(request.messages) or (self.script.pop(0) if self.script else None)
         reply = reply or self.reply(request)
+        reply = json.dumps(reply, ensure_ascii=False) if isinstance(reply, dict) else reply
         reply = Say(reply) if isinstance(reply, str) else reply
         if isinstance(reply, Refuse):
             error = {"message": reply.message, "code": reply.code, "type": "error"}

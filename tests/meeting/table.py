@@ -1,9 +1,12 @@
 """A meeting played by hand, with no Redis and no model."""
 
+import json
+
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.decide import decide, start
 from bot.meeting.fold import begin, fold
+from bot.meeting.messages import message
 from bot.meeting.prompts import prompt
 from bot.meeting.steps import Speak, steps
 from bot.meeting.values import Person, Place, Policy, ToolCall
@@ -51,8 +54,19 @@ class Table:
         return events[0] if events and isinstance(events[0], e.Reserved) else None
 
     def say(self, text="Fine.", *tool_calls, counted=100, turn=None):
+        text = json.dumps(text, ensure_ascii=False) if isinstance(text, dict) else text
         if reserved := self.reserve(counted, turn):
             self.do(c.Answer(reserved.call, counted, 50, text, tool_calls=tool_calls))
+
+    def says(self, *texts):
+        for text in texts:
+            self.say(text)
+        return self
+
+    def shown(self, *origins):
+        """What people read, from these origins."""
+        messages = (message(self.state, event, 0) for event in self.events)
+        return [each.content for each in messages if each and each.origin in origins]
 
     def play(self):
         speakers = []

@@ -11,12 +11,14 @@ from bot.errors import Refused
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.fold import begin, fold
+from bot.meeting.forks import fork
 from bot.meeting.limits import token_limit
 from bot.meeting.messages import status
 from bot.meeting.steps import is_busy
 from bot.meeting.values import Person, Policy
 from bot.runtime.entries import Entry, decode, encode
 from tests.meeting.table import KIM, LEE, READ, SAM, WRITE, Table
+from tests.support import role
 
 AT_A_TERMINAL = Person("terminal:kim", "kim")
 people = st.sampled_from([KIM, KIM, LEE, SAM, AT_A_TERMINAL])
@@ -25,6 +27,14 @@ policies = st.builds(
     st.sampled_from([(KIM.id, LEE.id), (KIM.id,), (LEE.id, AT_A_TERMINAL.id), ()]),
     st.sampled_from([1, 1, 2]),
 )
+REPLIES = [
+    "",
+    "Thanks!",
+    "CAMEL_TASK_DONE",
+    '{"verdict": "accept", "choice": 2}',
+    '{"verdict": "revise", "reasons": "No."}',
+    '{"next": "Cy", "close": true}',
+]
 recent = st.integers(0, 2)  # counts back from the latest, so that stale commands come too
 
 
@@ -34,12 +44,22 @@ class Meeting(RuleBasedStateMachine):
     @initialize(
         tokens=st.sampled_from([None, 1500, 4000, 12_000]),
         output=st.sampled_from([None, 700, 3000]),
-        critic=st.sampled_from([None, "human"]),
+        critic=st.sampled_from([None, "human", role("Critic")]),
+        mode=st.sampled_from(["sequential", "panel", "debate", "moderated", "role_play"]),
+        candidates=st.sampled_from([1, 1, 2]),
         minutes=st.booleans(),
     )
-    def convene(self, tokens, output, critic, minutes):
+    def convene(self, tokens, output, critic, mode, candidates, minutes):
         limits = {"rounds": 2, "tokens": tokens, "output_tokens": output}
-        self.table = Table(limits=limits, critic=critic, minutes=minutes)
+        self.table = Table(
+            limits=limits,
+            critic=critic,
+            minutes=minutes,
+            mode=mode,
+            candidates=candidates,
+            roles=[role(name) for name in ("Ada", "Bob", "Cy")[: 2 + (mode != "role_play")]],
+            plan_task=mode == "role_play",
+        )
         self.policy = Policy((KIM.id, LEE.id))
         self.calls, self.bills = [], {}
         self.approvals, self.denied, self.writes = {}, set(), Counter()
@@ -72,12 +92,15 @@ class Meeting(RuleBasedStateMachine):
 
     @rule(tools=st.lists(st.sampled_from([WRITE, WRITE, READ]), max_size=2), share=st.floats(0, 1))
     def take_a_turn(self, tools, share):
-        self.reserve(0, 100)
-        if self.calls:
-            self.answer(0, tools, share, "Fine.")
+        state = self.table.state
+        self.send(c.StartCard(len(state.cards) - 1, KIM))
+        for turn in self.table.ready[:1]:
+            self.reserve(len(self.table.state.turns) - 1 - turn, 100)
+            if self.calls:
+                self.answer(0, tools, share, f"Point {len(self.calls)}.")
 
     @precondition(lambda self: self.calls)
-    @rule(back=recent, tools=st.just([]), share=st.floats(0, 1), text=st.sampled_from(["Hi.", ""]))
+    @rule(back=recent, tools=st.just([]), share=st.floats(0, 1), text=st.sampled_from(REPLIES))
     def answer(self, back, tools, share, text):
         call = self.calls[max(len(self.calls) - 1 - back, 0)]
         bill = self.bills.setdefault(call.call, (call.counted, int(call.cap * share)))
@@ -115,13 +138,18 @@ class Meeting(RuleBasedStateMachine):
         if use.began or not use.call.write:
             self.send(c.FinishTool(use.id, "ok", "Done."))
 
+    @rule(must=st.booleans())
+    def run_out_of_context(self, must):
+        for turn in self.table.ready[:1]:
+            self.send(c.MakeRoom(turn, must))
+
     @rule(policy=policies)
     def edit_the_config(self, policy):
         self.policy = policy
 
     @rule(back=recent, verdict=st.sampled_from(["accept", "revise", "leave"]))
     def judge(self, back, verdict):
-        self.send(c.Judge(len(self.table.state.reviews) - 1 - back, KIM, verdict, "Again."))
+        self.send(c.Judge(len(self.table.state.reviews) - 1 - back, KIM, verdict, "Again.", 1))
 
     @rule(
         command=st.sampled_from(
@@ -138,7 +166,7 @@ class Meeting(RuleBasedStateMachine):
         )
     )
     def interfere(self, command):
-        completed = self.table.reason == "completed"
+        completed = self.table.reason in ("completed", "round_limit", "stalled")
         if self.send(command) and completed and isinstance(command, c.Continue):
             self.rounds_allowed += 1
 
@@ -161,11 +189,17 @@ class Meeting(RuleBasedStateMachine):
         state = self.table.state
         assert state.phase != "running" or is_busy(state)
         assert status(state)
+        for turn in self.table.ready:
+            assert self.table.prompt(turn)[-1]["role"] != "assistant"
 
     def teardown(self):
         if hasattr(self, "table"):
             events = decode(encode(Entry(0, self.table.events)).decode()).events
             assert fold(begin(events[0]), events) == self.table.state
+            for at in range(len(self.table.state.said) + 1) if self.table.state.round else ():
+                forked = fold(begin(events[0]), fork("source", events, at, "Hm.", 0, events[0]))
+                assert len(forked.said) == at
+                assert (forked.spend.tokens, forked.unfinished, forked.ending) == (0, [], None)
 
 
 TestAnyOrder = Meeting.TestCase

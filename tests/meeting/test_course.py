@@ -43,7 +43,7 @@ def test_a_meeting_that_hits_its_limit_still_gets_minutes():
     table = Table(minutes=True, limits={"rounds": 50, "tokens": 3000})
     assert table.play()[-1] == "Minutes"
     assert table.reason == "token_limit"
-    assert table.state.turns[table.events[-2].turn].purpose == "minutes"
+    assert table.shown("minutes")[0].startswith("_Cut short: token limit._\n\nPoint")
     with pytest.raises(Refused, match="used up"):
         table.do(c.Continue(KIM))
 

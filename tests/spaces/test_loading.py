@@ -104,7 +104,7 @@ def test_however_it_is_saved_a_space_is_the_same(folder, name, content):
         (("Be brief 😀", "Note: be brief"), "4: error: This can't be parsed: mapping values"),
         (("Be brief 😀", '"Be brief'), "4: error: This can't be parsed: found unexpected end"),
         (("    system", "\tsystem"), "4: error: This can't be parsed"),
-        (("name: Ada", "name: 产品经理"), "1: error: This is wrong: two roles are called"),
+        (("name: Ada", "name: 产品经理"), "5: error: Two roles are called"),
         (("  - 产品", "    model: fast\n  - 产品"), "5: error: There is no model 'fast'"),
         (("  - 产品", "    tools: [ops.x]\n  - 产品"), "5: error: There is no server 'ops'"),
         (("  - 产品", "    tools: [web_fech]\n  - 产品"), "5: error: There is no tool 'web_fech'"),
@@ -152,7 +152,7 @@ def test_built_in_roles_have_a_boundary_and_keep_it_short(folder):
     for name in project.library.spaces.names:
         space, _ = project.space(name)
         assert all(role.boundary and "\n" not in role.boundary for role in space.roles)
-        assert any("150 words" in rule.content for rule in space.rules)
+        assert space.mode == "role_play" or any("150 words" in rule.content for rule in space.rules)
 
 
 def test_a_bad_edit_keeps_the_last_config_but_no_approver(folder):
@@ -164,12 +164,12 @@ def test_a_bad_edit_keeps_the_last_config_but_no_approver(folder):
 
 
 def test_the_environment_wins_over_an_env_file_saved_on_windows(tmp_path):
-    text = 'GREENROOM_MODEL="a"\r\nexport OPENAI_BASE_URL=b # note\r\nREDIS_URL=\r\n'
+    text = 'GREENROOM_MODEL="a"\r\nexport OPENAI_BASE_URL=http://b # note\r\nREDIS_URL=\r\n'
     (tmp_path / ".env").write_bytes(text.encode("utf-8-sig"))
-    settings = Project({"GREENROOM_CONFIG": str(tmp_path), "OPENAI_BASE_URL": "c"}).settings
+    settings = Project({"GREENROOM_CONFIG": str(tmp_path), "OPENAI_BASE_URL": "http://c"}).settings
     assert (settings.greenroom_model, settings.openai_base_url, settings.redis_url) == (
         "a",
-        "c",
+        "http://c",
         "",
     )
 

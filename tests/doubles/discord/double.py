@@ -152,6 +152,11 @@ class Discord(Chat):
         record = await self.interactions.slash(user, int(self.channel), subcommand, values, option)
         return [choice["name"] for choice in record.autocomplete_choices or []]
 
+    async def message_action(self, user, message, name):
+        return opened_form(
+            await self.interactions.message_action(user, self._stored(message), name)
+        )
+
     async def submit(self, form, values):
         # discord.py listens for a form only once its callback has returned. People are slower.
         await self.gateway.flush()

@@ -40,6 +40,18 @@ class Interactions:
             kind = InteractionType.APPLICATION_COMMAND_AUTOCOMPLETE
         return await self._send(kind, user, channel, data, f"/greenroom {name}")
 
+    async def message_action(self, user, message, name):
+        offered = self.world.visible_commands(user_id=int(user), channel_id=message.channel_id)
+        [command] = [each for each in offered if (each["name"], each["type"]) == (name, 3)]
+        data = {key: command[key] for key in ("id", "name", "type")}
+        data["target_id"] = str(message.id)
+        data["resolved"] = {
+            "messages": {str(message.id): serializers.message_payload(self.world, message)}
+        }
+        return await self._send(
+            InteractionType.APPLICATION_COMMAND, user, message.channel_id, data, name
+        )
+
     async def click(self, user, message, label):
         button, components = self.world.screen.buttons[message.id, label]
         # A stale click crossed the edit that took the button away, so it has the old components.

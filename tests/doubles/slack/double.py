@@ -6,6 +6,7 @@ import time
 import uuid
 from dataclasses import dataclass, field
 
+from adapters.slack.manifest import manifest
 from tests.doubles.chat import Form
 from tests.doubles.faults import Faults
 from tests.doubles.slack import content
@@ -131,6 +132,19 @@ class Slack(Workspace):
             container={**container, "is_ephemeral": False},
             channel={"id": channel, "name": self.channels[channel].name},
             message=self.wire(post),
+        )
+        await _until(lambda: trigger.form, FORM_SECONDS)
+        return trigger.form
+
+    async def message_action(self, user, message, name):
+        [shortcut] = [each for each in manifest()["features"]["shortcuts"] if each["name"] == name]
+        trigger = Trigger(user, message.channel, self.posts[message.id])
+        await self._interact(
+            trigger,
+            "message_action",
+            callback_id=shortcut["callback_id"],
+            channel={"id": message.channel, "name": self.channels[message.channel].name},
+            message=self.wire(self.posts[message.id]),
         )
         await _until(lambda: trigger.form, FORM_SECONDS)
         return trigger.form

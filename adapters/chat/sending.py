@@ -1,0 +1,80 @@
+"""Gets one post into a thread exactly once, in the best form that the platform will take."""
+
+import itertools
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import structlog
+
+from adapters.chat.cards import withheld
+from adapters.chat.pacing import Lane
+from adapters.chat.platform import Gone, Later, Platform, Post, Rejected
+from adapters.chat.receipt import Receipt
+from bot.meeting.values import Place
+from bot.runtime.log import Log
+from bot.runtime.store import Store
+
+logger = structlog.get_logger()
+
+# Some Markdown makes Slack answer with a server error every time.
+TRIES_AS_MARKDOWN = 5
+
+
+@dataclass(frozen=True)
+class Sender:
+    store: Store
+    platform: Platform
+    log: Log
+    receipt: Receipt
+
+    async def somehow(self, post: Post, key: str) -> tuple[str, bool]:
+        """The message's id, and whether it holds the post, or only a notice of its refusal."""
+        place = self.log.state.place
+        forms = {key: post, f"{key}.raw": replace(post, raw=True)}
+        forms[f"{key}.notice"] = notice = withheld(post, self.log.id)
+        # After a crash, go on with the form that was being sent.
+        first = list(forms).index(self.receipt.unsure) if self.receipt.unsure in forms else 0
+        for form_key, form in list(forms.items())[first:]:
+            try:
+                tries = TRIES_AS_MARKDOWN if form is post else None
+                return await self.once(place, form, form_key, tries), form is not notice
+            except Rejected as refusal:
+                logger.warning("A post was refused", why=(why := str(refusal)))
+        raise Gone(f"Every post is refused here ({why}).")
+
+    async def once(self, place: Place, post: Post, key: str, tries: int | None = None) -> str:
+        """A post whose answer was lost is looked for before it is sent again."""
+        receipt, failures = self.receipt, itertools.count(1)
+
+        async def attempt() -> str:
+            if receipt.unsure == key:
+                if found := await self._find(place, post, key):
+                    return found
+                if next(failures) == tries:
+                    raise Rejected("it fails every time")
+            receipt.unsure = key
+            await self.save()
+            try:
+                return await self.platform.post(place, post, key)
+            except (Later, Rejected):
+                receipt.unsure = None
+                raise
+
+        message = await Lane(self.store, place, "post").call(attempt)
+        if place == self.log.state.place:
+            receipt.last = message
+        return message
+
+    async def done(self, key: str) -> None:
+        self.receipt.done.append(key)
+        self.receipt.unsure = None
+        await self.save()
+
+    async def save(self) -> None:
+        await self.receipt.save(self.store, self.log.id)
+
+    async def _find(self, place: Place, post: Post, key: str) -> str | None:
+        with suppress(Rejected):  # where we may not look, twice is better than never
+            after = self.receipt.last or self.log.entries[0].once or ""
+            return await self.platform.find(place, post, key, after)
+        return None

@@ -1,0 +1,81 @@
+"""What comes of a form that was filled in."""
+
+from dataclasses import replace
+
+from adapters.chat.actions import Action
+from adapters.chat.cards import brief
+from adapters.chat.clicks import verdict
+from adapters.chat.desk import Desk
+from adapters.chat.markdown import literal
+from adapters.chat.platform import Answers, Exchange, Post
+from bot.errors import Mistake
+from bot.meeting import commands as c
+from bot.runtime.starting import Plan, plan, plan_fork
+from bot.spaces.variables import read_values
+
+TYPED = ("topic", "note", "task", "plan", "hint")
+
+
+async def submit(desk: Desk, exchange: Exchange, action_text: str, given: Answers) -> None:
+    action, by, hide = Action.parse(action_text), exchange.by, desk.project.secrets.hide
+    text = {key: hide("".join(values)) for key, values in given.items()}
+    assignments = [line for line in text.get("variables", "").splitlines() if line.strip()]
+    async with desk.answering(exchange, " / ".join(filter(None, map(text.get, TYPED)))):
+        if action.verb == "start":
+            if planned := await _plan(desk, exchange, given, assignments):
+                await exchange.acknowledge()
+                await _convene(desk, exchange, planned, "convened")
+            return
+        await exchange.acknowledge()
+        log = await desk.log(action.conversation)
+        match action.verb:
+            case "revise":
+                note = text["note"]
+                await log.submit(
+                    await verdict(exchange, log.state, action.number, "revise", note), exchange.id
+                )
+            case "edit":
+                cast = text["instructor"], text["solver"]
+                await log.submit(
+                    c.EditCard(action.number, by, text["task"], text["plan"], cast), exchange.id
+                )
+            case "fork":
+                channel, model = replace(exchange.place, thread=""), text.get("model") or None
+                planned = plan_fork(
+                    desk.project, log, action.number, channel, by, text["hint"], assignments, model
+                )
+                await _convene(desk, exchange, planned, "forked")
+
+
+async def _plan(desk: Desk, exchange: Exchange, given: Answers, lines: list[str]) -> Plan | None:
+    """Each mistake is shown at the field that it is in."""
+    project, topic = desk.project, "".join(given["topic"])
+    cast_key = next((key for key in given if key.startswith("cast")), "cast")
+    field = "space"
+    try:
+        space, _ = project.space(given["space"][0])
+        field = cast_key
+        cast = space.seat(given.get(cast_key, [])).cast
+        field = "variables"
+        read_values(space.shared_variables, lines)
+        field = "topic"
+        return plan(project, space, exchange.place, exchange.by, topic, cast, lines)
+    except Mistake as mistake:
+        await exchange.object_to(field, project.secrets.hide_in_error(str(mistake)))
+        return None
+
+
+async def _convene(desk: Desk, exchange: Exchange, planned: Plan, did: str) -> None:
+    """A form has no message of its own, so the thread opens under one of ours."""
+    started = planned.started
+    earlier = await desk.store.log_in(started.place)
+    if earlier and not earlier.state.ending:
+        raise Mistake("A meeting is under way here. Stop it, or start this one elsewhere.")
+    by, space = brief(started.by.name, 80), literal(started.space.name)
+    root = Post(f"{by} {did} **{space}**: {brief(started.topic, 700)}")
+    place, message = await desk.platform.open(started.place, root, exchange.id)
+    if not await planned.moved_to(place).open(desk.store, message, earlier):
+        raise Mistake("Another meeting has just started here.")
+    await desk.tell(
+        exchange.tell, f"[Your meeting]({desk.platform.link(started.place, message)}) has begun."
+    )

@@ -1,0 +1,65 @@
+"""`greenroom stats`."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+from adapters.cli.process import with_records
+from adapters.cli.records import every_log
+from adapters.terminal.render import plain
+from adapters.terminal.views import print_json
+from bot.runtime.store import Store
+
+TOO_OFTEN = 0.3
+
+# A stop or a provider's failure says nothing about the script.
+NOT_CUT_SHORT = ("completed", "stopped", "failed")
+
+
+def show(as_json: bool) -> None:
+    rows = with_records(_rows)
+    if as_json:
+        for row in rows:
+            print_json(row)
+        return
+    table = Table("Space", "Meetings", "Endings", "Mean rounds", "Tokens", box=None, pad_edge=False)
+    for row in rows:
+        endings = ", ".join(f"{count} {reason}" for reason, count in row["endings"].items())
+        cells = row["space"], row["meetings"], endings, row["mean_rounds"], f"{row['tokens']:,}"
+        table.add_row(*(plain(str(cell)) for cell in cells))
+    console = Console(highlight=False)
+    console.print(table if rows else "No meeting has been held yet.")
+    for row in rows:
+        if row["advice"]:
+            console.print(plain(f"\n{row['space']}: {row['advice']}", "yellow"), soft_wrap=True)
+
+
+async def _rows(store: Store) -> list[dict[str, Any]]:
+    meetings = defaultdict[str, list[tuple[str, int, int]]](list)
+    async for log in every_log(store):
+        state = log.state
+        reason = state.ending.reason if state.ending else "unfinished"
+        meetings[state.space.name].append((reason, state.round, state.spend.tokens))
+    return [_row(space, held) for space, held in sorted(meetings.items())]
+
+
+def _row(space: str, held: list[tuple[str, int, int]]) -> dict[str, Any]:
+    reasons, rounds, tokens = zip(*held, strict=True)
+    ended = [reason for reason in reasons if reason != "unfinished"]
+    cut_short = sum(reason not in NOT_CUT_SHORT for reason in ended) / max(len(ended), 1)
+    advice = (
+        f"{cut_short:.0%} of its meetings were cut short. Fix the script before the model: the "
+        "task is usually too big for the rounds."
+    )
+    return {
+        "type": "space",
+        "space": space,
+        "meetings": len(held),
+        "endings": dict(Counter(reasons).most_common()),
+        "cut_short": round(cut_short, 3),
+        "mean_rounds": round(sum(rounds) / len(held), 1),
+        "tokens": sum(tokens),
+        "advice": advice if cut_short > TOO_OFTEN else None,
+    }

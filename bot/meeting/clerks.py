@@ -1,0 +1,27 @@
+"""What comes of a clerk's reply. The model proposes, and code checks and acts."""
+
+from bot.meeting import events as e
+from bot.meeting import minutes, modes, reviews, shapes, task_cards
+from bot.meeting.state import State
+from bot.text import clip
+
+
+def file(state: State, number: int, reply: str, cut: bool) -> list[e.Event]:
+    turn, filed, unreadable = state.turns[number], e.Filed(number), e.Filed(number, reply)
+    match turn.purpose:
+        case "specify":
+            return [filed, e.Prepared(task=clip(reply, task_cards.FIELD_CHARACTERS))]
+        case "plan":
+            return [filed, e.Prepared(plan=clip(reply, task_cards.FIELD_CHARACTERS))]
+        case "cast":
+            roles = task_cards.roles_from(state, shapes.read(shapes.Cast, reply))
+            return [filed, e.Prepared(roles=roles)] if roles else [unreadable]
+        case "chair":
+            proposal = shapes.read(shapes.Proposal, reply)
+            return [filed if proposal else unreadable, *modes.chaired(state, proposal)]
+        case "review":
+            verdict = reviews.from_critic(state, turn.speaker, shapes.read(shapes.Judgement, reply))
+            return [filed, *verdict] if verdict else [unreadable]
+        case "summary":
+            return [filed, e.Summarised(turn.upto, reply)]
+    return [filed, minutes.from_reply(state, reply, cut)]

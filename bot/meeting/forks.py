@@ -1,0 +1,47 @@
+"""A new conversation that goes on from one turn of another."""
+
+from collections.abc import Sequence
+
+from bot.meeting import events as e
+from bot.meeting import modes, role_play
+from bot.meeting.decide import with_consequences
+from bot.meeting.endings import more_rounds
+from bot.meeting.fold import apply, begin, fold
+
+# A fork starts with nothing spent and nothing approved, and is not paused.
+SPEND = e.Reserved | e.Billed | e.Lost | e.Retrying
+APPROVALS = e.Approved | e.ApprovalLapsed | e.WriteBegan
+NOT_INHERITED = SPEND | APPROVALS | e.Started | e.Noted | e.Paused | e.Resumed
+
+
+def fork(
+    source: str, events: Sequence[e.Event], at: int, hint: str, now: float, started: e.Started
+) -> list[e.Event]:
+    """Keeps the turns up to and with number `at`. Writes among them are history, and never run."""
+    state, inherited = begin(started), list[e.Event]()
+    remaining = iter(events)
+    for event in remaining:
+        if not isinstance(event, NOT_INHERITED):
+            inherited.append(event)
+            state = apply(state, event)
+        if len(state.said) == at and state.round:
+            break
+    own: list[e.Event] = [e.Forked(source, at)]
+    if any(isinstance(event, e.WriteBegan) for event in remaining):
+        own.append(e.Noted("The original ran writes after this turn. A fork does not undo them."))
+    if hint:
+        own.append(e.Replied(started.by, hint))
+    own += [e.ToolFinished(use.id, "cancelled") for use in state.unfinished]
+    state = fold(state, own)
+    if state.aside:  # the turn answered a question after the end
+        own.append(e.Ended(state.aside.reason, again=True))
+    played_out = not modes.speakers_left(state) and (state.round >= state.rounds or state.concluded)
+    if state.aside or played_out or role_play.guard(state) == [e.Concluded()]:
+        own += more_rounds(state, started.by)
+    return with_consequences(begin(started), [started, *inherited, *own], now)
+
+
+def news(events: Sequence[e.Event]) -> Sequence[e.Event]:
+    """The events of one entry, less any that a fork copied."""
+    forks = [index for index, event in enumerate(events) if isinstance(event, e.Forked)]
+    return [events[0], *events[forks[-1] :]] if forks else events

@@ -1,0 +1,100 @@
+"""The minutes: checked against the meeting, and as plain text where that fails."""
+
+import re
+from collections.abc import Callable
+
+from pydantic_core import from_json
+
+from bot.meeting import events as e
+from bot.meeting import shapes
+from bot.meeting.drift import delivered
+from bot.meeting.state import State
+from bot.meeting.values import Minutes, Point, Reason
+from bot.spaces.wording import Wording
+from bot.text import named, shorten
+
+Link = Callable[[int], str | None]
+
+
+def from_reply(state: State, reply: str, cut: bool) -> e.Minuted:
+    if state.space.mode == "role_play":
+        # Half a deliverable is worse than its steps, whole.
+        return without_a_model(state) if cut else e.Minuted(None, reply, _cut_short(state))
+    if (record := shapes.read(shapes.Record, reply)) and (shaped := _checked(state, record)):
+        return e.Minuted(shaped, cut_short=_cut_short(state))
+    plain = _salvaged(reply) + " …" * cut
+    return (
+        e.Minuted(None, plain, _cut_short(state)) if plain.strip(" …") else without_a_model(state)
+    )
+
+
+def without_a_model(state: State) -> e.Minuted:
+    """The solver's steps put together, or where each speaker last stood."""
+    if state.space.mode == "role_play":
+        parts = [delivered(state.text(turn)) for turn in state.standing(state.space.cast[1])]
+    else:
+        last = {state.turns[turn].speaker: state.text(turn) for turn in state.standing()}
+        parts = [f"- {speaker}: {shorten(text, 240)}" for speaker, text in last.items()]
+    text = Wording(state.space, state.start.topic)("assembled", parts=parts)
+    return e.Minuted(None, text, _cut_short(state))
+
+
+def markdown(state: State, minuted: e.Minuted, link: Link = lambda _: None) -> str:
+    wording = Wording(state.space, state.start.topic)
+    return wording(
+        "minutes", minutes=minuted.shaped, text=minuted.text, cut_short=minuted.cut_short, link=link
+    )
+
+
+def _checked(state: State, record: shapes.Record) -> Minutes | None:
+    """Dissent has to name someone who was there. A turn that was not there gets no link."""
+    people = [
+        item.by.name
+        for item in state.history
+        if isinstance(item, e.Replied | e.Reviewed) and item.by
+    ]
+    names = [*state.space.cast, *people]
+    turns = {state.number(turn): state.turns[turn].speaker for turn in state.standing()}
+
+    def points(entries: list[shapes.Entry] | list[shapes.Objection]) -> tuple[Point, ...]:
+        found = []
+        for entry in entries:
+            who = named(entry.who, names) or "" if isinstance(entry, shapes.Objection) else ""
+            real = entry.turn in turns and who in ("", turns[entry.turn or 0])
+            found.append(Point(shorten(entry.text, 600), entry.turn if real else None, who))
+        return tuple(found)
+
+    dissent = points(record.dissent)
+    if not all(point.who for point in dissent):
+        return None
+    [decision] = points([record.decision])
+    return Minutes(
+        decision,
+        points(record.reasons),
+        dissent,
+        points(record.open_questions),
+        points(record.actions),
+    )
+
+
+def _salvaged(reply: str) -> str:
+    """Prose stays as it is. Of JSON that is broken or out of shape, the sentences are kept."""
+    if not (found := re.match(r"\s*(?:```\w*\s*)?(\{.*?)(?:```\s*)?$", reply, re.DOTALL)):
+        return reply
+    try:
+        data = from_json(found[1], allow_partial=True)
+    except ValueError:
+        data = re.findall(r'"text":\s*"([^"\\]+)"', found[1])
+    return "\n".join(f"- {sentence}" for sentence in dict.fromkeys(_strings(data)))
+
+
+def _strings(data: object) -> list[str]:
+    if isinstance(data, dict):
+        data = [value for key, value in data.items() if key not in ("who", "turn")]
+    if isinstance(data, list):
+        return [text for each in data for text in _strings(each)]
+    return [data] if isinstance(data, str) and data.strip() else []
+
+
+def _cut_short(state: State) -> Reason | None:
+    return None if state.closing == "completed" else state.closing

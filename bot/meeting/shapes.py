@@ -1,0 +1,90 @@
+"""The JSON that clerks are asked for, and how it is found in what a model really sends."""
+
+import json
+import re
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from bot.meeting.values import Purpose
+from bot.spaces.templates import Space
+from bot.text import well_formed
+
+S = TypeVar("S", bound="Shape")
+
+Words = Annotated[str, BeforeValidator(lambda v: well_formed(v) if isinstance(v, str) else v or "")]
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(
+        str_strip_whitespace=True,
+        defer_build=True,
+        json_schema_serialization_defaults_required=True,
+    )
+
+
+class Seat(Shape):
+    name: Annotated[Words, Field(min_length=1, max_length=70)]
+    expertise: Annotated[Words, Field(min_length=1)]
+    boundary: Annotated[Words, Field(min_length=1)]
+
+
+class Cast(Shape):
+    instructor: Seat
+    solver: Seat
+
+
+class Proposal(Shape):
+    next: Words = ""
+    question: Words = ""
+    close: bool = False
+
+
+class Judgement(Shape):
+    reasons: Words = ""
+    verdict: Annotated[Literal["accept", "revise"], BeforeValidator(lambda v: str(v).lower())]
+    choice: int | None = None
+
+
+class Entry(Shape):
+    text: Annotated[Words, Field(min_length=1)]
+    turn: int | None = None
+
+
+class Objection(Entry):
+    who: Words
+
+
+class Record(Shape):
+    decision: Entry
+    reasons: list[Entry] = []
+    dissent: list[Objection] = []
+    open_questions: list[Entry] = []
+    actions: list[Entry] = []
+
+
+SHAPES: dict[Purpose, type[Shape]] = {
+    "cast": Cast,
+    "chair": Proposal,
+    "review": Judgement,
+    "minutes": Record,
+}
+
+
+def schema_for(purpose: Purpose, space: Space) -> dict[str, Any] | None:
+    shape = None if (purpose, space.mode) == ("minutes", "role_play") else SHAPES.get(purpose)
+    return shape.model_json_schema(mode="serialization") if shape else None
+
+
+def read(shape: type[S], reply: str) -> S | None:
+    """The one object of this shape, amid any prose or fences. Two that differ are no answer."""
+    found: list[S] = []
+    position = 0
+    for brace in re.finditer(r'\{\s*"', reply):
+        if brace.start() >= position:
+            try:
+                data, position = json.JSONDecoder(strict=False).raw_decode(reply, brace.start())
+                found.append(shape.model_validate(data))
+            except (ValidationError, ValueError, RecursionError):
+                continue
+    return found[0] if found and all(each == found[0] for each in found) else None

@@ -1,0 +1,50 @@
+"""Makes room in a long meeting, by having its older turns summarised."""
+
+import itertools
+
+from bot.meeting import events as e
+from bot.meeting.endings import end
+from bot.meeting.state import Item, State, ToolRound
+from bot.meeting.values import Turn
+
+TOO_LONG = (
+    "The meeting does not fit the model's context, even with its older turns summarised. "
+    "Choose a model with a larger one, or lower its 'reply_tokens'."
+)
+
+SHARE = 0.7  # of what can be summarised; the latest turns stay word for word
+WORTHWHILE = 2000  # characters
+
+
+def make_room(state: State, turn: int, must: bool) -> list[e.Event]:
+    """Nothing if there is too little to gain, unless it must be done: then the meeting fails."""
+    if turn not in state.open or state.open[turn].call is not None:
+        return []
+    crowded = state.turns[turn]
+    again = crowded.purpose == "summary"
+    if not again and any(state.turns[other].purpose == "summary" for other in state.open):
+        return []
+    first = state.summary.upto if state.summary else 0
+    sizes = [_size(item) for item in state.history[first : crowded.upto if again else None]]
+    if not must and (again or sum(sizes) < WORTHWHILE):
+        return []
+    # If even the summary's own prompt is too long, it takes on half as much.
+    totals = list(itertools.accumulate(sizes))
+    count = sum(1 for total in totals if total <= (0.5 if again else SHARE) * totals[-1])
+    count = max(count, next((index + 1 for index, size in enumerate(sizes) if size), 0))
+    if not any(sizes[:count]) or (again and not any(sizes[count:])):
+        return end(state, e.Ended("failed", TOO_LONG))
+    summary = e.TurnOpened(Turn(crowded.speaker, state.round, "summary", upto=first + count))
+    return [e.Filed(turn), summary] if again else [summary]
+
+
+def _size(item: Item) -> int:
+    """What people said is never summarised, and so counts for nothing here."""
+    match item:
+        case e.Spoke(text=text):
+            return len(text)
+        case e.Briefed(quotes=quotes):
+            return sum(len(quote.text) for quote in quotes)
+        case ToolRound(uses):
+            return sum(use.characters for use in uses)
+    return 0

@@ -1,0 +1,102 @@
+"""A conversation as a record: for reading, for programs, and for training."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from typing import Any
+
+from bot.meeting import events as e
+from bot.meeting.messages import Message, message
+from bot.meeting.prompts import prompt
+from bot.meeting.state import State
+from bot.runtime.log import Log
+
+Record = dict[str, Any]
+
+
+def transcript(log: Log) -> list[Message]:
+    """A fork's begins with what it took over."""
+    return [said for event, time in log.all_events() if (said := message(log.state, event, time))]
+
+
+def outcome(log: Log) -> Record:
+    reason = log.state.ending.reason if log.state.ending else None
+    return {"conversation": log.id, "reason": reason, "truncated": reason != "completed"}
+
+
+def as_markdown(log: Log) -> str:
+    state, ending = log.state, outcome(log)
+    how = ending["reason"] or "unfinished"
+    lines = [
+        f"# {state.space.name}: conversation {log.id}",
+        f"Ended: {how} · Truncated: {'yes' if ending['truncated'] else 'no'} · "
+        f"Rounds: {state.round} · Tokens: {state.spend.tokens:,}",
+    ]
+    for said in transcript(log):
+        marks = f" (turn {said.turn}{', sent back' * said.rejected})" if said.turn else ""
+        kind = "" if said.type == "text" else f" ({said.type.replace('_', ' ')})"
+        # As a quotation, a turn's own headings and open fences can't pass for the document's.
+        quoted = "\n".join(f"> {line}".rstrip() for line in said.content.splitlines())
+        lines += [f"## {said.sender}{marks}{kind}", quoted]
+    return "\n\n".join(lines) + "\n"
+
+
+def as_ours(log: Log) -> Iterator[Record]:
+    state = log.state
+    yield {
+        "format": 1,
+        **outcome(log),
+        "space": state.space.name,
+        "mode": state.space.mode,
+        "topic": state.start.topic,
+        "task": state.task,
+        "variables": state.start.variables,
+        "agents": state.space.cast,
+        "rounds": state.round,
+        "tokens": state.spend.tokens,
+        "messages": [asdict(said) for said in transcript(log)],
+    }
+
+
+def as_openai(log: Log) -> Iterator[Record]:
+    """A record for each agent, from its own side; of a role-play, the solver's alone."""
+    state = _without_drafts(log.state)
+    for speaker in state.space.cast[state.space.mode == "role_play" :]:
+        if turns := state.standing(speaker):
+            messages = prompt(state, state.turns[turns[-1]], private=False)
+            while messages[-1]["role"] != "assistant" or "tool_calls" in messages[-1]:
+                messages.pop()
+            yield {"messages": messages, "agent": speaker, **outcome(log)}
+
+
+def as_camel(log: Log) -> Iterator[Record]:
+    """CAMEL's AI Society format, which only a role-play fits."""
+    state = log.state
+    if state.space.mode != "role_play":
+        return
+    instructor, solver = state.space.cast
+    messages = {
+        f"message_{number}": {
+            "role_name": state.turns[turn].speaker,
+            "role_type": "USER" if state.turns[turn].speaker == instructor else "ASSISTANT",
+            "content": state.text(turn),
+        }
+        for number, turn in enumerate(state.standing(), 1)
+    }
+    ending = outcome(log)
+    yield {
+        "role_1": f"{solver}_RoleType.ASSISTANT",
+        "role_2": f"{instructor}_RoleType.USER",
+        "id": log.id,
+        "original_task": state.start.topic,
+        "specified_task": state.task,
+        **messages,
+        "termination_reason": ending["reason"],
+        "truncated": ending["truncated"],
+        "num_messages": len(messages),
+    }
+
+
+def _without_drafts(state: State) -> State:
+    """Every turn that stands, word for word, and nothing of what was sent back."""
+    history = tuple(item for item in state.history if not isinstance(item, e.Reviewed))
+    return replace(state, history=history, summary=None, revising=())

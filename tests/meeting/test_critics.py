@@ -1,0 +1,102 @@
+"""Critics that are roles, and critics that are people."""
+
+import pytest
+
+from bot.errors import Refused
+from bot.meeting import commands as c
+from bot.meeting.steps import deadline
+from tests.meeting.table import KIM, LEE, Table
+from tests.support import role
+
+CRITIC = role("Critic", criteria=["Gives a figure."])
+ACCEPT, REVISE = {"verdict": "Accept"}, {"verdict": "revise", "reasons": "No figure."}
+
+
+def solo(**keys):
+    return Table(**{"roles": [role("Ada")], "critic": CRITIC, "limits": {"rounds": 1}} | keys)
+
+
+def test_a_rejected_draft_is_seen_only_while_it_is_revised():
+    table = solo(limits={"rounds": 2}).says("Draft A.")
+    assert "Gives a figure." in table.prompt()[-1]["content"]
+    table.say(REVISE)
+    assert all(text in str(table.prompt()) for text in ("Draft A.", "No figure."))
+    table.say("Draft B.")
+    assert "Draft A." not in str(table.prompt())
+    table.say(REVISE)
+    assert ("Draft A." in str(table.prompt()), "Draft B." in str(table.prompt())) == (False, True)
+    table.says("Draft C.", ACCEPT)
+    assert table.state.round == 2
+    assert ("Draft B." in str(table.prompt()), "Draft C." in str(table.prompt())) == (False, True)
+    assert table.shown("agent") == ["Draft A.", "Draft B.", "Draft C."]
+
+
+def test_a_critic_sends_back_only_so_often():
+    table = solo(review={"revisions": 1}).says("A.", REVISE, "B.", REVISE)
+    assert table.reason == "completed"
+    assert "unreviewed. Critic still objects" in table.shown("greenroom")[0]
+
+
+def test_a_critic_chooses_among_drafts_that_nobody_else_sees():
+    table = Table(critic=CRITIC, candidates=3)
+    assert len(table.ready) == 3
+    assert len(table.prompt()) == 3
+    table.says("One.", "Two.", "Three.")
+    assert all(text in table.prompt()[-1]["content"] for text in ("One.", "Two.", "Three."))
+    table.say(ACCEPT | {"choice": 2})
+    assert (table.shown("agent"), table.speaker) == (["Two."], "Bob")
+    assert "One." not in str(table.prompt())
+
+
+@pytest.mark.parametrize(
+    "unreadable",
+    [
+        "Looks fine to me.",
+        "还不错。",
+        ACCEPT | {"choice": 3},
+        ACCEPT,
+        {"verdict": "revise"},
+        '{"verdict": "accept", "choice": 1} or {"verdict": "accept", "choice": 2}',
+    ],
+)
+def test_an_unreadable_verdict_is_asked_for_again_and_then_goes_to_a_person(unreadable):
+    table = solo(candidates=2).says("One.", "Two.", unreadable)
+    assert "could not be read" in table.prompt()[-1]["content"]
+    table.say(unreadable)
+    assert (table.state.phase, table.shown("agent")) == ("review", [])
+    table.do(c.Judge(0, KIM, "accept", choice=2))
+    assert (table.shown("agent"), table.reason) == (["Two."], "completed")
+
+
+def test_or_else_it_is_marked_unreviewed():
+    table = solo(candidates=2, review={"unreadable": "unreviewed"}).says("One.", "Two.", "?", "?")
+    assert table.shown("agent") == ["One."]
+    assert "unreviewed" in table.shown("greenroom")[0]
+
+
+def test_in_a_role_play_a_person_judges_each_solution():
+    table = Table(mode="role_play", critic="human").says("Instruction: add.", "Solution: 5")
+    table.do(c.Judge(0, KIM, "revise", "Check it."))
+    assert (table.speaker, table.state.round) == ("Bob", 1)
+    table.say("Solution: 4")
+    table.do(c.Judge(1, KIM, "accept"))
+    assert "Solution: 5" not in str(table.prompt())
+    assert table.says("CAMEL_TASK_DONE").reason == "completed"
+
+
+def test_the_space_says_who_may_be_critic():
+    table = solo(critic="human", review={"people": ["slack:SLEADS"]}).says("A.")
+    with pytest.raises(Refused, match="not among"):
+        table.do(c.Judge(0, LEE, "accept"))
+    table.do(c.Judge(0, KIM, "accept", groups=("slack:SLEADS",)))
+    assert table.reason == "completed"
+
+
+@pytest.mark.parametrize(("then", "reason"), [("continue", "completed"), ("stop", "stopped")])
+def test_the_space_says_what_a_timeout_does(then, reason):
+    table = solo(critic="human", review={"timeout_seconds": 60, "on_timeout": then}).says("A.")
+    assert deadline(table.state) == 60
+    assert table.do(c.Tick(), now=59) == []
+    table.do(c.Tick(), now=60)
+    assert table.reason == reason
+    assert "No critic answered" in table.shown("greenroom")[0]

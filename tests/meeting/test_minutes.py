@@ -1,0 +1,51 @@
+"""Minutes are checked, and are plain text where they don't hold up."""
+
+import pytest
+
+from tests.meeting.table import Table
+
+RECORD = {
+    "actions": [{"text": "Measure first.", "turn": 99}],
+    "decision": {"text": "Shard.", "turn": 1},
+    "reasons": [{"text": "It is full.", "turn": 1}],
+    "dissent": [{"who": "bob", "text": "Too soon.", "turn": 2}],
+    "open_questions": [{"text": "When?"}],
+}
+
+
+def minutes(reply, topic="Shard?"):
+    table = Table(topic=topic, minutes=True, limits={"rounds": 1}).says("Yes.", "No.")
+    assert [m["content"] for m in table.prompt()[2:4]] == ["[1] Ada: Yes.", "[2] Bob: No."]
+    assert table.says(reply).reason == "completed"
+    return table.shown("minutes")[0]
+
+
+def test_the_decision_comes_first_and_each_point_names_a_real_turn():
+    assert minutes(RECORD) == (
+        "**Decision:** Shard. (turn 1)\n\n"
+        "**Reasons**\n- It is full. (turn 1)\n\n"
+        "**Dissent**\n- Bob: Too soon. (turn 2)\n\n"
+        "**Open questions**\n- When?\n\n"
+        "**Actions**\n- Measure first."
+    )
+
+
+def test_a_chinese_meeting_gets_chinese_headings():
+    assert minutes(RECORD, "要分库吗").startswith("**决定**：Shard.（发言 1）\n\n**理由**")
+
+
+@pytest.mark.parametrize(
+    ("reply", "plain"),
+    [
+        ("We will shard.", "We will shard."),
+        ('```json\n{"decision": {"text": "Shard."}, "reasons": [{"text": "It i', "- Shard."),
+        ({"decision": "Shard.", "reasons": ["Full."]}, "- Shard.\n- Full."),
+        ({"decision": {"text": "Go."}, "dissent": [{"who": "Zed", "text": "No."}]}, "- Go.\n- No."),
+        (
+            "{}",
+            "No decision was recorded. Where each speaker last stood:\n\n- Ada: Yes.\n- Bob: No.",
+        ),
+    ],
+)
+def test_a_model_that_cannot_keep_the_shape_gives_plain_text(reply, plain):
+    assert minutes(reply) == plain
