@@ -54,7 +54,6 @@ async def folder(tmp_path, model, db, redis_server):
         "OPENAI_BASE_URL": model.url,
         "OPENAI_API_KEY": KEY,
         "GREENROOM_MODEL": "test-model",
-        "GREENROOM_LEASE_SECONDS": "2",
         "REDIS_URL": redis_server,
     }
     folder = Folder(tmp_path, env)

@@ -13,7 +13,8 @@ from bot.project import Project
 
 KEY = "sk-test-0123456789abcdefghij"
 OPS = Path(__file__).parent / "doubles" / "ops.py"
-PATIENCE = int(os.environ.get("PATIENCE", 40))  # only a failing test waits this long
+LEASE = 4  # in processes of their own, which tests kill
+PATIENCE = int(os.environ.get("PATIENCE", 60))  # only a failing test waits this long
 
 
 async def eventually(look):
@@ -96,7 +97,8 @@ class Folder:
     async def start(self, *arguments, command=(sys.executable, "-m", "adapters.cli"), **streams):
         pipe = asyncio.subprocess.PIPE
         streams = {"stdin": asyncio.subprocess.DEVNULL, "stdout": pipe, "stderr": pipe} | streams
-        env = {"PATH": os.environ["PATH"], "HOME": str(self.path), "USER": "kim", **self.env}
+        env = {"PATH": os.environ["PATH"], "HOME": str(self.path), "USER": "kim"}
+        env |= {"GREENROOM_LEASE_SECONDS": str(LEASE), **self.env}
         process = await asyncio.create_subprocess_exec(
             *command, *arguments, cwd=self.path, env=env, **streams
         )

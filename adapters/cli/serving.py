@@ -21,6 +21,7 @@ from adapters.slack.manifest import PATH
 from bot.errors import Mistake
 from bot.llm.client import Models
 from bot.llm.endpoints import Endpoint, endpoint
+from bot.llm.tokens import encoding
 from bot.project import Project
 from bot.runtime.driver import open_driver
 from bot.runtime.log import STEPS
@@ -46,6 +47,7 @@ def serve(model: str | None) -> None:
     project = Project(model=model)
     service = Service(project)
     models = models_for(_endpoints(project))
+    encoding()
 
     async def until_signalled(store: Store) -> None:
         for problem in project.check([]):

@@ -54,6 +54,7 @@ class Queues:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._dockets: dict[str, Docket] = {}
+        self._jobs: dict[str, tuple[Job, asyncio.Event]] = {}
         self._opening = asyncio.Lock()
         self._stack = AsyncExitStack()
 
@@ -73,13 +74,8 @@ class Queues:
     async def work(self, queue: str, job: Job) -> None:
         """Runs until cancelled. Jobs are then cancelled too, and stay due for another process."""
         leaving = asyncio.Event()
-
-        async def attend(conversation: str) -> None:
-            work = partial(self._attend, queue, conversation, job)
-            await unless(leaving.wait(), under_lease(self._store, queue, conversation, work, 1))
-
+        self._jobs[queue] = job, leaving
         docket = await self._docket(queue)
-        docket.register(attend)
         worker = Worker(
             docket,
             concurrency=SLOTS,
@@ -134,8 +130,16 @@ class Queues:
                 await self.wake(queue, conversation)
 
     async def _docket(self, queue: str) -> Docket:
+        """Also for a queue that this process only wakes, such as another platform's."""
+
+        async def attend(conversation: str) -> None:
+            job, leaving = self._jobs[queue]
+            work = partial(self._attend, queue, conversation, job)
+            await unless(leaving.wait(), under_lease(self._store, queue, conversation, work, 1))
+
         async with self._opening:
             if queue not in self._dockets:
                 docket = Docket(keys.docket(queue), self._store.url, execution_ttl=timedelta(0))
+                docket.register(attend)
                 self._dockets[queue] = await self._stack.enter_async_context(docket)
         return self._dockets[queue]

@@ -1,5 +1,7 @@
 """Which tools a role has, here and now."""
 
+import asyncio
+import importlib
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -67,7 +69,9 @@ class Toolbox:
         config = self._project.config.mcp_servers.get(server)
         if not config or not _serves(config, place):
             return []
-        from bot.tools.mcp import McpSource  # slow to import, and most meetings need none
+        # Most meetings need no server, and the import would hold up every click for a second.
+        await asyncio.to_thread(importlib.import_module, "bot.tools.mcp")
+        from bot.tools.mcp import McpSource
 
         if server in self._sources and self._sources[server].config != config:
             self._retired.append(self._sources.pop(server))  # a write may still be running on it

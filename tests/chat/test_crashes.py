@@ -4,7 +4,7 @@ import asyncio
 import signal
 
 from tests.doubles.model import Say
-from tests.support import eventually
+from tests.support import LEASE, eventually
 
 
 def with_write(team, model, tool="roll_back"):
@@ -119,7 +119,7 @@ async def test_sigterm_lets_a_write_finish(team, chat, model):
     await chat.click(team.kim, await team.card(thread, "Approve"), "Approve")
     await eventually(lambda: team.folder.writes)
     first.terminate()
-    await asyncio.sleep(3)  # longer than the lease
+    await asyncio.sleep(LEASE + 1)
     team.folder.write("release", "")
     assert await first.wait() == 0
 

@@ -110,7 +110,7 @@ async def test_each_point_of_the_minutes_links_to_its_turn(team, chat, model):
     thread = await team.mention("Shard?")
     await team.ended(thread)
     first = {m.author: m.id.replace(".", "") for m in reversed(chat.thread(thread))}
-    links = dict(re.findall(r"\[turn (\d)\]\((https://\S+)\)\)", team.turns(thread)[-1][1]))
+    links = dict(re.findall(r"\[turn (\d)\]\((https?://\S+)\)\)", team.turns(thread)[-1][1]))
     assert first["Ada"] in links["1"]
     assert first["Bob"] in links["2"]
 

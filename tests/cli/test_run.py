@@ -9,7 +9,7 @@ import pytest
 
 from tests.cli.terminal import terminal
 from tests.doubles.model import Refuse, Say
-from tests.support import KEY, eventually, finish
+from tests.support import KEY, LEASE, eventually, finish
 
 ROLL_BACK = Say("It is down.", [("ops__roll_back", {"service": "api"})])
 
@@ -199,7 +199,7 @@ async def test_a_meeting_outlasts_a_suspension_and_is_resumed_from_elsewhere(fol
     gate.set()
     await running.stdout.readline()
     running.send_signal(signal.SIGSTOP)
-    await asyncio.sleep(2.5)  # longer than the lease
+    await asyncio.sleep(LEASE + 0.5)
     running.send_signal(signal.SIGCONT)
     assert (await folder.cli("resume", conversation)).status == 0
     assert (await finish(running)).ending["reason"] == "completed"

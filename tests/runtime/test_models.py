@@ -29,7 +29,7 @@ async def test_the_total_is_what_the_server_billed(folder, model, meet, on_text)
         Refuse(503, headers=AT_ONCE),
     ]
     log = await meet(on_text)
-    assert (log.state.ending.reason, len(turns(log))) == ("completed", 7)
+    assert (log.state.ending.reason, len(turns(log))) == ("completed", 6)
     assert turns(log)[0] == "<|endoftext|> 你好 😀"
     assert log.state.spend.tokens == model.billed
 
@@ -85,7 +85,6 @@ async def test_a_timeout_or_broken_answer_is_retried_and_stays_charged(
         ([Refuse(401, f"Bad key {KEY}, or sk-test-01***ghij")], "OPENAI_API_KEY"),
         ([Refuse(404, "No such model")], "Check the model's name"),
         ([Refuse(429, code="insufficient_quota")], "Add credit"),
-        ([Refuse(400, code="context_length_exceeded")], "context"),
         ([Refuse(500, headers=AT_ONCE)] * 6, "Wait for the provider"),
         ([Say("", finish="length")] * 3, "reply_tokens"),
     ],

@@ -11,8 +11,12 @@ import redis
 
 from bot.errors import Mistake, Refused
 from bot.meeting import commands as c
-from bot.runtime import keys
+from bot.meeting.values import Place
+from bot.runtime import keys, queues
 from bot.runtime.embedded import embedded_redis
+from bot.runtime.queues import Queues
+from bot.runtime.race import cancel
+from bot.runtime.starting import plan
 from bot.runtime.store import open_store
 from tests.runtime.conftest import KIM
 from tests.support import eventually, free_port, role
@@ -111,3 +115,23 @@ async def test_data_moves_between_the_wheels_server_and_the_systems(tmp_path, mo
     await asyncio.sleep(0.5)
     with embedded_redis(tmp_path) as url:
         assert client(url).xrange("log") == [("0-1", {"a": "b"})]
+
+
+async def test_a_process_wakes_a_queue_that_only_another_one_works_on(folder, store, monkeypatch):
+    monkeypatch.setattr(queues, "SWEEP_SECONDS", 3600)
+    folder.space()
+    project, delivered = folder.project(), asyncio.Event()
+
+    async def deliver(log):
+        delivered.set()
+        return log.length
+
+    async with open_store(project) as other, Queues(store), Queues(other) as theirs:
+        working = asyncio.create_task(theirs.work("discord", deliver))
+        await eventually(lambda: store.redis.keys("*:discord:workers"))
+        await plan(project, project.space("duo")[0], Place("discord", "1", "2"), KIM, "Hi").open(
+            store
+        )
+        await eventually(delivered.is_set)
+        await cancel(working)
+    assert await store.redis.scard(keys.due("steps")) == 1

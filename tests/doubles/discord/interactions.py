@@ -41,8 +41,7 @@ class Interactions:
         return await self._send(kind, user, channel, data, f"/greenroom {name}")
 
     async def message_action(self, user, message, name):
-        offered = self.world.visible_commands(user_id=int(user), channel_id=message.channel_id)
-        [command] = [each for each in offered if (each["name"], each["type"]) == (name, 3)]
+        command = self.world.find_command(name, None, type=3)
         data = {key: command[key] for key in ("id", "name", "type")}
         data["target_id"] = str(message.id)
         data["resolved"] = {
