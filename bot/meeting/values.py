@@ -9,6 +9,18 @@ SECRETARY = "Minutes"
 
 Reason = Literal["completed", "round_limit", "token_limit", "stalled", "stopped", "failed"]
 Verdict = Literal["accept", "revise", "leave", "unreviewed"]
+ErrorCode = Literal[
+    "bad_arguments",
+    "not_allowed",
+    "not_found",
+    "unsupported",
+    "too_large",
+    "too_many_calls",
+    "repeated_failure",
+    "timeout",
+    "unreachable",
+    "tool_error",
+]
 Drift = Literal["swapped", "echoed", "promised", "thanked", "repeated"]
 Outcome = Literal["ok", "error", "denied", "cancelled", "unknown"]
 

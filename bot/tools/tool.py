@@ -12,7 +12,7 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 
 from bot.meeting.prompts import wire_name
-from bot.meeting.values import Outcome, ToolCall
+from bot.meeting.values import ErrorCode, Outcome, ToolCall
 from bot.text import shorten, suggest, well_formed
 
 
@@ -22,6 +22,11 @@ class Result:
 
     outcome: Outcome
     text: str
+    code: ErrorCode | None = None
+
+
+def failure(code: ErrorCode, text: str) -> Result:
+    return Result("error", text, code)
 
 
 @dataclass(frozen=True)
