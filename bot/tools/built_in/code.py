@@ -1,0 +1,108 @@
+"""Runs an agent's Python in Monty, an interpreter that reaches no files and no network."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any
+
+from bot.meeting.values import ErrorCode
+from bot.text import clip
+from bot.tools.tool import Result, Tool, failure
+
+if TYPE_CHECKING:
+    from pydantic_monty import MontyError, MontySession, ResourceLimits
+
+SECONDS = 10
+MEGABYTES = 128
+CHARACTERS = 20_000
+
+DESCRIPTION = f"""\
+Run Python, and get what it printed and the value of its last expression. Each call starts afresh.
+The interpreter is Monty, a subset of Python. It has no files, network or packages (no numpy or \
+pandas), and no yield, super(), @property, @classmethod or @staticmethod.
+You can import base64, bisect, collections, csv, dataclasses, datetime, decimal, functools, \
+hashlib, itertools, json, math, random, re, statistics, time and typing, but not enum, fractions, \
+heapq, io, operator, string or textwrap.
+Limits: {SECONDS} seconds, {MEGABYTES} MB of memory and {CHARACTERS:,} characters of output."""
+
+SCHEMA = {
+    "type": "object",
+    "properties": {"code": {"type": "string", "description": "The program, with all its data."}},
+    "required": ["code"],
+    "additionalProperties": False,
+}
+
+# A pool of its own bounds the sandboxes' memory, and leaves the loop's threads for other work.
+_THREADS = ThreadPoolExecutor(4, "code_executor")
+
+
+def code_executor() -> Tool:
+    async def run(arguments: dict[str, Any]) -> Result:
+        if fault := tool.fault_in(arguments):
+            return failure("bad_arguments", fault)
+        return await asyncio.wrap_future(_THREADS.submit(_execute, arguments["code"]))
+
+    tool = Tool("code_executor", DESCRIPTION, SCHEMA, write=False, run=run)
+    return tool
+
+
+class _Output:
+    """Keeps the start of what is printed. Monty's own collector drops a write that overflows."""
+
+    def __init__(self) -> None:
+        self._kept = ""
+
+    def write(self, _stream: str, text: str) -> None:
+        self._kept += text[: CHARACTERS + 1 - len(self._kept)]
+
+    def __str__(self) -> str:
+        if len(self._kept) > CHARACTERS:
+            return f"{self._kept[:CHARACTERS]}\n[Cut at {CHARACTERS:,} characters. Print less.]"
+        return self._kept.rstrip("\n")
+
+
+def _execute(code: str) -> Result:
+    # Not AsyncMonty, which can crash the process as it exits.
+    from pydantic_monty import Monty, MontyError
+
+    output = _Output()
+    limits: ResourceLimits = {
+        "max_feed_duration_secs": SECONDS,
+        "max_total_sleep_secs": SECONDS,
+        "max_memory": MEGABYTES * 1_000_000,
+    }
+    try:
+        with Monty(max_processes=1) as pool, pool.checkout(limits=limits) as sandbox:
+            value = sandbox.feed_run(code, print_callback=output.write)
+            shown = "" if value is None else _show(value, sandbox)
+    except MontyError as error:
+        kind, why = _explain(error)
+        # The error comes first, so that it survives if the result is cut.
+        printed = f"\n\nPrinted before that:\n{output}" if str(output) else ""
+        return failure(kind, clip(why, CHARACTERS) + printed)
+    text = "\n".join(filter(None, [str(output), shown]))
+    return Result("ok", text or "The code ran, with no output. Print what you want to see.")
+
+
+def _show(value: object, sandbox: "MontySession") -> str:
+    """Made under the sandbox's limits: a small list that shares its parts can have a vast repr."""
+    from pydantic_monty import MontyError
+
+    try:
+        start = sandbox.feed_run(f"f'{{value!r}}'[:{CHARACTERS + 1}]", inputs={"value": value})
+    except (MontyError, ValueError):
+        return "[The last value can't be shown. Print what you need of it.]"
+    return clip(start, CHARACTERS)
+
+
+def _explain(error: "MontyError") -> tuple[ErrorCode, str]:
+    from pydantic_monty import MontyCrashedError, MontyRuntimeError, MontySyntaxError
+
+    text = str(error)
+    if isinstance(error, MontyRuntimeError | MontySyntaxError):
+        text = error.display()
+    killed = isinstance(error, MontyCrashedError) and error.timed_out
+    if killed or isinstance(error.exception(), TimeoutError):
+        return "timeout", f"{text}\nDo less work: the limit is {SECONDS} seconds."
+    if isinstance(error.exception(), MemoryError):
+        return "too_large", f"{text}\nKeep less data: the limit is {MEGABYTES} MB."
+    return "tool_error", text

@@ -1,0 +1,66 @@
+import pytest
+
+from bot.tools.built_in import code
+from bot.tools.built_in.code import code_executor
+
+
+async def run(program):
+    return await code_executor().run({"code": program})
+
+
+@pytest.mark.parametrize(
+    ("program", "text"),
+    [
+        ("print('总计')\n6 * 7", "总计\n42"),
+        ("{'a': [1, 2.5, None]}", "{'a': [1, 2.5, None]}"),
+        ("0", "0"),
+        ("x = 1", "The code ran, with no output. Print what you want to see."),
+    ],
+)
+async def test_gives_what_was_printed_and_the_last_value(program, text):
+    result = await run(program)
+    assert (result.outcome, result.text) == ("ok", text)
+
+
+async def test_an_error_keeps_the_output_and_the_traceback():
+    result = await run("print('so far')\n1 / 0")
+    assert result.code == "tool_error"
+    assert all(part in result.text for part in ("so far", "line 2", "ZeroDivisionError"))
+
+
+@pytest.mark.parametrize(
+    ("program", "error"),
+    [
+        ("def (", "tool_error"),
+        ("import socket", "tool_error"),
+        ("while True: pass", "timeout"),
+        ("import time; time.sleep(5)", "timeout"),
+        ("'a' * 10**9", "too_large"),
+        (7, "bad_arguments"),
+    ],
+)
+async def test_failures_have_codes(program, error, monkeypatch):
+    if error == "timeout":
+        monkeypatch.setattr(code, "SECONDS", 0.1)
+    assert (await run(program)).code == error
+
+
+async def test_files_are_out_of_reach(tmp_path):
+    (tmp_path / "note").write_text("private")
+    assert "PermissionError" in (await run(f"open('{tmp_path}/note').read()")).text
+
+
+async def test_long_output_is_cut_and_the_value_kept():
+    result = await run("print('a' * 10**6)\n42")
+    assert result.text == "a" * 20_000 + "\n[Cut at 20,000 characters. Print less.]\n42"
+
+
+@pytest.mark.parametrize("program", ["10**5000", "a = [1]\nfor _ in range(22): a = [a, a]\na"])
+async def test_a_vast_value_stays_in_the_sandbox(program, monkeypatch):
+    monkeypatch.setattr(code, "MEGABYTES", 2)
+    assert "can't be shown" in (await run(program)).text
+
+
+async def test_the_modules_that_the_description_promises_are_there():
+    promised = code.DESCRIPTION.split("You can import ")[1].split(", but")[0]
+    assert (await run(f"import {promised.replace(' and', ',')}")).outcome == "ok"
