@@ -1,0 +1,242 @@
+"""Fetches a page's readable text, from public addresses only."""
+
+import asyncio
+import errno
+import importlib
+import re
+import socket
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from typing import TYPE_CHECKING, Any
+
+from yarl import URL
+
+from bot.errors import Mistake
+from bot.meeting.values import ErrorCode
+from bot.text import shorten, well_formed
+from bot.tools.built_in.documents import PDF, text_of
+from bot.tools.tool import Result, Tool, failure
+
+if TYPE_CHECKING:
+    from aiohttp import AddrInfoType, ClientResponse
+    from aiohttp.abc import AbstractResolver
+    from bs4 import Tag
+
+SECONDS = 30
+REDIRECTS = 5
+MAX_PAGE = 5_000_000
+MAX_PDF = 20_000_000
+
+DESCRIPTION = """\
+Fetch a public web address and get its readable text: HTML, plain text, JSON or PDF. \
+It doesn't search, sign in or run JavaScript."""
+
+SCHEMA = {
+    "type": "object",
+    "properties": {"url": {"type": "string", "description": "A full http or https address."}},
+    "required": ["url"],
+    "additionalProperties": False,
+}
+
+GLOBAL_UNICAST = IPv6Network("2000::/3")
+NAT64 = IPv6Network("64:ff9b::/96")
+# Python may call these global, yet clouds serve their metadata there.
+INTERNAL = (IPv4Network("192.0.0.0/24"), IPv4Network("168.63.129.16/32"))
+
+CLUTTER = re.compile("aside|footer|iframe|nav|noscript|script|select|style|svg|template|title")
+BLOCK = re.compile("article|blockquote|br|caption|d[dt]|div|figcaption|h[1-6r]|li|p|section|tr")
+
+
+def web_fetch(allow: Sequence[str] = (), resolver: "AbstractResolver | None" = None) -> Tool:
+    """`allow`: host names and networks that may be fetched though they aren't public."""
+    guard = Guard.allowing(allow)
+
+    async def run(arguments: dict[str, Any]) -> Result:
+        if fault := tool.fault_in(arguments):
+            return failure("bad_arguments", fault)
+        try:
+            async with asyncio.timeout(SECONDS):
+                page = await _download(arguments["url"].strip(), guard, resolver)
+            text = await asyncio.to_thread(_readable, page)
+        except TimeoutError:
+            return failure("timeout", f"The page took over {SECONDS} seconds. Try another source.")
+        except _Failed as failed:
+            return failed.result
+        return Result("ok", well_formed(text) or "The page has no text. It may need JavaScript.")
+
+    tool = Tool("web_fetch", DESCRIPTION, SCHEMA, write=False, run=run)
+    return tool
+
+
+@dataclass(frozen=True)
+class Guard:
+    hosts: frozenset[str]
+    networks: tuple[IPv4Network | IPv6Network, ...]
+
+    @classmethod
+    def allowing(cls, entries: Sequence[str]) -> "Guard":
+        hosts, networks = set(), []
+        for entry in entries:
+            try:
+                networks.append(ip_network(entry, strict=False))
+            except ValueError:
+                if not re.fullmatch(r"[\w.-]+", entry):
+                    fix = "Use a host name, or a network such as 10.0.0.0/8."
+                    raise Mistake(f"web_fetch can't allow '{entry}'. {fix}") from None
+                hosts.add(entry.lower().rstrip("."))
+        return cls(frozenset(hosts), tuple(networks))
+
+    def admits(self, host: str, address: str) -> bool:
+        """Whether to connect to an IP address that a URL's host led to."""
+        ip = _destination(ip_address(address))
+        allowed = host.rstrip(".") in self.hosts or any(ip in net for net in self.networks)
+        return allowed or _is_public(ip)
+
+
+def _destination(ip: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
+    """Some IPv6 addresses are only wrappers for an IPv4 one."""
+    if isinstance(ip, IPv4Address):
+        return ip
+    return IPv4Address(ip.packed[-4:]) if ip in NAT64 else ip.ipv4_mapped or ip.sixtofour or ip
+
+
+def _is_public(ip: IPv4Address | IPv6Address) -> bool:
+    if isinstance(ip, IPv6Address):
+        return ip.is_global and ip in GLOBAL_UNICAST
+    return ip.is_global and not ip.is_multicast and not any(ip in net for net in INTERNAL)
+
+
+class _Failed(Exception):
+    def __init__(self, code: ErrorCode, text: str) -> None:
+        self.result = failure(code, well_formed(text))
+
+
+@dataclass(frozen=True)
+class _Page:
+    name: str
+    kind: str
+    charset: str | None
+    content: bytes
+
+
+async def _download(address: str, guard: Guard, resolver: "AbstractResolver | None") -> _Page:
+    await asyncio.to_thread(importlib.import_module, "aiohttp")
+    import aiohttp
+
+    url = URL()
+    try:
+        for _ in range(REDIRECTS + 1):
+            url = url.join(URL(address))
+            async with _get(url, guard, resolver) as response:
+                address = response.headers.get("Location", "")
+                if not (address and 300 <= response.status < 400):
+                    return await _receive(response)
+    except (aiohttp.ClientError, ValueError) as error:
+        if isinstance(error, OSError) and error.errno == errno.EACCES:
+            why = f"{url.host} isn't a public address, and the config doesn't allow it."
+            raise _Failed("not_allowed", f"{why} Use a public source.") from None
+        if isinstance(error, aiohttp.InvalidURL) or not isinstance(error, aiohttp.ClientError):
+            raise _Failed("bad_arguments", f"Bad URL: {shorten(str(error), 300)}") from None
+        why = shorten(str(error), 300)
+        raise _Failed("unreachable", f"Can't fetch from {url.host}: {why}") from None
+    raise _Failed("unreachable", f"The page redirects over {REDIRECTS} times. Try another source.")
+
+
+@asynccontextmanager
+async def _get(
+    url: URL, guard: Guard, resolver: "AbstractResolver | None"
+) -> AsyncIterator["ClientResponse"]:
+    """One request, on a client of its own: no cookie or connection outlives it."""
+    import aiohttp
+
+    if url.scheme not in ("http", "https") or not (host := url.host):
+        raise _Failed("bad_arguments", "Only full http:// and https:// addresses can be fetched.")
+
+    # Judged as the socket is made, so neither a spelling nor a second DNS answer gets past.
+    def guarded_socket(target: "AddrInfoType") -> socket.socket:
+        family, kind, protocol, _, address = target
+        if not guard.admits(host, str(address[0])):
+            raise PermissionError(errno.EACCES, "Not a public address")
+        return socket.socket(family, kind, protocol)
+
+    connector = aiohttp.TCPConnector(resolver=resolver, socket_factory=guarded_socket)
+    async with (
+        aiohttp.ClientSession(connector=connector, trust_env=False) as client,
+        client.get(url, allow_redirects=False, headers={"User-Agent": "Greenroom"}) as response,
+    ):
+        yield response
+
+
+async def _receive(response: "ClientResponse") -> _Page:
+    if response.status >= 300:
+        code: ErrorCode = "not_found" if response.status in (404, 410) else "tool_error"
+        status = shorten(f"{response.status} {response.reason}", 100)
+        raise _Failed(code, f"The server answered {status}. Check the address, or try another.")
+    content = bytearray()
+    async for chunk in response.content.iter_any():  # already decompressed, a piece at a time
+        content += chunk
+        limit = MAX_PDF if content.startswith(PDF) else MAX_PAGE
+        if len(content) > limit:
+            raise _Failed("too_large", f"The page is over {limit // 10**6} MB. Find a smaller one.")
+    name = response.url.name or "the page"
+    return _Page(name, response.content_type, response.charset, bytes(content))
+
+
+def _readable(page: _Page) -> str:
+    if page.kind in ("text/html", "application/xhtml+xml"):
+        return _html(page)
+    if page.charset and page.kind.startswith("text/"):
+        with suppress(LookupError, ValueError):  # an unknown charset may be a misspelt UTF-8
+            return page.content.decode(page.charset, "replace")
+    try:
+        return text_of(page.name, page.content)
+    except Mistake as error:
+        raise _Failed("unsupported", str(error)) from None
+
+
+def _html(page: _Page) -> str:
+    from bs4 import BeautifulSoup, ParserRejectedMarkup
+
+    try:
+        soup = BeautifulSoup(page.content, "lxml", from_encoding=page.charset)
+    except (ParserRejectedMarkup, ValueError):
+        raise _Failed("unsupported", "The page's HTML is broken. Try another source.") from None
+    title = " ".join(soup.title.get_text().split()) if soup.title else ""
+    body = "\n".join(line for line in _lines(soup) if line)
+    return f"# {title}\n\n{body}".rstrip() if title else body
+
+
+def _lines(root: "Tag") -> Iterator[str]:
+    """The text in reading order. No recursion, since unclosed tags can nest very deeply."""
+    from bs4.element import PreformattedString, Tag
+
+    line: list[str] = []
+    waiting: list[object] = [None, root]  # the next is last, and None ends a line
+    while waiting:
+        match node := waiting.pop():
+            case None:
+                yield " ".join("".join(line).split()).removesuffix(" |")
+                line.clear()
+            case PreformattedString():  # a comment or the doctype
+                pass
+            case str():
+                line.append(node)
+            case Tag() if _is_clutter(node):
+                pass
+            case Tag(name="pre") if line:
+                waiting += [node, None]
+            case Tag(name="pre"):
+                yield node.get_text().strip("\n")
+            case Tag(name="td" | "th"):
+                waiting += [" | ", *reversed(node.contents)]
+            case Tag() if BLOCK.fullmatch(node.name):
+                waiting += [None, *reversed(node.contents), None]
+            case Tag():
+                waiting += reversed(node.contents)
+
+
+def _is_clutter(tag: "Tag") -> bool:
+    hidden = tag.has_attr("hidden") or tag.get("role") == "navigation"
+    return hidden or bool(CLUTTER.fullmatch(tag.name))
