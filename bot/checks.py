@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bot.config import Config
+from bot.config import BUILT_IN_TOOLS, Config
 from bot.meeting.limits import SMALLEST_REPLY, typical_tokens
 from bot.spaces.files import Problem, Source
 from bot.spaces.inception import is_generic, lacks
@@ -10,8 +10,6 @@ from bot.spaces.loading import Library
 from bot.spaces.templates import Role, Space
 from bot.spaces.wording import fault_in
 from bot.text import fold, suggest
-
-LATER_TOOLS = ("code_executor", "web_fetch", "file_reader", "image_generator")
 
 
 def role_problems(role: Role, source: Source, config: Config) -> Iterator[Problem]:
@@ -21,25 +19,40 @@ def role_problems(role: Role, source: Source, config: Config) -> Iterator[Proble
             f"There is no model '{role.model}' under 'models' in greenroom.yaml. "
             + suggest(role.model, models)
         )
-    for tool, entry in zip(role.tools, source["tools"].items(), strict=True):
-        server, _, name = tool.partition(".")
-        if tool in LATER_TOOLS:
-            message = f"The built-in tool '{tool}' is not in this release, and is left out."
-            yield entry.problem(message, "warning")
-        elif not name:
-            known = [*LATER_TOOLS, *(f"{each}.*" for each in config.mcp_servers)]
-            yield entry.problem(
-                f"There is no tool '{tool}'; a server's tool is written SERVER.TOOL. "
-                + suggest(tool, known)
-            )
-        elif server not in config.mcp_servers:
-            yield entry.problem(
-                f"There is no server '{server}' under 'mcp_servers' in greenroom.yaml. "
-                + suggest(server, config.mcp_servers)
-            )
+    yield from _tool_problems(role.tools, source["tools"], config)
 
 
-def space_problems(space: Space, source: Source) -> Iterator[Problem]:
+def _tool_problems(names: tuple[str, ...], source: Source, config: Config) -> Iterator[Problem]:
+    for name, entry in zip(names, source.items(), strict=True):
+        if fault := _unknown_tool(name, config):
+            yield entry.problem(fault)
+
+
+def _unknown_tool(name: str, config: Config) -> str | None:
+    """An MCP server's own tools are known only once it runs."""
+    origin, _, tool = name.partition(".")
+    if name in (*BUILT_IN_TOOLS, "*"):
+        return None
+    if not tool:
+        known = [*BUILT_IN_TOOLS, *(f"{each}.*" for each in config.sources)]
+        return f"There is no tool '{name}'; others are written SOURCE.TOOL. {suggest(name, known)}"
+    if origin not in config.sources:
+        where = "under 'mcp_servers' or 'python_tools' in greenroom.yaml"
+        return f"There is no source '{origin}' {where}. {suggest(origin, config.sources)}"
+    if (python := config.python_tools.get(origin)) and tool != "*":
+        functions = [reference.partition(":")[2] for reference in python.functions]
+        if tool not in functions:
+            return f"'{origin}' has no function '{tool}'. {suggest(tool, functions)}"
+    return None
+
+
+def space_problems(space: Space, source: Source, config: Config | None) -> Iterator[Problem]:
+    for index, act in enumerate(space.acts if config else ()):
+        yield from _tool_problems(
+            act.tools or (), source["acts"][index]["tools"], config or Config()
+        )
+    if space.rounds < sum(act.rounds for act in space.acts):
+        yield source["limits"]["rounds"].problem("The acts take more rounds. Leave 'rounds' out.")
     yield from _cast_problems(space, source)
     yield from _prompt_problems(space, source)
     if space.candidates > 1 and not space.critic:
@@ -93,3 +106,32 @@ def config_problems(config: Config, source: Source, library: Library) -> Iterato
         if not library.spaces.has(name):
             fix = suggest(name, library.spaces.names)
             yield source["channels"][channel].problem(f"There is no space '{name}'. {fix}")
+    for name in config.python_tools.keys() & config.mcp_servers.keys():
+        yield source["python_tools"][name].problem(
+            f"An MCP server is also called '{name}'. Rename one."
+        )
+    yield from _policy_problems(config, source["approvals"], library)
+    routes = source["alerts"]["routes"]
+    for index, route in enumerate(config.alerts.routes):
+        if not library.spaces.has(route.space):
+            fix = suggest(route.space, library.spaces.names)
+            yield routes[index]["space"].problem(f"There is no space '{route.space}'. {fix}")
+    if config.alerts.routes and config.alerts.routes[-1].match:
+        yield routes.problem(
+            "Some alerts would have no channel. End with a route that has no 'match'."
+        )
+
+
+def _policy_problems(config: Config, source: Source, library: Library) -> Iterator[Problem]:
+    """A misspelt name here would silently leave a weaker policy in force."""
+    approvals = config.approvals
+    for name in approvals.spaces:
+        if not library.spaces.has(name):
+            fix = suggest(name, library.spaces.names)
+            yield source["spaces"][name].problem(f"There is no space '{name}'. {fix}")
+    for name in approvals.tools:
+        if fault := _unknown_tool(name, config) or (name == "*" and "Write that at the top level."):
+            yield source["tools"][name].problem(fault)
+    timed = any(entry.escalate_seconds for entry in approvals.entries)
+    if timed != any(entry.escalate_to for entry in approvals.entries):
+        yield source.problem("Escalation takes both 'escalate_to' and 'escalate_seconds'.")

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Mapping, Sequence
+from copy import copy
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -13,7 +14,8 @@ import structlog
 from bot.checks import config_problems, role_problems, space_problems
 from bot.config import Approvals, Config
 from bot.errors import Mistake
-from bot.meeting.values import Policy
+from bot.meeting.state import State
+from bot.meeting.values import KEYBOARD, Policy
 from bot.secrets import Secrets
 from bot.settings import Settings, with_env_file
 from bot.spaces.files import Invalid, Problem, Source, read
@@ -80,15 +82,18 @@ class Project:
             self._library = stamp, Library(self.folder)
         return self._library[1]
 
-    @property
-    def policy(self) -> Policy:
-        return Policy(self.config.approvals.approvers, self.config.approvals.quorum)
+    def policy(self, state: State, tool: str) -> Policy:
+        """That of the place where the meeting began, as the config stands now."""
+        if not state.place.in_chat:
+            return KEYBOARD
+        return self.config.approvals.policy(state.space.name, state.place.channel_id, tool)
 
     @property
     def secrets(self) -> Secrets:
         config, environment = self.config, self.environment
         names = {"OPENAI_API_KEY", "SLACK_SIGNING_SECRET", "DISCORD_TOKEN"}
-        names |= {"SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"}
+        names |= {"SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "GREENROOM_WEBHOOK_TOKEN"}
+        names.add(config.image_generator.api_key_env)
         names |= {model.api_key_env for model in config.models.values()}
         values = [unquote(urlsplit(self.settings.redis_url).password or "")]
         for server in config.mcp_servers.values():
@@ -133,7 +138,7 @@ class Project:
 
     def _load(self, loader: Loader, source: Source, config: Config | None) -> Space | None:
         if space := loader.space(source):
-            loader.problems += space_problems(space, source)
+            loader.problems += space_problems(space, source, config)
         self._check_roles(loader, config)
         return space
 
@@ -144,7 +149,7 @@ class Project:
     def _read_config(self, warnings: list[Problem]) -> tuple[Config, Source]:
         path = self.config_path
         source = read(path) if path.exists() else Source(path, None)
-        data = without(source, ("python_tools",), warnings) or {}
+        data = copy(source.data) or {}
         if isinstance(models := source["models"].data, dict):
             data["models"] = {m: without(source["models"][m], ("price",), warnings) for m in models}
         return validate(Config, source, data), source

@@ -35,6 +35,7 @@ class Settings(Written):
     slack_api_url: Url = "https://slack.com/api/"
     discord_token: Annotated[str, Field(repr=False)] = ""
     discord_api_url: Url = ""
+    greenroom_webhook_token: Annotated[str, Field(min_length=16, repr=False)] = ""
     greenroom_data_dir: Path | None = None
     greenroom_lease_seconds: Annotated[float, Field(ge=0.5)] = 15
     greenroom_http_port: Annotated[int, Field(ge=1, le=65535)] | None = None

@@ -4,6 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -50,3 +51,7 @@ def terms(text: str) -> list[str]:
     for run, word in re.findall(rf"([{UNSPACED}]+)|([^\W_{UNSPACED}]+)", fold(text)):
         found += [word] if word else [run[i : i + 2] for i in range(max(len(run) - 1, 1))]
     return found
+
+
+def utc(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,11 +1,11 @@
 """The private answers to `/greenroom use`, `spaces`, `status` and `help`."""
 
-from adapters.chat.cards import brief
 from adapters.chat.forms import usable_spaces
-from adapters.chat.markdown import literal
+from adapters.chat.markdown import brief, literal
 from bot.meeting.messages import status
 from bot.meeting.values import Place
 from bot.project import Project
+from bot.runtime.freezing import frozen_by
 from bot.runtime.starting import default_space, task_for
 from bot.runtime.store import Store
 from bot.text import fold
@@ -26,7 +26,8 @@ HELP = """\
 
 **This channel**
 - `/greenroom spaces` lists the kinds of meeting, and `/greenroom use SPACE` picks one
-- `/greenroom status` lists the meetings under way"""
+- `/greenroom status` lists the meetings under way
+- `/greenroom freeze` blocks all writes, everywhere, until `/greenroom unfreeze`"""
 
 
 async def information(project: Project, store: Store, place: Place, verb: str) -> str | None:
@@ -68,4 +69,6 @@ async def _status(project: Project, store: Store, place: Place) -> str:
                 )
     default = literal(await default_space(project, store, place))
     heading = f"This channel's space is **{default}**."
+    if by := await frozen_by(store):
+        heading += f" **{brief(by, 80)} has frozen all writes.**"
     return "\n".join([heading, *(lines or ["No meeting is under way."])])

@@ -1,37 +1,25 @@
 """The messages that are edited as a meeting moves. Each is drawn afresh from the state."""
 
-import json
-import re
-import unicodedata
 from dataclasses import dataclass
 
+from adapters.chat import write_cards
 from adapters.chat.actions import Action
-from adapters.chat.markdown import Dialect, code_block, literal, pieces
+from adapters.chat.markdown import Dialect, brief, literal, pieces
 from adapters.chat.platform import Button, Post, Style
-from bot.meeting.approvals import NO_APPROVERS
 from bot.meeting.limits import token_limit
-from bot.meeting.messages import OUTCOMES, card_text, status
-from bot.meeting.state import State, TaskCard, Use
-from bot.meeting.values import Policy
-from bot.text import shorten
+from bot.meeting.messages import card_text, status
+from bot.meeting.state import State, TaskCard
+from bot.project import Project
 
 STATUS = "status"
-APPROVE = "Approve"
 CARD = Dialect(chars=1600, blocks=30, tables=False)
-
-# With these a card fits in Discord's 2,000 characters, however much of it has to be escaped.
-ARGUMENT_CHARACTERS = 900
-REASON_CHARACTERS = 200
-
-# What a platform would hide, act on or decode, even in a code block.
-UNSAFE = re.compile(r"[^ -~\n]|`(?=``)|<(?=[!@#\\&])|@(?=everyone|here|channel)|&(?=#?\w+;)", re.I)
 
 
 @dataclass(frozen=True)
 class Cards:
     conversation: str
     state: State
-    policy: Policy
+    project: Project
 
     def draw(self, key: str) -> Post:
         match key.split(":"):
@@ -40,7 +28,9 @@ class Cards:
             case ["review", number]:
                 return self._review(int(number))
             case ["approval", number]:
-                return self._approval(self.state.uses[int(number)])
+                return write_cards.approval(self._button, self.project, self.state, int(number))
+            case ["unknown", number]:
+                return write_cards.unknown(self._button, self.state.uses[int(number)])
         return self._status()
 
     def _status(self) -> Post:
@@ -110,36 +100,6 @@ class Cards:
             ),
         )
 
-    def _approval(self, use: Use) -> Post:
-        caller, tool = literal(self.state.caller(use)), brief(use.call.tool, 100)
-        arguments = exact_arguments(use)
-        lines = [f"**{caller}** asks to run **{tool}**, which writes."]
-        lines.append(f"Reason: {brief(use.reason, REASON_CHARACTERS) or 'none given'}")
-        if not fits_on_card(arguments):
-            lines.append("These arguments are only the start. **Read them in full above.**")
-            arguments = arguments[: ARGUMENT_CHARACTERS // 3] + " …"
-        text = "\n".join([*lines, code_block(arguments, "json"), self._standing(use)])
-        if not use.awaits_approval:
-            return Post(text)
-        approve = self._button(APPROVE, "approve", use.id, "primary")
-        deny = self._button("Deny", "deny", use.id, "danger")
-        return Post(text, buttons=(approve, deny))
-
-    def _standing(self, use: Use) -> str:
-        voters = brief(", ".join(dict.fromkeys(vote.by.name for vote in use.votes)), 100)
-        approved = f"Approved by {voters}. " if voters else ""
-        if use.end and use.end.by:
-            return f"{OUTCOMES[use.end.outcome].capitalize()} by {brief(use.end.by.name, 80)}."
-        if use.end:
-            return f"{approved}{OUTCOMES[use.end.outcome].capitalize()}."
-        if use.cleared:
-            return approved.strip()
-        if not self.policy.approvers:
-            return NO_APPROVERS
-        if self.policy.quorum > 1:
-            return f"{approved}Waiting: it takes {self.policy.quorum} approvers."
-        return "Waiting for an approver."
-
     def _button(self, label: str, verb: str, number: int = 0, style: Style = "plain") -> Button:
         return Button(label, str(Action(verb, self.conversation, number)), style)
 
@@ -152,28 +112,10 @@ def task_on_card(card: TaskCard) -> str | None:
 
 def withheld(card: Post, conversation: str) -> Post:
     """In place of what the platform refused. Nobody approves what they could not read."""
-    buttons = tuple(button for button in card.buttons if button.label != APPROVE)
+    buttons = tuple(button for button in card.buttons if button.label not in ("Approve", "Edit"))
     return Post(
-        f"A message was refused here. `greenroom show {conversation}` has it.", None, buttons
+        f"A message was refused here. `greenroom show {conversation}` has it.",
+        None,
+        buttons,
+        ping=card.ping,
     )
-
-
-def brief(text: str, length: int) -> str:
-    return literal(shorten(text, length))
-
-
-def exact_arguments(use: Use) -> str:
-    """JSON for the very same value, in which no character is invisible or live."""
-    pretty = json.dumps(json.loads(use.call.arguments), ensure_ascii=False, indent=2)
-    return UNSAFE.sub(lambda found: _escaped(found[0]), pretty)
-
-
-def fits_on_card(arguments: str) -> bool:
-    return len(arguments.encode("utf-16-le")) // 2 <= ARGUMENT_CHARACTERS
-
-
-def _escaped(character: str) -> str:
-    if character.isascii():
-        return f"\\u{ord(character):04x}"
-    visible = unicodedata.category(character)[0] not in "CZ"
-    return character if visible else json.dumps(character)[1:-1]

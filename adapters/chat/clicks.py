@@ -1,17 +1,17 @@
 """What comes of a button, a slash command or a message's menu."""
 
 import asyncio
-from collections.abc import Sequence
 from typing import Any
 
-from adapters.chat import answers, forms, grammar
+from adapters.chat import admin, answers, forms, grammar
 from adapters.chat.actions import Action
 from adapters.chat.desk import FORM_SECONDS, Desk
-from adapters.chat.platform import Exchange
+from adapters.chat.platform import Exchange, Form
 from bot.errors import Mistake
+from bot.meeting import approvals
 from bot.meeting import commands as c
 from bot.meeting.state import State
-from bot.meeting.values import Verdict
+from bot.meeting.values import Person, Verdict
 from bot.runtime import keys
 from bot.text import suggest
 
@@ -19,11 +19,8 @@ from bot.text import suggest
 async def click(desk: Desk, exchange: Exchange, action_text: str) -> None:
     action = Action.parse(action_text)
     async with desk.answering(exchange):
-        if action.verb == "revise":
-            return await exchange.show(forms.revise_form(action))
-        if action.verb == "edit":
-            log = await asyncio.wait_for(desk.log(action.conversation), FORM_SECONDS)
-            return await exchange.show(forms.task_form(action, log.state.cards[action.number]))
+        if form := await _form(desk, exchange, action):
+            return await exchange.show(form)
         await exchange.acknowledge()
         log = await desk.log(action.conversation)
         await log.submit(await _command(desk, exchange, action, log.state), exchange.id)
@@ -38,12 +35,14 @@ async def slash(desk: Desk, exchange: Exchange, text: str) -> None:
     async with desk.answering(exchange):
         await exchange.acknowledge()
         if verb == "use":
-            await _require_admin(desk, exchange)
+            await admin.require(desk, place, exchange.by)
             answer: str | None = await answers.use(project, store, place, rest.strip())
+        elif verb in admin.FREEZING:
+            answer = await admin.set_freeze(desk, place, exchange.by, verb, exchange.id)
         else:
             answer = await answers.information(project, store, place, verb)
         if answer is None:
-            fix = suggest(typed, ["use", "spaces", "status", "help"])
+            fix = suggest(typed, ["use", "spaces", "status", "help", *admin.FREEZING])
             raise Mistake(f"There is no command '{typed}'. {fix}")
         await desk.tell(exchange.tell, answer)
 
@@ -69,40 +68,58 @@ async def fork_from(desk: Desk, exchange: Exchange, message: str) -> None:
 
 
 async def verdict(
-    exchange: Exchange, state: State, review: int, kind: Verdict, note: str = "", choice: int = 0
+    desk: Desk,
+    by: Person,
+    state: State,
+    review: int,
+    kind: Verdict,
+    note: str = "",
+    choice: int = 0,
 ) -> c.Judge:
-    groups = await _groups(exchange, state.space.review.people or ())
-    return c.Judge(review, exchange.by, kind, note, choice, groups)
+    groups = await desk.groups(state.place, by, state.space.review.people or ())
+    return c.Judge(review, by, kind, note, choice, groups)
+
+
+async def _form(desk: Desk, exchange: Exchange, action: Action) -> Form | None:
+    """For a button that opens one. Someone who could not submit it is told so at once."""
+    if action.verb == "revise":
+        return forms.revise_form(action)
+    if action.verb not in ("edit", "deny", "amend"):
+        return None
+    async with asyncio.timeout(FORM_SECONDS):
+        state = (await desk.log(action.conversation)).state
+        if action.verb == "edit":
+            return forms.task_form(action, state.cards[action.number])
+        use = approvals.waiting(state, action.number)
+        standing = await desk.standing(exchange.by, state, use.id)
+    if action.verb == "deny":
+        approvals.may_deny(state, use.id, standing)
+        return forms.deny_form(action)
+    approvals.listing(state, use, standing)
+    return forms.arguments_form(action, use)
 
 
 async def _command(desk: Desk, exchange: Exchange, action: Action, state: State) -> c.Command:
     by, number = exchange.by, action.number
     match action.verb:
-        case "approve" | "deny":
-            policy = desk.project.policy
-            groups = await _groups(exchange, policy.approvers)
-            return c.Vote(number, by, action.verb == "approve", policy, groups)
+        case "approve":
+            return c.Approve(number, await desk.standing(by, state, number))
+        case "worked" | "failed":
+            return c.Confirm(
+                number, await desk.standing(by, state, number), action.verb == "worked"
+            )
+        case "again":
+            return c.RunAgain(number, await desk.standing(by, state, number))
         case "go":
             return c.StartCard(number, by)
         case "cancel":
             return c.CancelCard(number, by)
         case "accept":
-            return await verdict(exchange, state, number, "accept")
+            return await verdict(desk, by, state, number, "accept")
         case "leave":
-            return await verdict(exchange, state, number, "leave")
+            return await verdict(desk, by, state, number, "leave")
         case verb if verb.startswith("choose"):
-            return await verdict(exchange, state, number, "accept", choice=int(verb[-1]))
+            return await verdict(desk, by, state, number, "accept", choice=int(verb[-1]))
     if not (command := grammar.control(action.verb, by)):
         raise Mistake("This button is from another version of Greenroom.")
     return command
-
-
-async def _groups(exchange: Exchange, listed: Sequence[str]) -> tuple[str, ...]:
-    """Asks the platform only about someone who is not listed by name."""
-    return () if exchange.by.id in listed else await exchange.groups(listed)
-
-
-async def _require_admin(desk: Desk, exchange: Exchange) -> None:
-    admins = desk.project.config.admins
-    if admins is not None and exchange.by.id not in admins and not await exchange.groups(admins):
-        raise Mistake("Only those under 'admins' in greenroom.yaml may do that.")

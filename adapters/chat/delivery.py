@@ -9,9 +9,11 @@ from typing import Any
 
 import structlog
 
-from adapters.chat.cards import STATUS, Cards, brief, withheld
+from adapters.chat.cards import STATUS, Cards, withheld
+from adapters.chat.markdown import brief
 from adapters.chat.pacing import Lane
 from adapters.chat.platform import (
+    File,
     Gone,
     Later,
     LockedOut,
@@ -22,7 +24,7 @@ from adapters.chat.platform import (
     Trouble,
     Unclear,
 )
-from adapters.chat.posts import Card, Excerpt, Outgoing, Piece, as_text, outgoing
+from adapters.chat.posts import Card, Excerpt, Outgoing, Picture, Piece, as_text, outgoing
 from adapters.chat.reading import read
 from adapters.chat.receipt import Receipt, Shown
 from adapters.chat.sending import TRIES_AS_MARKDOWN, Sender
@@ -31,8 +33,9 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.forks import news
 from bot.meeting.steps import is_busy
+from bot.meeting.values import Place
 from bot.project import Project
-from bot.runtime import keys
+from bot.runtime import files, keys
 from bot.runtime.log import Log
 from bot.runtime.store import Store
 
@@ -51,7 +54,7 @@ async def deliver(project: Project, store: Store, platform: Platform, log: Log) 
             length = log.length
             await delivery.post_news()
             for reading in log.state.unread:
-                await log.submit(await read(project, store, platform, log.state, reading))
+                await log.submit(await read(project, store, platform, log, reading))
             wait = await delivery.update_cards()
             if wait is None and not is_busy(log.state):
                 return length
@@ -61,9 +64,13 @@ async def deliver(project: Project, store: Store, platform: Platform, log: Log) 
     except Gone as gone:
         # The receipt keeps its place, so nothing is lost if the thread comes back.
         logger.warning("Nothing can be posted in this thread", why=str(gone))
-        with suppress(Refused):
-            await log.submit(c.Stop(None, str(gone)))
-        if not isinstance(gone, LockedOut):
+        unposted_alert = (
+            log.state.thread_wanted
+        )  # costs nothing, and is tried until it gets through
+        if not unposted_alert:
+            with suppress(Refused):
+                await log.submit(c.Stop(None, str(gone)))
+        if not (unposted_alert or isinstance(gone, LockedOut)):
             return log.length
         await asyncio.sleep(LOCKED_OUT_SECONDS)
         return None
@@ -74,17 +81,24 @@ class Delivery:
         self._project, self._sender = project, sender
         self._log, self._receipt = sender.log, sender.receipt
         self._store, self._platform = sender.store, sender.platform
-        self._place = sender.log.state.place
         self._status_shown_at = 0.0
+
+    @property
+    def _place(self) -> Place:
+        return self._log.state.place
 
     async def post_news(self) -> None:
         receipt, log, dialect = self._receipt, self._log, self._platform.dialect
-        if not receipt.last:
+        if wanted := log.state.thread_wanted:
+            await self._announce(wanted)
+        if not (receipt.entries or receipt.done):
             await self._prepare()
         while receipt.entries < log.length:
             for index, event in enumerate(news(log.entries[receipt.entries].events)):
                 links = await self._links() if isinstance(event, e.Minuted) else {}
-                for part, item in enumerate(list(outgoing(log.state, event, dialect, links.get))):
+                for part, item in enumerate(
+                    list(outgoing(self._project, log.state, event, dialect, links.get))
+                ):
                     await self._send(item, f"{log.id}.{receipt.entries}.{index}.{part}")
             receipt.entries, receipt.done, receipt.refused = receipt.entries + 1, [], False
 
@@ -109,6 +123,16 @@ class Delivery:
                 await lane.close(seconds)
                 return seconds
         return put_off
+
+    async def _announce(self, wanted: e.ThreadWanted) -> None:
+        """Posts an alert in its channel. The thread opens under it."""
+        text = f"🚨 **{brief(wanted.headline, 300)}** · `{self._log.id}`"
+        if not self._receipt.last:
+            await self._sender.somehow(Post(text, ping=wanted.responders), f"{self._log.id}.alert")
+            self._receipt.unsure = None
+            await self._sender.save()
+        await self._store.assign(self._log.id, replace(self._place, thread=self._receipt.last))
+        await self._log.submit(c.PlaceIn(self._receipt.last))
 
     async def _prepare(self) -> None:
         """If no thread can be opened, the channel is told why."""
@@ -144,6 +168,9 @@ class Delivery:
             case Excerpt(post) if self._project.config.minutes_to_channel and self._place.thread:
                 with suppress(Rejected, Gone):  # a forum, say, takes no posts of its own
                     await sender.once(replace(self._place, thread=""), post, key, TRIES_AS_MARKDOWN)
+            case Picture(name):
+                picture = File(name, await files.load(self._store, self._log.id, name))
+                await self._send(Post("A generated picture:", file=picture), f"{key}.file")
             case Post(file=None):
                 receipt.refused |= not (await sender.somehow(item, key))[1]
             case Post(file=file) if file and not await self._attached(item, key):
@@ -180,7 +207,7 @@ class Delivery:
         return {int(posted[m]): self._platform.link(self._place, m) for m in latest_first}
 
     def _draw(self, key: str, is_withheld: bool) -> Post:
-        card = Cards(self._log.id, self._log.state, self._project.policy).draw(key)
+        card = Cards(self._log.id, self._log.state, self._project).draw(key)
         return withheld(card, self._log.id) if is_withheld else card
 
     def _record(self, key: str, message: str, card: Post, is_withheld: bool) -> None:

@@ -1,7 +1,7 @@
 """What every handler of a mention, click, command or form needs, and how it answers."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
@@ -11,9 +11,13 @@ from redis.exceptions import RedisError
 from adapters.chat.markdown import literal, pieces
 from adapters.chat.platform import Exchange, Platform, Trouble
 from bot.errors import Mistake
-from bot.meeting.values import Place
+from bot.meeting.approvals import approvers
+from bot.meeting.commands import Standing
+from bot.meeting.state import State
+from bot.meeting.values import Person, Place
 from bot.project import Project
 from bot.runtime import keys
+from bot.runtime.freezing import policy_now
 from bot.runtime.log import Log
 from bot.runtime.starting import DEFAULT_SPACE, default_space
 from bot.runtime.store import Store
@@ -22,7 +26,7 @@ logger = structlog.get_logger()
 
 Tell = Callable[[str], Awaitable[None]]
 
-FORM_SECONDS = 1  # a form can be opened only within 3 s of the click
+FORM_SECONDS = 1.5  # a form can be opened only within 3 s of the click
 MONTH = 30 * 24 * 3600
 UNCONFIRMED = "Greenroom's storage did not answer, so that may not have worked. Please try again."
 
@@ -41,6 +45,18 @@ class Desk:
         if not log.length:
             raise Mistake("This meeting is no longer stored.")
         return log
+
+    async def groups(self, place: Place, person: Person, listed: Sequence[str]) -> tuple[str, ...]:
+        """Asks the platform only about someone who is not listed by name."""
+        return () if person.id in listed else await self.platform.groups(place, person, listed)
+
+    async def is_among(self, place: Place, person: Person, listed: Sequence[str]) -> bool:
+        return person.id in listed or bool(await self.groups(place, person, listed))
+
+    async def standing(self, person: Person, state: State, use: int) -> Standing:
+        policy = await policy_now(self.project, self.store, state, use)
+        listed = approvers(state.uses[use], policy)
+        return Standing(person, policy, await self.groups(state.place, person, listed))
 
     async def usual_space(self, place: Place) -> str:
         """The channel's space or, if Redis is slow, a stand-in that the person can change."""

@@ -5,9 +5,10 @@ from contextlib import suppress
 
 from adapters.chat.actions import Action
 from adapters.chat.platform import Field, Form
+from adapters.chat.write_cards import exact_arguments
 from bot.errors import Mistake
-from bot.meeting.state import TaskCard
-from bot.meeting.task_cards import seat_line
+from bot.meeting.state import TaskCard, Use
+from bot.meeting.task_cards import FIELD_CHARACTERS, seat_line
 from bot.meeting.values import Place
 from bot.project import Project
 from bot.runtime.starting import is_allowed
@@ -61,6 +62,20 @@ def cast_key(space: str) -> str:
 def revise_form(action: Action) -> Form:
     note = Field("note", "What should change?", "The work is done again, with your note.")
     return Form(str(action), "Revise", "Send back", (note,))
+
+
+def deny_form(action: Action) -> Form:
+    reason = Field("note", "Reason", "The agent reads it.", required=False)
+    return Form(str(action), "Deny this write", "Deny", (reason,))
+
+
+def arguments_form(action: Action, use: Use) -> Form:
+    if len(arguments := exact_arguments(use)) > FIELD_CHARACTERS:
+        raise Mistake(
+            "These arguments are too long for a form. Deny the write, and say what to change."
+        )
+    field = Field("arguments", "Arguments", "As JSON. Saving clears all approvals.", text=arguments)
+    return Form(str(action), "Edit this write", "Save", (field,))
 
 
 def task_form(action: Action, card: TaskCard) -> Form:

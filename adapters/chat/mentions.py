@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from redis.exceptions import RedisError
 
-from adapters.chat import answers, grammar
+from adapters.chat import admin, answers, grammar
 from adapters.chat.desk import UNCONFIRMED, Desk, Tell
-from adapters.chat.platform import Heard
+from adapters.chat.platform import Heard, Trouble
 from bot.errors import Mistake, Refused
 from bot.meeting import commands as c
 from bot.meeting.values import Place, Reading
@@ -28,7 +28,7 @@ async def hear(desk: Desk, heard: Heard, tell: Tell) -> None:
         return
     try:
         answer = await _act_on(desk, replace(heard, text=desk.project.secrets.hide(heard.text)))
-    except Mistake as mistake:
+    except (Mistake, Trouble) as mistake:
         answer = desk.explained(mistake)
     if await redis.set(handled, 1, nx=True, ex=REMEMBER_SECONDS) and answer:
         await desk.tell(tell, answer)
@@ -60,6 +60,10 @@ async def _act_on(desk: Desk, heard: Heard) -> str | None:
         command: c.Command = c.Reply(heard.by, heard.text, reading)
     elif control := grammar.control(heard.text, heard.by):
         command = control
+    elif (verb := grammar.word(heard.text)) in admin.FREEZING:
+        place = heard.place if heard.in_thread else replace(heard.place, thread="")
+        await admin.set_freeze(desk, place, heard.by, verb, heard.id)
+        return None
     elif not (heard.text or reading or (heard.in_thread and not log)):
         return answers.HELP
     elif answer := await answers.information(

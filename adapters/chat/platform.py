@@ -42,6 +42,7 @@ class Post:
     face: Face | None = None
     buttons: tuple[Button, ...] = ()
     file: File | None = None
+    ping: tuple[str, ...] = ()  # ids from the config, and never from anyone's text
     raw: bool = False  # show the text as it is, as the platform could not render it
 
 
@@ -149,6 +150,12 @@ class Platform(Protocol):
 
     def link(self, place: Place, message: str) -> str: ...
 
+    def id_at(self, time: float) -> str:
+        """An id that only messages from after this time come after."""
+
+    async def groups(self, place: Place, person: Person, among: Sequence[str]) -> tuple[str, ...]:
+        """Those of these ids that are groups or roles which the person is in right now."""
+
     async def prepare(self, place: Place, title: str) -> None:
         """Makes sure that the place's thread exists, before the first post."""
 
@@ -185,6 +192,3 @@ class Exchange(Protocol):
 
     async def object_to(self, field: str, text: str) -> None:
         """Refuses a submitted form, and keeps what was typed if the platform can."""
-
-    async def groups(self, among: Sequence[str]) -> tuple[str, ...]:
-        """Those of these ids that are groups or roles which the person is in right now."""

@@ -3,24 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from adapters.chat.cards import (
-    REASON_CHARACTERS,
-    STATUS,
-    brief,
-    exact_arguments,
-    fits_on_card,
-    task_on_card,
-)
-from adapters.chat.markdown import Dialect, code_block, literal, pieces
+from adapters.chat.cards import STATUS, task_on_card
+from adapters.chat.markdown import Dialect, brief, code_block, literal, pieces
 from adapters.chat.platform import Face, File, Post
+from adapters.chat.write_cards import REASON_CHARACTERS, exact_arguments, fits_on_card
 from bot.meeting import events as e
 from bot.meeting import minutes
-from bot.meeting.messages import CUT, card_text, message
-from bot.meeting.state import State
-from bot.meeting.values import SECRETARY
+from bot.meeting.approvals import approvers
+from bot.meeting.messages import CUT, card_text, evidence_line, message, tool_line
+from bot.meeting.state import RESULT_CHARACTERS, State, Use
+from bot.meeting.values import SECRETARY, Alert
+from bot.project import Project
 
 EXCERPT_CHARACTERS = 400
 FILE_CHARACTERS = 3000
+MOST_PINGS = 30
 
 
 @dataclass(frozen=True)
@@ -45,16 +42,31 @@ class Excerpt:
     post: Post
 
 
-Outgoing = Post | Piece | Card | Excerpt
+@dataclass(frozen=True)
+class Picture:
+    """Fetched from the conversation's files when it is posted."""
+
+    name: str
+
+
+Outgoing = Post | Piece | Card | Excerpt | Picture
 
 
 def outgoing(
-    state: State, event: e.Event, dialect: Dialect, link: minutes.Link
+    project: Project, state: State, event: e.Event, dialect: Dialect, link: minutes.Link
 ) -> Iterator[Outgoing]:
     """The same for any state from the event on, so that any process can go on where one left."""
     match event:
-        case e.Started():
+        case e.Started() if not _only_a_list(state):
             yield Card(STATUS)
+        case e.Alerted(alerts, listed):
+            yield from map(Post, pieces("\n".join(_alert(a, listed) for a in alerts), dialect))
+        case e.Reissued(new=number):
+            yield from _request(state.uses[number])
+        case e.Reminded(number) | e.Escalated(number):
+            yield _chasing(project, state, state.uses[number], isinstance(event, e.Escalated))
+        case e.ToolFinished():
+            yield from _result(state, event)
         case e.CardWanted(number):
             if not task_on_card(card := state.cards[number]):
                 yield from map(Post, pieces(card_text(card), dialect))
@@ -70,18 +82,20 @@ def outgoing(
         case e.Minuted():
             yield from _minutes(state, minutes.markdown(state, event, link), dialect)
         case _ if said := message(state, event, 0):
-            if said.type == "tool_call":
-                yield Post(f"🔧 {literal(said.sender)}: {literal(said.content)}")
-            elif said.type == "system":
+            if said.type == "system":
                 yield Post(brief(said.content, 800) + _way_on(event))
             elif said.origin != "person":
                 posts = _spoken(state, said.sender, said.content, dialect)
                 posts += [replace(posts[0], text=f"_{CUT}_")] if said.cut and posts else []
                 yield from (Piece(post, said.turn) if said.turn else post for post in posts)
+                if said.calls is not None:  # as ourselves, so that no model can write such a line
+                    yield Post(f"🔎 {brief(evidence_line(said.calls), 800)}")
 
 
 def as_text(file: File, dialect: Dialect) -> list[Post]:
-    """For where files can't be attached."""
+    """For where files can't be attached. Only what must be read is posted in full."""
+    if not file.name.endswith((".md", ".json")):
+        return [Post(f"{literal(file.name)} could not be attached. `greenroom show` has it.")]
     text = file.content.decode()
     return list(map(Post, pieces(text if file.name.endswith(".md") else code_block(text), dialect)))
 
@@ -104,14 +118,56 @@ def _minutes(state: State, text: str, dialect: Dialect) -> Iterator[Outgoing]:
 
 
 def _requests(state: State, event: e.ToolsWanted, dialect: Dialect) -> Iterator[Outgoing]:
-    writes = [use for use in state.uses[event.first :][: len(event.calls)] if use.call.write]
     if len(event.reason) > REASON_CHARACTERS:
         yield from _spoken(state, state.turns[event.turn].speaker, event.reason, dialect)
-    for use in writes:
-        if not fits_on_card(arguments := exact_arguments(use)):
-            file = File(f"arguments-{use.id + 1}.json", arguments.encode())
-            yield Post("The full arguments of the write below:", file=file)
-        yield Card(f"approval:{use.id}")
+    for use in state.uses[event.first :][: len(event.calls)]:
+        yield from _request(use) if use.call.write else ()
+
+
+def _request(use: Use) -> Iterator[Outgoing]:
+    if not fits_on_card(arguments := exact_arguments(use)):
+        file = File(f"arguments-{use.id + 1}.json", arguments.encode())
+        yield Post("The full arguments of the write below:", file=file)
+    yield Card(f"approval:{use.id}")
+
+
+def _result(state: State, end: e.ToolFinished) -> Iterator[Outgoing]:
+    use = state.uses[end.use]
+    if end.outcome == "unknown":
+        yield Card(f"unknown:{use.id}")
+        return
+    yield Post(f"🔧 {literal(state.caller(use))}: {literal(tool_line(use, end))}")
+    if end.file:
+        yield Picture(end.file)
+    if len(end.result) > RESULT_CHARACTERS:
+        file = File(f"result-{use.id + 1}.txt", end.result.encode())
+        yield Post("The whole result:", file=file)
+
+
+def _chasing(project: Project, state: State, use: Use, escalating: bool) -> Post:
+    policy, tool = project.policy(state, use.call.tool), brief(use.call.tool, 80)
+    if escalating:
+        text = f"Nobody has settled **{tool}** yet, so you may now approve or deny it too."
+        return Post(text, ping=policy.escalate_to[:MOST_PINGS])
+    voted = {vote.by.id for vote in use.votes}
+    awaited = tuple(each for each in approvers(use, policy) if each not in voted)
+    return Post(f"Reminder: **{tool}** still waits for approval.", ping=awaited[:MOST_PINGS])
+
+
+def _alert(alert: Alert, listed: bool) -> str:
+    status = {"firing": "🔥 Firing", "repeated": "🔥 Still firing", "resolved": "✅ Resolved"}
+    line = f"{status[alert.status]}: {literal(alert.title)}"
+    if listed:
+        return f"- {line}" + f" · {brief(alert.details, 200)}" * (alert.status == "firing")
+    return (
+        f"{line}\n{code_block(alert.details)}"
+        if alert.status == "firing" and alert.details
+        else line
+    )
+
+
+def _only_a_list(state: State) -> bool:
+    return any(isinstance(item, e.Alerted) and item.listed for item in state.history[:1])
 
 
 def _way_on(event: e.Event) -> str:

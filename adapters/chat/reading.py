@@ -12,13 +12,15 @@ from bot.meeting import commands as c
 from bot.meeting.state import State
 from bot.meeting.values import Quote, Reading
 from bot.project import Project
+from bot.runtime.files import keep
+from bot.runtime.log import Log
 from bot.runtime.starting import endpoints_for
 from bot.runtime.store import Store
 
 MOST_BYTES = 100_000  # of messages and files together
 MOST_MESSAGES = 5000
 MOST_FILES = 10
-FILE_BYTES = 2_000_000
+FILE_BYTES, DOCUMENT_BYTES = 2_000_000, 10_000_000
 TRIES = 4
 
 # Platforms label many kinds of code as binary, so the name counts too.
@@ -30,9 +32,10 @@ TEXT_NAME = re.compile(
 
 
 async def read(
-    project: Project, store: Store, platform: Platform, state: State, reading: Reading
+    project: Project, store: Store, platform: Platform, log: Log, reading: Reading
 ) -> c.Brief:
-    reader = _Reader(platform, state, Lane(store, state.place, "read"))
+    state = log.state
+    reader = _Reader(platform, store, log)
     messages = await reader.messages(reading)
     files = await reader.files([file for said in messages for file in said.attachments])
     room = _room(project, state)
@@ -50,11 +53,13 @@ async def read(
 
 
 class _Reader:
-    def __init__(self, platform: Platform, state: State, lane: Lane) -> None:
+    def __init__(self, platform: Platform, store: Store, log: Log) -> None:
         self.left_out: list[str] = []
         self._platform = platform
-        self._place = state.place
-        self._lane = lane
+        self._place = log.state.place
+        self._lane = Lane(store, self._place, "read")
+        has_reader = any("file_reader" in role.tools for role in log.state.space.roles)
+        self._keep = partial(keep, store, log.id) if has_reader else None
 
     async def messages(self, reading: Reading) -> list[Said]:
         """Up to and with the message that called for the reading."""
@@ -117,11 +122,16 @@ class _Reader:
         return fitted
 
     async def _text(self, file: Attachment) -> str:
-        if not (file.media_type.startswith("text/") or TEXT_NAME.search(file.name)):
+        is_document = self._keep and file.name.lower().endswith((".pdf", ".docx"))
+        if not (is_document or file.media_type.startswith("text/") or TEXT_NAME.search(file.name)):
             raise Rejected("I read only text, Markdown, code and log files")
-        if file.size > FILE_BYTES:
-            raise Rejected(f"it is larger than {FILE_BYTES // 1_000_000} MB")
+        if file.size > (most := DOCUMENT_BYTES if is_document else FILE_BYTES):
+            raise Rejected(f"it is larger than {most // 1_000_000} MB")
         content = await self._lane.call(partial(self._platform.download, file), TRIES)
+        if self._keep:
+            await self._keep(file.name, content)
+        if is_document:
+            return "[a document, which the tool file_reader can read]"
         try:
             return content.decode("utf-8-sig")
         except UnicodeDecodeError:

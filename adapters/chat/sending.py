@@ -18,6 +18,7 @@ logger = structlog.get_logger()
 
 # Some Markdown makes Slack answer with a server error every time.
 TRIES_AS_MARKDOWN = 5
+CLOCK_SKEW = 300
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ class Sender:
 
     async def _find(self, place: Place, post: Post, key: str) -> str | None:
         with suppress(Rejected):  # where we may not look, twice is better than never
-            after = self.receipt.last or self.log.entries[0].once or ""
+            first = self.log.entries[0]
+            after = self.receipt.last or first.once or self.platform.id_at(first.time - CLOCK_SKEW)
             return await self.platform.find(place, post, key, after)
         return None

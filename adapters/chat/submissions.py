@@ -1,19 +1,20 @@
 """What comes of a form that was filled in."""
 
+import json
 from dataclasses import replace
 
 from adapters.chat.actions import Action
-from adapters.chat.cards import brief
 from adapters.chat.clicks import verdict
 from adapters.chat.desk import Desk
-from adapters.chat.markdown import literal
+from adapters.chat.markdown import brief, literal
 from adapters.chat.platform import Answers, Exchange, Post
 from bot.errors import Mistake
 from bot.meeting import commands as c
 from bot.runtime.starting import Plan, plan, plan_fork
 from bot.spaces.variables import read_values
+from bot.tools.tool import exact
 
-TYPED = ("topic", "note", "task", "plan", "hint")
+TYPED = ("topic", "note", "task", "plan", "hint", "arguments")
 
 
 async def submit(desk: Desk, exchange: Exchange, action_text: str, given: Answers) -> None:
@@ -32,7 +33,17 @@ async def submit(desk: Desk, exchange: Exchange, action_text: str, given: Answer
             case "revise":
                 note = text["note"]
                 await log.submit(
-                    await verdict(exchange, log.state, action.number, "revise", note), exchange.id
+                    await verdict(desk, by, log.state, action.number, "revise", note), exchange.id
+                )
+            case "deny":
+                standing = await desk.standing(by, log.state, action.number)
+                await log.submit(c.Deny(action.number, standing, text["note"]), exchange.id)
+            case "amend":
+                schema = json.loads(log.state.uses[action.number].call.schema)
+                standing = await desk.standing(by, log.state, action.number)
+                await log.submit(
+                    c.EditWrite(action.number, standing, exact(text["arguments"], schema)),
+                    exchange.id,
                 )
             case "edit":
                 cast = text["instructor"], text["solver"]

@@ -5,13 +5,11 @@ from collections import Counter
 from pathlib import Path
 
 from adapters.cli.process import with_records
-from adapters.cli.records import conversation, every_log
+from adapters.cli.records import chosen
 from adapters.terminal.render import printable
 from adapters.terminal.views import json_line
 from bot.errors import Mistake
 from bot.runtime import transcripts
-from bot.runtime.log import Log
-from bot.runtime.store import Store
 from bot.text import fold, suggest
 
 RECORDS = {
@@ -25,12 +23,7 @@ TRAINING = ("openai", "camel")
 def export(
     names: list[str], form: str, space: str | None, truncated: bool, output: Path | None
 ) -> None:
-    async def chosen(store: Store) -> list[Log]:
-        if names:
-            return [await conversation(store, name) for name in names]
-        return sorted([log async for log in every_log(store)], key=lambda log: log.entries[0].time)
-
-    logs = with_records(chosen)
+    logs = with_records(lambda store: chosen(store, names))
     if space:
         spaces = {log.state.space.name for log in logs}
         if not (logs := [log for log in logs if fold(log.state.space.name) == fold(space)]):

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 
 from adapters.cli.process import with_store
-from adapters.cli.records import conversation, every_log
+from adapters.cli.records import conversation, every_log, save_pictures
 from adapters.terminal.keyboard import whoever_runs_this
 from adapters.terminal.session import Interruption, Session
 from adapters.terminal.views import JsonLines, Screen
@@ -120,6 +120,7 @@ async def _hold(
     interruption = Interruption()
     async with open_driver(project, store, models) as driver:
         await Session(driver, log, JsonLines() if as_json else Screen(), interruption, shown).hold()
+    await save_pictures(project, store, log)
     assert log.state.ending
     if log.state.ending.reason in RESUMABLE:
         print(f"To take it up again: greenroom resume {log.id}", file=sys.stderr)

@@ -1,5 +1,6 @@
 """`greenroom list`, `show`, `pause` and `stop`."""
 
+import sys
 from collections.abc import AsyncIterator
 from dataclasses import asdict
 from datetime import datetime
@@ -8,7 +9,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Column, Table
 
-from adapters.chat.cards import exact_arguments
+from adapters.chat.write_cards import exact_arguments
 from adapters.cli.process import with_records
 from adapters.terminal import render
 from adapters.terminal.keyboard import whoever_runs_this
@@ -17,7 +18,8 @@ from adapters.terminal.views import print_json, spent
 from bot.errors import Mistake
 from bot.meeting import commands as c
 from bot.meeting.messages import agent_status, status
-from bot.runtime import keys
+from bot.project import Project
+from bot.runtime import files, keys
 from bot.runtime.log import STEPS, Log
 from bot.runtime.store import Store
 from bot.runtime.tasks import Task
@@ -46,7 +48,7 @@ def show(name: str, as_json: bool) -> None:
         for task in await store.tasks():
             if task.id == name:
                 return await _show_task(store, task, None, as_json)
-        return await _show_conversation(store, await conversation(store, name), as_json)
+        return await _show_conversation(Project(), store, await conversation(store, name), as_json)
 
     with_records(work)
 
@@ -70,6 +72,13 @@ async def every_log(store: Store, channel: str | None = None) -> AsyncIterator[L
             yield log
 
 
+async def chosen(store: Store, names: list[str]) -> list[Log]:
+    """Those named or, with no names, all of them, oldest first."""
+    if names:
+        return [await conversation(store, name) for name in names]
+    return sorted([log async for log in every_log(store)], key=lambda log: log.entries[0].time)
+
+
 async def conversation(store: Store, name: str) -> Log:
     found = [each for each in await every_conversation(store) if each.startswith(name.strip())]
     if len(found) != 1:
@@ -79,6 +88,16 @@ async def conversation(store: Store, name: str) -> Log:
     if not log.length:
         raise Mistake("No meeting has been held in this conversation yet.")
     return log
+
+
+async def save_pictures(project: Project, store: Store, log: Log) -> None:
+    """A terminal can't show them, so they become files."""
+    for name in (use.end.file for use in log.state.uses if use.end and use.end.file):
+        if content := await files.load(store, log.id, name):
+            path = project.data_folder / "pictures" / log.id / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            print(f"Picture: {path}", file=sys.stderr)
 
 
 def _command(name: str, command: c.Command) -> None:
@@ -127,7 +146,7 @@ async def _show_task(store: Store, task: Task, latest: int | None, as_json: bool
     return console.print(f"… and {earlier} earlier; see --all\n" if earlier else "")
 
 
-async def _show_conversation(store: Store, log: Log, as_json: bool) -> None:
+async def _show_conversation(project: Project, store: Store, log: Log, as_json: bool) -> None:
     summary, messages, state = await _summary(store, log), transcript(log), log.state
     if as_json:
         return print_json(
@@ -144,6 +163,7 @@ async def _show_conversation(store: Store, log: Log, as_json: bool) -> None:
     console.rule(style="dim")
     for said in messages:
         console.print(render.message(state, said))
+    await save_pictures(project, store, log)
     for use in state.unfinished:
         waits = (
             "has begun; if no process is at work, its outcome is unknown" if use.began else "waits"

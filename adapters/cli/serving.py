@@ -16,6 +16,7 @@ from adapters.chat.desk import Desk
 from adapters.chat.platform import Platform, Trouble
 from adapters.cli.holding import models_for
 from adapters.cli.process import with_store
+from adapters.http import alerts
 from adapters.http.server import listening
 from adapters.slack.manifest import PATH
 from bot.errors import Mistake
@@ -76,6 +77,9 @@ class Service:
             from adapters.discord.connection import Discord
 
             self._connections.append(Discord(settings))
+        listens = settings.greenroom_http_port and settings.greenroom_webhook_token
+        if project.config.alerts.routes and not listens:
+            raise Mistake("To take alerts, set GREENROOM_HTTP_PORT and GREENROOM_WEBHOOK_TOKEN.")
         if not self._connections:
             raise Mistake(
                 "No chat platform has tokens. Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or "
@@ -88,7 +92,9 @@ class Service:
             driver = await stack.enter_async_context(open_driver(self._project, store, models))
             queues = await stack.enter_async_context(Queues(store))
             if port := self._project.settings.greenroom_http_port:
-                await stack.enter_async_context(listening(port, self._routes))
+                await stack.enter_async_context(
+                    listening(port, [*self._routes, alerts.route(self._project, store)])
+                )
             work = unless(self._attend_all(store, queues), queues.work(STEPS, driver.drive))
             await unless(stop.wait(), work)
 

@@ -3,8 +3,10 @@
 import asyncio
 import hashlib
 import io
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any
 
 import discord
@@ -16,7 +18,7 @@ from adapters.discord.messages import said
 from adapters.discord.permissions import lacking
 from adapters.discord.transport import translated
 from adapters.discord.webhooks import Webhooks, avatar, username
-from bot.meeting.values import Place
+from bot.meeting.values import Person, Place
 from bot.text import shorten
 
 TIMEOUT_SECONDS = 30
@@ -60,6 +62,17 @@ class DiscordApi:
         channel = self._channel(place)
         return f"https://discord.com/channels/{channel.guild_id or '@me'}/{channel.id}/{message}"
 
+    def id_at(self, time: float) -> str:
+        return str(discord.utils.time_snowflake(datetime.fromtimestamp(time, UTC)))
+
+    async def groups(self, place: Place, person: Person, among: Sequence[str]) -> tuple[str, ...]:
+        guild = self._channel(place).guild
+        if not (guild and any(map(guild.get_role, _ids(among)))):
+            return ()
+        with translated():
+            member = await guild.fetch_member(*_ids([person.id]))
+        return tuple(entry for role in member.roles if (entry := f"discord:{role.id}") in among)
+
     async def prepare(self, place: Place, title: str) -> None:
         if not place.thread or self._client.get_channel(int(place.thread)):
             return
@@ -92,7 +105,7 @@ class DiscordApi:
 
     async def find(self, place: Place, post: Post, key: str, after: str) -> str | None:
         """A webhook's post can carry no key, so it is known by its text."""
-        texts = {post.text.strip(), _signed(post).strip()}
+        texts = {post.text.strip(), self._content(place, post).strip()}
         actions = {button.action for button in post.buttons}
         while messages := await self._after(place, after or "0"):
             for message in messages:
@@ -161,14 +174,31 @@ class DiscordApi:
             extras["view"] = components.view(post.buttons)
         if post.file:
             extras["file"] = discord.File(io.BytesIO(post.file.content), post.file.name)
+        roles, users = self._pinged(place, post)
         message = await self._channel(place).send(
-            _signed(post),
+            self._content(place, post),
             nonce=hashlib.sha256(key.encode()).hexdigest()[:25],
-            allowed_mentions=NOBODY,
+            allowed_mentions=discord.AllowedMentions(
+                everyone=False, roles=roles or False, users=users or False, replied_user=False
+            ),
             suppress_embeds=True,
             **extras,
         )
         return str(message.id)
+
+    def _pinged(
+        self, place: Place, post: Post
+    ) -> tuple[list[discord.Object], list[discord.Object]]:
+        """Roles and people, whose ids look alike."""
+        guild, ids = self._channel(place).guild, _ids(post.ping)
+        roles = [each for each in ids if guild and guild.get_role(each)]
+        return [*map(discord.Object, roles)], [discord.Object(e) for e in ids if e not in roles]
+
+    def _content(self, place: Place, post: Post) -> str:
+        roles, users = self._pinged(place, post)
+        pings = [*(f"<@&{role.id}>" for role in roles), *(f"<@{user.id}>" for user in users)]
+        signature = f"**{literal(post.face.name)}**" if post.face else ""
+        return "\n".join(filter(None, [" ".join(pings), signature, post.text]))
 
     async def _after(self, place: Place, after: str) -> list[discord.Message]:
         with translated(HISTORY):
@@ -191,8 +221,8 @@ def under(place: Place, message: str) -> Place:
     return place if place.direct else replace(place, thread=place.thread or message)
 
 
-def _signed(post: Post) -> str:
-    return f"**{literal(post.face.name)}**\n{post.text}" if post.face else post.text
+def _ids(entries: Sequence[str]) -> list[int]:
+    return [int(each.removeprefix("discord:")) for each in entries if each.startswith("discord:")]
 
 
 def _actions(message: discord.Message) -> set[str | None]:

@@ -1,6 +1,6 @@
 """An interaction from Discord, as an `Exchange`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import discord
@@ -57,11 +57,6 @@ class DiscordExchange:
         await self.tell(literal(text[:800]))
         for start in range(0, len(typed), 800):
             await self.tell("You wrote: " * (start == 0) + literal(typed[start : start + 800]))
-
-    async def groups(self, among: Sequence[str]) -> tuple[str, ...]:
-        user = self._interaction.user
-        roles = user.roles if isinstance(user, discord.Member) else []
-        return tuple(entry for role in roles if (entry := f"discord:{role.id}") in among)
 
 
 @contextmanager

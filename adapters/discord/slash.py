@@ -17,6 +17,8 @@ Choices = list[app_commands.Choice[str]]
 PLAIN = {
     "spaces": "List the kinds of meeting",
     "status": "List the meetings under way in this channel",
+    "freeze": "Block all writes, everywhere",
+    "unfreeze": "Let writes be approved again",
     "help": "What Greenroom can do",
 }
 

@@ -2,8 +2,9 @@
 
 import asyncio
 import html
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -98,6 +99,20 @@ class SlackApi:
     def link(self, place: Place, message: str) -> str:
         thread = f"?thread_ts={place.thread}&cid={place.channel}" if place.thread else ""
         return f"{self.workspace_url}archives/{place.channel}/p{message.replace('.', '')}{thread}"
+
+    def id_at(self, time: float) -> str:
+        return f"{time:.6f}"
+
+    async def groups(self, place: Place, person: Person, among: Sequence[str]) -> tuple[str, ...]:
+        async def holds(group: str) -> bool:
+            with translated():
+                answer = await self.client.usergroups_users_list(
+                    usergroup=group.removeprefix("slack:")
+                )
+            return person.id.removeprefix("slack:") in answer["users"]
+
+        groups = [entry for entry in among if entry.startswith("slack:S")]
+        return tuple(itertools.compress(groups, await asyncio.gather(*map(holds, groups))))
 
     async def prepare(self, place: Place, title: str) -> None:
         """Slack opens a thread with its first reply."""

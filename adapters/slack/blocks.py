@@ -23,7 +23,11 @@ def content(post: Post) -> Json:
         blocks = [{"type": "section", "text": {"type": "plain_text", "text": p}} for p in parts]
     if post.buttons:
         blocks.append({"type": "actions", "elements": list(map(_button, post.buttons))})
-    return {"blocks": blocks, "text": escaped(shorten(post.text, 600))}
+    ids = [each.removeprefix("slack:") for each in post.ping if each.startswith("slack:")]
+    pings = " ".join(f"<!subteam^{each}>" if each[0] == "S" else f"<@{each}>" for each in ids)
+    if pings:
+        blocks.insert(0, {"type": "section", "text": {"type": "mrkdwn", "text": pings}})
+    return {"blocks": blocks, "text": f"{pings} {escaped(shorten(post.text, 600))}".strip()}
 
 
 def escaped(text: str) -> str:

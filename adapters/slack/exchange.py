@@ -1,7 +1,6 @@
 """A click, slash command or form from Slack, as an `Exchange`."""
 
 import asyncio
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from adapters.chat.platform import Form, Gone, Post
@@ -50,16 +49,6 @@ class SlackExchange:
     async def object_to(self, field: str, text: str) -> None:
         self.reply = {"response_action": "errors", "errors": {field: text[:1000]}}
         self.acknowledged.set()
-
-    async def groups(self, among: Sequence[str]) -> tuple[str, ...]:
-        groups = [entry for entry in among if entry.startswith("slack:S")]
-        members = await asyncio.gather(*map(self._members, groups))
-        return tuple(g for g, inside in zip(groups, members, strict=True) if self.by.id in inside)
-
-    async def _members(self, group: str) -> list[str]:
-        with translated():
-            answer = await self.api.client.usergroups_users_list(usergroup=_bare(group))
-        return [f"slack:{user}" for user in answer["users"]]
 
 
 async def whisper(api: SlackApi, place: Place, person: Person, text: str) -> None:

@@ -27,7 +27,7 @@ def manifest(public_url: str | None = None) -> dict[str, Any]:
     command = {
         "command": "/greenroom",
         "description": "Convene AI experts",
-        "usage_hint": "[use SPACE | spaces | status | help]",
+        "usage_hint": "[use SPACE | spaces | status | freeze | help]",
         "should_escape": False,
         **({"url": url} if url else {}),
     }

@@ -2,6 +2,7 @@
 
 import asyncio
 import getpass
+import json
 import os
 import re
 import sys
@@ -11,13 +12,14 @@ from contextlib import contextmanager
 
 from rich.console import Console
 
-from adapters.chat.cards import exact_arguments
+from adapters.chat.write_cards import exact_arguments
 from adapters.terminal import render
 from adapters.terminal.render import plain
 from bot.meeting import commands as c
 from bot.meeting.state import State, Use
 from bot.meeting.task_cards import seat_line
 from bot.meeting.values import TERMINAL, Person, Policy
+from bot.tools.tool import exact
 
 NOBODY = Person(f"{TERMINAL}:nobody", "Greenroom, as nobody is at the keyboard")
 
@@ -49,16 +51,35 @@ class Keyboard:
         finally:
             self._leave()
 
-    async def vote(self, state: State, use: Use) -> c.Vote:
+    async def vote(self, state: State, use: Use, policy: Policy) -> c.Command:
         if not self.present:
-            return c.Vote(use.id, NOBODY, False, Policy())
-        show = self._console.print
+            return c.Deny(use.id, c.Standing(NOBODY, policy))
+        show, standing = self._console.print, c.Standing(self._person, policy)
         show(
             plain(f"{state.caller(use)} asks to run {use.call.tool}, which writes.", "bold yellow")
         )
         show(plain(f"Reason: {use.reason or 'none given'}\n{exact_arguments(use)}"), soft_wrap=True)
-        answer = await self._choose("Approve? [y/N]", {"y": "yes", "n": "no", "": "no"})
-        return c.Vote(use.id, self._person if answer else NOBODY, answer == "yes", Policy())
+        choices = {"y": "yes", "n": "no", "r": "reason", "e": "edit", "": "no"}
+        match await self._choose("Approve? [y]es, [N]o, no with a [r]eason, or [e]dit:", choices):
+            case "yes":
+                return c.Approve(use.id, standing)
+            case "edit":
+                typed = await self._ask("Arguments, as JSON on one line:") or use.call.arguments
+                return c.EditWrite(use.id, standing, exact(typed, json.loads(use.call.schema)))
+            case "reason":
+                return c.Deny(use.id, standing, await self._ask("Reason:") or "")
+        return c.Deny(use.id, standing)
+
+    async def look_into(self, use: Use, policy: Policy) -> c.Command | None:
+        """None leaves the outcome unknown."""
+        standing = c.Standing(self._person, policy)
+        question = f"Did {use.call.tool} work? [y]es, [n]o, run it [a]gain, or [S]kip:"
+        answer = await self._choose(
+            question, {"y": "yes", "n": "no", "a": "again", "s": "skip", "": "skip"}
+        )
+        if answer == "again":
+            return c.RunAgain(use.id, standing)
+        return c.Confirm(use.id, standing, answer == "yes") if answer in ("yes", "no") else None
 
     async def judge(self, state: State) -> c.Judge:
         number, review = len(state.reviews) - 1, state.reviews[-1]

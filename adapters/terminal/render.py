@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.markdown import Markdown
 from rich.text import Text
 
-from bot.meeting.messages import CUT, Message
+from bot.meeting.messages import CUT, Message, evidence_line
 from bot.meeting.state import State
 
 COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
@@ -52,4 +52,5 @@ def message(state: State, said: Message) -> RenderableType:
         return Text.assemble(plain(f"{said.sender}: ", "bold"), plain(f"{said.content}\n"))
     note = f" · turn {said.turn}" * bool(said.turn) + " · sent back" * said.rejected
     shown = turn(state, said.sender, said.content, note)
-    return Group(shown, plain(f"{CUT}\n", "dim italic")) if said.cut else shown
+    marks = [CUT] * said.cut + ([] if said.calls is None else [evidence_line(said.calls)])
+    return Group(shown, *(plain(f"{mark}\n", "dim italic") for mark in marks))

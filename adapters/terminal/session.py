@@ -5,16 +5,18 @@ import signal
 import sys
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from adapters.terminal.keyboard import Keyboard, whoever_runs_this
 from adapters.terminal.render import plain
 from adapters.terminal.views import View
 from bot.errors import Mistake, Refused
 from bot.meeting import commands as c
-from bot.meeting.state import State
-from bot.meeting.steps import deadline
+from bot.meeting.state import State, Use
+from bot.meeting.timers import deadline
+from bot.meeting.values import Policy
 from bot.runtime.driver import Driver
+from bot.runtime.freezing import policy_now
 from bot.runtime.lease import under_lease
 from bot.runtime.log import STEPS, Log
 from bot.runtime.race import unless
@@ -47,6 +49,7 @@ class Session:
     interruption: Interruption
     shown: int = 0  # entries of the log
     attended: bool = True
+    _asked: set[int] = field(default_factory=set)
 
     async def hold(self) -> None:
         """Returns once the meeting has ended. One that was interrupted can be resumed."""
@@ -75,18 +78,34 @@ class Session:
         while True:
             await self.driver.drive(log, self._writing if self.view.streams else None)
             self._catch_up()
-            if log.state.ending:
-                return
-            command = await unless(self._overtaken(log.state), self._ask(keyboard, log.state))
             try:
+                if await self._looked_into(keyboard):
+                    continue
+                if log.state.ending and not log.state.unfinished:
+                    return
+                command = await unless(self._overtaken(log.state), self._ask(keyboard, log.state))
                 await log.submit(command or c.Tick())
-            except Refused as refusal:
-                self.view.console.print(plain(str(refusal), "yellow"))
+            except Mistake as mistake:
+                self.view.console.print(plain(str(mistake), "yellow"))
+
+    async def _looked_into(self, keyboard: Keyboard) -> bool:
+        """Asks once about each write whose outcome is unknown."""
+        for use in self.log.state.uses:
+            if use.is_unknown and use.id not in self._asked:
+                self._asked.add(use.id)
+                asking = keyboard.look_into(use, await self._policy(use))
+                if command := await unless(self.interruption.came.wait(), asking):
+                    return bool(await self.log.submit(command))
+        return False
+
+    async def _policy(self, use: Use) -> Policy:
+        return await policy_now(self.driver.project, self.driver.store, self.log.state, use.id)
 
     async def _ask(self, keyboard: Keyboard, state: State) -> c.Command | None:
+        for use in state.uses:
+            if use.awaits_approval and not state.paused:
+                return await keyboard.vote(state, use, await self._policy(use))
         match state.phase:
-            case "approval":
-                return await keyboard.vote(state, next(u for u in state.uses if u.awaits_approval))
             case "card":
                 return await keyboard.settle_card(state)
             case "review":
@@ -100,7 +119,7 @@ class Session:
         due = deadline(state)
         with suppress(TimeoutError):
             async with asyncio.timeout(due and due - time.time()):
-                await self.log.until(lambda state: state.ending)
+                await self.log.until(lambda now: now.ending != state.ending)
 
     async def _relay(self, keyboard: Keyboard) -> None:
         while True:
@@ -111,6 +130,9 @@ class Session:
         with suppress(Refused):
             await self.log.submit(c.Stop(whoever_runs_this()))
         for use in self.log.state.unfinished:
+            if not use.began:  # a second run, asked for after the end
+                await self.log.submit(c.FinishTool(use.id, "cancelled", ""))
+                continue
             print(f"Waiting for the write {use.call.tool} to finish…", file=sys.stderr)
         await asyncio.Future()  # the meeting's own loop sees the ending, and returns
 

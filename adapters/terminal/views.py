@@ -137,8 +137,15 @@ def line_for(said: Message) -> dict[str, Any]:
     """Only an agent's turn is a "message", so that a script can count them."""
     kinds = {"agent": "message", "person": "reply", "critic": "review"}
     kind = kinds.get(said.origin, said.origin) if said.type == "text" else said.type
-    line = {"type": kind, "sender": said.sender, "content": said.content, "time": said.time}
+    line: dict[str, Any] = {
+        "type": kind,
+        "sender": said.sender,
+        "content": said.content,
+        "time": said.time,
+    }
     marks = {"turn": said.turn, "cut": said.cut}
+    facts = {"calls": said.calls, "result": said.result}
+    line |= {name: fact for name, fact in facts.items() if fact is not None}
     return line | {name: mark for name, mark in marks.items() if mark}
 
 

@@ -1,13 +1,15 @@
-"""A write runs at most once, and only with enough approvals that still count."""
+"""A write runs at most once, and only with enough approvals of its exact arguments.
+
+A use's arguments never change. An edit, or a second run, is another use that starts with no votes.
+"""
 
 from bot.errors import Refused
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.state import State, Use
 from bot.meeting.steps import RunTool, steps
+from bot.meeting.timers import has_expired
 from bot.meeting.values import TERMINAL, Policy
-
-KEYBOARD = Policy(approvers=(TERMINAL,))
 
 NO_APPROVERS = (
     "No approvers are listed, so no write can run. Add people's ids under 'approvals: approvers' "
@@ -15,53 +17,103 @@ NO_APPROVERS = (
 )
 
 
-def vote(state: State, command: c.Vote) -> list[e.Event]:
-    if command.by.platform != state.place.platform:
-        raise Refused(f"This write waits in {state.place.platform}, and is settled only there.")
-    if command.use >= len(state.uses) or not state.uses[command.use].awaits_approval:
+def approvers(use: Use, policy: Policy) -> tuple[str, ...]:
+    return policy.approvers + policy.escalate_to * use.escalated
+
+
+def listing(state: State, use: Use, standing: c.Standing) -> str:
+    """The entry among the approvers that lets this person act on the write."""
+    by = standing.by
+    _must_be_here(state, standing)
+    if not (listed := approvers(use, standing.policy)):
+        raise Refused(f"{NO_APPROVERS} Your own id is {by.id}.")
+    for identity in (by.id, *standing.groups) if state.place.in_chat else (TERMINAL,):
+        if identity in listed:
+            return identity
+    raise Refused(f"You are not an approver of this write. Your id is {by.id}.")
+
+
+def waiting(state: State, number: int) -> Use:
+    if number >= len(state.uses) or not state.uses[number].awaits_approval:
         raise Refused("This write has already been settled.")
-    use, policy = state.uses[command.use], _in_force(state, command.policy)
-    identities = (command.by.id, *command.groups) if state.place.in_chat else (TERMINAL,)
-    listed_as = next((entry for entry in identities if entry in policy.approvers), None)
-    # With no list anyone may deny, or the meeting could never go on.
-    if not command.approve and (listed_as or not policy.approvers):
-        return [e.ToolFinished(use.id, "denied", by=command.by)]
-    if not policy.approvers:
-        raise Refused(f"{NO_APPROVERS} Your own id is {command.by.id}.")
-    if not listed_as:
-        raise Refused(f"You are not an approver of this write. Your id is {command.by.id}.")
+    return state.uses[number]
+
+
+def approve(state: State, command: c.Approve, now: float) -> list[e.Event]:
+    use, by, policy = waiting(state, command.use), command.standing.by, command.standing.policy
+    listed_as = listing(state, use, command.standing)
+    if has_expired(use, now):
+        raise Refused("This write has expired.")
+    if policy.frozen_by:
+        raise Refused(f"{policy.frozen_by} has frozen all writes.")
+    if _is_barred(use, policy, by.id):
+        raise Refused("You asked for this write, so someone else has to approve it.")
     voters = _voters(use, policy)
-    enough = len(voters | {command.by.id}) >= policy.quorum
-    if command.by.id in voters and not enough:
+    enough = len(voters | {by.id}) >= policy.quorum
+    if by.id in voters and not enough:
         raise Refused("You have already approved this write. It needs another person too.")
-    return [e.Approved(use.id, command.by, listed_as, enough)]
+    return [e.Approved(use.id, by, listed_as, enough)]
+
+
+def may_deny(state: State, number: int, standing: c.Standing) -> Use:
+    """With no list anyone may, or the meeting could never go on."""
+    use = waiting(state, number)
+    _must_be_here(state, standing)
+    if approvers(use, standing.policy):
+        listing(state, use, standing)
+    return use
+
+
+def deny(state: State, command: c.Deny) -> list[e.Event]:
+    use = may_deny(state, command.use, command.standing)
+    return [e.ToolFinished(use.id, "denied", command.reason.strip(), command.standing.by)]
+
+
+def edit(state: State, command: c.EditWrite, now: float) -> list[e.Event]:
+    use = waiting(state, command.use)
+    listing(state, use, command.standing)
+    if command.arguments == use.call.arguments:
+        raise Refused("Those are the arguments that it already has.")
+    return [e.Reissued(use.id, len(state.uses), command.standing.by, command.arguments, now)]
+
+
+def confirm(state: State, command: c.Confirm) -> list[e.Event]:
+    use = _unknown(state, command.use, command.standing)
+    return [e.Confirmed(use.id, command.standing.by, command.worked)]
+
+
+def run_again(state: State, command: c.RunAgain, now: float) -> list[e.Event]:
+    use = _unknown(state, command.use, command.standing)
+    return [e.Reissued(use.id, len(state.uses), command.standing.by, use.call.arguments, now)]
 
 
 def begin_write(state: State, command: c.BeginWrite) -> list[e.Event]:
+    """The votes are counted once more, under the policy as it is at this moment."""
     if RunTool(command.use) not in steps(state) or not state.uses[command.use].call.write:
         return []
-    policy = _in_force(state, command.policy)
-    voters = _voters(state.uses[command.use], policy)
+    policy = command.policy
+    voters = set() if policy.frozen_by else _voters(state.uses[command.use], policy)
     if len(voters) < policy.quorum:
         return [e.ApprovalLapsed(command.use, tuple(sorted(voters)))]
     return [e.WriteBegan(command.use)]
 
 
-def finish(state: State, command: c.FinishTool) -> list[e.Event]:
-    if state.uses[command.use].end:
-        return []
-    return [e.ToolFinished(command.use, command.outcome, command.result)]
+def _unknown(state: State, number: int, standing: c.Standing) -> Use:
+    if number >= len(state.uses) or not state.uses[number].is_unknown:
+        raise Refused("Someone has already seen to this write.")
+    listing(state, state.uses[number], standing)
+    return state.uses[number]
 
 
-def orphaned(state: State) -> list[e.Event]:
-    """An intent with no result: the write may or may not have happened."""
-    why = "Greenroom was interrupted while this write ran."
-    return [e.ToolFinished(use.id, "unknown", why) for use in state.unfinished if use.began]
+def _must_be_here(state: State, standing: c.Standing) -> None:
+    if standing.by.platform != state.place.platform:
+        raise Refused(f"This write waits in {state.place.platform}, and is settled only there.")
 
 
-def _in_force(state: State, policy: Policy) -> Policy:
-    return policy if state.place.in_chat else KEYBOARD
+def _is_barred(use: Use, policy: Policy, person: str) -> bool:
+    return not policy.self_approval and any(asker.id == person for asker in use.askers)
 
 
 def _voters(use: Use, policy: Policy) -> set[str]:
-    return {vote.by.id for vote in use.votes if vote.listed_as in policy.approvers}
+    listed = (vote.by.id for vote in use.votes if vote.listed_as in approvers(use, policy))
+    return {person for person in listed if not _is_barred(use, policy, person)}

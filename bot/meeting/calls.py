@@ -1,12 +1,12 @@
 """A model call: reserved before it is made, and settled by what came of it."""
 
-from bot.meeting import clerks, limits, minutes, summaries
+from bot.meeting import clerks, limits, minutes, summaries, uses
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.endings import drop_work, end
 from bot.meeting.fold import fold
 from bot.meeting.state import State
-from bot.meeting.steps import Speak, steps
+from bot.meeting.steps import RunTool, Speak, steps
 
 ATTEMPTS = 6
 PAID_ATTEMPTS = 3  # for failures that cost tokens
@@ -52,9 +52,7 @@ def answer(state: State, command: c.Answer, now: float) -> list[e.Event]:
         return [bill] if command.call in state.spend.lost else []
     turn = reserved.turn
     if command.tool_calls and may_use_tools(state, turn):
-        first = len(state.uses)
-        faults = (e.ToolFinished(first + n, "error", why) for n, why in command.faults.items())
-        return [bill, e.ToolsWanted(turn, command.text, command.tool_calls, first), *faults]
+        return [bill, *uses.wanted(state, turn, command, now)]
     if command.text and state.turns[turn].clerical:
         return [bill, *clerks.file(state, turn, command.text, command.cut)]
     if command.text:
@@ -72,6 +70,23 @@ def failed(state: State, command: c.CallFailed, now: float) -> list[e.Event]:
     if command.overflow:
         return [settled, *summaries.make_room(state, reserved.turn, must=True)]
     return [settled, *_retry(state, reserved.turn, command.why, attempts, now, command.retry_after)]
+
+
+def reserve_for_tool(state: State, command: c.ReserveForTool) -> list[e.Event]:
+    """A picture must leave room for the turn that asked for it to go on."""
+    room = limits.room(state, 0) - limits.SMALLEST_REPLY
+    if RunTool(command.use) not in steps(state) or room < command.tokens:
+        return []
+    turn = state.uses[command.use].turn
+    return [e.Reserved(state.spend.calls, turn, command.model, 1, 0, command.tokens, for_tool=True)]
+
+
+def settle_tool(state: State, command: c.SettleTool) -> list[e.Event]:
+    spend = state.spend
+    if command.tokens is None:
+        return [e.Lost(command.call)] * (command.call in spend.in_flight)
+    bill = e.Billed(command.call, 0, command.tokens, command.counted)
+    return [bill] * (command.call in spend.in_flight or command.call in spend.lost)
 
 
 def orphaned(state: State) -> list[e.Event]:

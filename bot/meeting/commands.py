@@ -2,7 +2,18 @@
 
 from dataclasses import dataclass, field
 
-from bot.meeting.values import Outcome, Person, Policy, Quote, Reading, ToolCall, Verdict
+from bot.meeting.values import (
+    Alert,
+    ErrorCode,
+    Fault,
+    Outcome,
+    Person,
+    Policy,
+    Quote,
+    Reading,
+    ToolCall,
+    Verdict,
+)
 
 # From people
 
@@ -77,12 +88,45 @@ class EditCard:
 
 
 @dataclass(frozen=True)
-class Vote:
-    use: int
+class Standing:
+    """Who acts on a write, with their groups and the policy as both are at the click."""
+
     by: Person
-    approve: bool
-    policy: Policy  # as it is at the click
+    policy: Policy
     groups: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Approve:
+    use: int
+    standing: Standing
+
+
+@dataclass(frozen=True)
+class Deny:
+    use: int
+    standing: Standing
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class EditWrite:
+    use: int
+    standing: Standing
+    arguments: str  # checked against the schema already
+
+
+@dataclass(frozen=True)
+class Confirm:
+    use: int
+    standing: Standing
+    worked: bool
+
+
+@dataclass(frozen=True)
+class RunAgain:
+    use: int
+    standing: Standing
 
 
 # From workers
@@ -112,7 +156,7 @@ class Answer:
     text: str
     cut: bool = False
     tool_calls: tuple[ToolCall, ...] = ()
-    faults: dict[int, str] = field(default_factory=dict)  # why these tool calls can't be made
+    faults: dict[int, Fault] = field(default_factory=dict)  # why these tool calls can't be made
     counted: bool = False
 
 
@@ -150,6 +194,33 @@ class FinishTool:
     use: int
     outcome: Outcome
     result: str
+    code: ErrorCode | None = None
+    file: str = ""
+
+
+@dataclass(frozen=True)
+class ReserveForTool:
+    use: int
+    model: str
+    tokens: int
+
+
+@dataclass(frozen=True)
+class SettleTool:
+    call: int
+    tokens: int | None  # None: no answer came
+    counted: bool = False
+
+
+@dataclass(frozen=True)
+class NoteAlerts:
+    alerts: tuple[Alert, ...]
+    listed: bool
+
+
+@dataclass(frozen=True)
+class PlaceIn:
+    thread: str
 
 
 @dataclass(frozen=True)
@@ -173,7 +244,11 @@ Command = (
     | StartCard
     | CancelCard
     | EditCard
-    | Vote
+    | Approve
+    | Deny
+    | EditWrite
+    | Confirm
+    | RunAgain
     | Brief
     | Reserve
     | Answer
@@ -182,6 +257,10 @@ Command = (
     | Tick
     | BeginWrite
     | FinishTool
+    | ReserveForTool
+    | SettleTool
+    | NoteAlerts
+    | PlaceIn
     | Fail
     | Recover
 )

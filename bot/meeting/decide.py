@@ -2,7 +2,18 @@
 
 from typing import assert_never
 
-from bot.meeting import approvals, calls, endings, order, people, reviews, summaries, task_cards
+from bot.meeting import (
+    approvals,
+    calls,
+    endings,
+    order,
+    people,
+    reviews,
+    summaries,
+    task_cards,
+    timers,
+    uses,
+)
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.fold import begin, fold
@@ -35,7 +46,7 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.EditCard():
             return task_cards.edit(state, command)
         case c.Tick():
-            return reviews.tick(state, now)
+            return timers.tick(state, now)
         case c.MakeRoom(turn, must):
             return summaries.make_room(state, turn, must)
         case c.Brief(reading, quotes, left_out):
@@ -56,14 +67,30 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return calls.answer(state, command, now)
         case c.CallFailed():
             return calls.failed(state, command, now)
-        case c.Vote():
-            return approvals.vote(state, command)
+        case c.ReserveForTool():
+            return calls.reserve_for_tool(state, command)
+        case c.SettleTool():
+            return calls.settle_tool(state, command)
+        case c.Approve():
+            return approvals.approve(state, command, now)
+        case c.Deny():
+            return approvals.deny(state, command)
+        case c.EditWrite():
+            return approvals.edit(state, command, now)
+        case c.Confirm():
+            return approvals.confirm(state, command)
+        case c.RunAgain():
+            return approvals.run_again(state, command, now)
         case c.BeginWrite():
             return approvals.begin_write(state, command)
         case c.FinishTool():
-            return approvals.finish(state, command)
+            return uses.finish(state, command, now)
+        case c.NoteAlerts(alerts, listed):
+            return [e.Alerted(alerts, listed)]
+        case c.PlaceIn(thread):
+            return [e.Placed(thread)] if state.thread_wanted else []
         case c.Recover():
-            return [*calls.orphaned(state), *approvals.orphaned(state)]
+            return [*calls.orphaned(state), *uses.orphaned(state)]
         case _:
             assert_never(command)
 

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 
 from bot.meeting.values import (
+    Alert,
     Drift,
+    ErrorCode,
     Minutes,
     Outcome,
     Person,
@@ -154,6 +156,7 @@ class Minuted:
     shaped: Minutes | None = None
     text: str = ""
     cut_short: Reason | None = None
+    uses: int = 0  # how many tool uses there had been
 
 
 # What people add
@@ -233,6 +236,7 @@ class Reserved:
     counted: int  # the prompt's size by our tokenizer
     prompt: int  # that, with a margin for the server's
     cap: int
+    for_tool: bool = False  # for a tool that costs tokens, not for the turn itself
 
 
 @dataclass(frozen=True)
@@ -268,6 +272,7 @@ class ToolsWanted:
     reason: str
     calls: tuple[ToolCall, ...]
     first: int  # the number of the first call's use; the others follow on
+    time: float
 
 
 @dataclass(frozen=True)
@@ -295,8 +300,64 @@ class WriteBegan:
 class ToolFinished:
     use: int
     outcome: Outcome
-    result: str = ""
+    result: str = ""  # or a person's reason for denying it
     by: Person | None = None
+    code: ErrorCode | None = None
+    time: float | None = None  # when the result was fetched
+    file: str = ""  # the name of a picture that it made
+
+
+@dataclass(frozen=True)
+class Reissued:
+    """A person asks for a write anew: edited, or again. It is another use, with no approvals."""
+
+    use: int
+    new: int
+    by: Person
+    arguments: str
+    time: float
+
+
+@dataclass(frozen=True)
+class Reminded:
+    use: int
+    count: int
+
+
+@dataclass(frozen=True)
+class Escalated:
+    use: int
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    """A person has found out what came of a write whose outcome was unknown."""
+
+    use: int
+    by: Person
+    worked: bool
+
+
+# Alerts
+
+
+@dataclass(frozen=True)
+class Alerted:
+    alerts: tuple[Alert, ...]
+    listed: bool = False  # in a storm, with no meeting of their own
+
+
+@dataclass(frozen=True)
+class ThreadWanted:
+    """An alert has no thread until it is posted, and no model is called before that."""
+
+    responders: tuple[str, ...]
+    headline: str
+
+
+@dataclass(frozen=True)
+class Placed:
+    thread: str
 
 
 Event = (
@@ -337,4 +398,11 @@ Event = (
     | ApprovalLapsed
     | WriteBegan
     | ToolFinished
+    | Reissued
+    | Reminded
+    | Escalated
+    | Confirmed
+    | Alerted
+    | ThreadWanted
+    | Placed
 )

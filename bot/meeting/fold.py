@@ -3,17 +3,18 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import reduce
-from typing import Any, TypeVar, assert_never
+from typing import Any, TypeVar
 
 from bot.meeting import events as e
-from bot.meeting.state import Progress, Review, Spend, State, TaskCard, ToolRound, Use
+from bot.meeting import fold_uses
+from bot.meeting.state import Progress, Review, Spend, State, TaskCard
 from bot.meeting.values import Purpose
 
 V = TypeVar("V")
 
 
 def begin(started: e.Started) -> State:
-    return State(started, started.space, started.topic, started.space.rounds)
+    return State(started, started.place, started.space, started.topic, started.space.rounds)
 
 
 def fold(state: State, events: Iterable[e.Event]) -> State:
@@ -95,7 +96,7 @@ def apply(state: State, event: e.Event) -> State:
         case e.Reserved(call, turn):
             in_flight = {**state.spend.in_flight, call: event}
             state = replace(state, spend=replace(state.spend, calls=call + 1, in_flight=in_flight))
-            return _progress(state, turn, call=call, retry=None)
+            return state if event.for_tool else _progress(state, turn, call=call, retry=None)
         case e.Billed(call):
             return replace(_landed(state, call), spend=_billed(state.spend, event))
         case e.Lost(call):
@@ -105,24 +106,18 @@ def apply(state: State, event: e.Event) -> State:
             return replace(_landed(state, call), spend=spend)
         case e.Retrying(turn):
             return _progress(state, turn, retry=event, failures=state.open[turn].failures + 1)
-        case e.ToolsWanted(turn, reason, calls, first):
-            batch = range(first, first + len(calls))
-            uses = (Use(n, turn, batch, call, reason) for n, call in zip(batch, calls, strict=True))
-            state = replace(state, uses=(*state.uses, *uses))
+        case e.Alerted(alerts):
+            state = replace(state, alerts={**state.alerts, **{a.id: a.status for a in alerts}})
+            return _noting(event, state) if any(a.status != "repeated" for a in alerts) else state
+        case e.ThreadWanted():
+            return replace(state, thread_wanted=event)
+        case e.Placed(thread):
+            return replace(state, place=replace(state.place, thread=thread), thread_wanted=None)
+        case e.ToolsWanted(turn):
+            state = fold_uses.apply(state, event)
             return _progress(state, turn, failures=0, tool_rounds=state.open[turn].tool_rounds + 1)
-        case e.Approved(use):
-            return _use(state, use, votes=(*state.uses[use].votes, event), cleared=event.enough)
-        case e.ApprovalLapsed(use, kept):
-            votes = tuple(vote for vote in state.uses[use].votes if vote.by.id in kept)
-            return _use(state, use, votes=votes, cleared=False)
-        case e.WriteBegan(use):
-            return _use(state, use, began=True)
-        case e.ToolFinished(use):
-            state = _use(state, use, end=event)
-            together = tuple(state.uses[n] for n in state.uses[use].batch)
-            return _noting(ToolRound(together), state) if all(u.end for u in together) else state
         case _:
-            assert_never(event)
+            return fold_uses.apply(state, event)
 
 
 def _opened(state: State, event: e.TurnOpened) -> State:
@@ -206,7 +201,9 @@ def _billed(spend: Spend, bill: e.Billed) -> Spend:
 def _landed(state: State, call: int) -> State:
     """The call is over, so its turn may make another."""
     reserved = state.spend.in_flight.get(call)
-    return _progress(state, reserved.turn, call=None) if reserved else state
+    return (
+        _progress(state, reserved.turn, call=None) if reserved and not reserved.for_tool else state
+    )
 
 
 def _noting(item: Any, state: State, **changes: Any) -> State:
@@ -215,11 +212,6 @@ def _noting(item: Any, state: State, **changes: Any) -> State:
 
 def _progress(state: State, turn: int, **changes: Any) -> State:
     return replace(state, open={**state.open, turn: replace(state.open[turn], **changes)})
-
-
-def _use(state: State, use: int, **changes: Any) -> State:
-    changed = replace(state.uses[use], **changes)
-    return replace(state, uses=(*state.uses[:use], changed, *state.uses[use + 1 :]))
 
 
 def _last(items: tuple[Any, ...], **changes: Any) -> tuple[Any, ...]:

@@ -10,8 +10,10 @@ from bot.meeting.fold import apply, begin, fold
 
 # A fork starts with nothing spent and nothing approved, and is not paused.
 SPEND = e.Reserved | e.Billed | e.Lost | e.Retrying
-APPROVALS = e.Approved | e.ApprovalLapsed | e.WriteBegan
-NOT_INHERITED = SPEND | APPROVALS | e.Started | e.Noted | e.Paused | e.Resumed
+APPROVALS = e.Approved | e.ApprovalLapsed | e.WriteBegan | e.Reminded | e.Escalated
+NOT_INHERITED = (
+    SPEND | APPROVALS | e.Started | e.ThreadWanted | e.Placed | e.Noted | e.Paused | e.Resumed
+)
 
 
 def fork(

@@ -90,6 +90,8 @@ def _characters_brought(item: object) -> int:
             return len(text)
         case e.Briefed(quotes=quotes):
             return sum(len(quote.text) for quote in quotes)
+        case e.Alerted(alerts):
+            return sum(len(alert.details) for alert in alerts)
         case ToolRound(uses):
             return sum(use.characters for use in uses)
     return 0

@@ -5,16 +5,17 @@ from typing import Literal
 
 from bot.meeting import events as e
 from bot.meeting import minutes
+from bot.meeting.evidence import evidence, how_it_ended
 from bot.meeting.modes import speakers_left
-from bot.meeting.state import State, TaskCard, Use
+from bot.meeting.state import RESULT_CHARACTERS, State, TaskCard, Use
 from bot.meeting.task_cards import seat_line
-from bot.meeting.values import AGENT, SECRETARY, Drift, Outcome, Person, Reason
+from bot.meeting.values import AGENT, SECRETARY, Drift, Person, Reason
 from bot.text import shorten
 
 GREENROOM = "Greenroom"
 CUT = "This turn was cut off at its token limit."
 
-Origin = Literal["agent", "card", "chair", "critic", "minutes", "person", "greenroom"]
+Origin = Literal["agent", "alert", "card", "chair", "critic", "minutes", "person", "greenroom"]
 
 ENDINGS: dict[Reason, str] = {
     "completed": "The meeting is complete",
@@ -31,13 +32,6 @@ DRIFTS: dict[Drift, str] = {
     "thanked": "only exchanged courtesies",
     "repeated": "repeated an earlier turn",
 }
-OUTCOMES: dict[Outcome, str] = {
-    "ok": "done",
-    "error": "failed",
-    "denied": "denied",
-    "cancelled": "cancelled",
-    "unknown": "outcome unknown",
-}
 
 
 @dataclass(frozen=True)
@@ -50,6 +44,8 @@ class Message:
     cut: bool = False
     turn: int | None = None  # the number of an agent's turn
     rejected: bool = False
+    calls: list[str] | None = None  # what really ran for a turn, if its role has tools
+    result: str | None = None  # a tool call's, whole
 
 
 def message(state: State, event: e.Event, time: float) -> Message | None:
@@ -62,7 +58,12 @@ def message(state: State, event: e.Event, time: float) -> Message | None:
         case e.Spoke(turn) | e.Shared(turn):
             said, speaker = state.spoken[turn], state.turns[turn].speaker
             number, rejected = state.number(turn), turn in state.rejected
-            return Message("text", "agent", speaker, said.text, time, said.cut, number, rejected)
+            role = state.space.role(speaker)
+            ran = evidence(u for u in state.uses if u.turn == turn and not u.rerun)
+            calls = ran if ran or (role and role.tools) else None
+            return Message(
+                "text", "agent", speaker, said.text, time, said.cut, number, rejected, calls
+            )
         case e.Called(speaker, question) if question:
             return Message("text", "chair", state.space.cast[0], f"{speaker}: {question}", time)
         case e.Reviewed(Person() as by, "accept" | "revise"):
@@ -74,7 +75,13 @@ def message(state: State, event: e.Event, time: float) -> Message | None:
             return Message("text", "minutes", SECRETARY, minutes.markdown(state, event), time)
         case e.ToolFinished(number):
             use = state.uses[number]
-            return Message("tool_call", "agent", state.caller(use), tool_line(use, event), time)
+            line = tool_line(use, event)
+            return Message("tool_call", "agent", state.caller(use), line, time, result=event.result)
+        case e.Alerted(alerts):
+            lines = (
+                f"{alert.status.capitalize()}: {alert.title}\n{alert.details}" for alert in alerts
+            )
+            return Message("system", "alert", "Alert", "\n".join(lines).strip(), time)
     notice = _notice(state, event)
     return Message("system", "greenroom", GREENROOM, notice, time) if notice else None
 
@@ -89,6 +96,9 @@ def _notice(state: State, event: e.Event) -> str | None:
             return f"This goes on unreviewed. {why}".strip()
         case e.Nudged(turn, drift):
             return f"{state.turns[turn].speaker} {DRIFTS[drift]}, and is asked once more."
+        case e.Confirmed(number, by, worked):
+            found = "worked" if worked else "did not work"
+            return f"{by.name} checked {state.uses[number].call.tool}: it {found}."
         case e.Summarised():
             return (
                 "The meeting is near the model's context size, so its older turns were summarised. "
@@ -114,12 +124,14 @@ def card_text(card: TaskCard) -> str:
 
 
 def tool_line(use: Use, end: e.ToolFinished) -> str:
-    line = f"{use.call.tool} {shorten(use.call.arguments, 100)} → {OUTCOMES[end.outcome]}"
-    if end.by:
-        return f"{line} by {end.by.name}"
-    if end.outcome == "unknown":
-        return f"{line}. {shorten(end.result, 150)} Check what happened: it will not run again."
-    return f"{line}: {shorten(end.result, 150)}" if end.outcome == "error" else line
+    line = f"{use.call.tool} {shorten(use.call.arguments, 100)} → {how_it_ended(end)}"
+    if end.outcome == "ok":
+        return line + ", and truncated for the agents" * (len(end.result) > RESULT_CHARACTERS)
+    return f"{line}: {shorten(end.result, 150)}" if end.result else line
+
+
+def evidence_line(calls: list[str]) -> str:
+    return f"From the log: {'; '.join(calls) or 'no tool ran for this turn'}."
 
 
 def ending_line(ending: e.Ended) -> str:
@@ -133,6 +145,7 @@ def status(state: State) -> str:
     if state.paused:
         return f"paused by {state.paused.by.name}"
     waits = {
+        "posting": "posting the alert",
         "reading": "reading the thread",
         "approval": "waiting for approval",
         "card": "waiting for someone to start it",

@@ -8,8 +8,9 @@ from pydantic_core import from_json
 from bot.meeting import events as e
 from bot.meeting import shapes
 from bot.meeting.drift import delivered
+from bot.meeting.evidence import evidence
 from bot.meeting.state import State
-from bot.meeting.values import Minutes, Point, Reason
+from bot.meeting.values import Minutes, Point
 from bot.spaces.wording import Wording
 from bot.text import named, shorten
 
@@ -19,13 +20,11 @@ Link = Callable[[int], str | None]
 def from_reply(state: State, reply: str, cut: bool) -> e.Minuted:
     if state.space.mode == "role_play":
         # Half a deliverable is worse than its steps, whole.
-        return without_a_model(state) if cut else e.Minuted(None, reply, _cut_short(state))
+        return without_a_model(state) if cut else _minuted(state, reply)
     if (record := shapes.read(shapes.Record, reply)) and (shaped := _checked(state, record)):
-        return e.Minuted(shaped, cut_short=_cut_short(state))
+        return _minuted(state, shaped=shaped)
     plain = _salvaged(reply) + " …" * cut
-    return (
-        e.Minuted(None, plain, _cut_short(state)) if plain.strip(" …") else without_a_model(state)
-    )
+    return _minuted(state, plain) if plain.strip(" …") else without_a_model(state)
 
 
 def without_a_model(state: State) -> e.Minuted:
@@ -36,13 +35,18 @@ def without_a_model(state: State) -> e.Minuted:
         last = {state.turns[turn].speaker: state.text(turn) for turn in state.standing()}
         parts = [f"- {speaker}: {shorten(text, 240)}" for speaker, text in last.items()]
     text = Wording(state.space, state.start.topic)("assembled", parts=parts)
-    return e.Minuted(None, text, _cut_short(state))
+    return _minuted(state, text)
 
 
 def markdown(state: State, minuted: e.Minuted, link: Link = lambda _: None) -> str:
     wording = Wording(state.space, state.start.topic)
     return wording(
-        "minutes", minutes=minuted.shaped, text=minuted.text, cut_short=minuted.cut_short, link=link
+        "minutes",
+        minutes=minuted.shaped,
+        text=minuted.text,
+        cut_short=minuted.cut_short,
+        link=link,
+        evidence=evidence(state.uses[: minuted.uses]),
     )
 
 
@@ -96,5 +100,6 @@ def _strings(data: object) -> list[str]:
     return [data] if isinstance(data, str) and data.strip() else []
 
 
-def _cut_short(state: State) -> Reason | None:
-    return None if state.closing == "completed" else state.closing
+def _minuted(state: State, text: str = "", shaped: Minutes | None = None) -> e.Minuted:
+    cut_short = None if state.closing == "completed" else state.closing
+    return e.Minuted(shaped, text, cut_short, len(state.uses))

@@ -6,19 +6,22 @@ rejected, takes anything out.
 """
 
 import hashlib
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from bot.meeting import events as e
 from bot.meeting.state import RESULT_CHARACTERS, Item, State, ToolRound, Use
-from bot.meeting.values import Person, Turn
+from bot.meeting.values import Person, Quote, Turn
 from bot.spaces.inception import inception
 from bot.spaces.templates import Role
 from bot.spaces.wording import Wording
 
 Message = dict[str, Any]
 
+ALERTS = 20  # of a storm's list
+CODES = {"unknown": "outcome_unknown", "expired": "nobody_answered"}
 WITHOUT_A_ROLE = ("specify", "cast", "plan", "summary", "minutes")
 
 
@@ -76,7 +79,11 @@ def _request(state: State, turn: Turn, wording: Wording) -> str:
 
 def _outliving_summary(state: State, viewer: Turn, upto: int) -> list[Item]:
     """People's own words, and the cue that the viewer is still answering."""
-    words = [i for i in state.history[:upto] if isinstance(i, e.Replied | e.Asked | e.Reviewed)]
+    words = [
+        i
+        for i in state.history[:upto]
+        if isinstance(i, e.Replied | e.Asked | e.Reviewed | e.Confirmed | e.Alerted)
+    ]
     cue = e.TurnOpened(viewer)
     return [*words, cue] if upto and cue not in state.history[upto:] else [*words]
 
@@ -88,7 +95,9 @@ def _seen(state: State, item: Item, viewer: Turn, wording: Wording) -> Iterator[
         ):
             return
         case e.TurnOpened(turn) if _is_own(turn, viewer):
-            yield _told(wording(f"cue_{turn.cue}", turn=turn))
+            yield _told(wording(f"cue_{turn.cue}", turn=turn, role=state.space.role(turn.speaker)))
+            if (act := state.space.act(turn.round)) and act.goal and turn.purpose == "speak":
+                yield _told(wording("act", act=act))
         case e.Spoke(turn, text) if _is_own(state.turns[turn], viewer):
             yield {"role": "assistant", "content": text}
         case e.Spoke(turn, text):
@@ -105,7 +114,12 @@ def _seen(state: State, item: Item, viewer: Turn, wording: Wording) -> Iterator[
             yield _told(wording("revision", by=name, note=note))
         case e.Briefed(quotes=quotes) if quotes:
             yield _told(wording("quotes", quotes=quotes))
-        case ToolRound(uses) if _is_own(state.turns[uses[0].turn], viewer):
+        case e.Alerted(alerts):
+            news = [Quote(f"alert, {a.status}", f"{a.title}\n{a.details}") for a in alerts[:ALERTS]]
+            yield _told(wording("quotes", quotes=news))
+        case e.Confirmed(number, by, worked):
+            yield _told(wording("confirmed", by=by.name, use=state.uses[number], worked=worked))
+        case ToolRound(uses) if _is_own(state.turns[uses[0].turn], viewer) and not uses[0].rerun:
             calls = [_tool_call(use) for use in uses]
             yield {"role": "assistant", "content": uses[0].reason or None, "tool_calls": calls}
             for call, use in zip(calls, uses, strict=True):
@@ -113,7 +127,10 @@ def _seen(state: State, item: Item, viewer: Turn, wording: Wording) -> Iterator[
         case ToolRound(uses):
             for use in uses:
                 arguments = _cut(use.call.arguments, wording)
-                who, result = state.caller(use), _result(use, wording)
+                who, result = (
+                    use.askers[-1].name if use.rerun else state.caller(use),
+                    _result(use, wording),
+                )
                 yield _told(wording("used", by=who, use=use, arguments=arguments, result=result))
 
 
@@ -128,8 +145,15 @@ def _tool_call(use: Use) -> Message:
 
 
 def _result(use: Use, wording: Wording) -> str:
+    """Fenced as data. Whatever did not succeed has one shape: an error with a code."""
     assert use.end
-    return wording(f"result_{use.end.outcome}", by=use.end.by, text=_cut(use.end.result, wording))
+    end, text = use.end, _cut(use.end.result, wording)
+    if end.outcome != "ok":
+        message = wording(f"result_{end.outcome}", by=end.by, text=text)
+        error = {"code": CODES.get(end.outcome) or end.code or end.outcome, "message": message}
+        text = json.dumps({"error": error}, ensure_ascii=False)
+    editor = use.reissued.by.name if use.reissued and not use.rerun else None
+    return wording("result", text=text, time=end.time, editor=editor)
 
 
 def _cut(text: str, wording: Wording) -> str:

@@ -6,7 +6,6 @@ from bot.meeting import events as e
 from bot.meeting.endings import end
 from bot.meeting.shapes import Judgement
 from bot.meeting.state import State
-from bot.meeting.steps import deadline
 from bot.meeting.values import Person, Turn
 
 READINGS = 2  # a verdict that can't be read is asked for once more
@@ -81,9 +80,7 @@ def judge(state: State, command: c.Judge) -> list[e.Event]:
     return _settled(state, verdict)
 
 
-def tick(state: State, now: float) -> list[e.Event]:
-    if not (due := deadline(state)) or now < due:
-        return []
+def timed_out(state: State) -> list[e.Event]:
     why = "No critic answered in time."
     if state.space.review.on_timeout == "stop":
         return end(state, e.Ended("stopped", why))

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from bot.meeting.values import Purpose
 from bot.spaces.templates import Space
@@ -24,7 +24,10 @@ class Shape(BaseModel):
 
 
 class Seat(Shape):
-    name: Annotated[Words, Field(min_length=1, max_length=70)]
+    profession: Annotated[
+        Words,
+        Field(min_length=1, max_length=70, validation_alias=AliasChoices("profession", "name")),
+    ]
     expertise: Annotated[Words, Field(min_length=1)]
     boundary: Annotated[Words, Field(min_length=1)]
 
@@ -73,7 +76,20 @@ SHAPES: dict[Purpose, type[Shape]] = {
 
 def schema_for(purpose: Purpose, space: Space) -> dict[str, Any] | None:
     shape = None if (purpose, space.mode) == ("minutes", "role_play") else SHAPES.get(purpose)
-    return shape.model_json_schema(mode="serialization") if shape else None
+    if not shape:
+        return None
+    schema = shape.model_json_schema(mode="serialization")
+    # A server that enforces the schema can also keep names and turns from being made up.
+    narrower = {
+        "next": {"enum": space.cast[1:]},
+        "who": {"enum": space.cast},
+        "turn": {"type": "integer"},
+    }
+    for part in (schema, *schema.get("$defs", {}).values()):
+        part["properties"] = {
+            key: narrower.get(key, value) for key, value in part["properties"].items()
+        }
+    return schema
 
 
 def read(shape: type[S], reply: str) -> S | None:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from bot.meeting import events as e
-from bot.meeting.values import Drift, Place, Purpose, Reading, Reason, ToolCall, Turn
+from bot.meeting.values import Drift, Person, Place, Purpose, Reading, Reason, ToolCall, Turn
 from bot.spaces.templates import Role, Space
 
 RESULT_CHARACTERS = 8000  # of a tool's result, agents see this much
 
-Phase = Literal["running", "reading", "paused", "approval", "card", "review", "ended"]
+Phase = Literal["running", "posting", "reading", "paused", "approval", "card", "review", "ended"]
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,24 @@ class Use:
 
     id: int
     turn: int
-    batch: range  # the uses that the same reply asked for
+    batch: tuple[int, ...]  # the uses that one reply asked for, in the order in which they run
     call: ToolCall
     reason: str
+    since: float
+    askers: tuple[Person, ...]  # whose request it serves, and whoever has edited it
+    reissued: e.Reissued | None = None  # how it came about, if not from the model
+    rerun: bool = False
     votes: tuple[e.Approved, ...] = ()
     cleared: bool = False
+    reminders: int = 0
+    escalated: bool = False
     began: bool = False
     end: e.ToolFinished | None = None
+    follow_up: e.Confirmed | e.Reissued | None = None  # to an unknown outcome
+
+    @property
+    def is_unknown(self) -> bool:
+        return self.end is not None and self.end.outcome == "unknown" and not self.follow_up
 
     @property
     def awaits_approval(self) -> bool:
@@ -81,6 +92,8 @@ Item = (
     | e.Asked
     | e.Briefed
     | e.Reviewed
+    | e.Confirmed
+    | e.Alerted
     | ToolRound
 )
 
@@ -112,6 +125,7 @@ class Spend:
 @dataclass(frozen=True)
 class State:
     start: e.Started
+    place: Place
     space: Space  # the one it started with, but for a cast from its task card
     task: str  # the topic, or what the task card made of it
     rounds: int  # planned
@@ -146,6 +160,8 @@ class State:
     nudges: tuple[Drift, ...] = ()
     unreadable: int = 0  # clerks' replies in a row
 
+    thread_wanted: e.ThreadWanted | None = None
+    alerts: Mapping[str, str] = field(default_factory=dict)  # id -> status
     unread: tuple[Reading, ...] = ()
     questions: tuple[e.Asked, ...] = ()
     extra_turns: int = 0  # beyond the planned rounds
@@ -154,10 +170,6 @@ class State:
     closing: Reason | None = None
     ending: e.Ended | None = None
     aside: e.Ended | None = None  # the ending to go back to, once the questions are answered
-
-    @property
-    def place(self) -> Place:
-        return self.start.place
 
     @property
     def unfinished(self) -> list[Use]:
@@ -169,6 +181,8 @@ class State:
             return "ended"
         if self.paused:
             return "paused"
+        if self.thread_wanted:
+            return "posting"
         if self.unread:
             return "reading"
         if any(use.awaits_approval for use in self.uses):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.meeting.state import State
+from bot.meeting.state import State, Use
 
 
 @dataclass(frozen=True)
@@ -20,14 +20,17 @@ Step = Speak | RunTool
 
 def steps(state: State) -> list[Step]:
     """What a worker may start now, all at the same time."""
-    if state.ending or state.paused:
+    if state.paused:
         return []
-    unfinished = state.unfinished
+    unfinished = state.unfinished  # after the end, only a write that a person asked to run again
     reads = [use for use in unfinished if not use.call.write]
-    # Writes run one at a time, in the order in which they were asked for.
-    first_write = [use for use in unfinished if use.call.write][:1]
-    writes = [use for use in first_write if use.cleared and not use.began]
-    waiting = {use.turn for use in unfinished}
+    # One reply's writes run one at a time, in the order in which they were asked for.
+    writes = [
+        use
+        for use in unfinished
+        if use.cleared and not use.began and not _behind_another(state, use)
+    ]
+    waiting = {use.turn for use in unfinished if not use.rerun}
     if summaries := {turn for turn in state.open if state.turns[turn].purpose == "summary"}:
         waiting |= state.open.keys() - summaries
     return [
@@ -46,7 +49,6 @@ def is_busy(state: State) -> bool:
     return bool(writing or state.spend.in_flight or steps(state))
 
 
-def deadline(state: State) -> float | None:
-    """When a meeting that waits for a person has to be looked at again."""
-    referred = state.reviews[-1].referred if state.phase == "review" else None
-    return referred.deadline if referred else None
+def _behind_another(state: State, use: Use) -> bool:
+    ahead = (state.uses[other] for other in use.batch[: use.batch.index(use.id)])
+    return any(other.call.write and not other.end for other in ahead)

@@ -49,7 +49,7 @@ def roles_from(state: State, cast: Cast | None) -> tuple[Role, ...] | None:
     if not cast:
         return None
     roles = tuple(
-        _recast(role, seat.name, seat.boundary, shorten(seat.expertise, 600))
+        _recast(role, seat.profession, seat.boundary, shorten(seat.expertise, 600))
         for role, seat in zip(state.space.roles, (cast.instructor, cast.solver), strict=True)
     )
     return None if _clash(state, roles) or any(map(is_generic, roles)) else roles

@@ -22,7 +22,7 @@ ErrorCode = Literal[
     "tool_error",
 ]
 Drift = Literal["swapped", "echoed", "promised", "thanked", "repeated"]
-Outcome = Literal["ok", "error", "denied", "cancelled", "unknown"]
+Outcome = Literal["ok", "error", "denied", "expired", "edited", "cancelled", "unknown"]
 
 # An agent speaks or answers. The rest is clerks' work: code reads the reply, and acts on it.
 Purpose = Literal[
@@ -94,17 +94,51 @@ class Turn:
 
 
 @dataclass(frozen=True)
-class ToolCall:
-    tool: str
-    arguments: str  # JSON, as it will be passed
-    write: bool = False
-    reference: str = ""  # the provider's id for the call
+class Timing:
+    """In seconds from when a write is asked for; 0 for never."""
+
+    remind: float = 0
+    escalate: float = 0
+    expire: float = 0
 
 
 @dataclass(frozen=True)
 class Policy:
     approvers: tuple[str, ...] = ()
     quorum: int = 1
+    self_approval: bool = True
+    escalate_to: tuple[str, ...] = ()
+    timing: Timing = Timing()
+    frozen_by: str = ""
+
+
+KEYBOARD = Policy(approvers=(TERMINAL,))
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    tool: str
+    arguments: str  # JSON, as it will be passed
+    write: bool = False
+    reference: str = ""  # the provider's id for the call
+    schema: str = ""  # of a write, as JSON, to check a person's edit by
+    timing: Timing = Timing()
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why a tool call is not made."""
+
+    code: ErrorCode
+    text: str
+
+
+@dataclass(frozen=True)
+class Alert:
+    id: str
+    title: str
+    details: str = ""
+    status: Literal["firing", "repeated", "resolved"] = "firing"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Takes a meeting's steps until it ends or waits for a person."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from bot.llm.client import Models
 from bot.llm.tokens import TokenCounter
 from bot.meeting import commands as c
 from bot.meeting.steps import RunTool, Speak, Step, is_busy, steps
+from bot.meeting.timers import deadline
 from bot.project import Project
 from bot.runtime.log import Log
 from bot.runtime.race import cancel, to_the_end
@@ -36,12 +38,14 @@ class Driver:
     ) -> int | None:
         """The caller holds the lease. Returns the log's length if no work is left undone."""
         await log.submit(c.Recover())
-        await log.submit(c.Tick())
-        speaker = Speaker(self.project, self.models, self.toolbox, log, TokenCounter(), on_text)
+        speaker = Speaker(
+            self.project, self.store, self.models, self.toolbox, log, TokenCounter(), on_text
+        )
         running: dict[Step, asyncio.Task[None]] = {}
         tried: dict[Step, int] = {}  # a step that got nowhere waits for the log to grow
         try:
             while True:
+                await log.submit(c.Tick())
                 length = log.length
                 for step in steps(log.state):
                     if step not in running and tried.get(step) != length:
@@ -49,9 +53,14 @@ class Driver:
                         running[step] = asyncio.create_task(self._take(step, log, speaker))
                 if not running:
                     return None if is_busy(log.state) else length
+                due = deadline(log.state)
                 grown = asyncio.create_task(log.grown(length))
                 try:
-                    await asyncio.wait([grown, *running.values()], return_when="FIRST_COMPLETED")
+                    await asyncio.wait(
+                        [grown, *running.values()],
+                        timeout=due and due - time.time(),
+                        return_when="FIRST_COMPLETED",
+                    )
                 finally:
                     grown.cancel()
                 for step in [step for step, task in running.items() if task.done()]:

@@ -4,7 +4,8 @@ PREFIX = "{greenroom}"
 
 TASKS = f"{PREFIX}:tasks"  # hash: task id -> the task
 CHANNELS = f"{PREFIX}:channels"  # hash: channel -> the name of its default space
-THREADS = f"{PREFIX}:threads"  # hash: thread -> its latest conversation
+THREADS = f"{PREFIX}:threads"  # hash: thread, or alert -> its latest conversation
+FROZEN = f"{PREFIX}:frozen"  # string: who froze all writes
 
 
 def log(conversation: str) -> str:
@@ -37,11 +38,16 @@ def delivery(conversation: str) -> str:
     return f"{PREFIX}:delivery:{conversation}"
 
 
+def files(conversation: str) -> str:
+    """Hash: a file's name -> its content in base64."""
+    return f"{PREFIX}:files:{conversation}"
+
+
 def posted(conversation: str) -> str:
     """Hash: a chat message's id -> the number of the turn that it shows."""
     return f"{PREFIX}:posted:{conversation}"
 
 
 def note(name: str) -> str:
-    """String, expiring: something that replicas tell each other for a while."""
+    """Expiring: something that replicas tell each other for a while."""
     return f"{PREFIX}:note:{name}"

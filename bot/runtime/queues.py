@@ -11,7 +11,7 @@ import structlog
 from docket import Docket, Worker
 from redis.exceptions import RedisError
 
-from bot.meeting.steps import deadline
+from bot.meeting.timers import deadline
 from bot.runtime import keys
 from bot.runtime.lease import under_lease
 from bot.runtime.log import STEPS, Log

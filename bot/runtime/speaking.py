@@ -4,7 +4,7 @@ import asyncio
 import re
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.llm.client import Models, OnText, Request
 from bot.llm.endpoints import Endpoint, endpoint
@@ -18,20 +18,23 @@ from bot.meeting.limits import SMALLEST_REPLY, estimate
 from bot.meeting.prompts import WITHOUT_A_ROLE, prompt
 from bot.meeting.shapes import schema_for
 from bot.meeting.state import State
-from bot.meeting.values import Turn
+from bot.meeting.values import ToolCall, Turn
 from bot.project import Project
 from bot.runtime.log import Log
 from bot.runtime.race import unless
+from bot.runtime.store import Store
+from bot.runtime.using import Bench
 from bot.text import shorten
 from bot.tools.tool import Tool, interpret
 from bot.tools.toolbox import Toolbox
 
-CALLS_IN_A_REPLY = 10
+MOST_CALLS = 50  # that are read of one reply, if only to be refused
 
 
 @dataclass(frozen=True)
 class Speaker:
     project: Project
+    store: Store
     models: Models
     toolbox: Toolbox
     log: Log
@@ -71,10 +74,9 @@ class Speaker:
         if (progress := state.open.get(number)) and progress.retry:
             await asyncio.sleep(progress.retry.not_before - time.time())
         target = await self.models.ready(endpoint(self.project, _model(state, turn)))
-        tools = [] if turn.clerical else await self.toolbox.offer(state, turn.speaker)
-        # A draft that may be thrown away must not have changed anything.
-        competing = turn.draft and state.space.candidates > 1
-        return target, [tool for tool in tools if not (competing and tool.write)]
+        if turn.clerical:
+            return target, []
+        return target, await self.toolbox.offer(state, turn, Bench(self.store, self.log))
 
     async def _cap(self, number: int, target: Endpoint, counted: int) -> int | None:
         """None if the history has to be summarised first."""
@@ -102,7 +104,7 @@ class Speaker:
 
     def _answer(self, reserved: e.Reserved, completion: Completion, tools: list[Tool]) -> c.Answer:
         hide = self.project.secrets.hide
-        wanted = list(completion.calls.values())[:CALLS_IN_A_REPLY]
+        wanted = list(completion.calls.values())[:MOST_CALLS]
         calls = [interpret(tools, call.name, hide(call.arguments), call.id) for call in wanted]
         written = completion.text + "".join(call.name + call.arguments for call in wanted)
         usage = completion.usage
@@ -112,10 +114,14 @@ class Speaker:
             output=usage.output if usage else min(self.counter.text(written), reserved.cap),
             text=_unsigned(hide(completion.text), self.log.state.turns[reserved.turn].speaker),
             cut=completion.finish_reason == "length",
-            tool_calls=tuple(call for call, _ in calls),
+            tool_calls=tuple(self._timed(call) for call, _ in calls),
             faults={index: fault for index, (_, fault) in enumerate(calls) if fault},
             counted=not usage,
         )
+
+    def _timed(self, call: ToolCall) -> ToolCall:
+        timing = self.project.policy(self.log.state, call.tool).timing
+        return replace(call, timing=timing) if call.write else call
 
     def _failure(self, call: int, failure: ModelFailure) -> c.CallFailed:
         quoted = shorten(self.project.secrets.hide_in_error(failure.quoted), 300)

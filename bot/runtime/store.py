@@ -73,6 +73,11 @@ class Store:
         conversation = await self.conversation_in(place)
         return await self.log(conversation) if conversation else None
 
+    async def assign(self, conversation: str, *places: Place) -> None:
+        await self.redis.hset(
+            keys.THREADS, mapping={_thread(place): conversation for place in places}
+        )
+
     async def open(
         self, task: Task, place: Place, events: list[Event], once: str | None, after: Log | None
     ) -> Log | None:

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from bot.meeting import events as e
-from bot.meeting.messages import Message, message
+from bot.meeting.messages import Message, evidence_line, message
 from bot.meeting.prompts import prompt
 from bot.meeting.state import State
 from bot.runtime.log import Log
@@ -36,6 +36,7 @@ def as_markdown(log: Log) -> str:
         kind = "" if said.type == "text" else f" ({said.type.replace('_', ' ')})"
         # As a quotation, a turn's own headings and open fences can't pass for the document's.
         quoted = "\n".join(f"> {line}".rstrip() for line in said.content.splitlines())
+        quoted += f"\n\n{evidence_line(said.calls)}" if said.calls is not None else ""
         lines += [f"## {said.sender}{marks}{kind}", quoted]
     return "\n\n".join(lines) + "\n"
 

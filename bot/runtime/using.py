@@ -1,18 +1,47 @@
 """One tool call. A write's intent is made durable before it runs, and it never runs again."""
 
 import json
+from dataclasses import dataclass
+from functools import partial
 
-from bot.errors import Mistake
+from bot.errors import Mistake, Refused
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.project import Project
+from bot.runtime import files
+from bot.runtime.freezing import frozen_by, policy_now
 from bot.runtime.log import Log
 from bot.runtime.race import to_the_end, unless
 from bot.runtime.store import Store
-from bot.tools.tool import Result, Tool
+from bot.text import clip
+from bot.tools.tool import Attachments, Result, Tool, failure
 from bot.tools.toolbox import Toolbox
 
 STORED_CHARACTERS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Bench:
+    """The `Workbench` of a meeting. Before a call is made, it has no use to serve yet."""
+
+    store: Store
+    log: Log
+    use: int = -1
+
+    async def attachments(self) -> Attachments:
+        names = await files.names(self.store, self.log.id)
+        return {name: partial(files.load, self.store, self.log.id, name) for name in names}
+
+    async def keep(self, picture: bytes) -> str:
+        await files.keep(self.store, self.log.id, name := f"picture-{self.use + 1}.png", picture)
+        return name
+
+    async def reserve(self, model: str, tokens: int) -> int | None:
+        events = await self.log.submit(c.ReserveForTool(self.use, model, tokens))
+        return next((event.call for event in events if isinstance(event, e.Reserved)), None)
+
+    async def settle(self, call: int, tokens: int | None, counted: bool = False) -> None:
+        await self.log.report(c.SettleTool(call, tokens, counted))
 
 
 async def use_tool(project: Project, store: Store, toolbox: Toolbox, log: Log, number: int) -> None:
@@ -22,27 +51,34 @@ async def use_tool(project: Project, store: Store, toolbox: Toolbox, log: Log, n
     async def finish(result: Result) -> None:
         secrets = project.secrets
         text = (secrets.hide if result.outcome == "ok" else secrets.hide_in_error)(result.text)
-        await log.report(c.FinishTool(number, result.outcome, text[:STORED_CHARACTERS]))
+        text = clip(text, STORED_CHARACTERS)
+        await log.report(c.FinishTool(number, result.outcome, text, result.code, result.file))
 
     async def read(tool: Tool) -> None:
         settled = log.until(lambda state: state.uses[number].end)
         if result := await unless(settled, tool.run(arguments)):
             # A read that got no answer has changed nothing: it simply failed.
-            await finish(Result("error", result.text) if result.outcome == "unknown" else result)
+            unanswered = result.outcome == "unknown"
+            await finish(failure(result.code or "timeout", result.text) if unanswered else result)
 
     async def write(tool: Tool) -> None:
-        if e.WriteBegan(number) not in await log.submit(c.BeginWrite(number, project.policy)):
+        policy = await policy_now(project, store, log.state, number)
+        if e.WriteBegan(number) not in await log.submit(c.BeginWrite(number, policy)):
             return
-        if await store.replicated():
-            await finish(await tool.run(arguments))
+        if not await store.replicated():
+            await finish(failure("unreachable", "It was not run: Redis's replicas lag behind."))
+        elif by := await frozen_by(store):  # since the intent was logged
+            await finish(failure("not_allowed", f"It was not run: {by} has frozen all writes."))
         else:
-            await finish(Result("error", "It was not run: Redis's replicas are not keeping up."))
+            await finish(await tool.run(arguments))
 
     try:
-        tool = await toolbox.find(log.state, use)
+        tool = await toolbox.find(log.state, use, Bench(store, log, number))
         if tool.write and not use.call.write:
-            raise Mistake(f"'{tool.name}' now needs approval. Ask for it again.")
-    except Mistake as mistake:
-        await finish(Result("error", str(mistake)))
+            raise Refused(f"'{tool.name}' now needs approval. Ask for it again.")
+    except Mistake as why:
+        await finish(
+            failure("not_allowed" if isinstance(why, Refused) else "unreachable", str(why))
+        )
     else:
         await (to_the_end(write(tool)) if use.call.write else read(tool))

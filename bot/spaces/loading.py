@@ -1,6 +1,7 @@
 """Puts a space together from its file and the roles and rule sets that it names."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -37,7 +38,7 @@ class Loader:
     roles: list[tuple[Role, Source]] = field(default_factory=list)
 
     def space(self, source: Source) -> Space | None:
-        data = without(source, ("acts",), self.problems)
+        data = copy(source.data)
         if isinstance(data, dict):
             if isinstance(data.get("roles"), list | str):
                 data["roles"] = [

@@ -1,5 +1,6 @@
 """Spaces, roles and rule sets, with every name already resolved."""
 
+import itertools
 import math
 import re
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ def _one_or_more(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     """One name needs no brackets, but several do."""
     if isinstance(value, str) and "," in value:
         raise ValueError(f"write several as a list: [{value}]")
@@ -39,9 +40,9 @@ Name = Annotated[
     Field(max_length=70, pattern=r"^[^\x00-\x08\x0e-\x1f]*$"),
     AfterValidator(lambda name: " ".join(name.split())),
 ]
-Names = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
+Names = Annotated[tuple[Text, ...], BeforeValidator(listed)]
 ChatId = Annotated[str, AfterValidator(_chat_id)]
-ChatIds = Annotated[tuple[ChatId, ...], BeforeValidator(_listed)]
+ChatIds = Annotated[tuple[ChatId, ...], BeforeValidator(listed)]
 Count = Annotated[int, Field(ge=1)]
 
 
@@ -77,6 +78,14 @@ class Limits(Written):
     output_tokens: Count | None = None
 
 
+class Act(Written):
+    name: Name
+    goal: str = ""
+    rounds: Count = 1
+    tools: Names | None = None  # None: whatever each role has
+    writes: Annotated[int, Field(ge=0)] | None = None
+
+
 class ReviewRules(Written):
     revisions: Annotated[int, Field(ge=0, le=10)] = 2
     unreadable: Literal["person", "unreviewed"] = "person"
@@ -106,6 +115,7 @@ class Space(Written):
     critic: Role | Literal["human"] | None = None
     candidates: Annotated[int, Field(ge=1, le=5)] = 1
     review: ReviewRules = ReviewRules()
+    acts: tuple[Act, ...] = ()
     specify_task: bool = False
     plan_task: bool = False
     propose_cast: bool = False
@@ -117,7 +127,14 @@ class Space(Written):
 
     @property
     def rounds(self) -> int:
-        return self.limits.rounds or (12 if self.mode == "role_play" else 2)
+        usual = sum(act.rounds for act in self.acts) or (12 if self.mode == "role_play" else 2)
+        return self.limits.rounds or usual
+
+    def act(self, round_number: int) -> Act | None:
+        """The last act goes on for any rounds beyond the plan."""
+        ends = itertools.accumulate(act.rounds for act in self.acts)
+        later = (act for act, end in zip(self.acts, ends, strict=True) if round_number <= end)
+        return next(later, self.acts[-1] if self.acts else None)
 
     @property
     def cast(self) -> list[str]:

@@ -16,7 +16,7 @@ from mcp.client.streamable_http import streamable_http_client
 from bot.config import McpServer
 from bot.errors import Mistake
 from bot.project import Project
-from bot.tools.tool import Result, Tool
+from bot.tools.tool import Result, Tool, failure
 
 CONNECT_SECONDS = 30
 
@@ -127,13 +127,17 @@ class McpSource:
             async with asyncio.timeout(self.config.timeout_seconds):
                 answer = await client.call_tool(name, arguments)
         except TimeoutError:
-            return Result("unknown", f"No answer came in {self.config.timeout_seconds:g} s.")
+            return Result(
+                "unknown", f"No answer came in {self.config.timeout_seconds:g} s.", "timeout"
+            )
         except Exception as error:
             if isinstance(error, MCPError) and error.code in REFUSALS:
-                return Result("error", str(error))
-            return Result("unknown", f"The server '{self._name}' broke off: {_cause(error)}.")
+                return failure("bad_arguments", str(error))
+            return Result(
+                "unknown", f"The server '{self._name}' broke off: {_cause(error)}.", "unreachable"
+            )
         text = "\n".join(map(_text, answer.content)) or str(answer.structured_content or "")
-        return Result("error" if answer.is_error else "ok", text)
+        return failure("tool_error", text) if answer.is_error else Result("ok", text)
 
 
 def _text(block: mcp_types.ContentBlock) -> str:

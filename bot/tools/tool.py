@@ -1,18 +1,20 @@
 """A tool as agents see it, wherever it comes from."""
 
 import json
-from collections.abc import Callable, Coroutine
+import re
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import jsonschema
 from pydantic_core import from_json
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
+from bot.errors import Mistake
 from bot.meeting.prompts import wire_name
-from bot.meeting.values import ErrorCode, Outcome, ToolCall
+from bot.meeting.values import ErrorCode, Fault, Outcome, ToolCall
 from bot.text import shorten, suggest, well_formed
 
 
@@ -23,6 +25,7 @@ class Result:
     outcome: Outcome
     text: str
     code: ErrorCode | None = None
+    file: str = ""
 
 
 def failure(code: ErrorCode, text: str) -> Result:
@@ -43,34 +46,57 @@ class Tool:
         function = {"name": name, "description": description, "parameters": self.schema}
         return {"type": "function", "function": function}
 
-    def fault_in(self, arguments: Any) -> str | None:
-        """Why the arguments don't fit. Where the schema itself is broken, the tool must judge."""
-        if not isinstance(arguments, dict):
-            return "The arguments must be a JSON object."
-        kind = jsonschema.validators.validator_for(self.schema)
-        with suppress(jsonschema.SchemaError, Unresolvable):
-            kind.check_schema(self.schema)
-            # An empty registry keeps a $ref from being fetched.
-            errors = kind(self.schema, registry=Registry()).iter_errors(arguments)
-            if error := jsonschema.exceptions.best_match(errors):
-                return f"Bad arguments at {error.json_path}: {shorten(error.message, 300)}"
-        return None
+
+Attachments = Mapping[str, Callable[[], Awaitable[bytes]]]
+
+
+class Workbench(Protocol):
+    """What built-in tools need of the meeting that they serve."""
+
+    async def attachments(self) -> Attachments: ...
+
+    async def keep(self, picture: bytes) -> str:
+        """Returns the name under which people get it."""
+
+    async def reserve(self, model: str, tokens: int) -> int | None:
+        """The call's number, or None if the budget does not allow it."""
+
+    async def settle(self, call: int, tokens: int | None, counted: bool = False) -> None: ...
+
+
+def exact(written: str, schema: dict[str, Any]) -> str:
+    """Arguments that fit the schema, written again so that what people approve is what the tool
+    gets, even if a key repeats. Where the schema itself is broken, the tool must judge."""
+    try:
+        arguments = from_json(well_formed(written).strip() or "{}")
+        rewritten = json.dumps(arguments, ensure_ascii=False, allow_nan=False)
+    except ValueError as error:
+        raise Mistake(f"The arguments aren't JSON: {error}.") from None
+    if not isinstance(arguments, dict):
+        raise Mistake("The arguments must be a JSON object.")
+    kind = jsonschema.validators.validator_for(schema)
+    with suppress(jsonschema.SchemaError, Unresolvable):
+        kind.check_schema(schema)
+        # An empty registry keeps a $ref from being fetched.
+        errors = kind(schema, registry=Registry()).iter_errors(arguments)
+        if misfit := jsonschema.exceptions.best_match(errors):
+            raise Mistake(f"Bad arguments at {misfit.json_path}: {shorten(misfit.message, 300)}")
+    return rewritten
 
 
 def interpret(
     tools: list[Tool], name: str, written: str, reference: str
-) -> tuple[ToolCall, str | None]:
+) -> tuple[ToolCall, Fault | None]:
     """The call that a model asked for, and the reason why it can't be made, if there is one."""
     offered = {wire_name(tool.name): tool for tool in tools}
-    tool = offered.get(wire_name(name))
-    if not tool:
-        unknown = ToolCall(shorten(well_formed(name), 100) or "?", "{}", reference=reference)
-        return unknown, f"You have no such tool. {suggest(name, offered)}"
+    if not (tool := offered.get(wire_name(name))):
+        # The name is the model's own text, and will be shown as evidence.
+        shown = re.sub(r"[^\w.-]", "_", well_formed(name).replace("__", ".", 1))[:64] or "?"
+        fault = Fault("not_allowed", f"You have no such tool now. {suggest(name, offered)}")
+        return ToolCall(shown, "{}", reference=reference), fault
     try:
-        arguments = from_json(well_formed(written).strip() or "{}")
-        # Written again, so that what people approve is what the tool gets, even if a key repeats.
-        exact = json.dumps(arguments, ensure_ascii=False, allow_nan=False)
-    except ValueError as error:
-        return ToolCall(tool.name, "{}", reference=reference), f"The arguments aren't JSON: {error}"
-    fault = tool.fault_in(arguments)
-    return ToolCall(tool.name, exact, tool.write and not fault, reference), fault
+        arguments = exact(written, tool.schema)
+    except Mistake as mistake:
+        return ToolCall(tool.name, "{}", reference=reference), Fault("bad_arguments", str(mistake))
+    schema = json.dumps(tool.schema) if tool.write else ""
+    return ToolCall(tool.name, arguments, tool.write, reference, schema), None

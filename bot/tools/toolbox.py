@@ -2,19 +2,30 @@
 
 import asyncio
 import importlib
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from bot.config import McpServer
-from bot.errors import Mistake
+import structlog
+
+from bot.config import BUILT_IN_TOOLS, McpServer, PythonTools, ToolSource
+from bot.errors import Mistake, Refused
 from bot.meeting.state import State, Use
-from bot.meeting.values import Place
+from bot.meeting.uses import writes_left
+from bot.meeting.values import Place, Turn
 from bot.project import Project
 from bot.text import suggest
-from bot.tools.tool import Tool
+from bot.tools.built_in.code import code_executor
+from bot.tools.built_in.files import file_reader
+from bot.tools.built_in.images import image_generator
+from bot.tools.built_in.web import web_fetch
+from bot.tools.python import python_tool
+from bot.tools.tool import Tool, Workbench
 
 if TYPE_CHECKING:
     from bot.tools.mcp import McpSource
+
+logger = structlog.get_logger()
 
 
 class Toolbox:
@@ -22,37 +33,102 @@ class Toolbox:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._sources: dict[str, McpSource] = {}
+        self._servers: dict[str, McpSource] = {}
         self._retired: list[McpSource] = []
         self._listed: dict[str, list[Tool]] = {}
 
-    async def offer(self, state: State, speaker: str) -> list[Tool]:
-        """A server that is down still offers what it had, so that the agent hears of the fault."""
-        offered: list[Tool] = []
-        role = state.space.role(speaker)
-        granted = role.tools if role else ()
-        for server in dict.fromkeys(name.partition(".")[0] for name in granted):
-            try:
-                tools = await self._tools_of(server, state.place)
-            except Mistake:
-                if server not in self._listed:
-                    raise
-                tools = self._listed[server]
-            names = [tool.name for tool in tools]
-            for name in granted:
-                if tools and name.startswith(f"{server}.") and name not in [*names, f"{server}.*"]:
-                    raise Mistake(f"There is no tool '{name}'. {suggest(name, names)}")
-            offered += [tool for tool in tools if _among(tool.name, granted)]
-        return offered
+    async def offer(self, state: State, turn: Turn, bench: Workbench) -> list[Tool]:
+        """What both the role and the act allow."""
+        role, act = state.space.role(turn.speaker), state.space.act(turn.round)
+        tools = await self.granted(role.tools if role else (), state.place, bench)
+        # A draft that may be thrown away must not have changed anything.
+        competing = turn.draft and state.space.candidates > 1
+        may_write = not competing and writes_left(state, turn.round) > 0
+        return [
+            tool
+            for tool in tools
+            if (may_write or not tool.write)
+            and (not act or act.tools is None or _among(tool.name, act.tools))
+        ]
 
-    async def find(self, state: State, use: Use) -> Tool:
-        """The tool, on a live server, unless the config or the role's template has lost it."""
+    async def granted(self, names: Sequence[str], place: Place, bench: Workbench) -> list[Tool]:
+        """A server that is down still offers what it had, so the agent hears of the fault."""
+        named = [name.partition(".")[0] for name in names if name != "*"]
+        granted: list[Tool] = []
+        for origin in dict.fromkeys(
+            [*named, *(self._project.config.sources if "*" in names else ())]
+        ):
+            try:
+                tools = await self.tools_of(origin, place, bench)
+            except Mistake as mistake:
+                if origin in named and origin not in self._listed:
+                    raise
+                logger.warning(str(mistake))
+                tools = self._listed.get(origin, [])
+            self._must_exist([name for name in names if name.startswith(f"{origin}.")], tools)
+            granted += [tool for tool in tools if _among(tool.name, names)]
+        return granted
+
+    async def find(self, state: State, use: Use, bench: Workbench) -> Tool:
+        """The tool, on a live server. `Refused` if the config or the role has lost it."""
         name = use.call.tool
         if not self._withdrawn(state, use):
-            for tool in await self._tools_of(name.partition(".")[0], state.place):
+            for tool in await self.tools_of(name.partition(".")[0], state.place, bench):
                 if tool.name == name:
                     return tool
-        raise Mistake(f"The tool '{name}' has been taken away.")
+        raise Refused(f"The tool '{name}' has been taken away.")
+
+    async def tools_of(self, origin: str, place: Place, bench: Workbench) -> list[Tool]:
+        """Those of one source, or one built-in tool."""
+        if origin in BUILT_IN_TOOLS:
+            return [await self._built_in(origin, place, bench)]
+        source = self._project.config.sources.get(origin)
+        if not source or not _serves(source, place):
+            return []
+        if isinstance(source, PythonTools):
+            tools = await asyncio.to_thread(self._functions, origin, source)
+        else:
+            tools = await (await self._server(origin, source)).tools()
+        # A policy under a misspelt name would leave its tool under a weaker one.
+        policies = self._project.config.approvals.tools
+        self._must_exist([name for name in policies if name.startswith(f"{origin}.")], tools)
+        self._listed[origin] = tools
+        return tools
+
+    async def close(self) -> None:
+        for server in (*self._servers.values(), *self._retired):
+            await server.close()
+
+    async def _built_in(self, name: str, place: Place, bench: Workbench) -> Tool:
+        """What the config opens to them is, like its other tools, not for direct messages."""
+        project, config = self._project, self._project.config
+        match name:
+            case "code_executor":
+                return code_executor()
+            case "web_fetch":
+                return web_fetch(() if place.direct else config.web_fetch.allow)
+            case "file_reader":
+                folder = None if place.direct else config.file_reader.folder
+                return file_reader(folder and project.folder / folder, await bench.attachments())
+        return image_generator(project, bench)
+
+    def _functions(self, origin: str, source: PythonTools) -> list[Tool]:
+        return [
+            python_tool(origin, reference, self._project.folder, write, source.timeout_seconds)
+            for reference in source.functions
+            for write in [reference.partition(":")[2] not in source.read_only]
+        ]
+
+    async def _server(self, name: str, config: McpServer) -> "McpSource":
+        # Most meetings need no server, and the import would hold up every click for a second.
+        await asyncio.to_thread(importlib.import_module, "bot.tools.mcp")
+        from bot.tools.mcp import McpSource
+
+        if name in self._servers and self._servers[name].config != config:
+            self._retired.append(self._servers.pop(name))  # a write may still be running on it
+        if name not in self._servers:
+            self._servers[name] = McpSource(name, config, self._project)
+        return self._servers[name]
 
     def _withdrawn(self, state: State, use: Use) -> bool:
         with suppress(Mistake):  # a template that is gone or broken leaves the meeting its copy
@@ -61,31 +137,20 @@ class Toolbox:
             return role is not None and not _among(use.call.tool, role.tools)
         return False
 
-    async def close(self) -> None:
-        for source in (*self._sources.values(), *self._retired):
-            await source.close()
-
-    async def _tools_of(self, server: str, place: Place) -> list[Tool]:
-        config = self._project.config.mcp_servers.get(server)
-        if not config or not _serves(config, place):
-            return []
-        # Most meetings need no server, and the import would hold up every click for a second.
-        await asyncio.to_thread(importlib.import_module, "bot.tools.mcp")
-        from bot.tools.mcp import McpSource
-
-        if server in self._sources and self._sources[server].config != config:
-            self._retired.append(self._sources.pop(server))  # a write may still be running on it
-        if server not in self._sources:
-            self._sources[server] = McpSource(server, config, self._project)
-        self._listed[server] = await self._sources[server].tools()
-        return self._listed[server]
+    def _must_exist(self, names: list[str], tools: list[Tool]) -> None:
+        known = [tool.name for tool in tools]
+        for name in names:
+            if known and name not in known and not name.endswith(".*"):
+                raise Mistake(f"There is no tool '{name}'. {suggest(name, known)}")
 
 
-def _among(tool: str, granted: tuple[str, ...]) -> bool:
-    return tool in granted or f"{tool.partition('.')[0]}.*" in granted
+def _among(tool: str, names: Sequence[str]) -> bool:
+    """`*` stands for every tool of the config's sources, and for no built-in one."""
+    origin, _, own = tool.partition(".")
+    return tool in names or bool(own and {"*", f"{origin}.*"} & set(names))
 
 
-def _serves(config: McpServer, place: Place) -> bool:
+def _serves(source: ToolSource, place: Place) -> bool:
     if place.direct:
-        return config.direct_messages
-    return not place.in_chat or config.channels is None or place.channel_id in config.channels
+        return source.direct_messages
+    return not place.in_chat or source.channels is None or place.channel_id in source.channels

@@ -1,6 +1,7 @@
 """A team on a chat platform, with Greenroom serving it."""
 
 import asyncio
+import re
 
 from adapters.cli.serving import Service
 from bot.llm.client import Models
@@ -93,6 +94,10 @@ class Team:
         await eventually(lambda: "Stop" not in self.chat.thread(thread)[0].buttons)
         return ending
 
+    async def deny(self, user, card, reason=""):
+        form = await self.chat.click(user, card, "Deny")
+        await self.chat.submit(form, {"Reason": reason} if reason else {})
+
     async def told(self, user, text):
         """A private answer or, to a message on Discord, which allows none, an open one."""
 
@@ -108,6 +113,11 @@ class Team:
     async def told_privately(self, user, text):
         private = self.chat.private
         return (await eventually(lambda: [t for u, t in private if u == user and text in t]))[-1]
+
+    def pinged(self):
+        """Takes the pings that a test expects, so that only others count against it."""
+        pings, self.chat.pings[:] = list(self.chat.pings), []
+        return [re.sub(r"[<@&>]", "", ping) for ping in pings]
 
     async def idle(self, db):
         """Until no queue has anything left to do."""

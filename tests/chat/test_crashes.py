@@ -90,10 +90,45 @@ async def test_a_write_that_was_killed_is_not_run_again(team, chat, model):
     team.folder.write("release", "")
 
     await team.spawn()
-    await team.post(thread, "outcome unknown")
+    notice = await team.post(thread, "Outcome unknown")
     assert len(team.folder.writes) == 1
     await eventually(lambda: len(model.requests) > 1)
-    assert "Outcome unknown" in model.requests[1].text
+    assert '"code": "outcome_unknown"' in model.requests[1].text
+    assert notice.buttons == ["It worked", "It didn't", "Run again"]
+
+    await team.ended(thread)
+    await chat.click(team.lee, notice, "Run again")
+    await team.told_privately(team.lee, "not an approver")
+    await chat.click(team.kim, notice, "Run again")
+    again = await team.card(thread, "Approve")
+    assert len(team.folder.writes) == 1
+    await chat.click(team.kim, again, "Approve")
+    await eventually(lambda: "Done." in again.text)
+    assert (len(team.folder.writes), notice.buttons) == (2, [])
+
+
+async def test_votes_and_timers_survive_a_kill(team, chat, model, db):
+    with_write(team, model)
+    sam = chat.add_user("Sam")
+    policy = {"approvers": [team.id(team.kim)], "quorum": 2, "escalate_to": [team.id(sam)]}
+    team.folder.config(approvals=policy | {"escalate_seconds": 6})
+    first = await team.spawn()
+    thread = await team.mention("It is down")
+    card = await team.card(thread, "Approve")
+    await chat.click(team.kim, card, "Approve")
+    await chat.click(team.kim, card, "Approve")
+    await team.told_privately(team.kim, "already approved")
+    await eventually(lambda: "Approved by Kim. 1 of 2" in card.text)
+    await team.idle(db)
+    await team.kill(first)
+
+    await team.spawn()
+    await team.post(thread, "you may now approve")
+    assert team.folder.writes == []
+    await chat.click(sam, card, "Approve")
+    await team.ended(thread)
+    assert len(team.folder.writes) == 1
+    assert team.pinged() == [sam]
 
 
 async def test_a_replica_that_outlived_its_lease_doubles_nothing(team, chat, model, db):

@@ -55,7 +55,7 @@ async def test_arguments_that_could_not_be_shown_cannot_be_approved(
     thread = await team.mention("It is down")
     card = await team.card(thread, "Deny")
     assert card.buttons == ["Deny"]
-    await chat.click(team.kim, card, "Deny")
+    await team.deny(team.kim, card)
     await team.ended(thread)
     await eventually(lambda: not card.buttons)
 

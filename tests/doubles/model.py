@@ -1,11 +1,14 @@
 """An OpenAI-compatible server on loopback, which replies from a script and keeps the bill."""
 
 import asyncio
+import base64
 import json
 import re
 from dataclasses import dataclass, field
 
 from aiohttp import web
+
+PNG = b"\x89PNG\r\n\x1a\n a picture"
 
 
 @dataclass
@@ -57,6 +60,7 @@ class Model:
     def __init__(self):
         self.script = []
         self.requests = []
+        self.pictures = []
         self.billed = 0
         self.output = 0
 
@@ -75,6 +79,7 @@ class Model:
     async def __aenter__(self):
         app = web.Application(client_max_size=64 << 20)
         app.router.add_post("/v1/chat/completions", self._complete)
+        app.router.add_post("/v1/images/generations", self._draw)
         self._runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.1)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
@@ -83,6 +88,14 @@ class Model:
 
     async def __aexit__(self, *_):
         await self._runner.cleanup()
+
+    async def _draw(self, http):
+        self.pictures.append(await http.json())
+        self.billed += 300
+        usage = {"input_tokens": 20, "output_tokens": 280, "total_tokens": 300}
+        return web.json_response(
+            {"data": [{"b64_json": base64.b64encode(PNG).decode()}], "usage": usage}
+        )
 
     async def _complete(self, http):
         key = http.headers["Authorization"].removeprefix("Bearer ")

@@ -20,6 +20,10 @@ WRITE = ToolCall("ops.roll_back", '{"service": "api"}', write=True)
 READ = ToolCall("ops.status", "{}")
 
 
+def vote(use, by, approve=True, policy=POLICY):
+    return (c.Approve if approve else c.Deny)(use, c.Standing(by, policy))
+
+
 class Table:
     def __init__(self, place=THREAD, topic="Shard?", variables=None, **keys):
         space = {"name": "duo", "roles": [role("Ada"), role("Bob")], "minutes": False, **keys}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -15,9 +16,9 @@ from bot.meeting.forks import fork
 from bot.meeting.limits import token_limit
 from bot.meeting.messages import status
 from bot.meeting.steps import is_busy
-from bot.meeting.values import Person, Policy
+from bot.meeting.values import Person, Policy, Timing
 from bot.runtime.entries import Entry, decode, encode
-from tests.meeting.table import KIM, LEE, READ, SAM, WRITE, Table
+from tests.meeting.table import KIM, LEE, READ, SAM, WRITE, Table, vote
 from tests.support import role
 
 AT_A_TERMINAL = Person("terminal:kim", "kim")
@@ -26,7 +27,10 @@ policies = st.builds(
     Policy,
     st.sampled_from([(KIM.id, LEE.id), (KIM.id,), (LEE.id, AT_A_TERMINAL.id), ()]),
     st.sampled_from([1, 1, 2]),
+    st.sampled_from([True, True, False]),
+    frozen_by=st.sampled_from(["", "", "", "Sam"]),
 )
+TIMED = replace(WRITE, arguments="{}", timing=Timing(remind=30, expire=70))
 REPLIES = [
     "",
     "Thanks!",
@@ -63,21 +67,23 @@ class Meeting(RuleBasedStateMachine):
         self.policy = Policy((KIM.id, LEE.id))
         self.calls, self.bills = [], {}
         self.approvals, self.denied, self.writes = {}, set(), Counter()
-        self.rounds_allowed = 2
+        self.rounds_allowed, self.now = 2, 0
 
     def send(self, command):
         ended = self.table.state.ending
         events = []
         with suppress(Refused):
-            events = self.table.do(command)
+            events = self.table.do(command, self.now)
         for event in events:
             if isinstance(event, e.Reserved):
                 assert not ended
                 self.calls.append(event)
             if isinstance(event, e.WriteBegan):
-                assert not ended
+                assert not ended or self.table.state.uses[event.use].rerun
+                assert not self.policy.frozen_by
                 assert event.use not in self.denied
                 listed = self.approvals.get(event.use, set()) & set(self.policy.approvers)
+                listed -= set() if self.policy.self_approval else {KIM.id}
                 assert len(listed) >= self.policy.quorum
                 self.writes[event.use] += 1
         return events
@@ -90,7 +96,7 @@ class Meeting(RuleBasedStateMachine):
         state = self.table.state
         self.send(c.Reserve(len(state.turns) - 1 - back, "m", counted, 1000, len(state.history)))
 
-    @rule(tools=st.lists(st.sampled_from([WRITE, WRITE, READ]), max_size=2), share=st.floats(0, 1))
+    @rule(tools=st.lists(st.sampled_from([WRITE, TIMED, READ]), max_size=2), share=st.floats(0, 1))
     def take_a_turn(self, tools, share):
         state = self.table.state
         self.send(c.StartCard(len(state.cards) - 1, KIM))
@@ -117,11 +123,11 @@ class Meeting(RuleBasedStateMachine):
 
     @precondition(lambda self: self.table.state.uses)
     @rule(back=recent, by=people, approve=st.sampled_from([True, True, False]), then=st.booleans())
-    def vote(self, back, by, approve, then):
+    def click(self, back, by, approve, then):
         use = self.use(back)
         if approve and by.id in self.policy.approvers and by.platform == "slack":
             self.approvals.setdefault(use, set()).add(by.id)
-        if self.send(c.Vote(use, by, approve, self.policy)) and not approve:
+        if self.send(vote(use, by, approve, self.policy)) and not approve:
             self.denied.add(use)
         if then:
             self.begin_write(back)
@@ -142,6 +148,25 @@ class Meeting(RuleBasedStateMachine):
     def run_out_of_context(self, must):
         for turn in self.table.ready[:1]:
             self.send(c.MakeRoom(turn, must))
+
+    @precondition(lambda self: self.table.state.uses)
+    @rule(back=recent, by=people, act=st.sampled_from(["edit", "again", "confirm"]))
+    def reissue(self, back, by, act):
+        """Whatever comes of it is another use, for which the books hold no approval."""
+        use, standing = self.use(back), c.Standing(by, self.policy)
+        commands = {
+            "edit": c.EditWrite(use, standing, f'{{"n": {use}}}'),
+            "again": c.RunAgain(use, standing),
+            "confirm": c.Confirm(use, standing, True),
+        }
+        if self.send(commands[act]):
+            assert by.id in self.policy.approvers
+            self.denied.add(use)
+
+    @rule()
+    def let_time_pass(self):
+        self.now += 40
+        self.denied |= {x.use for x in self.send(c.Tick()) if isinstance(x, e.ToolFinished)}
 
     @rule(policy=policies)
     def edit_the_config(self, policy):

@@ -1,5 +1,7 @@
 """Turn order, limits and endings."""
 
+from dataclasses import replace
+
 import pytest
 
 from bot.errors import Refused
@@ -8,7 +10,7 @@ from bot.meeting import events as e
 from bot.meeting.messages import agent_status
 from bot.meeting.steps import RunTool, steps
 from bot.meeting.values import TERMINAL, Person, Place, Policy
-from tests.meeting.table import KIM, LEE, POLICY, READ, WRITE, Table
+from tests.meeting.table import KIM, LEE, POLICY, READ, WRITE, Table, vote
 from tests.support import role
 
 
@@ -90,17 +92,17 @@ def test_a_question_goes_to_the_role_that_it_fits(question, answerer):
 
 def test_reads_do_not_wait_for_a_write_and_writes_keep_their_order():
     table = Table()
-    table.say("Why.", WRITE, READ, WRITE)
-    table.do(c.Vote(2, KIM, True, POLICY))
+    table.say("Why.", WRITE, READ, replace(WRITE, arguments="{}"))
+    table.do(vote(2, KIM, True, POLICY))
     assert steps(table.state) == [RunTool(1)]
-    table.do(c.Vote(0, KIM, False, POLICY))
+    table.do(vote(0, KIM, False, POLICY))
     assert steps(table.state) == [RunTool(1), RunTool(2)]
 
 
 def test_an_approver_who_is_taken_away_before_the_write_no_longer_counts():
     table = Table()
     table.say("Why.", WRITE)
-    table.do(c.Vote(0, KIM, True, POLICY))
+    table.do(vote(0, KIM, True, POLICY))
     assert table.do(c.BeginWrite(0, Policy((LEE.id,)))) == [e.ApprovalLapsed(0, ())]
     assert table.state.phase == "approval"
 
@@ -108,10 +110,10 @@ def test_an_approver_who_is_taken_away_before_the_write_no_longer_counts():
 def test_one_person_makes_no_quorum_of_two():
     table, policy = Table(), Policy(POLICY.approvers, quorum=2)
     table.say("Why.", WRITE)
-    table.do(c.Vote(0, KIM, True, policy))
+    table.do(vote(0, KIM, True, policy))
     with pytest.raises(Refused, match="already approved"):
-        table.do(c.Vote(0, KIM, True, policy))
-    table.do(c.Vote(0, LEE, True, policy))
+        table.do(vote(0, KIM, True, policy))
+    table.do(vote(0, LEE, True, policy))
     assert table.do(c.BeginWrite(0, policy)) == [e.WriteBegan(0)]
 
 
@@ -120,7 +122,7 @@ def test_a_write_is_settled_only_where_its_meeting_began():
     for table, outsider in ((Table(), keyboard), (Table(Place(TERMINAL)), KIM)):
         table.say("Why.", WRITE)
         with pytest.raises(Refused, match="only there"):
-            table.do(c.Vote(0, outsider, True, Policy((outsider.id,))))
+            table.do(vote(0, outsider, True, Policy((outsider.id, TERMINAL))))
 
 
 def test_a_turn_cannot_call_tools_without_end():

@@ -4,7 +4,7 @@ import pytest
 
 from bot.errors import Refused
 from bot.meeting import commands as c
-from bot.meeting.steps import deadline
+from bot.meeting.timers import deadline
 from tests.meeting.table import KIM, LEE, Table
 from tests.support import role
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from bot.meeting import commands as c
-from bot.meeting.values import Policy
+from bot.meeting.values import KEYBOARD
 from tests.doubles.model import Say
 from tests.runtime.conftest import KIM
 from tests.support import OPS, eventually, free_port
@@ -26,7 +26,7 @@ def ends(log):
 
 
 async def approve(log, driver):
-    await log.submit(c.Vote(0, KIM, True, Policy()))
+    await log.submit(c.Approve(0, c.Standing(KIM, KEYBOARD)))
     await driver.drive(log)
 
 
@@ -121,3 +121,24 @@ async def test_a_server_over_http_gets_its_headers_and_cannot_leak_them(
     await approve(log, driver)
     assert ends(log) == [("ok", "api now runs version 41"), ("ok", "Bearer [secret]")]
     assert len(folder.writes) == 1
+
+
+async def test_a_tool_outside_the_act_is_refused(folder, model, meet):
+    acts = [{"name": "look", "tools": ["ops.echo"]}, {"name": "do", "tools": []}]
+    folder.space(tools=["ops.*", "code_executor"], acts=acts, rounds=2)
+    model.script = [Say(calls=[("code_executor", {"code": "1"}), *ROLL_BACK.calls])]
+    log = await meet()
+    assert [request.tools for request in model.requests[::3]] == [["ops__echo"], []]
+    assert [use.end.code for use in log.state.uses] == ["not_allowed"] * 2
+
+
+async def test_a_picture_that_the_budget_cannot_pay_for_is_not_asked_for(folder, model, meet):
+    folder.space(tools=["image_generator"], limits={"tokens": 3000})
+    model.script = [Say(calls=[("image_generator", {"prompt": "A logo"})])]
+    log = await meet()
+    assert (log.state.uses[0].end.code, model.pictures) == ("not_allowed", [])
+
+
+async def test_a_policy_under_a_misspelt_name_stops_its_source(folder, meet):
+    folder.config(approvals={"tools": {"ops.rollback": {"quorum": 2}}})
+    assert "Did you mean 'ops.roll_back'?" in (await meet()).state.ending.detail

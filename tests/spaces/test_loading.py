@@ -106,7 +106,7 @@ def test_however_it_is_saved_a_space_is_the_same(folder, name, content):
         (("    system", "\tsystem"), "4: error: This can't be parsed"),
         (("name: Ada", "name: 产品经理"), "5: error: Two roles are called"),
         (("  - 产品", "    model: fast\n  - 产品"), "5: error: There is no model 'fast'"),
-        (("  - 产品", "    tools: [ops.x]\n  - 产品"), "5: error: There is no server 'ops'"),
+        (("  - 产品", "    tools: [ops.x]\n  - 产品"), "5: error: There is no source 'ops'"),
         (("  - 产品", "    tools: [web_fech]\n  - 产品"), "5: error: There is no tool 'web_fech'"),
         (("rule_sets", "limits: {tokens: 500}\nrule_sets"), "6: warning: 2 rounds need about"),
         ((SPACE, ""), "1: error: This must be keys with values"),
@@ -158,9 +158,9 @@ def test_built_in_roles_have_a_boundary_and_keep_it_short(folder):
 def test_a_bad_edit_keeps_the_last_config_but_no_approver(folder):
     folder.config(approvals={"approvers": ["slack:U1"]}, minutes_to_channel=True)
     project = folder.project()
-    assert project.policy.approvers == ("slack:U1",)
+    assert project.config.approvals.approvers == ("slack:U1",)
     folder.write("greenroom.yaml", "approvals: [")
-    assert (project.config.minutes_to_channel, project.policy.approvers) == (True, ())
+    assert (project.config.minutes_to_channel, project.config.approvals.approvers) == (True, ())
 
 
 def test_the_environment_wins_over_an_env_file_saved_on_windows(tmp_path):

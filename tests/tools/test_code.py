@@ -36,7 +36,6 @@ async def test_an_error_keeps_the_output_and_the_traceback():
         ("while True: pass", "timeout"),
         ("import time; time.sleep(5)", "timeout"),
         ("'a' * 10**9", "too_large"),
-        (7, "bad_arguments"),
     ],
 )
 async def test_failures_have_codes(program, error, monkeypatch):

@@ -54,8 +54,7 @@ async def test_a_long_file_comes_in_pages(read, shelf):
     assert first.startswith("a" * 7_000 + "\n")
     assert "offset=7000" in first
     assert (await read(name="long.txt", offset=7_000)).text == "end"
-    for offset in (7_003, -1, "next"):
-        assert (await read(name="long.txt", offset=offset)).code == "bad_arguments"
+    assert (await read(name="long.txt", offset=7_003)).code == "bad_arguments"
 
 
 async def test_failures_help_the_model_adapt(read, shelf):

@@ -126,7 +126,7 @@ async def test_a_slow_page_times_out(site, monkeypatch):
     assert (await fetch(site.url("/slow"))).code == "timeout"
 
 
-@pytest.mark.parametrize("url", ["", "site.test", "http://", "http://[", "http://a:b", None])
+@pytest.mark.parametrize("url", ["", "site.test", "http://", "http://[", "http://a:b"])
 async def test_a_bad_url_is_a_bad_argument(url):
     assert (await fetch(url)).code == "bad_arguments"
 

@@ -4,6 +4,7 @@ import re
 
 from adapters.chat.markdown.links import inert
 from adapters.chat.markdown.mentions import BREAK, URL, without_mentions
+from bot.text import shorten
 
 _MARKUP = re.compile(
     r"[\\`*]"
@@ -47,3 +48,8 @@ def _words(text: str) -> str:
 def _url(url: str) -> str:
     """A backslash would become part of the address; angle brackets protect it whole."""
     return f"<{url}>" if _MARKUP.search(url) else url
+
+
+def brief(text: str, length: int) -> str:
+    """The start of a text, as `literal` writes it."""
+    return literal(shorten(text, length))

@@ -37,12 +37,9 @@ _THREADS = ThreadPoolExecutor(4, "code_executor")
 
 def code_executor() -> Tool:
     async def run(arguments: dict[str, Any]) -> Result:
-        if fault := tool.fault_in(arguments):
-            return failure("bad_arguments", fault)
         return await asyncio.wrap_future(_THREADS.submit(_execute, arguments["code"]))
 
-    tool = Tool("code_executor", DESCRIPTION, SCHEMA, write=False, run=run)
-    return tool
+    return Tool("code_executor", DESCRIPTION, SCHEMA, write=False, run=run)
 
 
 class _Output:

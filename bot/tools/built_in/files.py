@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from bot.errors import Mistake
 from bot.text import named, shorten, suggest, well_formed
 from bot.tools.built_in.documents import text_of
-from bot.tools.tool import Result, Tool, failure
+from bot.tools.tool import Attachments, Result, Tool, failure
 
 PAGE = 7_000
 MAX_BYTES = 20_000_000
@@ -32,16 +32,12 @@ SCHEMA = {
     "additionalProperties": False,
 }
 
-Attachments = Mapping[str, Callable[[], Awaitable[bytes]]]
-
 # A long PDF takes seconds to parse, and is asked for again with each page.
 _cached_text_of = lru_cache(maxsize=2)(text_of)
 
 
 def file_reader(folder: Path | None, attachments: Attachments) -> Tool:
     async def run(arguments: dict[str, Any]) -> Result:
-        if fault := tool.fault_in(arguments):
-            return failure("bad_arguments", fault)
         attached = {name: load for name, load in attachments.items() if not _hidden(name)}
         files = await asyncio.to_thread(_files_in, folder) if folder else {}
         offset = int(arguments.get("offset", 0))
@@ -50,8 +46,7 @@ def file_reader(folder: Path | None, attachments: Attachments) -> Tool:
         listing = _section("Attachments", attached) + _section("In the folder", files)
         return _page(listing.strip() or "There are no files.", offset)
 
-    tool = Tool("file_reader", DESCRIPTION, SCHEMA, write=False, run=run)
-    return tool
+    return Tool("file_reader", DESCRIPTION, SCHEMA, write=False, run=run)
 
 
 def _hidden(name: str) -> bool:

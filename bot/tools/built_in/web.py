@@ -54,8 +54,6 @@ def web_fetch(allow: Sequence[str] = (), resolver: "AbstractResolver | None" = N
     guard = Guard.allowing(allow)
 
     async def run(arguments: dict[str, Any]) -> Result:
-        if fault := tool.fault_in(arguments):
-            return failure("bad_arguments", fault)
         try:
             async with asyncio.timeout(SECONDS):
                 page = await _download(arguments["url"].strip(), guard, resolver)
@@ -66,8 +64,7 @@ def web_fetch(allow: Sequence[str] = (), resolver: "AbstractResolver | None" = N
             return failed.result
         return Result("ok", well_formed(text) or "The page has no text. It may need JavaScript.")
 
-    tool = Tool("web_fetch", DESCRIPTION, SCHEMA, write=False, run=run)
-    return tool
+    return Tool("web_fetch", DESCRIPTION, SCHEMA, write=False, run=run)
 
 
 @dataclass(frozen=True)

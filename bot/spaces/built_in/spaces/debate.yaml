@@ -6,12 +6,12 @@ roles:
     system_prompt: >-
       You argue that the answer to the topic is yes. You name the gain, who gets it, and the price
       of doing nothing.
-    boundary: Argue for the proposal; leave the verdict to the judge.
+    boundary: Argue only that the answer is yes; leave the verdict to the judge.
   - name: Opponent
     system_prompt: >-
       You argue that the answer to the topic is no. You name the hidden cost, the weakest
       assumption, and a cheaper way to the same end.
-    boundary: Argue against the proposal; leave the verdict to the judge.
+    boundary: Argue only that the answer is no; leave the verdict to the judge.
   - name: Judge
     system_prompt: >-
       You have judged competitive debates for years. You weigh evidence, not confidence or length,

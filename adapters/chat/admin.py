@@ -1,0 +1,40 @@
+"""What only some people may do."""
+
+from contextlib import suppress
+
+from adapters.chat.desk import Desk
+from adapters.chat.markdown import brief
+from adapters.chat.platform import Post, Trouble
+from bot.errors import Mistake
+from bot.meeting.values import Person, Place
+from bot.runtime import freezing, keys
+
+FREEZING = ("freeze", "unfreeze")
+
+
+async def require(desk: Desk, place: Place, person: Person) -> None:
+    admins = desk.project.config.admins
+    if admins is not None and not await desk.is_among(place, person, admins):
+        raise Mistake("Only those under 'admins' in greenroom.yaml may do that.")
+
+
+async def set_freeze(desk: Desk, place: Place, person: Person, verb: str, key: str) -> str:
+    """With no admins listed anyone may freeze, but lifting it always takes someone listed."""
+    config = desk.project.config
+    approvers = (each for e in config.approvals.entries for each in (*e.approvers, *e.escalate_to))
+    listed = [*(config.admins or ()), *approvers]
+    open_to_all = verb == "freeze" and config.admins is None
+    if not (open_to_all or await desk.is_among(place, person, listed)):
+        raise Mistake(f"Only admins and approvers may {verb} writes.")
+    if verb == "freeze":
+        await freezing.freeze(desk.store, person)
+        said = "All writes are frozen, in every channel, until someone says `unfreeze`."
+    else:
+        await freezing.lift(desk.store)
+        said = "Writes can be approved again."
+    # A mention may be delivered several times at once.
+    first = await desk.store.redis.set(keys.note(f"freeze:{key}"), 1, nx=True, ex=600)
+    with suppress(Trouble):
+        if first:
+            await desk.platform.post(place, Post(f"{brief(person.name, 80)}: {said}"), key)
+    return "Done."

@@ -1,0 +1,99 @@
+"""The cards on which people settle a write."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable
+
+from adapters.chat.markdown import brief, code_block, literal
+from adapters.chat.platform import Button, Post, Style
+from bot.meeting import events as e
+from bot.meeting.approvals import NO_APPROVERS, approvers
+from bot.meeting.evidence import OUTCOMES
+from bot.meeting.state import State, Use
+from bot.meeting.uses import same_call
+from bot.meeting.values import Policy
+from bot.project import Project
+
+MakeButton = Callable[[str, str, int, Style], Button]
+
+# With these a card fits in Discord's 2,000 characters, however much of it has to be escaped.
+ARGUMENT_CHARACTERS = 700
+REASON_CHARACTERS = 200
+
+# What a platform would hide, act on or decode, even in a code block.
+UNSAFE = re.compile(r"[^ -~\n]|`(?=``)|<(?=[!@#\\&])|@(?=everyone|here|channel)|&(?=#?\w+;)", re.I)
+
+
+def approval(button: MakeButton, project: Project, state: State, number: int) -> Post:
+    use = state.uses[number]
+    arguments, tool = exact_arguments(use), brief(use.call.tool, 80)
+    lines = [f"**{literal(state.caller(use))}** asks to run **{tool}**, which writes."]
+    if use.reissued:
+        did = "asks to run it **again**" if state.uses[use.reissued.use].began else "edited it"
+        lines.append(f"{brief(use.reissued.by.name, 40)} {did}. Earlier approvals don't count.")
+    elif any(other.began and same_call(other.call, use.call) for other in state.uses[:number]):
+        lines.append("**This very write has already run in this meeting.**")
+    lines.append(f"Reason: {brief(use.reason, REASON_CHARACTERS) or 'none given'}")
+    if not fits_on_card(arguments):
+        lines.append("These arguments are only the start. **Read them in full above.**")
+        arguments = arguments[: ARGUMENT_CHARACTERS // 3] + " …"
+    standing = _standing(use, project.policy(state, use.call.tool))
+    text = "\n".join([*lines, code_block(arguments, "json"), standing])
+    if not use.awaits_approval:
+        return Post(text)
+    approve, deny = (
+        button("Approve", "approve", number, "primary"),
+        button("Deny", "deny", number, "danger"),
+    )
+    return Post(text, buttons=(approve, deny, button("Edit", "amend", number, "plain")))
+
+
+def unknown(button: MakeButton, use: Use) -> Post:
+    assert use.end
+    text = f"**Outcome unknown:** {brief(use.call.tool, 80)} {brief(use.call.arguments, 200)}\n"
+    match use.follow_up:
+        case e.Confirmed(by=by, worked=worked):
+            return Post(
+                f"{text}{brief(by.name, 80)} checked: it {'worked' if worked else 'did not work'}."
+            )
+        case e.Reissued(by=by):
+            return Post(f"{text}{brief(by.name, 80)} asked to run it again.")
+    choices = {"It worked": "worked", "It didn't": "failed", "Run again": "again"}
+    return Post(
+        f"{text}{brief(use.end.result, 200)} It may or may not have taken effect, and it will not "
+        "run again by itself. An approver should check.",
+        buttons=tuple(button(label, verb, use.id, "plain") for label, verb in choices.items()),
+    )
+
+
+def exact_arguments(use: Use) -> str:
+    """JSON for the very same value, in which no character is invisible or live."""
+    pretty = json.dumps(json.loads(use.call.arguments), ensure_ascii=False, indent=2)
+    return UNSAFE.sub(lambda found: _escaped(found[0]), pretty)
+
+
+def fits_on_card(arguments: str) -> bool:
+    return len(arguments.encode("utf-16-le")) // 2 <= ARGUMENT_CHARACTERS
+
+
+def _standing(use: Use, policy: Policy) -> str:
+    voters = list(dict.fromkeys(vote.by.name for vote in use.votes))
+    approved = f"Approved by {brief(', '.join(voters), 100)}. " if voters else ""
+    if use.end and use.end.by:
+        return f"{OUTCOMES[use.end.outcome].capitalize()} by {brief(use.end.by.name, 80)}."
+    if use.end:
+        return f"{approved}{OUTCOMES[use.end.outcome].capitalize()}."
+    if use.cleared:
+        return approved.strip()
+    if not approvers(use, policy):
+        return NO_APPROVERS
+    others = "" if policy.self_approval else " Whoever asked for it may not approve."
+    return f"{approved}{len(voters)} of {policy.quorum} approvals.{others}"
+
+
+def _escaped(character: str) -> str:
+    if character.isascii():
+        return f"\\u{ord(character):04x}"
+    visible = unicodedata.category(character)[0] not in "CZ"
+    return character if visible else json.dumps(character)[1:-1]

@@ -1,0 +1,122 @@
+"""`greenroom tools`, and `tools try`."""
+
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from adapters.cli.process import with_store
+from adapters.terminal.render import printable
+from adapters.terminal.views import print_json
+from bot.config import BUILT_IN_TOOLS
+from bot.errors import Mistake
+from bot.meeting.values import TERMINAL, Place
+from bot.project import Project
+from bot.runtime.freezing import frozen_by
+from bot.runtime.store import Store
+from bot.text import shorten, suggest
+from bot.tools.tool import Attachments, Tool, exact
+from bot.tools.toolbox import Toolbox
+
+HERE = Place(TERMINAL)
+
+
+@dataclass(frozen=True)
+class _Alone:
+    """The `Workbench` outside any meeting: no attachments, and no budget."""
+
+    folder: Path
+
+    async def attachments(self) -> Attachments:
+        return {}
+
+    async def keep(self, picture: bytes) -> str:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (path := self.folder / "tried.png").write_bytes(picture)
+        return str(path)
+
+    async def reserve(self, model: str, tokens: int) -> int:
+        return 0
+
+    async def settle(self, call: int, tokens: int | None, counted: bool = False) -> None:
+        if tokens:
+            print(f"{tokens:,} tokens", file=sys.stderr)
+
+
+def list_tools(as_json: bool) -> int:
+    project = Project()
+
+    async def work(_: Store) -> int:
+        toolbox, status = Toolbox(project), 0
+        for origin in (*BUILT_IN_TOOLS, *project.config.sources):
+            try:
+                for tool in await toolbox.tools_of(origin, HERE, _Alone(project.data_folder)):
+                    _show(tool, as_json)
+            except Mistake as mistake:
+                print(printable(project.secrets.hide_in_error(str(mistake))), file=sys.stderr)
+                status = 2
+        await toolbox.close()
+        return status
+
+    return with_store(project, work)
+
+
+def try_tool(name: str, written: str) -> int:
+    project = Project()
+
+    async def work(store: Store) -> int:
+        toolbox = Toolbox(project)
+        try:
+            tool = await _find(project, toolbox, name)
+            arguments = exact(written, tool.schema)
+            if tool.write:
+                await _confirm(store, tool, arguments)
+            result = await tool.run(json.loads(arguments))
+        finally:
+            await toolbox.close()
+        if result.outcome == "ok":
+            print(printable(project.secrets.hide(result.text)))
+            return 0
+        why = printable(project.secrets.hide_in_error(result.text))
+        unknown = tool.write and result.outcome == "unknown"
+        print(
+            f"{'Outcome unknown' if unknown else 'Failed'} ({result.code}): {why}", file=sys.stderr
+        )
+        return 1
+
+    return with_store(project, work)
+
+
+async def _find(project: Project, toolbox: Toolbox, name: str) -> Tool:
+    try:
+        bench = _Alone(project.data_folder / "pictures")
+        tools = {t.name: t for t in await toolbox.tools_of(name.partition(".")[0], HERE, bench)}
+    except Mistake as mistake:
+        raise Mistake(printable(project.secrets.hide_in_error(str(mistake)))) from None
+    if name not in tools:
+        known = tools or [*BUILT_IN_TOOLS, *(f"{each}.TOOL" for each in project.config.sources)]
+        raise Mistake(f"There is no tool '{name}'. {suggest(name, known)}")
+    return tools[name]
+
+
+async def _confirm(store: Store, tool: Tool, arguments: str) -> None:
+    if not sys.stdin.isatty():
+        raise Mistake(f"{tool.name} writes, and nobody is at the keyboard to approve that.")
+    print(
+        printable(f"{tool.name} writes. Run it with {arguments}? [y/N] "),
+        end="",
+        file=sys.stderr,
+        flush=True,
+    )
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise Mistake("It was not run.")
+    if by := await frozen_by(store):
+        raise Mistake(f"It was not run: {by} has frozen all writes.")
+
+
+def _show(tool: Tool, as_json: bool) -> None:
+    kind = "write" if tool.write else "read"
+    if as_json:
+        line = {"type": "tool", "name": tool.name, "kind": kind, "description": tool.description}
+        return print_json(line | {"schema": tool.schema})
+    print(printable(f"{kind:<6}{tool.name:<28} {shorten(tool.description, 70)}"))

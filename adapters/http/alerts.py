@@ -1,0 +1,110 @@
+"""`POST /alerts`: Alertmanager's payload, or a simple one."""
+
+import hashlib
+import hmac
+import json
+from collections.abc import Mapping
+from typing import Literal
+
+from aiohttp import web
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from redis.exceptions import RedisError
+
+from bot.meeting.values import Alert
+from bot.project import Project
+from bot.runtime.alerts import Labelled, receive
+from bot.runtime.store import Store
+from bot.text import clip, shorten
+
+PATH = "/alerts"
+DETAIL_CHARACTERS = 4000
+
+
+class _Sent(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    status: Literal["firing", "resolved"] = "firing"
+    labels: dict[str, str] = {}
+
+
+class _Simple(_Sent):
+    title: str = Field(min_length=1)
+    description: str = ""
+    id: str = ""
+    url: str = ""
+
+
+class _Prometheus(_Sent):
+    annotations: dict[str, str] = {}
+    fingerprint: str = ""
+    generator_url: str = Field("", alias="generatorURL")
+
+    def simplified(self) -> _Simple:
+        notes = dict(self.annotations)
+        title = ": ".join(filter(None, [self.labels.get("alertname"), notes.pop("summary", None)]))
+        return _Simple(
+            status=self.status,
+            labels=self.labels,
+            title=title or "Alert",
+            description=_lines(notes),
+            id=self.fingerprint or json.dumps(self.labels, sort_keys=True),
+            url=self.generator_url,
+        )
+
+
+class _Alertmanager(BaseModel):
+    alerts: list[_Prometheus]
+
+
+def route(project: Project, store: Store) -> web.RouteDef:
+    async def post(request: web.Request) -> web.Response:
+        token = project.settings.greenroom_webhook_token
+        if not (token and project.config.alerts.routes):
+            return _error(
+                404, "Set GREENROOM_WEBHOOK_TOKEN, and 'alerts: routes' in greenroom.yaml."
+            )
+        given = request.headers.get("Authorization", "").encode(errors="replace")
+        if not hmac.compare_digest(given, f"Bearer {token}".encode()):
+            return _error(401, "Send the header 'Authorization: Bearer TOKEN'.")
+        try:
+            alerts = [_labelled(project, each) for each in _parsed(await request.read())]
+        except ValidationError as invalid:
+            first = invalid.errors()[0]
+            return _error(400, f"{'.'.join(map(str, first['loc'])) or 'The body'}: {first['msg']}.")
+        try:
+            await receive(project, store, alerts)
+        except RedisError:
+            return _error(503, "Redis is away. Send it again.")
+        return web.json_response({"received": len(alerts)}, status=202)
+
+    return web.post(PATH, post)
+
+
+def _parsed(body: bytes) -> list[_Simple]:
+    try:
+        return [each.simplified() for each in _Alertmanager.model_validate_json(body).alerts]
+    except ValidationError as invalid:
+        if [error["type"] for error in invalid.errors()] != ["missing"]:
+            raise
+    return [_Simple.model_validate_json(body)]
+
+
+def _labelled(project: Project, sent: _Simple) -> Labelled:
+    hide = project.secrets.hide
+    identity = sent.id or json.dumps([sent.title, sent.labels], sort_keys=True)
+    details = "\n".join(filter(None, [sent.description, _lines(sent.labels), sent.url]))
+    alert = Alert(
+        hashlib.sha256(identity.encode()).hexdigest()[:16],
+        shorten(hide(sent.title), 200),
+        clip(hide(details), DETAIL_CHARACTERS),
+        sent.status,
+    )
+    return alert, sent.labels
+
+
+def _lines(pairs: Mapping[str, str]) -> str:
+    return "\n".join(f"{name}: {value}" for name, value in pairs.items())
+
+
+def _error(status: int, message: str) -> web.Response:
+    return web.json_response({"error": message}, status=status)

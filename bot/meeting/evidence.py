@@ -1,0 +1,29 @@
+"""Which tool calls really ran, and how they ended. It comes from the log, never from a model."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from bot.meeting import events as e
+from bot.meeting.state import Use
+from bot.meeting.values import Outcome
+
+OUTCOMES: dict[Outcome, str] = {
+    "ok": "done",
+    "error": "failed",
+    "denied": "denied",
+    "expired": "nobody answered",
+    "edited": "edited",
+    "cancelled": "cancelled",
+    "unknown": "outcome unknown",
+}
+
+
+def how_it_ended(end: e.ToolFinished) -> str:
+    code = f" ({end.code})" if end.outcome == "error" and end.code else ""
+    return OUTCOMES[end.outcome] + (f" by {end.by.name}" if end.by else code)
+
+
+def evidence(uses: Iterable[Use]) -> list[str]:
+    ended = ((use.call.tool, use.end) for use in uses if use.end and use.end.outcome != "edited")
+    lines = Counter(f"{tool}: {how_it_ended(end)}" for tool, end in ended)
+    return [line + f" ×{count}" * (count > 1) for line, count in lines.items()]

@@ -1,0 +1,74 @@
+"""How each event changes a tool use."""
+
+from dataclasses import replace
+from typing import Any, assert_never
+
+from bot.meeting import events as e
+from bot.meeting.state import Item, State, ToolRound, Use
+
+UseEvent = (
+    e.ToolsWanted
+    | e.Approved
+    | e.ApprovalLapsed
+    | e.Reminded
+    | e.Escalated
+    | e.Reissued
+    | e.WriteBegan
+    | e.ToolFinished
+    | e.Confirmed
+)
+
+
+def apply(state: State, event: UseEvent) -> State:
+    match event:
+        case e.ToolsWanted(turn, reason, calls, first, time):
+            batch = tuple(range(first, first + len(calls)))
+            askers = (state.start.by, *(question.by for question in state.questions[:1]))
+            wanted = zip(batch, calls, strict=True)
+            uses = (Use(n, turn, batch, call, reason, time, askers) for n, call in wanted)
+            return replace(state, uses=(*state.uses, *uses))
+        case e.Approved(use):
+            return _changed(state, use, votes=(*state.uses[use].votes, event), cleared=event.enough)
+        case e.ApprovalLapsed(use, kept):
+            votes = tuple(vote for vote in state.uses[use].votes if vote.by.id in kept)
+            return _changed(state, use, votes=votes, cleared=False)
+        case e.Reminded(use, count):
+            return _changed(state, use, reminders=count)
+        case e.Escalated(use):
+            return _changed(state, use, escalated=True)
+        case e.Reissued():
+            return _reissued(state, event)
+        case e.WriteBegan(use):
+            return _changed(state, use, began=True)
+        case e.ToolFinished(use):
+            state = _changed(state, use, end=event)
+            together = tuple(state.uses[n] for n in state.uses[use].batch)
+            return _told(state, ToolRound(together)) if all(u.end for u in together) else state
+        case e.Confirmed(use):
+            return _told(_changed(state, use, follow_up=event), event)
+        case _:
+            assert_never(event)
+
+
+def _reissued(state: State, event: e.Reissued) -> State:
+    """An edit takes the old use's place in its batch. A second run stands alone."""
+    old = state.uses[event.use]
+    call = replace(old.call, arguments=event.arguments)
+    batch = (event.new,) if old.end else tuple(event.new if n == old.id else n for n in old.batch)
+    askers, rerun = (*old.askers, event.by), old.rerun or old.end is not None
+    new = Use(event.new, old.turn, batch, call, old.reason, event.time, askers, event, rerun)
+    if old.end:
+        state = _changed(state, old.id, follow_up=event)
+        return replace(state, uses=(*state.uses, new))
+    state = _changed(state, old.id, end=e.ToolFinished(old.id, "edited", by=event.by))
+    uses = (replace(use, batch=batch) if use.id in batch else use for use in state.uses)
+    return replace(state, uses=(*uses, replace(new, escalated=old.escalated)))
+
+
+def _changed(state: State, use: int, **changes: Any) -> State:
+    changed = replace(state.uses[use], **changes)
+    return replace(state, uses=(*state.uses[:use], changed, *state.uses[use + 1 :]))
+
+
+def _told(state: State, item: Item) -> State:
+    return replace(state, history=(*state.history, item))

@@ -1,0 +1,70 @@
+"""The tool calls that a model asks for: which are let through, and how they end."""
+
+from dataclasses import replace
+
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.state import State
+from bot.meeting.values import Fault, ToolCall
+
+CALLS_IN_A_REPLY = 10
+FAILURES = 2  # of the very same call, in one turn
+
+
+def wanted(state: State, turn: int, answer: c.Answer, now: float) -> list[e.Event]:
+    first, calls, refusals = len(state.uses), list[ToolCall](), list[e.Event]()
+    for index, call in enumerate(answer.tool_calls):
+        if fault := answer.faults.get(index) or _refusal(state, turn, call, calls):
+            refusals.append(
+                e.ToolFinished(first + index, "error", fault.text, code=fault.code, time=now)
+            )
+            call = replace(call, write=False, schema="")  # nobody is asked about it
+        calls.append(call)
+    return [e.ToolsWanted(turn, answer.text, tuple(calls), first, now), *refusals]
+
+
+def writes_left(state: State, round_number: int) -> float:
+    """How many more writes may be asked for in the act that this round belongs to."""
+    act = state.space.act(round_number)
+    if not act or act.writes is None:
+        return float("inf")
+    asked = (use for use in state.uses if use.call.write and not use.reissued)
+    return act.writes - sum(state.space.act(state.turns[use.turn].round) is act for use in asked)
+
+
+def finish(state: State, command: c.FinishTool, now: float) -> list[e.Event]:
+    if state.uses[command.use].end:
+        return []
+    return [
+        e.ToolFinished(
+            command.use, command.outcome, command.result, None, command.code, now, command.file
+        )
+    ]
+
+
+def orphaned(state: State) -> list[e.Event]:
+    """An intent with no result: the write may or may not have happened."""
+    why = "Greenroom was interrupted while this write ran."
+    return [e.ToolFinished(use.id, "unknown", why) for use in state.unfinished if use.began]
+
+
+def _refusal(state: State, turn: int, call: ToolCall, before: list[ToolCall]) -> Fault | None:
+    if len(before) >= CALLS_IN_A_REPLY:
+        return Fault("too_many_calls", f"Make at most {CALLS_IN_A_REPLY} calls at once.")
+    same = [use for use in state.uses if same_call(use.call, call)]
+    ends = [use.end.outcome for use in same if use.turn == turn and use.end]
+    if ends.count("error") >= FAILURES or {"denied", "expired"} & set(ends):
+        return Fault("repeated_failure", "This very call has already come to nothing. Adapt.")
+    if not call.write:
+        return None
+    if any(use.is_unknown for use in same) or any(same_call(other, call) for other in before):
+        return Fault(
+            "not_allowed", "This write may already take effect. Only a person can repeat it."
+        )
+    if sum(other.write for other in before) >= writes_left(state, state.turns[turn].round):
+        return Fault("not_allowed", "This part of the meeting allows no more writes.")
+    return None
+
+
+def same_call(one: ToolCall, other: ToolCall) -> bool:
+    return (one.tool, one.arguments) == (other.tool, other.arguments)

@@ -1,0 +1,72 @@
+"""Who asked for each write, who decided, and what came of it, read from the log."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from bot.meeting import events as e
+from bot.meeting.values import Person
+from bot.runtime.log import Log
+from bot.text import utc
+
+COLUMNS = (
+    *("conversation", "channel", "space", "asked_by", "agent", "tool", "write", "arguments"),
+    *("reason", "asked_at", "approved_by", "decided_by", "decided_at", "began_at", "finished_at"),
+    *("outcome", "result", "afterwards"),
+)
+
+
+def rows(log: Log, reads: bool) -> Iterator[dict[str, Any]]:
+    """One for each use. A fork's own only: what it took over is in the original's."""
+    state, times = log.state, dict[int, dict[str, float]]()
+    for event, time in log.events():
+        match event:
+            case e.ToolsWanted(calls=calls, first=first):
+                times |= {first + index: {"asked_at": time} for index in range(len(calls))}
+            case e.Reissued(number, new):
+                times[new] = {"asked_at": time}
+                times.get(number, {}).setdefault("decided_at", time)
+            case e.Approved(number, enough=True) | e.ToolFinished(number, "denied") if (
+                number in times
+            ):
+                times[number]["decided_at"] = time
+            case e.WriteBegan(number):
+                times[number]["began_at"] = time
+            case e.ToolFinished(number) if number in times:
+                times[number]["finished_at"] = time
+    for use in (state.uses[number] for number in times):
+        if not (use.call.write or reads):
+            continue
+        approvers = list(dict.fromkeys(_who(vote.by) for vote in use.votes))
+        deciders = [_who(use.end.by)] if use.end and use.end.by else approvers * use.cleared
+        unfinished = "unknown" if use.began else "waiting"
+        yield dict.fromkeys(COLUMNS) | {
+            "conversation": log.id,
+            "channel": state.place.channel_id,
+            "space": state.space.name,
+            "asked_by": _who(use.askers[-1]),
+            "agent": state.caller(use),
+            "tool": use.call.tool,
+            "write": use.call.write,
+            "arguments": json.loads(use.call.arguments),
+            "reason": use.reason,
+            "approved_by": approvers,
+            "decided_by": deciders,
+            "outcome": use.end.outcome if use.end else unfinished,
+            "result": use.end.result if use.end else None,
+            "afterwards": _afterwards(use.follow_up),
+            **{name: utc(time) for name, time in times[use.id].items()},
+        }
+
+
+def _afterwards(follow_up: e.Confirmed | e.Reissued | None) -> str | None:
+    match follow_up:
+        case e.Confirmed(by=by, worked=worked):
+            return f"{_who(by)} found that it {'worked' if worked else 'did not work'}"
+        case e.Reissued(by=by):
+            return f"{_who(by)} asked to run it again"
+    return None
+
+
+def _who(person: Person) -> str:
+    return f"{person.name} ({person.id})"
