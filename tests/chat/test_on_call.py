@@ -91,7 +91,7 @@ async def test_an_alert_is_posted_whatever_else_is_broken(team, chat, model, sen
     chat.fail("post", "lost")
     await send({"title": "Disk full @everyone <!channel>", "description": "```\n<!here> 98%"})
     [root] = await roots(chat)
-    await team.ended(root.id, "failed") if outage == "model" else await team.post(root.id, "failed")
+    await team.ended(root.id, "failed")
     assert team.find(root.id, "98%")
     assert posted_before_the_call == [True] * (outage == "model")
     assert team.pinged() == [team.kim]
