@@ -32,7 +32,7 @@ def export(
     for log in logs:
         if form == "markdown":
             parts.append(printable(transcripts.as_markdown(log)))
-        elif form in TRAINING and transcripts.outcome(log)["truncated"] and not truncated:
+        elif form in TRAINING and not (truncated or transcripts.is_whole(log)):
             left_out["truncated; use --include-truncated to keep them"] += 1
         elif records := list(RECORDS[form](log)):
             parts += map(json_line, records)

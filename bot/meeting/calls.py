@@ -40,7 +40,7 @@ def reserve(state: State, command: c.Reserve) -> list[e.Event]:
     if in_rounds:
         return [*drop_work(state), e.Closing("token_limit")]
     if state.closing:
-        return [*map(e.Filed, state.open), minutes.without_a_model(state)]
+        return minutes.giving_up(state)
     return end(state, e.Ended("token_limit"))
 
 
@@ -57,6 +57,8 @@ def answer(state: State, command: c.Answer, now: float) -> list[e.Event]:
         return [bill, *clerks.file(state, turn, command.text, command.cut)]
     if command.text:
         return [bill, e.Spoke(turn, command.text, command.cut)]
+    if state.closing:
+        return [bill, *minutes.giving_up(state)]
     return [bill, *_retry(fold(state, [bill]), turn, EMPTY_REPLY, PAID_ATTEMPTS, now)]
 
 

@@ -23,5 +23,6 @@ def file(state: State, number: int, reply: str, cut: bool) -> list[e.Event]:
             verdict = reviews.from_critic(state, turn.speaker, shapes.read(shapes.Judgement, reply))
             return [filed, *verdict] if verdict else [unreadable]
         case "summary":
-            return [filed, e.Summarised(turn.upto, reply)]
+            note = e.Noted("That summary was cut off at its token limit, so part of it is missing.")
+            return [filed, e.Summarised(turn.upto, reply + " [truncated]" * cut), *[note] * cut]
     return [filed, minutes.from_reply(state, reply, cut)]

@@ -45,7 +45,14 @@ def apply(state: State, event: e.Event) -> State:
             return replace(state, concluded=True)
         case e.Forked():
             return replace(
-                state, open={}, drafts=(), unread=(), closing=None, ending=None, card_waits=False
+                state,
+                nudges=(),
+                open={},
+                drafts=(),
+                unread=(),
+                closing=None,
+                ending=None,
+                card_waits=False,
             )
         case e.Filed(turn, unreadable):
             in_a_row = 0 if unreadable is None else state.unreadable + 1

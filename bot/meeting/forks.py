@@ -38,7 +38,11 @@ def fork(
     if state.aside:  # the turn answered a question after the end
         own.append(e.Ended(state.aside.reason, again=True))
     played_out = not modes.speakers_left(state) and (state.round >= state.rounds or state.concluded)
-    if state.aside or played_out or role_play.guard(state) == [e.Concluded()]:
+    if (
+        state.aside
+        or played_out
+        or role_play.guard(state) in ([e.Concluded()], [e.Closing("stalled")])
+    ):
         own += more_rounds(state, started.by)
     return with_consequences(begin(started), [started, *inherited, *own], now)
 

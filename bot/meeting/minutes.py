@@ -12,7 +12,7 @@ from bot.meeting.evidence import evidence
 from bot.meeting.state import State
 from bot.meeting.values import Minutes, Point
 from bot.spaces.wording import Wording
-from bot.text import named, shorten
+from bot.text import fold, shorten
 
 Link = Callable[[int], str | None]
 
@@ -63,8 +63,8 @@ def _checked(state: State, record: shapes.Record) -> Minutes | None:
     def points(entries: list[shapes.Entry] | list[shapes.Objection]) -> tuple[Point, ...]:
         found = []
         for entry in entries:
-            who = named(entry.who, names) or "" if isinstance(entry, shapes.Objection) else ""
-            real = entry.turn in turns and who in ("", turns[entry.turn or 0])
+            who = _present(entry.who, names) if isinstance(entry, shapes.Objection) else ""
+            real = entry.turn in turns and (not who or turns[entry.turn or 0] in who)
             found.append(Point(shorten(entry.text, 600), entry.turn if real else None, who))
         return tuple(found)
 
@@ -81,6 +81,10 @@ def _checked(state: State, record: shapes.Record) -> Minutes | None:
     )
 
 
+def _present(who: str, names: list[str]) -> str:
+    return ", ".join(dict.fromkeys(name for name in names if fold(name) in fold(who)))
+
+
 def _salvaged(reply: str) -> str:
     """Prose stays as it is. Of JSON that is broken or out of shape, the sentences are kept."""
     if not (found := re.match(r"\s*(?:```\w*\s*)?(\{.*?)(?:```\s*)?$", reply, re.DOTALL)):
@@ -89,7 +93,14 @@ def _salvaged(reply: str) -> str:
         data = from_json(found[1], allow_partial=True)
     except ValueError:
         data = re.findall(r'"text":\s*"([^"\\]+)"', found[1])
-    return "\n".join(f"- {sentence}" for sentence in dict.fromkeys(_strings(data)))
+    parts = data if isinstance(data, dict) else {"noted": data}
+    # Each keeps its label, or dissent would read like a decision.
+    lines = (
+        f"- {part.replace('_', ' ').capitalize()}: {sentence}"
+        for part, value in parts.items()
+        for sentence in _strings(value)
+    )
+    return "\n".join(dict.fromkeys(lines))
 
 
 def _strings(data: object) -> list[str]:
@@ -103,3 +114,8 @@ def _strings(data: object) -> list[str]:
 def _minuted(state: State, text: str = "", shaped: Minutes | None = None) -> e.Minuted:
     cut_short = None if state.closing == "completed" else state.closing
     return e.Minuted(shaped, text, cut_short, len(state.uses))
+
+
+def giving_up(state: State) -> list[e.Event]:
+    """The closing call can't be made, or gives nothing."""
+    return [*map(e.Filed, state.open), without_a_model(state)]

@@ -13,7 +13,7 @@ from typing import Any
 
 from bot.meeting import events as e
 from bot.meeting.state import RESULT_CHARACTERS, Item, State, ToolRound, Use
-from bot.meeting.values import Person, Quote, Turn
+from bot.meeting.values import AGENT, Person, Quote, Turn
 from bot.spaces.inception import inception
 from bot.spaces.templates import Role
 from bot.spaces.wording import Wording
@@ -94,6 +94,12 @@ def _seen(state: State, item: Item, viewer: Turn, wording: Wording) -> Iterator[
             viewer.clerical or turn not in state.revising
         ):
             return
+        case e.Reviewed(Person(platform=platform)) if platform == AGENT and not _is_current(
+            state, item
+        ):
+            return  # it speaks of work that is gone; a person's note is kept as guidance
+        case ToolRound(uses) if _is_hidden_draft(state, uses[0].turn, viewer):
+            return
         case e.TurnOpened(turn) if _is_own(turn, viewer):
             yield _told(wording(f"cue_{turn.cue}", turn=turn, role=state.space.role(turn.speaker)))
             if (act := state.space.act(turn.round)) and act.goal and turn.purpose == "speak":
@@ -132,6 +138,18 @@ def _seen(state: State, item: Item, viewer: Turn, wording: Wording) -> Iterator[
                     _result(use, wording),
                 )
                 yield _told(wording("used", by=who, use=use, arguments=arguments, result=result))
+
+
+def _is_current(state: State, verdict: Item) -> bool:
+    sent_back = [review.verdict for review in state.reviews if review.turns == state.revising]
+    return verdict in sent_back
+
+
+def _is_hidden_draft(state: State, turn: int, viewer: Turn) -> bool:
+    """A draft's tool calls are as private as its text, and are dropped with it."""
+    if not state.turns[turn].draft or turn in state.said:
+        return False
+    return not (_is_own(state.turns[turn], viewer) and (turn in state.open or turn in state.drafts))
 
 
 def _is_own(turn: Turn, viewer: Turn) -> bool:

@@ -9,12 +9,18 @@ from bot.spaces.wording import DONE
 
 _CODE_OR_QUOTE = re.compile(r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|^ *>[^\n]*")
 _SENTENCE = re.compile(r"[^.!?。！？\n]+[.!?。！？]*")
-_VERDICT = re.compile(rf"(?P<lead>.*?)[\s*_<\[]*{DONE}[\s*_>\].!。！]*", re.DOTALL)
-_FINISHED = re.compile(r"(?i)\b(done|complete|finished|verdict|accept)|完成|结论|通过|接受")
-_NOT_YET = re.compile(
-    r"(?i)\b(will|shall|would|when|once|if|after|until|before|not|never|say|said|says|reply|write)\b"
-    r"|['’]ll\b|n['’]t\b|[后再将会时等说不未没]|回复|输出"
+_VERDICT = re.compile(rf"(?P<lead>.*?)[\s*_<\[]*{DONE}[^\w\"'`”’」』?？]*", re.DOTALL)
+_FINISHED = re.compile(
+    r"(?i)\b(done|complete|finished|verdict|accept|met\b|achieved)|完成|达成|结论|通过|接受"
 )
+_NOT_YET = re.compile(
+    r"(?i)\b(will|shall|would|when|once|if|after|until|before|not|no|cannot|never|reject\w*"
+    r"|say|said|says|reply|write)\b|['’]ll\b|n['’]t\b"
+    r"|(?<!最)后|会(?!议)|[再将时等说不未没]|无法|回复|输出"
+)
+_NO_INSTRUCTION = re.compile(rf"(?i)\W*((none|n/a|无|没有)\W*)?({DONE}\W*)?")
+# A line that ends like this carries its sentence on to the next.
+_CARRIES_ON = re.compile(r"(?i)([:：,，][*_]*|\b(?:with|say|write|reply)|回复|输出|说)\s*\n\s*")
 
 
 def guard(state: State) -> list[e.Event]:
@@ -36,19 +42,15 @@ def guard(state: State) -> list[e.Event]:
 
 def says_done(text: str) -> bool:
     """Whether the done token is the speaker's own verdict, now: not quoted, and not promised."""
-    if text.strip().strip("`").strip() == DONE:
-        return True
-    own = _CODE_OR_QUOTE.sub("", text)
-    if INSTRUCTION.search(re.sub(rf"(?m)^.*[:：][\s*_<]*{DONE}\W*$", "", own)):
-        return False  # whoever gives another instruction is not done
-    # A colon at the end of a line carries its sentence on to the next.
-    for sentence in _SENTENCE.findall(re.sub(r"([:：,，][*_]*)\s*\n\s*", r"\1 ", own)):
+    own = _CODE_OR_QUOTE.sub("", re.sub(rf"(?m)^`+{DONE}`+\s*\Z", DONE, text))
+    if label := INSTRUCTION.search(own):
+        if not _NO_INSTRUCTION.fullmatch(own[label.end() :]):
+            return False  # whoever gives another instruction is not done
+        own = f"{own[: label.start()]}\n{DONE * (DONE in own[label.end() :])}"
+    for sentence in _SENTENCE.findall(_CARRIES_ON.sub(r"\1 ", own)):
         if found := _VERDICT.fullmatch(sentence.strip()):
             lead = found["lead"].strip()
-            announced = _FINISHED.search(lead) or INSTRUCTION.fullmatch(lead.rstrip("*_"))
-            if not lead or (
-                announced and lead[-1] not in "\"'`“‘「『" and not _NOT_YET.search(lead)
-            ):
+            if not lead or (_FINISHED.search(lead) and not _NOT_YET.search(lead)):
                 return True
     return False
 

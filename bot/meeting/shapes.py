@@ -12,7 +12,26 @@ from bot.text import well_formed
 
 S = TypeVar("S", bound="Shape")
 
-Words = Annotated[str, BeforeValidator(lambda v: well_formed(v) if isinstance(v, str) else v or "")]
+
+def _words(value: Any) -> Any:
+    """Models also send null for nothing, and a list for several sentences."""
+    joined = " ".join(map(str, value)) if isinstance(value, list) else value or ""
+    return well_formed(joined) if isinstance(joined, str) else joined
+
+
+def _number(value: Any) -> int | None:
+    """From 3, "3", "[3]" or [3, 4]."""
+    found = re.search(r"\d{1,6}", str(value))
+    return int(found[0]) if found else None
+
+
+def _entry(value: Any) -> Any:
+    return {"text": value} if isinstance(value, str) else value
+
+
+Words = Annotated[str, BeforeValidator(_words)]
+Number = Annotated[int | None, BeforeValidator(_number)]
+OrNone = BeforeValidator(lambda value: value or [])
 
 
 class Shape(BaseModel):
@@ -51,19 +70,22 @@ class Judgement(Shape):
 
 class Entry(Shape):
     text: Annotated[Words, Field(min_length=1)]
-    turn: int | None = None
+    turn: Number = None
 
 
 class Objection(Entry):
     who: Words
 
 
+Point = Annotated[Entry, BeforeValidator(_entry)]
+
+
 class Record(Shape):
-    decision: Entry
-    reasons: list[Entry] = []
-    dissent: list[Objection] = []
-    open_questions: list[Entry] = []
-    actions: list[Entry] = []
+    decision: Point
+    reasons: Annotated[list[Point], OrNone] = []
+    dissent: Annotated[list[Objection], OrNone] = []
+    open_questions: Annotated[list[Point], OrNone] = []
+    actions: Annotated[list[Point], OrNone] = []
 
 
 SHAPES: dict[Purpose, type[Shape]] = {

@@ -4,6 +4,7 @@ import itertools
 
 from bot.meeting import events as e
 from bot.meeting.endings import end
+from bot.meeting.minutes import giving_up
 from bot.meeting.state import Item, State, ToolRound
 from bot.meeting.values import Turn
 
@@ -31,9 +32,17 @@ def make_room(state: State, turn: int, must: bool) -> list[e.Event]:
     # If even the summary's own prompt is too long, it takes on half as much.
     totals = list(itertools.accumulate(sizes))
     count = sum(1 for total in totals if total <= (0.5 if again else SHARE) * totals[-1])
+    in_hand = (
+        n
+        for n, item in enumerate(state.history)
+        if isinstance(item, e.Spoke) and item.turn in state.taken
+    )
+    count = min(
+        count, max(next(in_hand, len(state.history)) - first, 0)
+    )  # a critic may yet judge it
     count = max(count, next((index + 1 for index, size in enumerate(sizes) if size), 0))
     if not any(sizes[:count]) or (again and not any(sizes[count:])):
-        return end(state, e.Ended("failed", TOO_LONG))
+        return giving_up(state) if state.closing else end(state, e.Ended("failed", TOO_LONG))
     summary = e.TurnOpened(Turn(crowded.speaker, state.round, "summary", upto=first + count))
     return [e.Filed(turn), summary] if again else [summary]
 

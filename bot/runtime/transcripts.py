@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, replace
+from itertools import groupby
 from typing import Any
 
 from bot.meeting import events as e
@@ -21,6 +22,14 @@ def transcript(log: Log) -> list[Message]:
 def outcome(log: Log) -> Record:
     reason = log.state.ending.reason if log.state.ending else None
     return {"conversation": log.id, "reason": reason, "truncated": reason != "completed"}
+
+
+def is_whole(log: Log) -> bool:
+    """Fit to train on: it completed, with some work done and no turn cut off."""
+    state = log.state
+    worked = state.space.mode != "role_play" or state.standing(state.space.cast[1])
+    cut = any(state.spoken[turn].cut for turn in state.standing())
+    return bool(worked) and not cut and not outcome(log)["truncated"]
 
 
 def as_markdown(log: Log) -> str:
@@ -63,10 +72,16 @@ def as_openai(log: Log) -> Iterator[Record]:
     state = _without_drafts(log.state)
     for speaker in state.space.cast[state.space.mode == "role_play" :]:
         if turns := state.standing(speaker):
-            messages = prompt(state, state.turns[turns[-1]], private=False)
+            told = prompt(state, state.turns[turns[-1]], private=False)
+            messages = [each for each, _ in groupby(told)]  # a turn sent back left its cue
             while messages[-1]["role"] != "assistant" or "tool_calls" in messages[-1]:
                 messages.pop()
-            yield {"messages": messages, "agent": speaker, **outcome(log)}
+            yield {
+                "messages": messages,
+                "agent": speaker,
+                **outcome(log),
+                "truncated": not is_whole(log),
+            }
 
 
 def as_camel(log: Log) -> Iterator[Record]:
@@ -92,7 +107,7 @@ def as_camel(log: Log) -> Iterator[Record]:
         "specified_task": state.task,
         **messages,
         "termination_reason": ending["reason"],
-        "truncated": ending["truncated"],
+        "truncated": not is_whole(log),
         "num_messages": len(messages),
     }
 

@@ -26,7 +26,7 @@ def test_a_rejected_draft_is_seen_only_while_it_is_revised():
     table.say(REVISE)
     assert ("Draft A." in str(table.prompt()), "Draft B." in str(table.prompt())) == (False, True)
     table.says("Draft C.", ACCEPT)
-    assert table.state.round == 2
+    assert (table.state.round, "No figure." in str(table.prompt())) == (2, False)
     assert ("Draft B." in str(table.prompt()), "Draft C." in str(table.prompt())) == (False, True)
     assert table.shown("agent") == ["Draft A.", "Draft B.", "Draft C."]
 

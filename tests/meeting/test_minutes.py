@@ -38,9 +38,15 @@ def test_a_chinese_meeting_gets_chinese_headings():
     ("reply", "plain"),
     [
         ("We will shard.", "We will shard."),
-        ('```json\n{"decision": {"text": "Shard."}, "reasons": [{"text": "It i', "- Shard."),
-        ({"decision": "Shard.", "reasons": ["Full."]}, "- Shard.\n- Full."),
-        ({"decision": {"text": "Go."}, "dissent": [{"who": "Zed", "text": "No."}]}, "- Go.\n- No."),
+        (
+            '```json\n{"decision": {"text": "Shard."}, "reasons": [{"text": "It i',
+            "- Decision: Shard.",
+        ),
+        ({"verdict": "Shard.", "reasons": ["Full."]}, "- Verdict: Shard.\n- Reasons: Full."),
+        (
+            {"decision": {"text": "Go."}, "dissent": [{"who": "Zed", "text": "No."}]},
+            "- Decision: Go.\n- Dissent: No.",
+        ),
         (
             "{}",
             "No decision was recorded. Where each speaker last stood:\n\n- Ada: Yes.\n- Bob: No.",
@@ -49,3 +55,10 @@ def test_a_chinese_meeting_gets_chinese_headings():
 )
 def test_a_model_that_cannot_keep_the_shape_gives_plain_text(reply, plain):
     assert minutes(reply) == plain
+
+
+def test_small_slips_in_the_shape_are_forgiven():
+    dissent = [{"who": "Ada and Bob", "text": "No.", "turn": [2]}]
+    assert minutes({"decision": "Go.", "reasons": None, "dissent": dissent}) == (
+        "**Decision:** Go.\n\n**Dissent**\n- Ada, Bob: No. (turn 2)"
+    )

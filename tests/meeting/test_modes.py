@@ -4,7 +4,7 @@ import pytest
 
 from bot.errors import Mistake
 from bot.meeting import commands as c
-from tests.meeting.table import KIM, Table
+from tests.meeting.table import KIM, READ, Table
 from tests.support import role
 
 THREE = [role("Ada"), role("Bob"), role("Cy")]
@@ -22,6 +22,15 @@ def test_a_panels_first_drafts_are_blind_and_are_shared_in_order():
     assert table.shown("agent") == ["First.", "Second.", "Third."]
     assert "Cy: Third." in str(table.prompt())
     assert table.play() == ["Ada", "Bob", "Cy"]
+
+
+def test_a_blind_drafts_tool_calls_are_shared_only_with_it():
+    table = Table(mode="panel")
+    table.say("", READ, turn=0)
+    table.do(c.FinishTool(0, "ok", "A finding."))
+    assert ["A finding." in str(table.prompt(turn)) for turn in (0, 1)] == [True, False]
+    table.says("A.", "B.", "C.")
+    assert "A finding." in str(table.prompt())
 
 
 def test_a_failure_keeps_the_drafts_that_were_paid_for():

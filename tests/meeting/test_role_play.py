@@ -5,6 +5,8 @@ import pytest
 from bot.errors import Refused
 from bot.meeting import commands as c
 from bot.meeting.drift import drift_in
+from bot.meeting.fold import begin, fold
+from bot.meeting.forks import fork
 from bot.meeting.role_play import says_done
 from bot.spaces.wording import built_in
 from tests.meeting.table import KIM, LEE, READ, Table
@@ -60,6 +62,13 @@ def a_round(table, words, number):
         f"Instruction: <{DONE}>",
         f"方案可以接受。{DONE}",
         f"任务已完成，{DONE}。",
+        f"Accepted.\n\nInstruction: None.\n\n{DONE}",
+        f"方案已接受。\n指令：无。\n{DONE}",
+        f"目标已达成，{DONE}",
+        f"最后一步已完成，{DONE}",
+        f"All requirements are met, {DONE}",
+        f"{DONE} ✅",
+        f"Accepted.\n`{DONE}`",
     ],
 )
 def test_the_done_token_as_a_verdict(text):
@@ -83,6 +92,12 @@ def test_the_done_token_as_a_verdict(text):
         f"完成时请输出：\n{DONE}",
         f"他写的是“{DONE}”。",
         f"指令：补上测试。\n{DONE}",
+        f"I cannot accept this as {DONE}.",
+        f"还差测试，无法接受，暂缓 {DONE}",
+        f"Rejected: the tests fail. Fix them, and then I will reply with\n{DONE}",
+        f"Accepted. Next instruction: add tests.\n{DONE}",
+        f"接受。指令：补充测试。\n{DONE}",
+        "Instruction: None.",
     ],
 )
 def test_the_done_token_quoted_or_promised(text):
@@ -144,6 +159,17 @@ def test_an_instructor_who_does_the_work_or_goes_in_circles_stalls(words):
         ("Solution: I will use this: `sorted(prices)`", "Sort them", None),
         ("Solution: Thank you for flying with us!", "Write a thank-you line", None),
         ("Solution:\n```\nInstruction: mov ax, 1\n```", "Assemble it", None),
+        ("方案：系统繁忙，请稍后再试。", "指令：写一句提示语。", None),
+        ("方案：感谢您的支持，期待与您再次合作。", "指令：写结尾。", None),
+        ("Solution: Let me know if Tuesday works for you.", "Close the e-mail", None),
+        ("Accepted, thanks. Now add tests.", None, None),
+        ("方案：接受。\n下一条指令：补充测试。", None, None),
+        ("Accepted. Instruction: Make these pass:\n```\n" + "x = 1\n" * 12 + "```", None, None),
+        (
+            "Solution: Understood.\nInstruction: Now write the tests yourself.",
+            "Write them",
+            "swapped",
+        ),
         ("Solution: 42", "Add 40 and 2", None),
         ("Merci beaucoup !", "Écris un slogan", "thanked"),
         ("Lösung: Ich werde das gleich erledigen.", "Schreib einen Slogan", "promised"),
@@ -206,3 +232,30 @@ def test_a_deliverable_that_is_cut_off_gives_way_to_the_steps(words):
     table = a_round(role_play(words, minutes=True), words, 1).says(DONE)
     table.do(c.Answer(table.reserve().call, 100, 1000, "The first ha", cut=True))
     assert table.shown("minutes") == [words["solve"].format(1).replace("：", ": ").split(": ")[1]]
+
+
+def test_a_revision_with_one_word_changed_is_no_repetition():
+    paragraph = "Solution: The {} team owns the pager, and answers within the hour on working days."
+    assert drift_in(paragraph.format("data"), "Rename it", [paragraph.format("platform")]) is None
+
+
+def test_after_a_summary_the_deliverable_is_made_of_the_steps_themselves():
+    steps = [f"Part {n} handles the next request." + " More." * 200 for n in range(4)]
+    table = Table(mode="role_play", minutes=True)
+    for number, step in enumerate(steps):
+        table.says(f"Instruction: part {number}.", f"Solution: {step} Next request.")
+    table.do(c.MakeRoom(table.ready[0], must=False))
+    table.says("In short.", DONE)
+    assert table.shown("minutes") == ["\n\n".join(steps)]
+
+
+def test_a_closing_call_that_gives_nothing_keeps_the_reason_and_the_work(words):
+    table = a_round(role_play(words, minutes=True, limits={"rounds": 1}), words, 1).says("")
+    assert (table.reason, len(table.shown("minutes"))) == ("round_limit", 1)
+
+
+def test_a_fork_from_where_it_stalled_plays_on(words):
+    table = role_play(words).says(words["instruct"].format(1), words["promised"], words["promised"])
+    started = table.events[0]
+    forked = fold(begin(started), fork("source", table.events, 3, "Do it.", 0, started))
+    assert (table.reason, forked.ending, forked.round) == ("stalled", None, 2)
