@@ -1,6 +1,7 @@
 """Checks that need both the templates and the config. None calls a model or a server."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from bot.config import BUILT_IN_TOOLS, Config
 from bot.meeting.limits import SMALLEST_REPLY, typical_tokens
@@ -110,7 +111,6 @@ def config_problems(config: Config, source: Source, library: Library) -> Iterato
         yield source["python_tools"][name].problem(
             f"An MCP server is also called '{name}'. Rename one."
         )
-    yield from _policy_problems(config, source["approvals"], library)
     routes = source["alerts"]["routes"]
     for index, route in enumerate(config.alerts.routes):
         if not library.spaces.has(route.space):
@@ -122,12 +122,12 @@ def config_problems(config: Config, source: Source, library: Library) -> Iterato
         )
 
 
-def _policy_problems(config: Config, source: Source, library: Library) -> Iterator[Problem]:
+def policy_problems(config: Config, source: Source, folder: Path) -> Iterator[Problem]:
     """A misspelt name here would silently leave a weaker policy in force."""
     approvals = config.approvals
     for name in approvals.spaces:
-        if not library.spaces.has(name):
-            fix = suggest(name, library.spaces.names)
+        if not (spaces := Library(folder).spaces).has(name):
+            fix = suggest(name, spaces.names)
             yield source["spaces"][name].problem(f"There is no space '{name}'. {fix}")
     for name in approvals.tools:
         if fault := _unknown_tool(name, config) or (name == "*" and "Write that at the top level."):

@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 import platformdirs
 import structlog
 
-from bot.checks import config_problems, role_problems, space_problems
+from bot.checks import config_problems, policy_problems, role_problems, space_problems
 from bot.config import Approvals, Config
 from bot.errors import Mistake
 from bot.meeting.state import State
@@ -152,7 +152,10 @@ class Project:
         data = copy(source.data) or {}
         if isinstance(models := source["models"].data, dict):
             data["models"] = {m: without(source["models"][m], ("price",), warnings) for m in models}
-        return validate(Config, source, data), source
+        config = validate(Config, source, data)
+        if problems := list(policy_problems(config, source["approvals"], self.folder)):
+            raise Invalid(problems)
+        return config, source
 
 
 def _config_path(chosen: str | None) -> Path:

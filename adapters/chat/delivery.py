@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import itertools
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -64,14 +65,12 @@ async def deliver(project: Project, store: Store, platform: Platform, log: Log) 
     except Gone as gone:
         # The receipt keeps its place, so nothing is lost if the thread comes back.
         logger.warning("Nothing can be posted in this thread", why=str(gone))
-        unposted_alert = (
-            log.state.thread_wanted
-        )  # costs nothing, and is tried until it gets through
-        if not unposted_alert:
+        # An alert that has no thread yet costs nothing, and is tried until it gets through.
+        if not log.state.thread_wanted:
             with suppress(Refused):
                 await log.submit(c.Stop(None, str(gone)))
-        if not (unposted_alert or isinstance(gone, LockedOut)):
-            return log.length
+            if not isinstance(gone, LockedOut):
+                return None if await delivery.move_alerts() else log.length
         await asyncio.sleep(LOCKED_OUT_SECONDS)
         return None
 
@@ -91,7 +90,7 @@ class Delivery:
         receipt, log, dialect = self._receipt, self._log, self._platform.dialect
         if wanted := log.state.thread_wanted:
             await self._announce(wanted)
-        if not (receipt.entries or receipt.done):
+        if wanted or not (receipt.entries or receipt.done):
             await self._prepare()
         while receipt.entries < log.length:
             for index, event in enumerate(news(log.entries[receipt.entries].events)):
@@ -124,11 +123,28 @@ class Delivery:
                 return seconds
         return put_off
 
+    async def move_alerts(self) -> bool:
+        """Asks for a new thread, if news of an alert is waiting for one that is gone."""
+        log, receipt = self._log, self._receipt
+        waiting = [event for event, _ in log.events(receipt.entries)]
+        since_last_move = itertools.takewhile(
+            lambda x: not isinstance(x, e.Placed), reversed(waiting)
+        )
+        if not any(isinstance(event, e.Alerted) for event in since_last_move):
+            return False
+        receipt.last, receipt.cards, receipt.unsure = "", {}, None
+        await self._sender.save()
+        wanted = next(event for event, _ in log.events() if isinstance(event, e.ThreadWanted))
+        await log.submit(c.FindThread(wanted))
+        return True
+
     async def _announce(self, wanted: e.ThreadWanted) -> None:
         """Posts an alert in its channel. The thread opens under it."""
         text = f"🚨 **{brief(wanted.headline, 300)}** · `{self._log.id}`"
         if not self._receipt.last:
-            await self._sender.somehow(Post(text, ping=wanted.responders), f"{self._log.id}.alert")
+            await self._sender.somehow(
+                Post(text, ping=wanted.responders), f"{self._log.id}.alert.{self._receipt.entries}"
+            )
             self._receipt.unsure = None
             await self._sender.save()
         await self._store.assign(self._log.id, replace(self._place, thread=self._receipt.last))

@@ -32,7 +32,9 @@ def approval(button: MakeButton, project: Project, state: State, number: int) ->
     if use.reissued:
         did = "asks to run it **again**" if state.uses[use.reissued.use].began else "edited it"
         lines.append(f"{brief(use.reissued.by.name, 40)} {did}. Earlier approvals don't count.")
-    elif any(other.began and same_call(other.call, use.call) for other in state.uses[:number]):
+    elif any(
+        other.may_have_run and same_call(other.call, use.call) for other in state.uses[:number]
+    ):
         lines.append("**This very write has already run in this meeting.**")
     lines.append(f"Reason: {brief(use.reason, REASON_CHARACTERS) or 'none given'}")
     if not fits_on_card(arguments):

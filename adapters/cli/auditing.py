@@ -12,6 +12,8 @@ from adapters.cli.records import chosen
 from adapters.terminal.keyboard import whoever_runs_this
 from adapters.terminal.render import plain, printable
 from adapters.terminal.views import json_line, print_json
+from bot.errors import Mistake
+from bot.project import Project
 from bot.runtime import freezing
 from bot.runtime.audit import COLUMNS, rows
 from bot.text import shorten
@@ -42,11 +44,18 @@ def audit(names: list[str], form: str, reads: bool) -> None:
 
 
 def freeze(lift: bool) -> None:
+    project = Project()
+    if not (
+        project.settings.redis_url or project.data_folder.exists() or project.config_path.exists()
+    ):
+        raise Mistake(f"{project.folder} is no project folder, so this would freeze nothing.")
     with_records(
         freezing.lift if lift else lambda store: freezing.freeze(store, whoever_runs_this())
     )
     print(
-        "Writes can be approved again." if lift else "All writes are frozen. Lift that with --lift."
+        "Writes can be approved again."
+        if lift
+        else f"All writes of {project.folder} are frozen. Lift that with --lift."
     )
 
 

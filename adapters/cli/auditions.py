@@ -30,6 +30,9 @@ class _Alone:
     async def attachments(self) -> Attachments:
         return {}
 
+    async def warn(self, text: str) -> None:
+        print(printable(text), file=sys.stderr)
+
     async def keep(self, picture: bytes) -> str:
         self.folder.mkdir(parents=True, exist_ok=True)
         (path := self.folder / "tried.png").write_bytes(picture)

@@ -53,6 +53,11 @@ def serve(model: str | None) -> None:
     async def until_signalled(store: Store) -> None:
         for problem in project.check([]):
             logger.warning(str(problem))
+        for route in project.config.alerts.routes:
+            if not service.connects(route.channel.partition(":")[0]):
+                logger.warning(
+                    "Alerts wait for a replica with this platform's tokens", channel=route.channel
+                )
         signalled = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, signalled.set)
@@ -85,6 +90,9 @@ class Service:
                 "No chat platform has tokens. Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or "
                 "DISCORD_TOKEN, in the environment or in .env. 'greenroom init' prints the steps."
             )
+
+    def connects(self, platform: str) -> bool:
+        return any(each.name.lower() == platform for each in self._connections)
 
     async def run(self, store: Store, models: Models, stop: asyncio.Event) -> None:
         """Until it is told to stop, or every platform has refused its settings."""

@@ -90,7 +90,7 @@ class Session:
 
     async def _looked_into(self, keyboard: Keyboard) -> bool:
         """Asks once about each write whose outcome is unknown."""
-        for use in self.log.state.uses:
+        for use in self.log.state.uses[self.log.state.inherited_uses :]:
             if use.is_unknown and use.id not in self._asked:
                 self._asked.add(use.id)
                 asking = keyboard.look_into(use, await self._policy(use))

@@ -13,7 +13,7 @@ from bot.meeting.values import TERMINAL, Policy
 
 NO_APPROVERS = (
     "No approvers are listed, so no write can run. Add people's ids under 'approvals: approvers' "
-    "in greenroom.yaml; that takes effect at once."
+    "in greenroom.yaml, and run 'greenroom check'; that takes effect at once."
 )
 
 
@@ -101,6 +101,8 @@ def begin_write(state: State, command: c.BeginWrite) -> list[e.Event]:
 def _unknown(state: State, number: int, standing: c.Standing) -> Use:
     if number >= len(state.uses) or not state.uses[number].is_unknown:
         raise Refused("Someone has already seen to this write.")
+    if number < state.inherited_uses:
+        raise Refused("This write belongs to the conversation that this one was forked from.")
     listing(state, state.uses[number], standing)
     return state.uses[number]
 

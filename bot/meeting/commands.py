@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from bot.meeting.events import ThreadWanted
 from bot.meeting.values import (
     Alert,
     ErrorCode,
@@ -219,6 +220,18 @@ class NoteAlerts:
 
 
 @dataclass(frozen=True)
+class Warn:
+    text: str
+
+
+@dataclass(frozen=True)
+class FindThread:
+    """An alert's thread is gone, so its news needs another."""
+
+    wanted: ThreadWanted
+
+
+@dataclass(frozen=True)
 class PlaceIn:
     thread: str
 
@@ -260,6 +273,8 @@ Command = (
     | ReserveForTool
     | SettleTool
     | NoteAlerts
+    | Warn
+    | FindThread
     | PlaceIn
     | Fail
     | Recover

@@ -87,6 +87,10 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return uses.finish(state, command, now)
         case c.NoteAlerts(alerts, listed):
             return [e.Alerted(alerts, listed)]
+        case c.Warn(text):
+            return [] if e.Warned(text) in state.history else [e.Warned(text)]
+        case c.FindThread(wanted):
+            return [wanted]
         case c.PlaceIn(thread):
             return [e.Placed(thread)] if state.thread_wanted else []
         case c.Recover():
@@ -98,7 +102,7 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
 def with_consequences(state: State, events: list[e.Event], now: float) -> list[e.Event]:
     """What follows goes into the same append, so no crash can come between the two."""
     state = fold(state, events)
-    while following := order.following(state, now):
+    while following := uses.stranded(state) or order.following(state, now):
         state = fold(state, following)
         events = [*events, *following]
     return events

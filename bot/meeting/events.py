@@ -79,6 +79,13 @@ class Noted:
 
 
 @dataclass(frozen=True)
+class Warned:
+    """Some tools can't be had. Both people and agents are told."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Forked:
     """What stands between `Started` and this was copied from another conversation."""
 
@@ -166,6 +173,7 @@ class Minuted:
 class Replied:
     by: Person
     text: str
+    mention: bool = False  # addressed to us, and so a request
 
 
 @dataclass(frozen=True)
@@ -369,6 +377,7 @@ Event = (
     | Nudged
     | Concluded
     | Noted
+    | Warned
     | Forked
     | Paused
     | Resumed

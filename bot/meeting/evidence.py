@@ -24,6 +24,15 @@ def how_it_ended(end: e.ToolFinished) -> str:
 
 
 def evidence(uses: Iterable[Use]) -> list[str]:
-    ended = ((use.call.tool, use.end) for use in uses if use.end and use.end.outcome != "edited")
-    lines = Counter(f"{tool}: {how_it_ended(end)}" for tool, end in ended)
+    lines = Counter(
+        f"{use.call.tool}: {how_it_ended(use.end)}{_found(use)}"
+        for use in uses
+        if use.end and use.end.outcome != "edited"
+    )
     return [line + f" ×{count}" * (count > 1) for line, count in lines.items()]
+
+
+def _found(use: Use) -> str:
+    if not isinstance(check := use.follow_up, e.Confirmed):
+        return ""
+    return f", and {check.by.name} found that it {'worked' if check.worked else 'did not work'}"

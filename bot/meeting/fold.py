@@ -44,6 +44,7 @@ def apply(state: State, event: e.Event) -> State:
         case e.Concluded():
             return replace(state, concluded=True)
         case e.Forked():
+            state = replace(state, inherited_uses=len(state.uses), askers=())
             return replace(
                 state,
                 nudges=(),
@@ -78,9 +79,12 @@ def apply(state: State, event: e.Event) -> State:
             return replace(state, closing=reason, open={}, in_review=False)
         case e.Ended():
             return _ended(state, event)
-        case e.Reopened(rounds=rounds):
-            return replace(state, ending=None, rounds=rounds)
-        case e.Replied():
+        case e.Reopened(by, rounds):
+            askers = state.askers + (by,) * (rounds > state.rounds)
+            return replace(state, ending=None, rounds=rounds, askers=askers)
+        case e.Replied(by, mention=mention):
+            return _noting(event, state, askers=state.askers + (by,) * mention)
+        case e.Warned():
             return _noting(event, state)
         case e.Asked():
             return replace(
@@ -117,7 +121,7 @@ def apply(state: State, event: e.Event) -> State:
             state = replace(state, alerts={**state.alerts, **{a.id: a.status for a in alerts}})
             return _noting(event, state) if any(a.status != "repeated" for a in alerts) else state
         case e.ThreadWanted():
-            return replace(state, thread_wanted=event)
+            return replace(state, place=replace(state.place, thread=""), thread_wanted=event)
         case e.Placed(thread):
             return replace(state, place=replace(state.place, thread=thread), thread_wanted=None)
         case e.ToolsWanted(turn):

@@ -23,7 +23,11 @@ def apply(state: State, event: UseEvent) -> State:
     match event:
         case e.ToolsWanted(turn, reason, calls, first, time):
             batch = tuple(range(first, first + len(calls)))
-            askers = (state.start.by, *(question.by for question in state.questions[:1]))
+            askers = (
+                state.start.by,
+                *state.askers,
+                *(question.by for question in state.questions[:1]),
+            )
             wanted = zip(batch, calls, strict=True)
             uses = (Use(n, turn, batch, call, reason, time, askers) for n, call in wanted)
             return replace(state, uses=(*state.uses, *uses))
@@ -55,7 +59,7 @@ def _reissued(state: State, event: e.Reissued) -> State:
     old = state.uses[event.use]
     call = replace(old.call, arguments=event.arguments)
     batch = (event.new,) if old.end else tuple(event.new if n == old.id else n for n in old.batch)
-    askers, rerun = (*old.askers, event.by), old.rerun or old.end is not None
+    askers, rerun = (event.by,), old.rerun or old.end is not None
     new = Use(event.new, old.turn, batch, call, old.reason, event.time, askers, event, rerun)
     if old.end:
         state = _changed(state, old.id, follow_up=event)

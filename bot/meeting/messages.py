@@ -88,7 +88,7 @@ def message(state: State, event: e.Event, time: float) -> Message | None:
 
 def _notice(state: State, event: e.Event) -> str | None:
     match event:
-        case e.Noted(text):
+        case e.Noted(text) | e.Warned(text):
             return text
         case e.Briefed(left_out=left_out):
             return " ".join(left_out)

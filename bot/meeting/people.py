@@ -18,7 +18,7 @@ def wanting(reading: Reading | None) -> list[e.Event]:
 
 
 def reply(command: c.Reply | c.Ask) -> list[e.Event]:
-    said = [e.Replied(command.by, command.text)] if command.text else []
+    said = [e.Replied(command.by, command.text, isinstance(command, c.Ask))] if command.text else []
     return [*said, *wanting(command.reading)]
 
 

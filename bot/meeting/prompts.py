@@ -123,6 +123,8 @@ def _seen(state: State, item: Item, viewer: Turn, wording: Wording) -> Iterator[
         case e.Alerted(alerts):
             news = [Quote(f"alert, {a.status}", f"{a.title}\n{a.details}") for a in alerts[:ALERTS]]
             yield _told(wording("quotes", quotes=news))
+        case e.Warned(text):
+            yield _told(wording("quotes", quotes=[Quote("a fault in the tools", text)]))
         case e.Confirmed(number, by, worked):
             yield _told(wording("confirmed", by=by.name, use=state.uses[number], worked=worked))
         case ToolRound(uses) if _is_own(state.turns[uses[0].turn], viewer) and not uses[0].rerun:

@@ -33,7 +33,7 @@ class Use:
     call: ToolCall
     reason: str
     since: float
-    askers: tuple[Person, ...]  # whose request it serves, and whoever has edited it
+    askers: tuple[Person, ...]  # whose request it serves
     reissued: e.Reissued | None = None  # how it came about, if not from the model
     rerun: bool = False
     votes: tuple[e.Approved, ...] = ()
@@ -43,6 +43,10 @@ class Use:
     began: bool = False
     end: e.ToolFinished | None = None
     follow_up: e.Confirmed | e.Reissued | None = None  # to an unknown outcome
+
+    @property
+    def may_have_run(self) -> bool:
+        return self.began or (self.end is not None and self.end.outcome in ("ok", "unknown"))
 
     @property
     def is_unknown(self) -> bool:
@@ -94,6 +98,7 @@ Item = (
     | e.Reviewed
     | e.Confirmed
     | e.Alerted
+    | e.Warned
     | ToolRound
 )
 
@@ -143,6 +148,8 @@ class State:
     history: tuple[Item, ...] = ()
     summary: e.Summarised | None = None
     uses: tuple[Use, ...] = ()
+    inherited_uses: int = 0  # how many of them a fork took over
+    askers: tuple[Person, ...] = ()  # who has asked for something since the start
     spend: Spend = Spend()
 
     plan: str = ""
@@ -210,6 +217,10 @@ class State:
 
     def drafts_of(self, speaker: str) -> tuple[int, ...]:
         return tuple(sorted(turn for turn in self.drafts if self.turns[turn].speaker == speaker))
+
+    def writes_before(self, use: Use) -> list[Use]:
+        ahead = (self.uses[other] for other in use.batch[: use.batch.index(use.id)])
+        return [other for other in ahead if other.call.write]
 
     def caller(self, use: Use) -> str:
         return self.turns[use.turn].speaker

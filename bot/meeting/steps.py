@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.meeting.state import State, Use
+from bot.meeting.state import State
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def steps(state: State) -> list[Step]:
     writes = [
         use
         for use in unfinished
-        if use.cleared and not use.began and not _behind_another(state, use)
+        if use.cleared and not use.began and all(other.end for other in state.writes_before(use))
     ]
     waiting = {use.turn for use in unfinished if not use.rerun}
     if summaries := {turn for turn in state.open if state.turns[turn].purpose == "summary"}:
@@ -47,8 +47,3 @@ def is_busy(state: State) -> bool:
     """Whether a worker is, or should be, at work on this meeting."""
     writing = any(use.began for use in state.unfinished)
     return bool(writing or state.spend.in_flight or steps(state))
-
-
-def _behind_another(state: State, use: Use) -> bool:
-    ahead = (state.uses[other] for other in use.batch[: use.batch.index(use.id)])
-    return any(other.call.write and not other.end for other in ahead)

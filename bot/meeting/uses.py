@@ -42,6 +42,17 @@ def finish(state: State, command: c.FinishTool, now: float) -> list[e.Event]:
     ]
 
 
+def stranded(state: State) -> list[e.Event]:
+    """A write may count on the one before it, as a drop does on a backup."""
+    why = "It was not run: an earlier write of the same reply did not succeed."
+    return [
+        e.ToolFinished(use.id, "error", why, code="not_allowed")
+        for use in state.unfinished
+        if use.call.write
+        and any(other.end and other.end.outcome != "ok" for other in state.writes_before(use))
+    ]
+
+
 def orphaned(state: State) -> list[e.Event]:
     """An intent with no result: the write may or may not have happened."""
     why = "Greenroom was interrupted while this write ran."
@@ -57,7 +68,9 @@ def _refusal(state: State, turn: int, call: ToolCall, before: list[ToolCall]) ->
         return Fault("repeated_failure", "This very call has already come to nothing. Adapt.")
     if not call.write:
         return None
-    if any(use.is_unknown for use in same) or any(same_call(other, call) for other in before):
+    if any(use.is_unknown or not use.end for use in same) or any(
+        same_call(other, call) for other in before
+    ):
         return Fault(
             "not_allowed", "This write may already take effect. Only a person can repeat it."
         )

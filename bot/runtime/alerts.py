@@ -17,7 +17,7 @@ from bot.meeting.values import Alert, Person, Place
 from bot.project import Project
 from bot.runtime import keys
 from bot.runtime.log import Log
-from bot.runtime.starting import plan
+from bot.runtime.starting import plan, task_for
 from bot.runtime.store import Store
 from bot.runtime.tasks import Task
 from bot.spaces.templates import Role, Space
@@ -25,6 +25,7 @@ from bot.spaces.templates import Role, Space
 MONITORING = Person("alert:monitoring", "Monitoring")
 STORM = "Alert storm: further alerts are listed here, with no meeting of their own."
 LOCK_SECONDS = 30
+SILENCE_SECONDS = 6 * 3600  # Alertmanager repeats every four hours
 
 # Holds an alert whose own space is broken, which is no reason to hide it.
 STAND_IN = Space(name="alerts", roles=(Role(name="Responder", system_prompt="You triage alerts."),))
@@ -57,7 +58,7 @@ class _Router:
         known, overflow = defaultdict[Log, list[Alert]](list), list[Alert]()
         for alert in alerts:
             log = await self._store.log_in(self._home(alert.id))
-            if log and log.state.alerts.get(alert.id) in ("firing", "repeated"):
+            if log and _joins(log, alert):
                 known[log].append(
                     alert if alert.status == "resolved" else replace(alert, status="repeated")
                 )
@@ -103,12 +104,16 @@ class _Router:
         except Mistake as mistake:
             space = STAND_IN
             with suppress(Mistake):
-                space = project.space(self._route.space)[0]
+                space = task_for(project.space(self._route.space)[0], place).space
             task, started = (
                 Task.of(place.channel_id, space),
                 e.Started(place, MONITORING, topic, space, 2048),
             )
-            ending = ending or [e.Ended("failed", project.secrets.hide_in_error(str(mistake)))]
+            why = project.secrets.hide_in_error(str(mistake))
+            anew = e.Ended(
+                "stopped", f"{why} Once that is mended, say '{self._route.space}: TOPIC'."
+            )
+            ending = ending or [anew if space is STAND_IN else e.Ended("failed", why)]
         opening: list[e.Event] = [
             started,
             e.ThreadWanted(self._route.responders, headline),
@@ -124,3 +129,12 @@ class _Router:
     def _home(self, name: str) -> Place:
         """An alert is looked up as if it were a thread."""
         return replace(self._place, thread=f"alert:{name}")
+
+
+def _joins(log: Log, alert: Alert) -> bool:
+    """After a long silence, one that was never resolved is a new incident all the same."""
+    if log.state.alerts.get(alert.id) not in ("firing", "repeated"):
+        return False
+    alerted = ((event, when) for event, when in log.events() if isinstance(event, e.Alerted))
+    last = max(when for event, when in alerted if any(a.id == alert.id for a in event.alerts))
+    return alert.status == "resolved" or time.time() - last < SILENCE_SECONDS

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Self
 
 import structlog
-from docket import Docket, Worker
+from docket import Docket, Retry, Worker
 from redis.exceptions import RedisError
 
 from bot.meeting.timers import deadline
@@ -26,6 +26,7 @@ Job = Callable[[Log], Awaitable[int | None]]
 SLOTS = 5000  # jobs mostly wait, on a model or a platform
 SWEEP_SECONDS = 1
 PAUSE_AFTER_ERROR = 5
+RETRY = Retry.forever(delay=timedelta(seconds=1))
 
 # KEYS: the log, the due set. ARGV: conversation, length.
 SETTLE = """
@@ -121,7 +122,7 @@ class Queues:
     async def _wake_at(self, when: float, conversation: str) -> None:
         """Set before the conversation stops being due, so no crash can lose the timer."""
         docket, moment = await self._docket(STEPS), datetime.fromtimestamp(when, UTC)
-        await docket.replace("attend", when=moment, key=f"{conversation}:timer")(conversation)
+        await docket.replace("ring", when=moment, key=f"{conversation}:timer")(conversation)
 
     async def _sweep(self, queue: str) -> None:
         with suppress(RedisError):
@@ -137,9 +138,15 @@ class Queues:
             work = partial(self._attend, queue, conversation, job)
             await unless(leaving.wait(), under_lease(self._store, queue, conversation, work, 1))
 
+        async def ring(conversation: str, retry: Retry = RETRY) -> None:
+            """Once it is due, the sweep sees to it that the timer is not lost."""
+            await self._store.redis.sadd(keys.due(queue), conversation)
+            await self.wake(queue, conversation)
+
         async with self._opening:
             if queue not in self._dockets:
                 docket = Docket(keys.docket(queue), self._store.url, execution_ttl=timedelta(0))
                 docket.register(attend)
+                docket.register(ring)
                 self._dockets[queue] = await self._stack.enter_async_context(docket)
         return self._dockets[queue]

@@ -32,6 +32,9 @@ class Bench:
         names = await files.names(self.store, self.log.id)
         return {name: partial(files.load, self.store, self.log.id, name) for name in names}
 
+    async def warn(self, text: str) -> None:
+        await self.log.submit(c.Warn(text))
+
     async def keep(self, picture: bytes) -> str:
         await files.keep(self.store, self.log.id, name := f"picture-{self.use + 1}.png", picture)
         return name

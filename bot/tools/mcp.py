@@ -30,15 +30,21 @@ class McpSource:
         self._name = name
         self._project = project
         self._lock = asyncio.Lock()
+        self._calls = 0  # in flight
+        self._listed: list[Tool] = []
         self._open: tuple[Client, asyncio.Task[None], asyncio.Event] | None = None
 
     async def tools(self) -> list[Tool]:
         """Asks each time, which also shows that the server is alive before a write is sent."""
         async with self._lock:
+            if self._open and self._calls:
+                return self._listed  # a busy server may not answer, and must not be cut off
             if self._open:
                 try:
                     return await self._list(self._open[0])
                 except Exception:
+                    if self._calls:
+                        return self._listed
                     await self.close()
             with tempfile.TemporaryFile("w+", errors="replace") as stderr:
                 try:
@@ -108,7 +114,8 @@ class McpSource:
             while page.next_cursor:
                 page = await client.list_tools(cursor=page.next_cursor)
                 listed += page.tools
-        return [self._tool(client, each) for each in listed]
+        self._listed = [self._tool(client, each) for each in listed]
+        return self._listed
 
     def _tool(self, client: Client, listed: mcp_types.Tool) -> Tool:
         hinted = (
@@ -123,6 +130,7 @@ class McpSource:
         )
 
     async def _call(self, client: Client, name: str, arguments: dict[str, Any]) -> Result:
+        self._calls += 1
         try:
             async with asyncio.timeout(self.config.timeout_seconds):
                 answer = await client.call_tool(name, arguments)
@@ -136,6 +144,8 @@ class McpSource:
             return Result(
                 "unknown", f"The server '{self._name}' broke off: {_cause(error)}.", "unreachable"
             )
+        finally:
+            self._calls -= 1
         text = "\n".join(map(_text, answer.content)) or str(answer.structured_content or "")
         return failure("tool_error", text) if answer.is_error else Result("ok", text)
 

@@ -55,6 +55,8 @@ class Workbench(Protocol):
 
     async def attachments(self) -> Attachments: ...
 
+    async def warn(self, text: str) -> None: ...
+
     async def keep(self, picture: bytes) -> str:
         """Returns the name under which people get it."""
 

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-import structlog
-
 from bot.config import BUILT_IN_TOOLS, McpServer, PythonTools, ToolSource
 from bot.errors import Mistake, Refused
 from bot.meeting.state import State, Use
@@ -24,8 +22,6 @@ from bot.tools.tool import Tool, Workbench
 
 if TYPE_CHECKING:
     from bot.tools.mcp import McpSource
-
-logger = structlog.get_logger()
 
 
 class Toolbox:
@@ -63,7 +59,7 @@ class Toolbox:
             except Mistake as mistake:
                 if origin in named and origin not in self._listed:
                     raise
-                logger.warning(str(mistake))
+                await bench.warn(self._project.secrets.hide_in_error(str(mistake)))
                 tools = self._listed.get(origin, [])
             self._must_exist([name for name in names if name.startswith(f"{origin}.")], tools)
             granted += [tool for tool in tools if _among(tool.name, names)]

@@ -232,3 +232,12 @@ async def test_a_source_keeps_to_its_channels(team, chat, model):
     team.folder.ops(channels=[team.id(chat.add_channel("ops"))])
     await team.ended(await team.mention("It is down"))
     assert model.requests[0].tools == []
+
+
+async def test_a_timer_that_meets_a_stale_lease_is_not_lost(team, model, db):
+    team.folder.config(approvals={"approvers": [team.id(team.kim)], "expire_seconds": 3})
+    thread, _ = await asked(team, model)
+    await team.idle(db)
+    [log] = db.keys("*:log:*")
+    db.set(log.replace(":log:", ":lease:steps:"), "dead", ex=5)
+    await team.post(thread, "nobody answered")

@@ -91,7 +91,7 @@ async def test_an_alert_is_posted_whatever_else_is_broken(team, chat, model, sen
     chat.fail("post", "lost")
     await send({"title": "Disk full @everyone <!channel>", "description": "```\n<!here> 98%"})
     [root] = await roots(chat)
-    await team.ended(root.id, "failed")
+    await team.ended(root.id, "failed" if outage == "model" else "was stopped")
     assert team.find(root.id, "98%")
     assert posted_before_the_call == [True] * (outage == "model")
     assert team.pinged() == [team.kim]
@@ -149,3 +149,21 @@ async def test_the_webhook_refuses_what_it_should(chat, send, db):
     for body in (b"{", b"[]", {"name": "x"}, {"alerts": [{"status": "maybe"}]}):
         assert await send(body) == 400
     assert db.keys("*:log:*") == []
+
+
+@pytest.mark.parametrize("why", ["its thread is gone", "long silence"])
+async def test_a_repeat_that_would_go_unseen_gets_a_new_thread(
+    team, chat, send, db, monkeypatch, why
+):
+    await send({"title": "Disk"})
+    [first] = await roots(chat)
+    await team.ended(first.id)
+    if why == "long silence":
+        monkeypatch.setattr("bot.runtime.alerts.SILENCE_SECONDS", 0)
+    else:
+        await chat.delete_thread(first.id)
+    await send({"title": "Disk"})
+    await eventually(lambda: len(chat.pings) == 2)
+    await team.post((await roots(chat))[-1].id, "iring: Disk")
+    await team.idle(db)
+    assert team.pinged() == [team.kim] * 2

@@ -90,3 +90,9 @@ async def test_trying_a_write_asks_first_and_heeds_a_freeze(folder, orders):
         async with terminal(folder, "tools", "try", "market.order", ORDER) as screen:
             await screen.answer("[y/N]", "y")
             await screen.expect(outcome)
+
+
+async def test_freeze_in_the_wrong_folder_does_not_claim_success(folder):
+    del folder.env["REDIS_URL"]
+    done = await folder.cli("freeze")
+    assert (done.status, "freeze nothing" in done.err) == (2, True)

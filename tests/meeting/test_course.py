@@ -95,7 +95,8 @@ def test_reads_do_not_wait_for_a_write_and_writes_keep_their_order():
     table.say("Why.", WRITE, READ, replace(WRITE, arguments="{}"))
     table.do(vote(2, KIM, True, POLICY))
     assert steps(table.state) == [RunTool(1)]
-    table.do(vote(0, KIM, False, POLICY))
+    for command in (vote(0, KIM), c.BeginWrite(0, POLICY), c.FinishTool(0, "ok", "Done.")):
+        table.do(command)
     assert steps(table.state) == [RunTool(1), RunTool(2)]
 
 

@@ -10,6 +10,8 @@ from bot.config import Approvals
 from bot.errors import Refused
 from bot.meeting import commands as c
 from bot.meeting import events as e
+from bot.meeting.fold import begin, fold
+from bot.meeting.forks import fork
 from bot.meeting.timers import deadline
 from bot.meeting.values import Policy, Timing
 from tests.meeting.table import KIM, LEE, POLICY, READ, SAM, WRITE, Table, vote
@@ -41,13 +43,36 @@ def test_the_more_particular_policy_wins_key_by_key():
     )
 
 
-def test_whoever_asked_or_edited_can_be_barred_from_approving():
-    table, policy = asking(), Policy((KIM.id, LEE.id, SAM.id), self_approval=False)
-    table.do(c.EditWrite(0, c.Standing(LEE, policy), "{}"))
+def test_whoever_asked_can_be_barred_from_approving():
+    table, policy = Table(), Policy((KIM.id, LEE.id, SAM.id), self_approval=False)
+    table.do(c.Ask(LEE, "Roll it back."))
+    table.do(c.Reply(SAM, "Looks right."))
+    table.say("Why.", WRITE)
     for asker in (KIM, LEE):
         with pytest.raises(Refused, match="someone else"):
-            table.do(vote(1, asker, True, policy))
-    assert table.do(vote(1, SAM, True, policy))[0].enough
+            table.do(vote(0, asker, True, policy))
+    table.do(c.EditWrite(0, c.Standing(SAM, policy), "{}"))
+    with pytest.raises(Refused, match="someone else"):
+        table.do(vote(1, SAM, True, policy))
+    assert table.do(vote(1, KIM, True, policy))[0].enough
+
+
+def test_a_write_does_not_run_after_one_before_it_went_wrong():
+    table = Table()
+    table.say("Back up, then drop.", WRITE, replace(WRITE, tool="ops.drop"))
+    for command in (vote(0, KIM), vote(1, KIM), c.BeginWrite(0, POLICY), c.Recover()):
+        table.do(command)
+    assert (codes(table), table.do(c.BeginWrite(1, POLICY))) == ([None, "not_allowed"], [])
+
+
+def test_a_fork_cannot_run_an_inherited_write_again():
+    table = asking()
+    for command in (vote(0, KIM), c.BeginWrite(0, POLICY), c.Recover()):
+        table.do(command)
+    started = table.says("It may have run.").events[0]
+    table.state = fold(begin(started), fork("source", table.events, 1, "", 0, started))
+    with pytest.raises(Refused, match="forked from"):
+        table.do(c.RunAgain(0, c.Standing(KIM, POLICY)))
 
 
 def test_reminders_then_escalation_then_expiry():
@@ -80,6 +105,8 @@ def test_only_a_person_can_repeat_a_write_whose_outcome_is_unknown():
     assert codes(table) == [None, "not_allowed"]
     table.do(c.RunAgain(0, c.Standing(KIM, POLICY)))
     assert table.do(c.BeginWrite(2, POLICY)) == []
+    table.say("And again.", WRITE)
+    assert codes(table)[-1] == "not_allowed"
     with pytest.raises(Refused, match="already seen to"):
         table.do(c.RunAgain(0, c.Standing(LEE, POLICY)))
 

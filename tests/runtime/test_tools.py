@@ -142,3 +142,25 @@ async def test_a_picture_that_the_budget_cannot_pay_for_is_not_asked_for(folder,
 async def test_a_policy_under_a_misspelt_name_stops_its_source(folder, meet):
     folder.config(approvals={"tools": {"ops.rollback": {"quorum": 2}}})
     assert "Did you mean 'ops.roll_back'?" in (await meet()).state.ending.detail
+
+
+async def test_with_every_tool_granted_a_dead_server_is_reported_once(folder, model, meet):
+    folder.ops(command="no-such-program")
+    folder.space(tools=["*"], rounds=2)
+    assert (await meet()).state.ending.reason == "completed"
+    assert model.requests[-1].text.count("'ops' can't be used") == 1
+
+
+async def test_another_meeting_does_not_disturb_a_running_write(
+    folder, model, meet, driver, monkeypatch
+):
+    model.script = [Say(calls=[("ops__migrate", {"service": "api"})])]
+    log = await meet()
+    writing = asyncio.create_task(approve(log, driver))
+    await eventually(lambda: folder.writes)
+    with monkeypatch.context() as patch:
+        patch.setattr("bot.tools.mcp.CONNECT_SECONDS", 0)  # as if it were too busy to answer
+        await meet()
+    folder.write("release", "")
+    await writing
+    assert ends(log) == [("ok", "migrated")]

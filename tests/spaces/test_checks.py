@@ -106,3 +106,15 @@ def test_a_number_in_text_stays_as_it_was_typed(tmp_path):
     )
     server = folder.project().config.mcp_servers["a"]
     assert (server.args, server.timeout_seconds) == (("3.10", "007", "8", "0x_"), 2.5)
+
+
+@pytest.mark.parametrize("entry", [{"tools": {"opps.drop": {}}}, {"spaces": {"on-cal": {}}}])
+def test_under_a_misspelt_policy_nobody_can_approve(tmp_path, entry):
+    folder = Folder(tmp_path, {})
+    folder.ops()
+    folder.config(approvals={"approvers": ["slack:U1"]})
+    project = folder.project()
+    assert project.config.approvals.approvers
+    folder.config(approvals={"approvers": ["slack:U1"], **entry})
+    assert project.config.approvals.approvers == ()
+    assert "Did you mean" in project.check([])[0].message
