@@ -27,7 +27,7 @@ from adapters.chat.platform import (
 )
 from adapters.chat.posts import Card, Excerpt, Outgoing, Picture, Piece, as_text, outgoing
 from adapters.chat.reading import read
-from adapters.chat.receipt import Receipt, Shown
+from adapters.chat.receipt import Overtaken, Receipt, Shown
 from adapters.chat.sending import TRIES_AS_MARKDOWN, Sender
 from bot.errors import Refused
 from bot.meeting import commands as c
@@ -50,29 +50,12 @@ LOCKED_OUT_SECONDS = 30
 async def deliver(project: Project, store: Store, platform: Platform, log: Log) -> int | None:
     """The job of a platform's queue. It stays with a busy meeting, and leaves one that waits."""
     delivery = Delivery(project, Sender(store, platform, log, await Receipt.load(store, log.id)))
-    try:
-        while True:
-            length = log.length
-            await delivery.post_news()
-            for reading in log.state.unread:
-                await log.submit(await read(project, store, platform, log, reading))
-            wait = await delivery.update_cards()
-            if wait is None and not is_busy(log.state):
-                return length
-            with suppress(TimeoutError):
-                async with asyncio.timeout(wait):
-                    await log.grown(length)
-    except Gone as gone:
-        # The receipt keeps its place, so nothing is lost if the thread comes back.
-        logger.warning("Nothing can be posted in this thread", why=str(gone))
-        # An alert that has no thread yet costs nothing, and is tried until it gets through.
-        if not log.state.thread_wanted:
-            with suppress(Refused):
-                await log.submit(c.Stop(None, str(gone)))
-            if not isinstance(gone, LockedOut):
-                return None if await delivery.move_alerts() else log.length
-        await asyncio.sleep(LOCKED_OUT_SECONDS)
-        return None
+    with suppress(Overtaken):
+        try:
+            return await delivery.follow()
+        except Gone as gone:
+            return await delivery.give_up(gone)
+    return None
 
 
 class Delivery:
@@ -86,7 +69,36 @@ class Delivery:
     def _place(self) -> Place:
         return self._log.state.place
 
-    async def post_news(self) -> None:
+    async def follow(self) -> int:
+        log = self._log
+        while True:
+            length = log.length
+            await self._post_news()
+            for reading in log.state.unread:
+                await log.submit(
+                    await read(self._project, self._store, self._platform, log, reading)
+                )
+            wait = await self._update_cards()
+            if wait is None and not is_busy(log.state):
+                return length
+            with suppress(TimeoutError):
+                async with asyncio.timeout(wait):
+                    await log.grown(length)
+
+    async def give_up(self, gone: Gone) -> int | None:
+        """Stops the meeting. The receipt keeps its place, in case the thread comes back."""
+        log = self._log
+        logger.warning("Nothing can be posted in this thread", why=str(gone))
+        # An alert that has no thread yet costs nothing, and is tried until it gets through.
+        if not log.state.thread_wanted:
+            with suppress(Refused):
+                await log.submit(c.Stop(None, str(gone)))
+            if not isinstance(gone, LockedOut):
+                return None if await self._move_alerts() else log.length
+        await asyncio.sleep(LOCKED_OUT_SECONDS)
+        return None
+
+    async def _post_news(self) -> None:
         receipt, log, dialect = self._receipt, self._log, self._platform.dialect
         if wanted := log.state.thread_wanted:
             await self._announce(wanted)
@@ -101,7 +113,7 @@ class Delivery:
                     await self._send(item, f"{log.id}.{receipt.entries}.{index}.{part}")
             receipt.entries, receipt.done, receipt.refused = receipt.entries + 1, [], False
 
-    async def update_cards(self) -> float | None:
+    async def _update_cards(self) -> float | None:
         """Returns how long to wait before calling again, if an edit had to be put off."""
         lane = Lane(self._store, self._place, "edit")
         put_off = None
@@ -123,7 +135,7 @@ class Delivery:
                 return seconds
         return put_off
 
-    async def move_alerts(self) -> bool:
+    async def _move_alerts(self) -> bool:
         """Asks for a new thread, if news of an alert is waiting for one that is gone."""
         log, receipt = self._log, self._receipt
         waiting = [event for event, _ in log.events(receipt.entries)]
@@ -202,7 +214,8 @@ class Delivery:
         return False
 
     async def _edit(self, key: str, shown: Shown, card: Post) -> None:
-        message = shown.message
+        message, shown.digest = shown.message, ""  # until it is known to show this
+        await self._sender.save()
         for form in (card, replace(card, raw=True), withheld(card, self._log.id)):
             try:
                 await self._platform.edit(self._place, message, form)

@@ -9,6 +9,16 @@ from bot.runtime import keys
 from bot.runtime.entries import FORMAT, readable
 from bot.runtime.store import Store
 
+SWAP = """
+if (redis.call('GET', KEYS[1]) or '') ~= ARGV[1] then return 0 end
+redis.call('SET', KEYS[1], ARGV[2])
+return 1
+"""
+
+
+class Overtaken(Exception):
+    """Another process has delivered more since this receipt was loaded."""
+
 
 class Shown(BaseModel):
     message: str
@@ -25,11 +35,19 @@ class Receipt(BaseModel):
     last: str = ""  # the id of our latest message
     cards: dict[str, Shown] = {}
 
+    _stored: str = ""
+
     @classmethod
     async def load(cls, store: Store, conversation: str) -> Self:
         stored: Any = await store.redis.get(keys.delivery(conversation))
-        return cls.model_validate(readable(stored)) if stored else cls()
+        receipt = cls.model_validate(readable(stored)) if stored else cls()
+        receipt._stored = stored or ""
+        return receipt
 
     async def save(self, store: Store, conversation: str) -> None:
-        fields = self.model_dump(exclude_defaults=True)
-        await store.redis.set(keys.delivery(conversation), to_json({"v": FORMAT, **fields}))
+        """Comes before every post and edit, which stops a process that outlived its lease."""
+        text = to_json({"v": FORMAT, **self.model_dump(exclude_defaults=True)}).decode()
+        swap = store.redis.register_script(SWAP)
+        if not await swap([keys.delivery(conversation)], [self._stored, text]):
+            raise Overtaken
+        self._stored = text

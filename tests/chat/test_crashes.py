@@ -142,6 +142,7 @@ async def test_a_replica_that_outlived_its_lease_doubles_nothing(team, chat, mod
     await team.ended(thread)
     late.set()
     sleeper.send_signal(signal.SIGCONT)
+    await asyncio.sleep(LEASE / 2)  # for it to do its worst
     sleeper.terminate()
     assert await sleeper.wait() == 0
     assert team.turns(thread) == [("Ada", "Point 2 from Ada."), ("Bob", "Point 3 from Bob.")]

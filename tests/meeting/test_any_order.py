@@ -23,12 +23,16 @@ from tests.support import role
 
 AT_A_TERMINAL = Person("terminal:kim", "kim")
 people = st.sampled_from([KIM, KIM, LEE, SAM, AT_A_TERMINAL])
-policies = st.builds(
-    Policy,
-    st.sampled_from([(KIM.id, LEE.id), (KIM.id,), (LEE.id, AT_A_TERMINAL.id), ()]),
-    st.sampled_from([1, 1, 2]),
-    st.sampled_from([True, True, False]),
-    frozen_by=st.sampled_from(["", "", "", "Sam"]),
+BOTH = (KIM.id, LEE.id)
+policies = st.sampled_from(
+    [
+        Policy(BOTH),
+        Policy(BOTH, quorum=2),
+        Policy(BOTH, self_approval=False),
+        Policy(BOTH, frozen_by="Sam"),
+        Policy((LEE.id, AT_A_TERMINAL.id)),
+        Policy(),
+    ]
 )
 TIMED = replace(WRITE, arguments="{}", timing=Timing(remind=30, expire=70))
 REPLIES = [
@@ -65,7 +69,7 @@ class Meeting(RuleBasedStateMachine):
             plan_task=mode == "role_play",
         )
         self.policy = Policy((KIM.id, LEE.id))
-        self.calls, self.bills = [], {}
+        self.calls, self.bills, self.askers = [], {}, {}
         self.approvals, self.denied, self.writes = {}, set(), Counter()
         self.rounds_allowed, self.now = 2, 0
 
@@ -83,7 +87,9 @@ class Meeting(RuleBasedStateMachine):
                 assert not self.policy.frozen_by
                 assert event.use not in self.denied
                 listed = self.approvals.get(event.use, set()) & set(self.policy.approvers)
-                listed -= set() if self.policy.self_approval else {KIM.id}
+                listed -= (
+                    set() if self.policy.self_approval else {self.askers.get(event.use, KIM).id}
+                )
                 assert len(listed) >= self.policy.quorum
                 self.writes[event.use] += 1
         return events
@@ -162,6 +168,7 @@ class Meeting(RuleBasedStateMachine):
         if self.send(commands[act]):
             assert by.id in self.policy.approvers
             self.denied.add(use)
+            self.askers |= {} if act == "confirm" else {len(self.table.state.uses) - 1: by}
 
     @rule()
     def let_time_pass(self):
@@ -227,5 +234,30 @@ class Meeting(RuleBasedStateMachine):
                 assert (forked.spend.tokens, forked.unfinished, forked.ending) == (0, [], None)
 
 
+class Writes(Meeting):
+    """Starts at a waiting write and has fewer rules, so as to go deep where it matters most."""
+
+    fail = judge = run_out_of_context = None
+
+    def reserve(self, *arguments):
+        super().reserve(*arguments)
+
+    def answer(self, *arguments):
+        super().answer(*arguments)
+
+    @initialize(second=st.sampled_from([READ, TIMED]))
+    def convene(self, second):
+        super().convene(None, None, None, "sequential", 1, False)
+        self.take_a_turn([WRITE, second], 0)
+
+    @rule(back=recent, by=people, policy=policies)
+    def approve_as_the_config_changes(self, back, by, policy):
+        self.click(back, by, True, False)
+        self.policy = policy
+        self.begin_write(back)
+
+
 TestAnyOrder = Meeting.TestCase
-TestAnyOrder.settings = settings(max_examples=250, stateful_step_count=50)
+TestAnyOrder.settings = settings(max_examples=200, stateful_step_count=50)
+TestWrites = Writes.TestCase
+TestWrites.settings = settings(max_examples=400, stateful_step_count=30)
