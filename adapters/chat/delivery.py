@@ -1,33 +1,28 @@
-"""Brings a thread up to date with its log: posts what is new, in order, and edits the cards."""
+"""Brings a thread up to date with its log: posts what is new, in order."""
 
 import asyncio
-import hashlib
-import itertools
-import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import structlog
 
-from adapters.chat.cards import STATUS, Cards, withheld
+from adapters.chat.board import Board
 from adapters.chat.markdown import brief
 from adapters.chat.pacing import Lane
 from adapters.chat.platform import (
     File,
     Gone,
-    Later,
     LockedOut,
-    Missing,
     Platform,
     Post,
     Rejected,
     Trouble,
-    Unclear,
 )
 from adapters.chat.posts import Card, Excerpt, Outgoing, Picture, Piece, as_text, outgoing
 from adapters.chat.reading import read
-from adapters.chat.receipt import Overtaken, Receipt, Shown
+from adapters.chat.receipt import Overtaken, Receipt
 from adapters.chat.sending import TRIES_AS_MARKDOWN, Sender
 from bot.errors import Refused
 from bot.meeting import commands as c
@@ -42,8 +37,6 @@ from bot.runtime.store import Store
 
 logger = structlog.get_logger()
 
-STATUS_SECONDS = 2  # changes within this time become one edit, unless the buttons change
-EDIT_RETRY_SECONDS = 2
 LOCKED_OUT_SECONDS = 30
 
 
@@ -63,7 +56,7 @@ class Delivery:
         self._project, self._sender = project, sender
         self._log, self._receipt = sender.log, sender.receipt
         self._store, self._platform = sender.store, sender.platform
-        self._status_shown_at = 0.0
+        self._board = Board(project, sender)
 
     @property
     def _place(self) -> Place:
@@ -75,10 +68,9 @@ class Delivery:
             length = log.length
             await self._post_news()
             for reading in log.state.unread:
-                await log.submit(
-                    await read(self._project, self._store, self._platform, log, reading)
-                )
-            wait = await self._update_cards()
+                briefing = await read(self._project, self._store, self._platform, log, reading)
+                await log.submit(briefing)
+            wait = await self._board.update()
             if wait is None and not is_busy(log.state):
                 return length
             with suppress(TimeoutError):
@@ -107,42 +99,17 @@ class Delivery:
         while receipt.entries < log.length:
             for index, event in enumerate(news(log.entries[receipt.entries].events)):
                 links = await self._links() if isinstance(event, e.Minuted) else {}
-                for part, item in enumerate(
-                    list(outgoing(self._project, log.state, event, dialect, links.get))
-                ):
+                items = list(outgoing(self._project, log.state, event, dialect, links.get))
+                for part, item in enumerate(items):
                     await self._send(item, f"{log.id}.{receipt.entries}.{index}.{part}")
             receipt.entries, receipt.done, receipt.refused = receipt.entries + 1, [], False
-
-    async def _update_cards(self) -> float | None:
-        """Returns how long to wait before calling again, if an edit had to be put off."""
-        lane = Lane(self._store, self._place, "edit")
-        put_off = None
-        for key, shown in list(self._receipt.cards.items()):
-            card = self._draw(key, shown.withheld)
-            if _digest(card) == shown.digest:
-                continue
-            early = self._status_shown_at + STATUS_SECONDS - time.monotonic()
-            if key == STATUS and early > 0 and _buttons(card) == shown.buttons:
-                put_off = early
-                continue
-            if wait := await lane.closed_for():
-                return wait
-            try:
-                await self._edit(key, shown, card)
-            except (Later, Unclear) as trouble:
-                seconds = trouble.seconds if isinstance(trouble, Later) else EDIT_RETRY_SECONDS
-                await lane.close(seconds)
-                return seconds
-        return put_off
 
     async def _move_alerts(self) -> bool:
         """Asks for a new thread, if news of an alert is waiting for one that is gone."""
         log, receipt = self._log, self._receipt
         waiting = [event for event, _ in log.events(receipt.entries)]
-        since_last_move = itertools.takewhile(
-            lambda x: not isinstance(x, e.Placed), reversed(waiting)
-        )
-        if not any(isinstance(event, e.Alerted) for event in since_last_move):
+        kinds = [type(event) for event in waiting if isinstance(event, e.Alerted | e.Placed)]
+        if kinds[-1:] != [e.Alerted]:  # it moves once for each piece of news
             return False
         receipt.last, receipt.cards, receipt.unsure = "", {}, None
         await self._sender.save()
@@ -154,9 +121,8 @@ class Delivery:
         """Posts an alert in its channel. The thread opens under it."""
         text = f"🚨 **{brief(wanted.headline, 300)}** · `{self._log.id}`"
         if not self._receipt.last:
-            await self._sender.somehow(
-                Post(text, ping=wanted.responders), f"{self._log.id}.alert.{self._receipt.entries}"
-            )
+            key = f"{self._log.id}.alert.{self._receipt.entries}"
+            await self._sender.somehow(Post(text, ping=wanted.responders), key)
             self._receipt.unsure = None
             await self._sender.save()
         await self._store.assign(self._log.id, replace(self._place, thread=self._receipt.last))
@@ -164,19 +130,15 @@ class Delivery:
 
     async def _prepare(self) -> None:
         """If no thread can be opened, the channel is told why."""
-        lane, place, topic = (
-            Lane(self._store, self._place, "post"),
-            self._place,
-            self._log.state.start.topic,
-        )
+        platform, place, log = self._platform, self._place, self._log
         try:
-            await lane.call(lambda: self._platform.prepare(place, topic))
+            await Lane(self._store, place, "post").call(
+                partial(platform.prepare, place, log.state.start.topic)
+            )
         except (Rejected, Gone) as trouble:
             why = f"No thread could be opened: {trouble}"
             with suppress(Trouble):
-                await self._platform.post(
-                    replace(place, thread=""), Post(brief(why, 500)), self._log.id
-                )
+                await platform.post(replace(place, thread=""), Post(brief(why, 500)), log.id)
             raise trouble if isinstance(trouble, Gone) else Gone(why) from None
 
     async def _send(self, item: Outgoing, key: str) -> None:
@@ -185,11 +147,7 @@ class Delivery:
             return
         match item:
             case Card(name):
-                card, unsure = self._draw(name, receipt.refused), receipt.unsure
-                message, whole = await sender.somehow(card, key)
-                self._record(name, message, card, receipt.refused or not whole)
-                if unsure:  # the one that was found may show an older state
-                    receipt.cards[name].digest = ""
+                await self._board.put_up(name, key)
             case Piece(post, turn):
                 message, _ = await sender.somehow(post, key)
                 await self._store.redis.hset(keys.posted(self._log.id), message, turn)
@@ -213,43 +171,8 @@ class Delivery:
             await self._sender.done(f"{key}.refused")
         return False
 
-    async def _edit(self, key: str, shown: Shown, card: Post) -> None:
-        message, shown.digest = shown.message, ""  # until it is known to show this
-        await self._sender.save()
-        for form in (card, replace(card, raw=True), withheld(card, self._log.id)):
-            try:
-                await self._platform.edit(self._place, message, form)
-            except Missing:
-                if card.buttons:  # someone deleted a card that people still have to answer
-                    message, _ = await self._sender.somehow(card, f"{message}.again")
-            except Rejected:
-                continue
-            break
-        self._record(key, message, card, shown.withheld)
-        self._receipt.unsure = None
-        await self._sender.save()
-
     async def _links(self) -> dict[int, str]:
         """Each turn's first message. On both platforms, ids grow with time."""
         posted: Any = await self._store.redis.hgetall(keys.posted(self._log.id))
         latest_first = sorted(posted, key=lambda message: (len(message), message), reverse=True)
         return {int(posted[m]): self._platform.link(self._place, m) for m in latest_first}
-
-    def _draw(self, key: str, is_withheld: bool) -> Post:
-        card = Cards(self._log.id, self._log.state, self._project).draw(key)
-        return withheld(card, self._log.id) if is_withheld else card
-
-    def _record(self, key: str, message: str, card: Post, is_withheld: bool) -> None:
-        self._receipt.cards[key] = Shown(
-            message=message, digest=_digest(card), buttons=_buttons(card), withheld=is_withheld
-        )
-        if key == STATUS:
-            self._status_shown_at = time.monotonic()
-
-
-def _digest(card: Post) -> str:
-    return hashlib.sha256(repr(card).encode()).hexdigest()[:12]
-
-
-def _buttons(card: Post) -> str:
-    return ",".join(button.label for button in card.buttons)

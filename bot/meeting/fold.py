@@ -45,16 +45,8 @@ def apply(state: State, event: e.Event) -> State:
             return replace(state, concluded=True)
         case e.Forked():
             state = replace(state, inherited_uses=len(state.uses), askers=())
-            return replace(
-                state,
-                nudges=(),
-                open={},
-                drafts=(),
-                unread=(),
-                closing=None,
-                ending=None,
-                card_waits=False,
-            )
+            state = replace(state, open={}, drafts=(), unread=(), nudges=())
+            return replace(state, closing=None, ending=None, card_waits=False)
         case e.Filed(turn, unreadable):
             in_a_row = 0 if unreadable is None else state.unreadable + 1
             return replace(state, open=_less(state.open, turn), unreadable=in_a_row)

@@ -259,3 +259,10 @@ def test_a_fork_from_where_it_stalled_plays_on(words):
     started = table.events[0]
     forked = fold(begin(started), fork("source", table.events, 3, "Do it.", 0, started))
     assert (table.reason, forked.ending, forked.round) == ("stalled", None, 2)
+
+
+@pytest.mark.parametrize(("ending", "reason"), [(c.Stop(KIM), "stopped"), (c.Fail("?"), "failed")])
+def test_no_call_follows_a_stop_or_a_failure_not_even_for_minutes(words, ending, reason):
+    table = a_round(role_play(words, minutes=True), words, 1)
+    table.do(ending)
+    assert (table.reason, table.ready, table.shown("minutes")) == (reason, [], [])

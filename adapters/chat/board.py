@@ -1,0 +1,88 @@
+"""Keeps a thread's cards in step with the state."""
+
+import hashlib
+import time
+from dataclasses import replace
+
+from adapters.chat.cards import STATUS, Cards, withheld
+from adapters.chat.pacing import Lane
+from adapters.chat.platform import Later, Missing, Post, Rejected, Unclear
+from adapters.chat.receipt import Shown
+from adapters.chat.sending import Sender
+from bot.project import Project
+
+STATUS_SECONDS = 2  # changes within this time become one edit, unless the buttons change
+EDIT_RETRY_SECONDS = 2
+
+
+class Board:
+    def __init__(self, project: Project, sender: Sender) -> None:
+        self._project, self._sender = project, sender
+        self._log, self._receipt = sender.log, sender.receipt
+        self._status_shown_at = 0.0
+
+    async def put_up(self, name: str, key: str) -> None:
+        receipt = self._receipt
+        card, unsure = self._draw(name, receipt.refused), receipt.unsure
+        message, whole = await self._sender.somehow(card, key)
+        self._record(name, message, card, receipt.refused or not whole)
+        if unsure:  # the one that was found may show an older state
+            receipt.cards[name].digest = ""
+
+    async def update(self) -> float | None:
+        """Returns how long to wait before calling again, if an edit had to be put off."""
+        lane = Lane(self._sender.store, self._log.state.place, "edit")
+        put_off = None
+        for name, shown in list(self._receipt.cards.items()):
+            card = self._draw(name, shown.withheld)
+            if _digest(card) == shown.digest:
+                continue
+            early = self._status_shown_at + STATUS_SECONDS - time.monotonic()
+            if name == STATUS and early > 0 and _buttons(card) == shown.buttons:
+                put_off = early
+                continue
+            if wait := await lane.closed_for():
+                return wait
+            try:
+                await self._edit(name, shown, card)
+            except (Later, Unclear) as trouble:
+                seconds = trouble.seconds if isinstance(trouble, Later) else EDIT_RETRY_SECONDS
+                await lane.close(seconds)
+                return seconds
+        return put_off
+
+    async def _edit(self, name: str, shown: Shown, card: Post) -> None:
+        sender, message = self._sender, shown.message
+        shown.digest = ""  # until it is known what it shows
+        await sender.save()
+        for form in (card, replace(card, raw=True), withheld(card, self._log.id)):
+            try:
+                await sender.platform.edit(self._log.state.place, message, form)
+            except Missing:
+                if card.buttons:  # someone deleted a card that people still have to answer
+                    message, _ = await sender.somehow(card, f"{message}.again")
+            except Rejected:
+                continue
+            break
+        self._record(name, message, card, shown.withheld)
+        self._receipt.unsure = None
+        await sender.save()
+
+    def _draw(self, name: str, is_withheld: bool) -> Post:
+        card = Cards(self._log.id, self._log.state, self._project).draw(name)
+        return withheld(card, self._log.id) if is_withheld else card
+
+    def _record(self, name: str, message: str, card: Post, is_withheld: bool) -> None:
+        self._receipt.cards[name] = Shown(
+            message=message, digest=_digest(card), buttons=_buttons(card), withheld=is_withheld
+        )
+        if name == STATUS:
+            self._status_shown_at = time.monotonic()
+
+
+def _digest(card: Post) -> str:
+    return hashlib.sha256(repr(card).encode()).hexdigest()[:12]
+
+
+def _buttons(card: Post) -> str:
+    return ",".join(button.label for button in card.buttons)
