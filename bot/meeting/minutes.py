@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 from pydantic_core import from_json
 
@@ -12,7 +13,7 @@ from bot.meeting.evidence import evidence
 from bot.meeting.state import State
 from bot.meeting.values import Minutes, Point
 from bot.spaces.wording import Wording
-from bot.text import fold, shorten
+from bot.text import fold, shorten, terms
 
 Link = Callable[[int], str | None]
 
@@ -51,21 +52,19 @@ def markdown(state: State, minuted: e.Minuted, link: Link = lambda _: None) -> s
 
 
 def _checked(state: State, record: shapes.Record) -> Minutes | None:
-    """Dissent has to name someone who was there. A turn that was not there gets no link."""
+    """Dissent has to name someone who was there."""
     people = [
         item.by.name
         for item in state.history
         if isinstance(item, e.Replied | e.Reviewed) and item.by
     ]
     names = [*state.space.cast, *people]
-    turns = {state.number(turn): state.turns[turn].speaker for turn in state.standing()}
 
     def points(entries: list[shapes.Entry] | list[shapes.Objection]) -> tuple[Point, ...]:
         found = []
         for entry in entries:
             who = _present(entry.who, names) if isinstance(entry, shapes.Objection) else ""
-            real = entry.turn in turns and (not who or turns[entry.turn or 0] in who)
-            found.append(Point(shorten(entry.text, 600), entry.turn if real else None, who))
+            found.append(Point(shorten(entry.text, 600), _source(state, entry, who), who))
         return tuple(found)
 
     dissent = points(record.dissent)
@@ -79,6 +78,19 @@ def _checked(state: State, record: shapes.Record) -> Minutes | None:
         points(record.open_questions),
         points(record.actions),
     )
+
+
+def _source(state: State, entry: shapes.Entry, who: str) -> int | None:
+    """The turn that the model named, if it could be that; or else one that says much the same."""
+    turns = {
+        state.number(t): t for t in state.standing() if not who or state.turns[t].speaker in who
+    }
+    if entry.turn in turns:
+        return entry.turn
+    pairs = set(pairwise(terms(entry.text)))
+    shared = {n: len(pairs & set(pairwise(terms(state.text(turn))))) for n, turn in turns.items()}
+    best = max(shared, key=shared.__getitem__, default=None)
+    return best if best and shared[best] > len(pairs) / 2 else None
 
 
 def _present(who: str, names: list[str]) -> str:

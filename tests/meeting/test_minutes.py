@@ -62,3 +62,11 @@ def test_small_slips_in_the_shape_are_forgiven():
     assert minutes({"decision": "Go.", "reasons": None, "dissent": dissent}) == (
         "**Decision:** Go.\n\n**Dissent**\n- Ada, Bob: No. (turn 2)"
     )
+
+
+def test_a_point_with_no_real_turn_is_linked_only_to_one_that_says_the_same():
+    table = Table(minutes=True, limits={"rounds": 1}).says("Hm.", "We should shard by tenant.")
+    table.say({"decision": {"text": "Shard by tenant.", "turn": 0}, "actions": ["Hire a team."]})
+    assert table.shown("minutes") == [
+        "**Decision:** Shard by tenant. (turn 2)\n\n**Actions**\n- Hire a team."
+    ]

@@ -118,7 +118,8 @@ cue_instruct: |
   {% if turn.round == 1 %}
   Give {{ space.cast[1] }} the first instruction. Start with "Instruction:".
   {% else %}
-  Accept or reject that solution. Unless the goal is met, give the next instruction, after "Instruction:".
+  If the whole goal is now met, reply {{ done_token }}. If not, say whether you accept that
+  solution, and give the next "Instruction:".
   {% endif %}
 cue_solve: Carry out that instruction now. Start with "Solution:".
 cue_answer: "{{ turn.speaker }}, answer the question that was just put to the meeting."
