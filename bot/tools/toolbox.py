@@ -63,6 +63,8 @@ class Toolbox:
                 tools = self._listed.get(origin, [])
             self._must_exist([name for name in names if name.startswith(f"{origin}.")], tools)
             granted += [tool for tool in tools if _among(tool.name, names)]
+        if "*" in names and not granted:
+            await bench.warn("No tool from greenroom.yaml can be used here, so nothing is checked.")
         return granted
 
     async def find(self, state: State, use: Use, bench: Workbench) -> Tool:

@@ -164,3 +164,9 @@ async def test_another_meeting_does_not_disturb_a_running_write(
     folder.write("release", "")
     await writing
     assert ends(log) == [("ok", "migrated")]
+
+
+async def test_an_on_call_meeting_with_no_tools_says_so(folder, model, meet):
+    folder.config(mcp_servers={})
+    await meet(space="on-call")
+    assert model.requests[-1].text.count("nothing is checked") == 1
