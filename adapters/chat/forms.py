@@ -11,7 +11,6 @@ from bot.meeting.state import TaskCard, Use
 from bot.meeting.task_cards import FIELD_CHARACTERS, seat_line
 from bot.meeting.values import Place
 from bot.project import Project
-from bot.runtime.starting import is_allowed
 from bot.spaces.templates import Space
 from bot.spaces.variables import show_value
 from bot.text import named
@@ -22,7 +21,7 @@ def usable_spaces(project: Project, place: Place) -> list[Space]:
     for name in project.library.spaces.names:
         with suppress(Mistake):  # `check` reports the broken ones
             spaces.append(project.space(name)[0])
-    return [space for space in spaces if is_allowed(space, place)]
+    return [space for space in spaces if place.may_use(space.channels)]
 
 
 def start_form(

@@ -55,10 +55,8 @@ def unknown(button: MakeButton, use: Use) -> Post:
     assert use.end
     text = f"**Outcome unknown:** {brief(use.call.tool, 80)} {brief(use.call.arguments, 200)}\n"
     match use.follow_up:
-        case e.Confirmed(by=by, worked=worked):
-            return Post(
-                f"{text}{brief(by.name, 80)} checked: it {'worked' if worked else 'did not work'}."
-            )
+        case e.Confirmed(by=by) as check:
+            return Post(f"{text}{brief(by.name, 80)} checked: {check.finding}.")
         case e.Reissued(by=by):
             return Post(f"{text}{brief(by.name, 80)} asked to run it again.")
     choices = {"It worked": "worked", "It didn't": "failed", "Run again": "again"}

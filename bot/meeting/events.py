@@ -345,6 +345,10 @@ class Confirmed:
     by: Person
     worked: bool
 
+    @property
+    def finding(self) -> str:
+        return "it worked" if self.worked else "it did not work"
+
 
 # Alerts
 

@@ -35,4 +35,4 @@ def evidence(uses: Iterable[Use]) -> list[str]:
 def _found(use: Use) -> str:
     if not isinstance(check := use.follow_up, e.Confirmed):
         return ""
-    return f", and {check.by.name} found that it {'worked' if check.worked else 'did not work'}"
+    return f", and {check.by.name} found that {check.finding}"

@@ -96,9 +96,8 @@ def _notice(state: State, event: e.Event) -> str | None:
             return f"This goes on unreviewed. {why}".strip()
         case e.Nudged(turn, drift):
             return f"{state.turns[turn].speaker} {DRIFTS[drift]}, and is asked once more."
-        case e.Confirmed(number, by, worked):
-            found = "worked" if worked else "did not work"
-            return f"{by.name} checked {state.uses[number].call.tool}: it {found}."
+        case e.Confirmed(number, by):
+            return f"{by.name} checked {state.uses[number].call.tool}: {event.finding}."
         case e.Summarised():
             return (
                 "The meeting is near the model's context size, so its older turns were summarised. "

@@ -60,6 +60,10 @@ class Place:
     def in_chat(self) -> bool:
         return self.platform != TERMINAL
 
+    def may_use(self, channels: tuple[str, ...] | None) -> bool:
+        """A list of `channels` binds only chat. None allows them all."""
+        return not self.in_chat or channels is None or self.channel_id in channels
+
 
 @dataclass(frozen=True)
 class Reading:

@@ -61,8 +61,8 @@ def rows(log: Log, reads: bool) -> Iterator[dict[str, Any]]:
 
 def _afterwards(follow_up: e.Confirmed | e.Reissued | None) -> str | None:
     match follow_up:
-        case e.Confirmed(by=by, worked=worked):
-            return f"{_who(by)} found that it {'worked' if worked else 'did not work'}"
+        case e.Confirmed(by=by):
+            return f"{_who(by)} found that {follow_up.finding}"
         case e.Reissued(by=by):
             return f"{_who(by)} asked to run it again"
     return None

@@ -114,13 +114,9 @@ def _with_models(project: Project, started: Started) -> Started:
 
 
 def task_for(space: Space, place: Place) -> Task:
-    if not is_allowed(space, place):
+    if not place.may_use(space.channels):
         raise Mistake(f"'{space.name}' can't be used here: its 'channels' leave this one out.")
     return Task.of(place.channel_id, space)
-
-
-def is_allowed(space: Space, place: Place) -> bool:
-    return not place.in_chat or space.channels is None or place.channel_id in space.channels
 
 
 def endpoints_for(project: Project, space: Space) -> list[Endpoint]:

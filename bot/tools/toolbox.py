@@ -151,4 +151,4 @@ def _among(tool: str, names: Sequence[str]) -> bool:
 def _serves(source: ToolSource, place: Place) -> bool:
     if place.direct:
         return source.direct_messages
-    return not place.in_chat or source.channels is None or place.channel_id in source.channels
+    return place.may_use(source.channels)
