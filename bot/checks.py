@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from bot.config import BUILT_IN_TOOLS, Config
+from bot.config import Config
+from bot.config.tools import BUILT_IN_TOOLS
 from bot.meeting.limits import SMALLEST_REPLY, typical_tokens
 from bot.spaces.files import Problem, Source
 from bot.spaces.inception import is_generic, lacks

@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 from collections.abc import Mapping, Sequence
-from copy import copy
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -12,7 +11,8 @@ import platformdirs
 import structlog
 
 from bot.checks import config_problems, policy_problems, role_problems, space_problems
-from bot.config import Approvals, Config
+from bot.config import Config
+from bot.config.approvals import Approvals
 from bot.errors import Mistake
 from bot.meeting.state import State
 from bot.meeting.values import KEYBOARD, Policy
@@ -22,7 +22,7 @@ from bot.spaces.files import Invalid, Problem, Source, read
 from bot.spaces.loading import Library, Loader
 from bot.spaces.shelf import files_in
 from bot.spaces.templates import Space
-from bot.spaces.validation import validate, without
+from bot.spaces.validation import validate
 
 logger = structlog.get_logger()
 
@@ -58,7 +58,7 @@ class Project:
         stamp = _stamp([self.config_path])
         if not self._config or self._config[0] != stamp:
             try:
-                self._config = stamp, self._read_config([])[0]
+                self._config = stamp, self._read_config()[0]
             except Invalid as invalid:
                 if not self._config:
                     raise
@@ -121,7 +121,7 @@ class Project:
         """The problems of the config and the named spaces or, with no names, of every file."""
         library = self.library
         loose = Loader(library)
-        config, source = loose.attempt(lambda: self._read_config(loose.problems)) or (None, None)
+        config, source = loose.attempt(self._read_config) or (None, None)
         if config and source:
             loose.problems += config_problems(config, source, library)
         for name in names or library.spaces.names:
@@ -146,13 +146,10 @@ class Project:
         for role, source in loader.roles:
             loader.problems += role_problems(role, source, config) if config else []
 
-    def _read_config(self, warnings: list[Problem]) -> tuple[Config, Source]:
+    def _read_config(self) -> tuple[Config, Source]:
         path = self.config_path
         source = read(path) if path.exists() else Source(path, None)
-        data = copy(source.data) or {}
-        if isinstance(models := source["models"].data, dict):
-            data["models"] = {m: without(source["models"][m], ("price",), warnings) for m in models}
-        config = validate(Config, source, data)
+        config = validate(Config, source, source.data or {})
         if problems := list(policy_problems(config, source["approvals"], self.folder)):
             raise Invalid(problems)
         return config, source

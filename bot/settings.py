@@ -8,7 +8,7 @@ from typing import Annotated, Self
 from dotenv import dotenv_values
 from pydantic import AfterValidator, ConfigDict, Field, ValidationError
 
-from bot.config import Url, is_url
+from bot.config.kinds import Url, is_url
 from bot.errors import Mistake
 from bot.frozen import Written
 

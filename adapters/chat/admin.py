@@ -5,11 +5,11 @@ from contextlib import suppress
 from adapters.chat.desk import Desk
 from adapters.chat.markdown import brief
 from adapters.chat.platform import Post, Trouble
+from adapters.chat.request import Request
+from bot import keys
 from bot.errors import Mistake
 from bot.meeting.values import Person, Place
-from bot.runtime import freezing, keys
-
-FREEZING = ("freeze", "unfreeze")
+from bot.runtime import freezing
 
 
 async def require(desk: Desk, place: Place, person: Person) -> None:
@@ -18,9 +18,9 @@ async def require(desk: Desk, place: Place, person: Person) -> None:
         raise Mistake("Only those under 'admins' in greenroom.yaml may do that.")
 
 
-async def set_freeze(desk: Desk, place: Place, person: Person, verb: str, key: str) -> str:
+async def set_freeze(verb: str, desk: Desk, request: Request) -> str:
     """With no admins listed anyone may freeze, but lifting it always takes someone listed."""
-    config = desk.project.config
+    config, place, person, key = desk.project.config, request.place, request.by, request.id
     approvers = (each for e in config.approvals.entries for each in (*e.approvers, *e.escalate_to))
     listed = [*(config.admins or ()), *approvers]
     open_to_all = verb == "freeze" and config.admins is None

@@ -1,13 +1,13 @@
 """The private answers to `/greenroom use`, `spaces`, `status` and `help`."""
 
+from adapters.chat import admin
+from adapters.chat.desk import Desk
 from adapters.chat.forms import usable_spaces
 from adapters.chat.markdown import brief, literal
+from adapters.chat.request import Request
 from bot.meeting.messages import status
-from bot.meeting.values import Place
-from bot.project import Project
 from bot.runtime.freezing import frozen_by
 from bot.runtime.starting import default_space, task_for
-from bot.runtime.store import Store
 from bot.text import fold
 
 LATEST = 30  # of each task's meetings, `status` looks at this many
@@ -30,24 +30,19 @@ HELP = """\
 - `/greenroom freeze` blocks all writes, everywhere, until `/greenroom unfreeze`"""
 
 
-async def information(project: Project, store: Store, place: Place, verb: str) -> str | None:
-    match verb:
-        case "help":
-            return HELP
-        case "spaces":
-            return await _spaces(project, store, place)
-        case "status":
-            return await _status(project, store, place)
-    return None
+async def guide(desk: Desk, request: Request) -> str:
+    return HELP
 
 
-async def use(project: Project, store: Store, place: Place, name: str) -> str:
-    space, _ = project.space(name)
-    await store.make_default(task_for(space, place))
+async def use(desk: Desk, request: Request) -> str:
+    await admin.require(desk, request.place, request.by)
+    space, _ = desk.project.space(request.text)
+    await desk.store.make_default(task_for(space, request.place))
     return f"This channel's meetings are now **{literal(space.name)}**."
 
 
-async def _spaces(project: Project, store: Store, place: Place) -> str:
+async def spaces(desk: Desk, request: Request) -> str:
+    project, store, place = desk.project, desk.store, request.place
     default = fold(await default_space(project, store, place))
     return "\n".join(
         f"- **{literal(space.name)}**{' (default here)' * (fold(space.name) == default)}: "
@@ -56,7 +51,8 @@ async def _spaces(project: Project, store: Store, place: Place) -> str:
     )
 
 
-async def _status(project: Project, store: Store, place: Place) -> str:
+async def under_way(desk: Desk, request: Request) -> str:
+    project, store, place = desk.project, desk.store, request.place
     lines = []
     for task in await store.tasks():
         held = await store.conversations(task) if task.channel == place.channel_id else []

@@ -3,16 +3,18 @@
 import asyncio
 from typing import Any
 
-from adapters.chat import admin, answers, forms, grammar
+from adapters.chat import forms, grammar
 from adapters.chat.actions import Action
 from adapters.chat.desk import FORM_SECONDS, Desk
 from adapters.chat.platform import Exchange, Form
+from adapters.chat.request import Request
+from adapters.chat.verbs import VERBS
+from bot import keys
 from bot.errors import Mistake
 from bot.meeting import approvals
 from bot.meeting import commands as c
 from bot.meeting.state import State
 from bot.meeting.values import Person, Verdict
-from bot.runtime import keys
 from bot.text import suggest
 
 
@@ -28,23 +30,15 @@ async def click(desk: Desk, exchange: Exchange, action_text: str) -> None:
 
 async def slash(desk: Desk, exchange: Exchange, text: str) -> None:
     """`/greenroom TEXT`."""
-    typed, _, rest = text.strip().partition(" ")
-    if not typed:
+    if not text.strip():
         return await open_form(desk, exchange)
-    project, store, place, verb = desk.project, desk.store, exchange.place, grammar.word(typed)
+    typed, *rest = desk.project.secrets.hide(text).split(maxsplit=1)
     async with desk.answering(exchange):
         await exchange.acknowledge()
-        if verb == "use":
-            await admin.require(desk, place, exchange.by)
-            answer: str | None = await answers.use(project, store, place, rest.strip())
-        elif verb in admin.FREEZING:
-            answer = await admin.set_freeze(desk, place, exchange.by, verb, exchange.id)
-        else:
-            answer = await answers.information(project, store, place, verb)
-        if answer is None:
-            fix = suggest(typed, ["use", "spaces", "status", "help", *admin.FREEZING])
-            raise Mistake(f"There is no command '{typed}'. {fix}")
-        await desk.tell(exchange.tell, answer)
+        if not (verb := VERBS.get(grammar.word(typed))):
+            raise Mistake(f"There is no command '{typed}'. {suggest(typed, VERBS)}")
+        request = Request(exchange.id, exchange.place, exchange.by, "".join(rest).strip())
+        await desk.tell(exchange.tell, await verb.answer(desk, request))
 
 
 async def open_form(

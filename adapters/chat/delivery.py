@@ -24,6 +24,7 @@ from adapters.chat.posts import Card, Excerpt, Outgoing, Picture, Piece, as_text
 from adapters.chat.reading import read
 from adapters.chat.receipt import Overtaken, Receipt
 from adapters.chat.sending import TRIES_AS_MARKDOWN, Sender
+from bot import keys
 from bot.errors import Refused
 from bot.meeting import commands as c
 from bot.meeting import events as e
@@ -31,7 +32,7 @@ from bot.meeting.forks import news
 from bot.meeting.steps import is_busy
 from bot.meeting.values import Place
 from bot.project import Project
-from bot.runtime import files, keys
+from bot.runtime import files
 from bot.runtime.log import Log
 from bot.runtime.store import Store
 

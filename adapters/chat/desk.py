@@ -10,13 +10,13 @@ from redis.exceptions import RedisError
 
 from adapters.chat.markdown import literal, pieces
 from adapters.chat.platform import Exchange, Platform, Trouble
+from bot import keys
 from bot.errors import Mistake
 from bot.meeting.approvals import approvers
 from bot.meeting.commands import Standing
 from bot.meeting.state import State
 from bot.meeting.values import Person, Place
 from bot.project import Project
-from bot.runtime import keys
 from bot.runtime.freezing import policy_now
 from bot.runtime.log import Log
 from bot.runtime.starting import DEFAULT_SPACE, default_space

@@ -6,18 +6,21 @@ from dataclasses import replace
 
 from redis.exceptions import RedisError
 
-from adapters.chat import admin, answers, grammar
+from adapters.chat import answers, grammar
 from adapters.chat.desk import UNCONFIRMED, Desk, Tell
 from adapters.chat.platform import Heard, Trouble
+from adapters.chat.request import Request
+from adapters.chat.verbs import VERBS
+from bot import keys
 from bot.errors import Mistake, Refused
 from bot.meeting import commands as c
 from bot.meeting.values import Place, Reading
-from bot.runtime import keys
 from bot.runtime.log import Log
 from bot.runtime.starting import default_space, plan
 
 REMEMBER_SECONDS = 24 * 3600  # longer than any platform goes on redelivering
 ATTEMPTS = 30
+BY_MENTION = ("help", "spaces", "status", "freeze", "unfreeze")
 NO_TOPIC = "What should we make of this?"
 
 
@@ -60,16 +63,12 @@ async def _act_on(desk: Desk, heard: Heard) -> str | None:
         command: c.Command = c.Reply(heard.by, heard.text, reading)
     elif control := grammar.control(heard.text, heard.by):
         command = control
-    elif (verb := grammar.word(heard.text)) in admin.FREEZING:
+    elif (verb := grammar.word(heard.text)) in BY_MENTION:
         place = heard.place if heard.in_thread else replace(heard.place, thread="")
-        await admin.set_freeze(desk, place, heard.by, verb, heard.id)
-        return None
+        answer = await VERBS[verb].answer(desk, Request(heard.id, place, heard.by, ""))
+        return None if verb.endswith("freeze") else answer  # a freeze announces itself
     elif not (heard.text or reading or (heard.in_thread and not log)):
         return answers.HELP
-    elif answer := await answers.information(
-        desk.project, desk.store, heard.place, grammar.word(heard.text)
-    ):
-        return answer
     elif log and not _starts_anew(desk, heard, log):
         command = c.Ask(heard.by, heard.text or NO_TOPIC, reading)
     else:

@@ -9,8 +9,8 @@ from typing import TypeVar
 import structlog
 
 from adapters.chat.platform import Later, Unclear
+from bot import keys
 from bot.meeting.values import Place
-from bot.runtime import keys
 from bot.runtime.store import Store
 
 T = TypeVar("T")

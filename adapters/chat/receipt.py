@@ -5,7 +5,7 @@ from typing import Any, Self
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from bot.runtime import keys
+from bot import keys
 from bot.runtime.entries import FORMAT, readable
 from bot.runtime.store import Store
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from adapters.cli.process import with_store
 from adapters.terminal.render import printable
 from adapters.terminal.views import print_json
-from bot.config import BUILT_IN_TOOLS
+from bot.config.tools import BUILT_IN_TOOLS
 from bot.errors import Mistake
 from bot.meeting.values import TERMINAL, Place
 from bot.project import Project

@@ -9,13 +9,13 @@ from adapters.cli.records import conversation, every_log, save_pictures
 from adapters.terminal.keyboard import whoever_runs_this
 from adapters.terminal.session import Interruption, Session
 from adapters.terminal.views import JsonLines, Screen
+from bot import keys
 from bot.errors import Mistake
 from bot.llm.client import Models
 from bot.llm.endpoints import Endpoint
 from bot.meeting import commands as c
 from bot.meeting.values import TERMINAL, Place
 from bot.project import Project
-from bot.runtime import keys
 from bot.runtime.driver import open_driver
 from bot.runtime.log import STEPS, Log
 from bot.runtime.starting import Plan, endpoints_for, plan, plan_fork

@@ -15,11 +15,12 @@ from adapters.terminal import render
 from adapters.terminal.keyboard import whoever_runs_this
 from adapters.terminal.render import plain
 from adapters.terminal.views import print_json, spent
+from bot import keys
 from bot.errors import Mistake
 from bot.meeting import commands as c
 from bot.meeting.messages import agent_status, status
 from bot.project import Project
-from bot.runtime import files, keys
+from bot.runtime import files
 from bot.runtime.log import STEPS, Log
 from bot.runtime.store import Store
 from bot.runtime.tasks import Task

@@ -8,19 +8,12 @@ from discord import Interaction, Message, app_commands
 from adapters.chat import clicks
 from adapters.chat.desk import Desk
 from adapters.chat.forms import usable_spaces
+from adapters.chat.verbs import VERBS
 from adapters.discord.exchange import DiscordExchange
 from bot.errors import Mistake
 from bot.text import fold
 
 Choices = list[app_commands.Choice[str]]
-
-PLAIN = {
-    "spaces": "List the kinds of meeting",
-    "status": "List the meetings under way in this channel",
-    "freeze": "Block all writes, everywhere",
-    "unfreeze": "Let writes be approved again",
-    "help": "What Greenroom can do",
-}
 
 
 def commands(desk: Desk) -> app_commands.Group:
@@ -52,18 +45,30 @@ def commands(desk: Desk) -> app_commands.Group:
         cast = tuple(filter(None, map(str.strip, roles.split(","))))
         await clicks.open_form(desk, DiscordExchange(interaction), space, topic, cast)
 
-    @group.command(description="Choose this channel's kind of meeting")
+    @group.command(description=VERBS["use"].summary)
     @app_commands.describe(space="The kind of meeting")
     @app_commands.autocomplete(space=spaces)
     async def use(interaction: Interaction, space: str) -> None:
         await clicks.slash(desk, DiscordExchange(interaction), f"use {space}")
 
     async def plain(interaction: Interaction) -> None:
-        assert interaction.command
-        await clicks.slash(desk, DiscordExchange(interaction), interaction.command.name)
+        await run(interaction, "")
 
-    for name, description in PLAIN.items():
-        group.command(name=name, description=description)(plain)
+    async def with_text(interaction: Interaction, text: str = "") -> None:
+        await run(interaction, text)
+
+    async def run(interaction: Interaction, text: str) -> None:
+        assert interaction.command
+        await clicks.slash(desk, DiscordExchange(interaction), f"{interaction.command.name} {text}")
+
+    for name, verb in VERBS.items():
+        if group.get_command(name):
+            continue
+        declare = group.command(name=name, description=verb.summary)
+        if verb.takes:
+            app_commands.describe(text=verb.takes)(declare(with_text))
+        else:
+            declare(plain)
     return group
 
 

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from bot.config import ModelEntry
+from bot.config.models import ModelEntry
 from bot.errors import Mistake
 from bot.llm import local
+from bot.meeting.values import Price
 from bot.project import Project
 
 OPENAI = "https://api.openai.com/v1"
@@ -26,6 +27,8 @@ class Endpoint:
     temperature: float | None
     timeout: float
     json_schema: bool
+    price: Price | None
+    calls_at_once: int | None
 
     @property
     def is_local(self) -> bool:
@@ -66,4 +69,6 @@ def endpoint(project: Project, name: str) -> Endpoint:
         temperature=entry.temperature,
         timeout=entry.timeout_seconds or (LOCAL_TIMEOUT if is_local else 120),
         json_schema=is_local if entry.json_schema is None else entry.json_schema,
+        price=entry.price.rate if entry.price else Price() if is_local else None,
+        calls_at_once=entry.calls_at_once,
     )

@@ -1,5 +1,6 @@
 """The nouns that commands and events share."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -82,6 +83,20 @@ class Quote:
 
 
 @dataclass(frozen=True)
+class Passage:
+    """Part of a document in a knowledge base."""
+
+    base: str
+    document: str
+    number: int  # within its document, from 1
+    text: str
+
+    @property
+    def citation(self) -> str:
+        return f"[{self.document} §{self.number}]"
+
+
+@dataclass(frozen=True)
 class Turn:
     """One speaker's go: a model call, and one more after each batch of tool calls."""
 
@@ -95,6 +110,17 @@ class Turn:
     @property
     def clerical(self) -> bool:
         return self.purpose not in ("speak", "answer")
+
+
+@dataclass(frozen=True)
+class Price:
+    """For a million tokens. So a cost is in millionths of the currency, and always whole."""
+
+    input: float = 0
+    output: float = 0
+
+    def of(self, prompt: int, output: int) -> int:
+        return math.ceil(round(prompt * self.input + output * self.output, 6))
 
 
 @dataclass(frozen=True)

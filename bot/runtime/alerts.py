@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.config import Route
+from bot import keys
+from bot.config.alerts import Route
 from bot.errors import Mistake
 from bot.meeting import commands as c
 from bot.meeting import events as e
@@ -15,7 +16,6 @@ from bot.meeting.decide import with_consequences
 from bot.meeting.fold import begin
 from bot.meeting.values import Alert, Person, Place
 from bot.project import Project
-from bot.runtime import keys
 from bot.runtime.log import Log
 from bot.runtime.starting import plan, task_for
 from bot.runtime.store import Store

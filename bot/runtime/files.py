@@ -3,7 +3,7 @@
 import base64
 from typing import Any
 
-from bot.runtime import keys
+from bot import keys
 from bot.runtime.store import Store
 
 

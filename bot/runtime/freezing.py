@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from bot import keys
 from bot.meeting.state import State
 from bot.meeting.values import Person, Policy
 from bot.project import Project
-from bot.runtime import keys
 from bot.runtime.entries import FORMAT, readable
 from bot.runtime.store import Store
 

@@ -8,7 +8,7 @@ from typing import Any
 from redis.asyncio.lock import Lock
 from redis.exceptions import LockError, RedisError
 
-from bot.runtime import keys
+from bot import keys
 from bot.runtime.race import unless
 from bot.runtime.store import Store
 

@@ -14,6 +14,7 @@ from typing import Any
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
+from bot import keys
 from bot.meeting import events as e
 from bot.meeting.commands import Command
 from bot.meeting.decide import decide
@@ -21,7 +22,6 @@ from bot.meeting.fold import begin, fold
 from bot.meeting.forks import news
 from bot.meeting.state import State
 from bot.meeting.values import Place
-from bot.runtime import keys
 from bot.runtime.entries import Entry, decode, encode
 
 STEPS = "steps"

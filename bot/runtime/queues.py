@@ -11,8 +11,8 @@ import structlog
 from docket import Docket, Retry, Worker
 from redis.exceptions import RedisError
 
+from bot import keys
 from bot.meeting.timers import deadline
-from bot.runtime import keys
 from bot.runtime.lease import under_lease
 from bot.runtime.log import STEPS, Log
 from bot.runtime.race import to_the_end, unless

@@ -14,11 +14,11 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
+from bot import keys
 from bot.errors import Mistake
 from bot.meeting.events import Event
 from bot.meeting.values import Place
 from bot.project import Project
-from bot.runtime import keys
 from bot.runtime.embedded import embedded_redis
 from bot.runtime.entries import FORMAT, Entry, encode, readable
 from bot.runtime.log import Log, Wake, queues_for

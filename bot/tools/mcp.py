@@ -13,7 +13,7 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from bot.config import McpServer
+from bot.config.tools import McpServer
 from bot.errors import Mistake
 from bot.project import Project
 from bot.tools.tool import Result, Tool, failure

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from bot.config import BUILT_IN_TOOLS, McpServer, PythonTools, ToolSource
+from bot.config.tools import BUILT_IN_TOOLS, McpServer, PythonTools, ToolSource
 from bot.errors import Mistake, Refused
 from bot.meeting.state import State, Use
 from bot.meeting.uses import writes_left

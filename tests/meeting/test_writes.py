@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.config import Approvals
+from bot.config.approvals import Approvals
 from bot.errors import Refused
 from bot.meeting import commands as c
 from bot.meeting import events as e

@@ -4,9 +4,9 @@ from io import BytesIO
 import pytest
 from docx import Document
 
+from bot import documents
+from bot.documents import text_of
 from bot.errors import Mistake
-from bot.tools.built_in import documents
-from bot.tools.built_in.documents import text_of
 from tests.tools.samples import pdf
 
 

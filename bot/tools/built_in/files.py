@@ -7,9 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from bot.documents import text_of
 from bot.errors import Mistake
 from bot.text import named, shorten, suggest, well_formed
-from bot.tools.built_in.documents import text_of
 from bot.tools.tool import Attachments, Result, Tool, failure
 
 PAGE = 7_000

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 from yarl import URL
 
+from bot.documents import PDF, text_of
 from bot.errors import Mistake
 from bot.meeting.values import ErrorCode
 from bot.text import shorten, well_formed
-from bot.tools.built_in.documents import PDF, text_of
 from bot.tools.tool import Result, Tool, failure
 
 if TYPE_CHECKING:

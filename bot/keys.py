@@ -48,6 +48,21 @@ def posted(conversation: str) -> str:
     return f"{PREFIX}:posted:{conversation}"
 
 
+def knowledge(part: str) -> str:
+    """The prefix of the knowledge bases' keys, which `bot.knowledge` lays out."""
+    return f"{PREFIX}:knowledge:{part}"
+
+
+def experiments(part: str) -> str:
+    """The prefix of the experiments' keys, which `bot.experiments` lays out."""
+    return f"{PREFIX}:experiments:{part}"
+
+
+def schedules(part: str) -> str:
+    """The prefix of the schedules' keys, which `bot.schedules` lays out."""
+    return f"{PREFIX}:schedules:{part}"
+
+
 def note(name: str) -> str:
     """Expiring: something that replicas tell each other for a while."""
     return f"{PREFIX}:note:{name}"

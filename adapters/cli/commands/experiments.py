@@ -1,0 +1,6 @@
+"""`greenroom experiment`."""
+
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,6 @@
+"""`greenroom knowledge`."""
+
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,83 @@
+"""Commands that hold or steer a meeting."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from adapters.cli.commands.flags import Assignments, Conversation, Json, Model
+from bot.errors import Mistake
+
+app = typer.Typer()
+
+
+@app.command()
+def run(
+    space: Annotated[str, Argument(help="The kind of meeting, such as expert-meeting.")],
+    topic: Annotated[str | None, Argument(help="What it is about.")] = None,
+    assignments: Assignments = None,
+    roles: Annotated[
+        list[str] | None, Option("--role", metavar="NAME", help="Seat only these roles. Repeats.")
+    ] = None,
+    topics: Annotated[
+        Path | None, Option(metavar="FILE", help="Hold a meeting for each line of this file.")
+    ] = None,
+    jobs: Annotated[int, Option(min=1, max=100, help="How many of those at once.")] = 4,
+    model: Model = None,
+    as_json: Json = False,
+) -> None:
+    """Hold one meeting in the terminal, or one for each topic in a file."""
+    if (topic is None) == (topics is None):
+        raise Mistake("Give either a TOPIC or '--topics FILE'.")
+    from adapters.cli import batch, holding
+
+    planner = holding.Planner(space, assignments or [], roles or [], model)
+    if topics:
+        raise typer.Exit(batch.run(planner, topics, jobs, as_json))
+    raise typer.Exit(holding.run(planner, topic or "", as_json))
+
+
+@app.command()
+def fork(
+    conversation: Conversation,
+    at: Annotated[int, Option(metavar="TURN", help="Keep the turns up to and with this one.")],
+    hint: Annotated[str, Option(help="Something for the next speaker to read.")] = "",
+    assignments: Assignments = None,
+    model: Model = None,
+    as_json: Json = False,
+) -> None:
+    """Go on from any turn, here, as a new conversation."""
+    from adapters.cli import holding
+
+    raise typer.Exit(holding.fork(conversation, at, hint, assignments or [], model, as_json))
+
+
+@app.command()
+def resume(
+    conversation: Annotated[
+        str | None, Argument(help="Left out: the terminal's latest unfinished meeting.")
+    ] = None,
+    model: Model = None,
+    as_json: Json = False,
+) -> None:
+    """Take up a meeting that was interrupted, paused or failed."""
+    from adapters.cli import holding
+
+    raise typer.Exit(holding.resume(conversation, model, as_json))
+
+
+@app.command()
+def pause(conversation: Conversation) -> None:
+    """Pause a meeting, wherever it runs, after the turn being written."""
+    from adapters.cli import records
+
+    records.pause(conversation)
+
+
+@app.command()
+def stop(conversation: Conversation) -> None:
+    """Stop a meeting at once, wherever it runs."""
+    from adapters.cli import records
+
+    records.stop(conversation)

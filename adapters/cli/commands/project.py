@@ -1,0 +1,32 @@
+"""Commands that write or check the project folder."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+app = typer.Typer()
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, Argument(help="Where to write it.")] = Path(),
+    url: Annotated[
+        str | None, Option(help="Greenroom's public address, to use HTTP and not Socket Mode.")
+    ] = None,
+) -> None:
+    """Write a project folder and the Slack manifest, and print the steps for each platform."""
+    from adapters.cli import scaffold
+
+    scaffold.init(folder, url)
+
+
+@app.command()
+def check(
+    spaces: Annotated[list[str] | None, Argument(help="Left out: every file.")] = None,
+) -> None:
+    """Check the config and the spaces. It calls no model and needs no tokens."""
+    from adapters.cli import checking
+
+    raise typer.Exit(checking.check(spaces or []))

@@ -1,0 +1,71 @@
+"""Commands that read what was stored."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from adapters.cli.commands.flags import Json
+
+app = typer.Typer()
+
+
+@app.command("list")
+def list_(
+    everything: Annotated[bool, Option("--all", help="Not only each task's latest.")] = False,
+    as_json: Json = False,
+) -> None:
+    """List tasks and their conversations."""
+    from adapters.cli import records
+
+    records.list_all(everything, as_json)
+
+
+@app.command()
+def show(
+    name: Annotated[str, Argument(metavar="ID", help="A conversation's or a task's id.")],
+    as_json: Json = False,
+) -> None:
+    """Show a conversation or a task, with its participants."""
+    from adapters.cli import records
+
+    records.show(name, as_json)
+
+
+@app.command()
+def export(
+    conversations: Annotated[list[str] | None, Argument(help="Left out: all of them.")] = None,
+    form: Annotated[
+        Literal["markdown", "jsonl", "openai", "camel"], Option("--format")
+    ] = "markdown",
+    space: Annotated[str | None, Option(help="Only this space's conversations.")] = None,
+    truncated: Annotated[
+        bool, Option("--include-truncated", help="In training formats too.")
+    ] = False,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE")] = None,
+) -> None:
+    """Write conversations as Markdown, JSON Lines or training data."""
+    from adapters.cli import exporting
+
+    exporting.export(conversations or [], form, space, truncated, output)
+
+
+@app.command()
+def stats(as_json: Json = False) -> None:
+    """Show endings, rounds and tokens for each space."""
+    from adapters.cli import statistics
+
+    statistics.show(as_json)
+
+
+@app.command()
+def audit(
+    conversations: Annotated[list[str] | None, Argument(help="Left out: all of them.")] = None,
+    form: Annotated[Literal["table", "jsonl", "csv"], Option("--format")] = "table",
+    reads: Annotated[bool, Option("--reads", help="Reads too, not only writes.")] = False,
+) -> None:
+    """Show who asked for each write, who decided, and what came of it."""
+    from adapters.cli import auditing
+
+    auditing.audit(conversations or [], form, reads)

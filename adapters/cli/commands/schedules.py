@@ -1,0 +1,6 @@
+"""`greenroom schedule`."""
+
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,42 @@
+"""Commands about tools and writes."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from adapters.cli.commands.flags import Json
+
+app = typer.Typer()
+
+
+@app.command()
+def freeze(lift: Annotated[bool, Option("--lift", help="Allow writes again.")] = False) -> None:
+    """Block all writes, in every meeting, until the freeze is lifted."""
+    from adapters.cli import auditing
+
+    auditing.freeze(lift)
+
+
+tools = typer.Typer(rich_markup_mode=None)
+app.add_typer(tools, name="tools")
+
+
+@tools.callback(invoke_without_command=True)
+def list_tools(context: typer.Context, as_json: Json = False) -> None:
+    """List the tools, each as a read or a write."""
+    from adapters.cli import auditions
+
+    if not context.invoked_subcommand:
+        raise typer.Exit(auditions.list_tools(as_json))
+
+
+@tools.command("try")
+def try_tool(
+    name: Annotated[str, Argument(help="As 'greenroom tools' lists it.")],
+    arguments: Annotated[str, Argument(help="A JSON object.")] = "{}",
+) -> None:
+    """Run one tool alone. It asks first if the tool writes."""
+    from adapters.cli import auditions
+
+    raise typer.Exit(auditions.try_tool(name, arguments))
