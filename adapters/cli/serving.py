@@ -1,11 +1,11 @@
-"""`greenroom serve`: a worker, and a connection to each platform that has tokens."""
+"""`greenroom worker`, and `serve`, which also connects each platform that has tokens."""
 
 import asyncio
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 
 import structlog
 from aiohttp import web
@@ -16,6 +16,7 @@ from adapters.chat.desk import Desk
 from adapters.chat.platform import Platform, Trouble
 from adapters.cli.holding import models_for
 from adapters.cli.process import with_store
+from adapters.cli.working import duties
 from adapters.http import alerts
 from adapters.http.server import listening
 from adapters.slack.manifest import PATH
@@ -25,9 +26,8 @@ from bot.llm.endpoints import Endpoint, endpoint
 from bot.llm.tokens import encoding
 from bot.project import Project
 from bot.runtime.driver import open_driver
-from bot.runtime.log import STEPS
 from bot.runtime.queues import Queues
-from bot.runtime.race import unless
+from bot.runtime.race import cancel, to_the_end
 from bot.runtime.store import Store
 
 logger = structlog.get_logger()
@@ -44,9 +44,9 @@ class Connection(Protocol):
         """Raises `Mistake` if the settings are wrong, and `Trouble` if trying again may help."""
 
 
-def serve(model: str | None) -> None:
+def serve(model: str | None, chat: bool) -> None:
     project = Project(model=model)
-    service = Service(project)
+    service = Service(project, chat)
     models = models_for(_endpoints(project))
     encoding()
 
@@ -54,7 +54,7 @@ def serve(model: str | None) -> None:
         for problem in project.check([]):
             logger.warning(str(problem))
         for route in project.config.alerts.routes:
-            if not service.connects(route.channel.partition(":")[0]):
+            if chat and not service.connects(route.channel.partition(":")[0]):
                 logger.warning(
                     "Alerts wait for a replica with this platform's tokens", channel=route.channel
                 )
@@ -67,11 +67,13 @@ def serve(model: str | None) -> None:
 
 
 class Service:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, chat: bool = True) -> None:
         settings = project.settings
         self._project = project
         self._connections: list[Connection] = []
         self._routes: list[web.RouteDef] = []
+        if not chat:
+            return
         # Each SDK is slow to import, so only a platform in use is.
         if settings.slack_bot_token or settings.slack_app_token:
             from adapters.slack.connection import Slack
@@ -103,8 +105,8 @@ class Service:
                 await stack.enter_async_context(
                     listening(port, [*self._routes, alerts.route(self._project, store)])
                 )
-            work = unless(self._attend_all(store, queues), queues.work(STEPS, driver.drive))
-            await unless(stop.wait(), work)
+            attending = [self._attend_all(store, queues)] if self._connections else []
+            await _until_one_ends(stop.wait(), *duties(driver, queues), *attending)
 
     async def _attend_all(self, store: Store, queues: Queues) -> None:
         async with asyncio.TaskGroup() as group:
@@ -132,6 +134,16 @@ class Service:
                 logger.exception(f"The connection to {connection.name} failed")
             await asyncio.sleep(backoff)
             backoff = min(2 * backoff, LONGEST_BACKOFF)
+
+
+async def _until_one_ends(*work: Coroutine[Any, Any, object]) -> None:
+    tasks = [asyncio.create_task(each) for each in work]
+    try:
+        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        await to_the_end(asyncio.gather(*map(cancel, tasks)))
+    for task in ended:
+        task.result()
 
 
 def _endpoints(project: Project) -> list[Endpoint]:

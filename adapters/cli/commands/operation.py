@@ -1,6 +1,5 @@
 """Commands that run the service and look after it."""
 
-
 import typer
 
 from adapters.cli.commands.flags import Model
@@ -13,4 +12,12 @@ def serve(model: Model = None) -> None:
     """Connect each chat platform that has tokens, and run a worker."""
     from adapters.cli import serving
 
-    serving.serve(model)
+    serving.serve(model, chat=True)
+
+
+@app.command()
+def worker(model: Model = None) -> None:
+    """Take model calls and tools for the replicas on the same Redis. Needs no chat tokens."""
+    from adapters.cli import serving
+
+    serving.serve(model, chat=False)

@@ -1,0 +1,15 @@
+"""What every worker does, in `serve` and in `worker` alike."""
+
+from collections.abc import Coroutine
+from typing import Any
+
+from bot.runtime.driver import Driver
+from bot.runtime.log import STEPS
+from bot.runtime.queues import Queues
+
+
+def duties(driver: Driver, queues: Queues) -> list[Coroutine[Any, Any, None]]:
+    """They run side by side until they are cancelled. If one ends, so does the process."""
+    return [
+        queues.work(STEPS, driver.drive),
+    ]
