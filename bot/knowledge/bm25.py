@@ -1,0 +1,46 @@
+"""The default type: BM25 over an index in memory. This blocks, so call it in a thread."""
+
+import re
+from collections.abc import Sequence
+
+import tantivy
+from tantivy import Filter, Occur, Query
+
+from bot.meeting.values import Passage
+from bot.text import UNSPACED, terms
+
+CHARACTER = re.compile(f"[{UNSPACED}]")
+
+
+class Bm25:
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self._passages = passages
+        self._analyzer = (
+            tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
+            .filter(Filter.stopword("english"))
+            .filter(Filter.stemmer("english"))
+            .build()
+        )
+        fields = tantivy.SchemaBuilder()
+        fields.add_text_field("terms", tokenizer_name="terms", index_option="freq")
+        fields.add_integer_field("position", stored=True)
+        self._schema = fields.build()
+        index = tantivy.Index(self._schema)
+        index.register_tokenizer("terms", self._analyzer)
+        index.config_reader("manual")
+        writer = index.writer(num_threads=1)  # with one, ties rank alike on every replica
+        for position, passage in enumerate(passages):
+            # Single characters are indexed beside the pairs, for words of one character.
+            found = terms(f"{passage.document} {passage.text}") + CHARACTER.findall(passage.text)
+            writer.add_document(tantivy.Document(terms=" ".join(found), position=position))
+        writer.commit()
+        writer.wait_merging_threads()
+        index.reload()
+        self._searcher = index.searcher()
+
+    def search(self, query: str, count: int) -> list[Passage]:
+        """The query is only ever words: nothing in it is an operator."""
+        words = dict.fromkeys(self._analyzer.analyze(" ".join(terms(query))))
+        wanted = [(Occur.Should, Query.term_query(self._schema, "terms", w, "freq")) for w in words]
+        hits = self._searcher.search(Query.boolean_query(wanted), count, count=False).hits
+        return [self._passages[self._searcher.doc(hit)["position"][0]] for _, hit in hits]

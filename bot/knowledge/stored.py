@@ -1,0 +1,119 @@
+"""What Redis holds of the bases and their documents."""
+
+import asyncio
+import secrets
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
+from redis.asyncio import Redis
+
+from bot import keys
+from bot.errors import Mistake
+from bot.frozen import Frozen
+from bot.meeting.values import Passage
+from bot.text import fold
+
+FORMAT = 1
+
+BASES = keys.knowledge("bases")  # hash: a base's name -> its `Base`
+
+# Each base has these keys:
+DOCUMENTS = "documents"  # hash: a document's name -> its `Document`
+TEXTS = "texts"  # hash: a document's name -> its `Text`
+PARTS = (DOCUMENTS, TEXTS)
+
+# KEYS: the bases, then the base's own. ARGV: the base, what it becomes, the document.
+REMOVE = """
+redis.call('HDEL', KEYS[2], ARGV[3])
+redis.call('HDEL', KEYS[3], ARGV[3])
+if redis.call('EXISTS', KEYS[2]) == 1 then return redis.call('HSET', KEYS[1], ARGV[1], ARGV[2]) end
+redis.call('HDEL', KEYS[1], ARGV[1])
+redis.call('UNLINK', unpack(KEYS, 2))
+"""
+
+
+def _readable(version: int) -> int:
+    if version > FORMAT:
+        raise Mistake(
+            f"A newer Greenroom stored this knowledge base, in format {version}; this one reads "
+            f"up to {FORMAT}. Upgrade Greenroom."
+        )
+    return version
+
+
+class Stored(Frozen):
+    v: Annotated[int, AfterValidator(_readable)] = FORMAT
+
+
+class Base(Stored):
+    name: str
+    revision: str  # new with each change, which is how replicas notice one
+
+
+class Document(Stored):
+    name: str
+    digest: str  # of the file, and of how it was cut
+    passages: int
+
+
+class Text(Stored):
+    document: str
+    passages: tuple[str, ...]
+
+
+def key(part: str, base: str) -> str:
+    return keys.knowledge(f"{part}:{fold(base)}")
+
+
+async def bases(redis: Redis) -> list[Base]:
+    stored: Any = await redis.hvals(BASES)
+    return [Base.model_validate_json(each) for each in stored]
+
+
+async def base(redis: Redis, name: str) -> Base | None:
+    stored: Any = await redis.hget(BASES, fold(name))
+    return Base.model_validate_json(stored) if stored else None
+
+
+async def documents(redis: Redis, base: str) -> list[Document]:
+    stored: Any = await redis.hgetall(key(DOCUMENTS, base))
+    return [Document.model_validate_json(stored[name]) for name in sorted(stored)]
+
+
+async def document(redis: Redis, base: str, name: str) -> Document | None:
+    stored: Any = await redis.hget(key(DOCUMENTS, base), fold(name))
+    return Document.model_validate_json(stored) if stored else None
+
+
+async def passages(redis: Redis, base: str) -> list[Passage]:
+    """In the same order on every replica. It is read in batches, so as not to hold Redis up."""
+    stored = {name: text async for name, text in redis.hscan_iter(key(TEXTS, base), count=50)}
+
+    def parsed() -> list[Passage]:
+        texts = (Text.model_validate_json(stored[name]) for name in sorted(stored))
+        return [
+            Passage(base, text.document, number, passage)
+            for text in texts
+            for number, passage in enumerate(text.passages, 1)
+        ]
+
+    return await asyncio.to_thread(parsed)
+
+
+async def put(redis: Redis, base: str, digest: str, text: Text) -> None:
+    entry = Document(name=text.document, digest=digest, passages=len(text.passages))
+    async with redis.pipeline() as pipe:
+        pipe.hset(key(TEXTS, base), fold(entry.name), text.model_dump_json())
+        pipe.hset(key(DOCUMENTS, base), fold(entry.name), entry.model_dump_json())
+        pipe.hset(BASES, fold(base), _revised(base))
+        await pipe.execute()
+
+
+async def remove(redis: Redis, base: str, name: str) -> None:
+    """All that is kept of a base goes with its last document."""
+    names = [BASES, *(key(part, base) for part in PARTS)]
+    await redis.register_script(REMOVE)(names, [fold(base), _revised(base), fold(name)])
+
+
+def _revised(base: str) -> str:
+    return Base(name=base, revision=secrets.token_hex(8)).model_dump_json()
