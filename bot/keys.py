@@ -48,6 +48,11 @@ def posted(conversation: str) -> str:
     return f"{PREFIX}:posted:{conversation}"
 
 
+def spend(period: str) -> str:
+    """Hash: an account -> its balance in a day, a month or an experiment."""
+    return f"{PREFIX}:spend:{period}"
+
+
 def knowledge(part: str) -> str:
     """The prefix of the knowledge bases' keys, which `bot.knowledge` lays out."""
     return f"{PREFIX}:knowledge:{part}"

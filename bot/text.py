@@ -55,3 +55,14 @@ def terms(text: str) -> list[str]:
 
 def utc(time: float) -> str:
     return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def money(millionths: int) -> str:
+    """With two decimals, or as many more as a small sum needs."""
+    return re.sub(
+        r"(\.\d\d\d*?)0+$", r"\1", f"{millionths / 1e6:,.{6 if millionths < 10_000 else 4}f}"
+    )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -2,30 +2,29 @@
 
 import json
 import sys
-from dataclasses import dataclass
-from pathlib import Path
 
 from adapters.cli.process import with_store
+from adapters.terminal.keyboard import whoever_runs_this
 from adapters.terminal.render import printable
 from adapters.terminal.views import print_json
 from bot.config.tools import BUILT_IN_TOOLS
 from bot.errors import Mistake
-from bot.meeting.values import TERMINAL, Place
+from bot.meeting.values import HERE
 from bot.project import Project
 from bot.runtime.freezing import frozen_by
 from bot.runtime.store import Store
+from bot.runtime.tabs import Tab
 from bot.text import shorten, suggest
 from bot.tools.tool import Attachments, Tool, exact
 from bot.tools.toolbox import Toolbox
 
-HERE = Place(TERMINAL)
 
+class _Alone(Tab):
+    """The `Workbench` outside any meeting."""
 
-@dataclass(frozen=True)
-class _Alone:
-    """The `Workbench` outside any meeting: no attachments, and no budget."""
-
-    folder: Path
+    def __init__(self, project: Project, store: Store) -> None:
+        super().__init__(project, store, HERE, whoever_runs_this(), "tools try")
+        self.folder = project.data_folder / "pictures"
 
     async def attachments(self) -> Attachments:
         return {}
@@ -38,22 +37,15 @@ class _Alone:
         (path := self.folder / "tried.png").write_bytes(picture)
         return str(path)
 
-    async def reserve(self, model: str, tokens: int) -> int:
-        return 0
-
-    async def settle(self, call: int, tokens: int | None, counted: bool = False) -> None:
-        if tokens:
-            print(f"{tokens:,} tokens", file=sys.stderr)
-
 
 def list_tools(as_json: bool) -> int:
     project = Project()
 
-    async def work(_: Store) -> int:
+    async def work(store: Store) -> int:
         toolbox, status = Toolbox(project), 0
         for origin in (*BUILT_IN_TOOLS, *project.config.sources):
             try:
-                for tool in await toolbox.tools_of(origin, HERE, _Alone(project.data_folder)):
+                for tool in await toolbox.tools_of(origin, HERE, _Alone(project, store)):
                     _show(tool, as_json)
             except Mistake as mistake:
                 print(printable(project.secrets.hide_in_error(str(mistake))), file=sys.stderr)
@@ -68,15 +60,17 @@ def try_tool(name: str, written: str) -> int:
     project = Project()
 
     async def work(store: Store) -> int:
-        toolbox = Toolbox(project)
+        toolbox, bench = Toolbox(project), _Alone(project, store)
         try:
-            tool = await _find(project, toolbox, name)
+            tool = await _find(project, toolbox, bench, name)
             arguments = exact(written, tool.schema)
             if tool.write:
                 await _confirm(store, tool, arguments)
             result = await tool.run(json.loads(arguments))
         finally:
             await toolbox.close()
+        if bench.tokens:
+            print(f"{bench.tokens:,} tokens", file=sys.stderr)
         if result.outcome == "ok":
             print(printable(project.secrets.hide(result.text)))
             return 0
@@ -90,9 +84,8 @@ def try_tool(name: str, written: str) -> int:
     return with_store(project, work)
 
 
-async def _find(project: Project, toolbox: Toolbox, name: str) -> Tool:
+async def _find(project: Project, toolbox: Toolbox, bench: _Alone, name: str) -> Tool:
     try:
-        bench = _Alone(project.data_folder / "pictures")
         tools = {t.name: t for t in await toolbox.tools_of(name.partition(".")[0], HERE, bench)}
     except Mistake as mistake:
         raise Mistake(printable(project.secrets.hide_in_error(str(mistake)))) from None

@@ -14,14 +14,13 @@ from bot.errors import Mistake
 from bot.llm.client import Models
 from bot.llm.endpoints import Endpoint
 from bot.meeting import commands as c
-from bot.meeting.values import TERMINAL, Place
+from bot.meeting.values import HERE, TERMINAL
 from bot.project import Project
 from bot.runtime.driver import open_driver
 from bot.runtime.log import STEPS, Log
 from bot.runtime.starting import Plan, endpoints_for, plan, plan_fork
 from bot.runtime.store import Store
 
-HERE = Place(TERMINAL)
 RESUMABLE = ("failed", "stopped")
 
 

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from bot.config.alerts import Alerts
 from bot.config.approvals import Approvals
+from bot.config.caps import Caps
 from bot.config.knowledge import KnowledgeEntry
 from bot.config.models import ModelEntry
 from bot.config.tools import (
@@ -27,6 +28,7 @@ class Config(Written):
     file_reader: FileReader = FileReader()
     image_generator: ImageGenerator = ImageGenerator()
     knowledge_bases: dict[Text, KnowledgeEntry] = Field(default_factory=dict)
+    caps: Caps = Caps()
     admins: ChatIds | None = None
     approvals: Approvals = Approvals()
     alerts: Alerts = Alerts()

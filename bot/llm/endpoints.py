@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from bot.config.models import ModelEntry
 from bot.errors import Mistake
 from bot.llm import local
-from bot.meeting.values import Price
+from bot.meeting.values import FREE, Price
 from bot.project import Project
 
 OPENAI = "https://api.openai.com/v1"
@@ -35,10 +35,10 @@ class Endpoint:
         return self.model in local.MODELS
 
 
-def endpoint(project: Project, name: str) -> Endpoint:
+def endpoint(project: Project, name: str, stand_in: str = "") -> Endpoint:
     """The entry of that name under `models`, with what it leaves out from the environment."""
     models, settings = project.config.models, project.settings
-    chosen = project.model if name == "default" else None
+    chosen = stand_in or project.model if name == "default" else None
     if chosen and chosen in models:
         name, chosen = chosen, None
     if name != "default" and name not in models:
@@ -53,6 +53,8 @@ def endpoint(project: Project, name: str) -> Endpoint:
     is_local = model in local.MODELS
     if is_local and chosen:
         entry = ModelEntry()  # the entry's sizes are another model's
+    # A stand-in may go to the same server, but it does not have the same price.
+    price = entry.price if model == (entry.name or settings.greenroom_model) else None
     base_url = entry.base_url or settings.openai_base_url or OPENAI
     key = project.environment.get(entry.api_key_env, "")
     if not (key or is_local) and (base_url == OPENAI or "api_key_env" in entry.model_fields_set):
@@ -69,6 +71,6 @@ def endpoint(project: Project, name: str) -> Endpoint:
         temperature=entry.temperature,
         timeout=entry.timeout_seconds or (LOCAL_TIMEOUT if is_local else 120),
         json_schema=is_local if entry.json_schema is None else entry.json_schema,
-        price=entry.price.rate if entry.price else Price() if is_local else None,
+        price=price.rate if price else FREE if is_local else None,
         calls_at_once=entry.calls_at_once,
     )

@@ -3,10 +3,11 @@
 from bot.meeting import clerks, limits, minutes, summaries, uses
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.meeting.endings import drop_work, end
-from bot.meeting.fold import fold
+from bot.meeting.endings import close, end
+from bot.meeting.fold import apply, fold
 from bot.meeting.state import State
-from bot.meeting.steps import RunTool, Speak, steps
+from bot.meeting.steps import Speak, steps
+from bot.meeting.values import Reason
 
 ATTEMPTS = 6
 PAID_ATTEMPTS = 3  # for failures that cost tokens
@@ -23,25 +24,41 @@ def may_use_tools(state: State, turn: int) -> bool:
     return not state.turns[turn].clerical and state.open[turn].tool_rounds < TOOL_ROUNDS
 
 
-def reserve(state: State, command: c.Reserve) -> list[e.Event]:
+def reserve(state: State, command: c.Reserve, now: float) -> list[e.Event]:
     # A prompt that misses something said since is written again.
     if Speak(command.turn) not in steps(state) or command.history != len(state.history):
         return []
-    prompt = limits.estimate(state, command.model, command.counted)
-    in_rounds = not (state.closing or state.aside)
-    room = limits.room(state, prompt, before_minutes=in_rounds and state.space.minutes)
+    prompt, price = limits.estimate(state, command.model, command.counted), command.price
+    before_minutes = state.space.minutes and not (state.closing or state.aside)
+    room, reason = limits.room(state, prompt, price, before_minutes)
     if room < limits.SMALLEST_REPLY and not (state.said or state.drafts or state.spend.in_flight):
-        room = limits.room(state, prompt)  # better one turn than minutes of nothing
+        room, reason = limits.room(state, prompt, price)  # better one turn than minutes of nothing
     if room >= limits.SMALLEST_REPLY:
-        call, cap = state.spend.calls, min(room, command.cap)
-        return [e.Reserved(call, command.turn, command.model, command.counted, prompt, cap)]
-    if state.spend.in_flight:
-        return []  # most of what those calls reserved will come back
-    if in_rounds:
-        return [*drop_work(state), e.Closing("token_limit")]
+        sizes = command.counted, prompt, min(room, command.cap)
+        return [
+            e.Reserved(
+                state.spend.calls,
+                command.turn,
+                command.model,
+                *sizes,
+                "",
+                price,
+                now,
+                _payer(state),
+            )
+        ]
+    # Most of what other calls have reserved will come back.
+    return [] if state.spend.in_flight else run_out(state, reason)
+
+
+def queue(state: State, why: str) -> list[e.Event]:
+    return [] if state.queued or not state.open else [e.Queued(why, again=state.was_queued)]
+
+
+def run_out(state: State, reason: Reason, why: str = "") -> list[e.Event]:
     if state.closing:
         return minutes.giving_up(state)
-    return end(state, e.Ended("token_limit"))
+    return close(state, reason, why)
 
 
 def answer(state: State, command: c.Answer, now: float) -> list[e.Event]:
@@ -50,16 +67,20 @@ def answer(state: State, command: c.Answer, now: float) -> list[e.Event]:
     if not reserved:
         # It was given up for lost. It is no turn, but it shows what was really billed.
         return [bill] if command.call in state.spend.lost else []
-    turn = reserved.turn
+    billed = apply(state, bill)
+    return [bill, *_reply(billed, reserved.turn, command, now), *limits.warnings(state, billed)]
+
+
+def _reply(state: State, turn: int, command: c.Answer, now: float) -> list[e.Event]:
     if command.tool_calls and may_use_tools(state, turn):
-        return [bill, *uses.wanted(state, turn, command, now)]
+        return uses.wanted(state, turn, command, now)
     if command.text and state.turns[turn].clerical:
-        return [bill, *clerks.file(state, turn, command.text, command.cut)]
+        return clerks.file(state, turn, command.text, command.cut)
     if command.text:
-        return [bill, e.Spoke(turn, command.text, command.cut)]
+        return [e.Spoke(turn, command.text, command.cut)]
     if state.closing:
-        return [bill, *minutes.giving_up(state)]
-    return [bill, *_retry(fold(state, [bill]), turn, EMPTY_REPLY, PAID_ATTEMPTS, now)]
+        return minutes.giving_up(state)
+    return _retry(state, turn, EMPTY_REPLY, PAID_ATTEMPTS, now)
 
 
 def failed(state: State, command: c.CallFailed, now: float) -> list[e.Event]:
@@ -74,26 +95,38 @@ def failed(state: State, command: c.CallFailed, now: float) -> list[e.Event]:
     return [settled, *_retry(state, reserved.turn, command.why, attempts, now, command.retry_after)]
 
 
-def reserve_for_tool(state: State, command: c.ReserveForTool) -> list[e.Event]:
-    """A picture must leave room for the turn that asked for it to go on."""
-    room = limits.room(state, 0) - limits.SMALLEST_REPLY
-    if RunTool(command.use) not in steps(state) or room < command.tokens:
+def reserve_for_tool(state: State, command: c.ReserveForTool, now: float) -> list[e.Event]:
+    """It must leave room for the turn that it serves to go on."""
+    room, _ = limits.room(state, command.prompt, command.price)
+    if command.turn not in state.open or room - limits.SMALLEST_REPLY < command.cap:
         return []
-    turn = state.uses[command.use].turn
-    return [e.Reserved(state.spend.calls, turn, command.model, 1, 0, command.tokens, for_tool=True)]
+    sizes = command.prompt, command.prompt, command.cap
+    return [
+        e.Reserved(
+            state.spend.calls,
+            command.turn,
+            command.model,
+            *sizes,
+            command.tool,
+            command.price,
+            now,
+            _payer(state),
+        )
+    ]
 
 
-def settle_tool(state: State, command: c.SettleTool) -> list[e.Event]:
-    spend = state.spend
-    if command.tokens is None:
-        return [e.Lost(command.call)] * (command.call in spend.in_flight)
-    bill = e.Billed(command.call, 0, command.tokens, command.counted)
-    return [bill] * (command.call in spend.in_flight or command.call in spend.lost)
+def settle_tool(state: State, end: e.Billed | e.Lost) -> list[e.Event]:
+    is_late_bill = isinstance(end, e.Billed) and end.call in state.spend.lost
+    return [end] if end.call in state.spend.in_flight or is_late_bill else []
 
 
 def orphaned(state: State) -> list[e.Event]:
     """The calls of a worker that is gone. Their turns are asked for again."""
     return [e.Lost(call) for call in state.spend.in_flight]
+
+
+def _payer(state: State) -> str:
+    return "" if state.payer.id == state.start.by.id else state.payer.id
 
 
 def _retry(

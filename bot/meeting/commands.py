@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass, field
 
-from bot.meeting.events import ThreadWanted
+from bot.meeting.events import Billed, Lost, ThreadWanted
 from bot.meeting.values import (
+    FREE,
     Alert,
     ErrorCode,
     Fault,
     Outcome,
     Person,
     Policy,
+    Price,
     Quote,
     Reading,
+    Reason,
     ToolCall,
     Verdict,
 )
@@ -147,6 +150,26 @@ class Reserve:
     counted: int
     cap: int
     history: int  # how long the history was when the prompt was written
+    price: Price = FREE
+
+
+@dataclass(frozen=True)
+class Queue:
+    why: str
+
+
+@dataclass(frozen=True)
+class RunOut:
+    """A cap that the meeting shares with others leaves too little for this turn."""
+
+    turn: int
+    reason: Reason
+    why: str
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
 
 
 @dataclass(frozen=True)
@@ -201,16 +224,17 @@ class FinishTool:
 
 @dataclass(frozen=True)
 class ReserveForTool:
-    use: int
+    turn: int
+    tool: str
     model: str
-    tokens: int
+    price: Price
+    prompt: int
+    cap: int
 
 
 @dataclass(frozen=True)
 class SettleTool:
-    call: int
-    tokens: int | None  # None: no answer came
-    counted: bool = False
+    end: Billed | Lost
 
 
 @dataclass(frozen=True)
@@ -264,6 +288,9 @@ Command = (
     | RunAgain
     | Brief
     | Reserve
+    | Queue
+    | RunOut
+    | Note
     | Answer
     | CallFailed
     | MakeRoom

@@ -62,15 +62,21 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.Fail(why):
             return [] if state.ending else endings.end(state, e.Ended("failed", why))
         case c.Reserve():
-            return calls.reserve(state, command)
+            return calls.reserve(state, command, now)
+        case c.Queue(why):
+            return calls.queue(state, why)
+        case c.RunOut(turn, reason, why):
+            return calls.run_out(state, reason, why) if turn in state.open else []
+        case c.Note(text):
+            return [e.Noted(text)]
         case c.Answer():
             return calls.answer(state, command, now)
         case c.CallFailed():
             return calls.failed(state, command, now)
         case c.ReserveForTool():
-            return calls.reserve_for_tool(state, command)
-        case c.SettleTool():
-            return calls.settle_tool(state, command)
+            return calls.reserve_for_tool(state, command, now)
+        case c.SettleTool(end):
+            return calls.settle_tool(state, end)
         case c.Approve():
             return approvals.approve(state, command, now)
         case c.Deny():

@@ -5,7 +5,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.limits import exhausted
 from bot.meeting.state import State
-from bot.meeting.values import Person
+from bot.meeting.values import Person, Reason
 
 MOST_EXTRA_ROUNDS = 20
 
@@ -19,6 +19,12 @@ def drop_work(state: State) -> list[e.Event]:
 
 
 def end(state: State, ending: e.Ended) -> list[e.Event]:
+    return [*drop_work(state), ending]
+
+
+def close(state: State, reason: Reason, why: str = "") -> list[e.Event]:
+    """Cuts the meeting short. It still gets its minutes, unless it only answers a question."""
+    ending = e.Ended(reason, why) if state.aside else e.Closing(reason, why)
     return [*drop_work(state), ending]
 
 
@@ -65,7 +71,7 @@ def more_rounds(state: State, by: Person, count: int | None = None) -> list[e.Ev
 
 def must_have_tokens(state: State) -> None:
     if exhausted(state):
-        raise Refused("This meeting has used up its tokens. Start a new one.")
+        raise Refused("This meeting has used up its budget. Start a new one.")
 
 
 def _must_be_live(state: State) -> None:

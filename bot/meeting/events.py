@@ -3,13 +3,17 @@
 from dataclasses import dataclass, field
 
 from bot.meeting.values import (
+    FREE,
+    UNLIMITED,
     Alert,
+    Allowance,
     Drift,
     ErrorCode,
     Minutes,
     Outcome,
     Person,
     Place,
+    Price,
     Quote,
     Reading,
     Reason,
@@ -32,6 +36,9 @@ class Started:
     reply_tokens: int  # the longest reply that any of its models may give
     variables: Values = field(default_factory=dict)
     model: str = ""  # what stood in for the default model, in the terminal
+    unattended: bool = False  # no critic's verdict and no task card is waited for
+    experiment: str = ""  # then no write runs, and nobody at all is waited for
+    budget: Allowance = UNLIMITED  # which the experiment's runs share
 
 
 @dataclass(frozen=True)
@@ -108,6 +115,7 @@ class Closing:
     """Nobody else speaks; only the minutes are left."""
 
     reason: Reason
+    detail: str = ""
 
 
 @dataclass(frozen=True)
@@ -244,7 +252,26 @@ class Reserved:
     counted: int  # the prompt's size by our tokenizer
     prompt: int  # that, with a margin for the server's
     cap: int
-    for_tool: bool = False  # for a tool that costs tokens, not for the turn itself
+    for_tool: str = ""  # the tool that makes the call, if it is not the turn's own
+    price: Price = FREE
+    time: float = 0
+    payer: str = ""  # a person's id, if not the one who started the meeting
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt + self.cap
+
+    @property
+    def cost(self) -> int:
+        return self.price.of(self.prompt, self.cap)
+
+
+@dataclass(frozen=True)
+class Queued:
+    """The next call waits, as too much else is at work."""
+
+    why: str
+    again: bool = False
 
 
 @dataclass(frozen=True)
@@ -403,6 +430,7 @@ Event = (
     | Referred
     | Reviewed
     | Reserved
+    | Queued
     | Billed
     | Lost
     | Retrying

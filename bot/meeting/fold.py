@@ -14,7 +14,17 @@ V = TypeVar("V")
 
 
 def begin(started: e.Started) -> State:
-    return State(started, started.place, started.space, started.topic, started.space.rounds)
+    space = started.space
+    given = len(f"{space.model_dump_json()}{started.variables}{started.topic}")
+    return State(
+        started,
+        started.place,
+        space,
+        started.topic,
+        space.rounds,
+        brought=given,
+        critic_left=started.unattended,
+    )
 
 
 def fold(state: State, events: Iterable[e.Event]) -> State:
@@ -40,11 +50,11 @@ def apply(state: State, event: e.Event) -> State:
         case e.Shared(turn):
             return _shared(state, turn)
         case e.Nudged(turn, drift):
-            return _noting(event, _rejecting(state, (turn,)), nudges=(*state.nudges, drift))
+            return _rejecting(state, (turn,)).noting(event, nudges=(*state.nudges, drift))
         case e.Concluded():
             return replace(state, concluded=True)
         case e.Forked():
-            state = replace(state, inherited_uses=len(state.uses), askers=())
+            state = replace(state, inherited_uses=len(state.uses), askers=(), continued_by=None)
             state = replace(state, open={}, drafts=(), unread=(), nudges=())
             return replace(state, closing=None, ending=None, card_waits=False)
         case e.Filed(turn, unreadable):
@@ -53,7 +63,7 @@ def apply(state: State, event: e.Event) -> State:
         case e.Prepared():
             return _prepared(state, event)
         case e.Called(speaker):
-            return _noting(event, state, called=speaker, unreadable=0)
+            return state.noting(event, called=speaker, unreadable=0)
         case e.Summarised():
             return replace(state, summary=event, extra_turns=state.extra_turns + 1)
         case e.Minuted():
@@ -67,20 +77,22 @@ def apply(state: State, event: e.Event) -> State:
             return replace(state, paused=event)
         case e.Resumed():
             return replace(state, paused=None)
-        case e.Closing(reason):
-            return replace(state, closing=reason, open={}, in_review=False)
+        case e.Closing():
+            return replace(state, closing=event, open={}, in_review=False, card_waits=False)
         case e.Ended():
             return _ended(state, event)
         case e.Reopened(by, rounds):
             askers = state.askers + (by,) * (rounds > state.rounds)
-            return replace(state, ending=None, rounds=rounds, askers=askers)
+            return replace(
+                state, ending=None, rounds=rounds, askers=askers, continued_by=by, since=0
+            )
         case e.Replied(by, mention=mention):
-            return _noting(event, state, askers=state.askers + (by,) * mention)
+            return state.noting(event, askers=state.askers + (by,) * mention)
         case e.Warned():
-            return _noting(event, state)
+            return state.noting(event)
         case e.Asked():
             return replace(
-                _noting(event, state, questions=(*state.questions, event)),
+                state.noting(event, questions=(*state.questions, event)),
                 extra_turns=state.extra_turns + 1,
                 aside=state.aside or state.ending,
                 ending=None,
@@ -88,7 +100,7 @@ def apply(state: State, event: e.Event) -> State:
         case e.ReadingWanted(reading):
             return replace(state, unread=(*state.unread, reading))
         case e.Briefed(reading):
-            return _noting(event, state, unread=tuple(r for r in state.unread if r != reading))
+            return state.noting(event, unread=tuple(r for r in state.unread if r != reading))
         case e.ReviewWanted(turns, choosing):
             reviews = (*state.reviews, Review(state.round, turns, choosing))
             return replace(state, reviews=reviews, in_review=True, unreadable=0)
@@ -96,10 +108,10 @@ def apply(state: State, event: e.Event) -> State:
             return replace(state, reviews=_last(state.reviews, referred=event))
         case e.Reviewed():
             return _reviewed(state, event)
-        case e.Reserved(call, turn):
-            in_flight = {**state.spend.in_flight, call: event}
-            state = replace(state, spend=replace(state.spend, calls=call + 1, in_flight=in_flight))
-            return state if event.for_tool else _progress(state, turn, call=call, retry=None)
+        case e.Reserved():
+            return _reserved(state, event)
+        case e.Queued():
+            return replace(state, queued=event, was_queued=True)
         case e.Billed(call):
             return replace(_landed(state, call), spend=_billed(state.spend, event))
         case e.Lost(call):
@@ -111,7 +123,7 @@ def apply(state: State, event: e.Event) -> State:
             return _progress(state, turn, retry=event, failures=state.open[turn].failures + 1)
         case e.Alerted(alerts):
             state = replace(state, alerts={**state.alerts, **{a.id: a.status for a in alerts}})
-            return _noting(event, state) if any(a.status != "repeated" for a in alerts) else state
+            return state.noting(event) if any(a.status != "repeated" for a in alerts) else state
         case e.ThreadWanted():
             return replace(state, place=replace(state.place, thread=""), thread_wanted=event)
         case e.Placed(thread):
@@ -128,11 +140,11 @@ def _opened(state: State, event: e.TurnOpened) -> State:
     cued = event.turn.clerical or any(state.turns[other] == event.turn for other in state.open)
     opened = {**state.open, len(state.turns): Progress()}
     state = replace(state, turns=(*state.turns, event.turn), open=opened)
-    return state if cued else _noting(event, state)
+    return state if cued else state.noting(event)
 
 
 def _shared(state: State, turn: int) -> State:
-    state = _noting(state.spoken[turn], state, said=(*state.said, turn))
+    state = state.noting(state.spoken[turn], said=(*state.said, turn))
     if state.turns[turn].purpose == "answer":
         return replace(state, questions=state.questions[1:])
     own = state.drafts_of(state.turns[turn].speaker)
@@ -171,7 +183,7 @@ def _prepared(state: State, event: e.Prepared) -> State:
 
 def _ended(state: State, event: e.Ended) -> State:
     state = replace(state, ending=event, open={}, paused=None, closing=None, unreadable=0)
-    state = replace(state, in_review=False, card_waits=False)
+    state = replace(state, in_review=False, card_waits=False, queued=None)
     # A failed meeting keeps its questions, and answers them when it is resumed.
     return state if event.reason == "failed" else replace(state, questions=(), aside=None)
 
@@ -182,18 +194,28 @@ def _reviewed(state: State, event: e.Reviewed) -> State:
         state, reviews=_last(state.reviews, verdict=event), in_review=False, unreadable=0
     )
     if event.verdict == "revise":
-        return _noting(event, _rejecting(state, review.turns), revisions=state.revisions + 1)
+        return _rejecting(state, review.turns).noting(event, revisions=state.revisions + 1)
     left = state.critic_left or event.verdict == "leave"
     return replace(state, accepted=not review.choosing, critic_left=left, revising=(), revisions=0)
 
 
+def _reserved(state: State, call: e.Reserved) -> State:
+    in_flight = {**state.spend.in_flight, call.call: call}
+    spend = replace(state.spend, calls=call.call + 1, in_flight=in_flight)
+    began, since = state.began or call.time, state.since or call.time
+    state = replace(state, spend=spend, queued=None, began=began, since=since)
+    return state if call.for_tool else _progress(state, call.turn, call=call.call, retry=None)
+
+
 def _billed(spend: Spend, bill: e.Billed) -> Spend:
     call = spend.in_flight.get(bill.call) or spend.lost[bill.call]
-    ratio = {call.model: bill.prompt / call.counted} if bill.prompt and not bill.counted else {}
+    telling = bill.prompt and not (bill.counted or call.for_tool)
+    ratio = {call.model: bill.prompt / call.counted} if telling else {}
     return replace(
         spend,
         prompt=spend.prompt + bill.prompt,
         output=spend.output + bill.output,
+        billed=spend.billed + call.price.of(bill.prompt, bill.output),
         counted=spend.counted + (bill.prompt + bill.output) * bill.counted,
         in_flight=_less(spend.in_flight, bill.call),
         lost=_less(spend.lost, bill.call),
@@ -207,10 +229,6 @@ def _landed(state: State, call: int) -> State:
     return (
         _progress(state, reserved.turn, call=None) if reserved and not reserved.for_tool else state
     )
-
-
-def _noting(item: Any, state: State, **changes: Any) -> State:
-    return replace(state, history=(*state.history, item), **changes)
 
 
 def _progress(state: State, turn: int, **changes: Any) -> State:

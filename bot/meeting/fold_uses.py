@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, assert_never
 
 from bot.meeting import events as e
-from bot.meeting.state import Item, State, ToolRound, Use
+from bot.meeting.state import State, ToolRound, Use
 
 UseEvent = (
     e.ToolsWanted
@@ -47,9 +47,9 @@ def apply(state: State, event: UseEvent) -> State:
         case e.ToolFinished(use):
             state = _changed(state, use, end=event)
             together = tuple(state.uses[n] for n in state.uses[use].batch)
-            return _told(state, ToolRound(together)) if all(u.end for u in together) else state
+            return state.noting(ToolRound(together)) if all(u.end for u in together) else state
         case e.Confirmed(use):
-            return _told(_changed(state, use, follow_up=event), event)
+            return _changed(state, use, follow_up=event).noting(event)
         case _:
             assert_never(event)
 
@@ -72,7 +72,3 @@ def _reissued(state: State, event: e.Reissued) -> State:
 def _changed(state: State, use: int, **changes: Any) -> State:
     changed = replace(state.uses[use], **changes)
     return replace(state, uses=(*state.uses[:use], changed, *state.uses[use + 1 :]))
-
-
-def _told(state: State, item: Item) -> State:
-    return replace(state, history=(*state.history, item))

@@ -9,7 +9,7 @@ from bot.meeting.endings import more_rounds
 from bot.meeting.fold import apply, begin, fold
 
 # A fork starts with nothing spent and nothing approved, and is not paused.
-SPEND = e.Reserved | e.Billed | e.Lost | e.Retrying
+SPEND = e.Reserved | e.Billed | e.Lost | e.Retrying | e.Queued
 APPROVALS = e.Approved | e.ApprovalLapsed | e.WriteBegan | e.Reminded | e.Escalated
 NOT_INHERITED = (
     SPEND | APPROVALS | e.Started | e.ThreadWanted | e.Placed | e.Noted | e.Paused | e.Resumed

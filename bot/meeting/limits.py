@@ -1,12 +1,15 @@
-"""The token budget: how large it is, what is left of it, and how much a call may take."""
+"""A meeting's own budget: how large it is, what is left of it, and how much a call may take."""
 
 import math
+from collections.abc import Iterator
 
 from bot.meeting import events as e
-from bot.meeting.state import State, ToolRound
+from bot.meeting.state import State
+from bot.meeting.values import FREE, Allowance, Price, Reason
 from bot.spaces.templates import Space
 
 SMALLEST_REPLY = 200
+WARN_AT = 0.8
 
 # Our tokenizer is not the server's. Its first bill shows by how much they differ.
 FIRST_MARGIN, MARGIN = 1.5, 1.1
@@ -18,19 +21,21 @@ MINUTES_PROMPT, MINUTES_REPLY = 300, 400
 INSTRUCTIONS, TYPICAL_TURN, CALLS_WITH_TOOLS = 300, 220, 4
 TOOL_SCHEMAS = 10_000
 
+# A budget of tokens is one of money at these prices.
+ALL_TOKENS, OUTPUT_TOKENS = Price(1, 1), Price(0, 1)
+
 
 def token_limit(state: State) -> int:
     """Left out, the limit is what the planned turns need if every reply is as long as it may be."""
     space = state.space
     if space.limits.tokens:
         return space.limits.tokens
-    turns = state.rounds * _calls_in_a_round(space) + state.extra_turns * (1 + bool(space.critic))
-    has_tools = any(role.tools for role in space.roles)
-    calls = turns * (CALLS_WITH_TOOLS if has_tools else 1)
-    given = len(f"{space.model_dump_json()}{state.start.variables}{state.start.topic}")
-    opening = (
-        2000 + TOOL_SCHEMAS * has_tools + 2 * (given + sum(map(_characters_brought, state.history)))
+    extra = state.extra_turns * (1 + bool(space.critic) + bool(space.supervisor))
+    has_tools = any(role.all_tools or role.knowledge_bases for role in space.roles)
+    calls = (state.rounds * _calls_in_a_round(space) + extra) * (
+        CALLS_WITH_TOOLS if has_tools else 1
     )
+    opening = 2000 + TOOL_SCHEMAS * has_tools + 2 * state.brought
     return _tokens_for(calls + _calls_outside_rounds(space) + 1, opening, state.start.reply_tokens)
 
 
@@ -45,34 +50,61 @@ def estimate(state: State, model: str, counted: int) -> int:
     return math.ceil(counted * (max(ratio, 1) * MARGIN if ratio else FIRST_MARGIN))
 
 
-def room(state: State, prompt: int, before_minutes: bool = False) -> int:
-    """The longest reply that the budget allows after this prompt."""
-    spend = state.spend
-    unsettled = [*spend.in_flight.values(), *spend.lost.values()]
-    output = spend.output + sum(call.cap for call in unsettled)
-    left = token_limit(state) - output - spend.prompt - sum(call.prompt for call in unsettled)
-    left -= prompt
-    output_limit = state.space.limits.output_tokens
-    output_left = output_limit - output if output_limit else left
-    if before_minutes:
-        # The minutes' prompt will hold this prompt and this reply once more, and others' drafts.
-        drafts = sum(len(state.text(turn).encode()) // 3 for turn in state.drafts)
-        left -= int(FIRST_MARGIN * (drafts + sum(call.cap for call in spend.in_flight.values())))
-        left = int((left - prompt - MINUTES_PROMPT - MINUTES_REPLY) / (1 + FIRST_MARGIN))
-        output_left -= MINUTES_REPLY
-    return min(left, output_left)
+def room(
+    state: State, prompt: int, price: Price, before_minutes: bool = False
+) -> tuple[int, Reason]:
+    """The longest reply that the budgets allow after this prompt, and the tightest of them."""
+    budgets = _budgets(state, price)
+    if not before_minutes:
+        return min((rate.reply_for(left, prompt), reason) for left, rate, reason in budgets)
+    # The minutes' prompt will hold this prompt and this reply once more, and others' drafts.
+    drafts = sum(len(state.text(turn).encode()) // 3 for turn in state.drafts)
+    drafts += sum(call.cap for call in state.spend.in_flight.values())
+    prompts = 2 * prompt + MINUTES_PROMPT + int(FIRST_MARGIN * drafts)
+    return min(
+        (twice.reply_for(left - rate.of(0, MINUTES_REPLY), prompts), reason)
+        for left, rate, reason in budgets
+        for twice in [Price(rate.input, rate.output + FIRST_MARGIN * rate.input)]
+    )
 
 
 def exhausted(state: State) -> bool:
-    ran_out = state.ending is not None and state.ending.reason == "token_limit"
-    return ran_out or room(state, INSTRUCTIONS) < SMALLEST_REPLY
+    """An ending with a detail came from a cap that it shares, which starts anew."""
+    ending = state.ending
+    ran_out = ending and ending.reason in ("token_limit", "cost_limit") and not ending.detail
+    return bool(ran_out) or room(state, INSTRUCTIONS, FREE)[0] < SMALLEST_REPLY
+
+
+def warnings(before: State, after: State) -> Iterator[e.Noted]:
+    """For the limits that a bill has brought near."""
+    limits, was, now = after.space.limits, before.spend, after.spend
+    allowance = Allowance.of(limits.tokens, limits.cost)
+    for name, most, earlier, spent in (
+        ("tokens", allowance.tokens, was.tokens, now.tokens),
+        ("output tokens", limits.output_tokens, was.output, now.output),
+        ("money", allowance.cost, was.cost, now.cost),
+    ):
+        if most and earlier < WARN_AT * most <= spent and not after.closing:
+            yield e.Noted(f"This meeting has spent {spent / most:.0%} of its {name}.")
+
+
+def _budgets(state: State, price: Price) -> Iterator[tuple[int, Price, Reason]]:
+    spend, limits = state.spend, state.space.limits
+    in_flight = spend.in_flight.values()
+    spent = spend.tokens + sum(call.tokens for call in in_flight)
+    yield token_limit(state) - spent, ALL_TOKENS, "token_limit"
+    if limits.output_tokens:
+        spent = spend.output + sum(call.cap for call in (*in_flight, *spend.lost.values()))
+        yield limits.output_tokens - spent, OUTPUT_TOKENS, "token_limit"
+    if most := Allowance.of(None, limits.cost).cost:
+        yield most - spend.cost - sum(call.cost for call in in_flight), price, "cost_limit"
 
 
 def _calls_in_a_round(space: Space) -> int:
     turns = len(space.roles)
     chair = turns - 2 if space.mode == "moderated" else 0
     reviews = (turns if space.candidates > 1 else 1) if space.critic_role else 0
-    return turns * space.candidates + chair + reviews
+    return turns * space.candidates * (2 if space.supervisor else 1) + chair + reviews
 
 
 def _calls_outside_rounds(space: Space) -> int:
@@ -82,16 +114,3 @@ def _calls_outside_rounds(space: Space) -> int:
 def _tokens_for(calls: int, opening: int, reply: int) -> int:
     """Each call is billed for the opening, every earlier reply, and its own."""
     return calls * opening + reply * calls * (calls + 1) // 2
-
-
-def _characters_brought(item: object) -> int:
-    match item:
-        case e.Replied(text=text) | e.Asked(text=text) | e.Reviewed(note=text):
-            return len(text)
-        case e.Briefed(quotes=quotes):
-            return sum(len(quote.text) for quote in quotes)
-        case e.Alerted(alerts):
-            return sum(len(alert.details) for alert in alerts)
-        case ToolRound(uses):
-            return sum(use.characters for use in uses)
-    return 0

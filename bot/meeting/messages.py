@@ -22,6 +22,9 @@ ENDINGS: dict[Reason, str] = {
     "round_limit": "The meeting was cut short by its round limit",
     "stalled": "The meeting stalled: it drifted again after a nudge",
     "token_limit": "The meeting was cut short by its token limit",
+    "cost_limit": "The meeting was cut short by its cost limit",
+    "time_limit": "The meeting was cut short by its time limit",
+    "rule": "The meeting was ended by a rule",
     "stopped": "The meeting was stopped",
     "failed": "The meeting failed",
 }
@@ -98,6 +101,8 @@ def _notice(state: State, event: e.Event) -> str | None:
             return f"{state.turns[turn].speaker} {DRIFTS[drift]}, and is asked once more."
         case e.Confirmed(number, by):
             return f"{by.name} checked {state.uses[number].call.tool}: {event.finding}."
+        case e.Queued(why, again=False):
+            return f"This meeting is queued, as {why}. It goes on by itself."
         case e.Summarised():
             return (
                 "The meeting is near the model's context size, so its older turns were summarised. "
@@ -143,6 +148,8 @@ def status(state: State) -> str:
         return state.ending.reason.replace("_", " ")
     if state.paused:
         return f"paused by {state.paused.by.name}"
+    if state.queued:
+        return f"queued, as {state.queued.why}"
     waits = {
         "posting": "posting the alert",
         "reading": "reading the thread",

@@ -124,7 +124,8 @@ def _strings(data: object) -> list[str]:
 
 
 def _minuted(state: State, text: str = "", shaped: Minutes | None = None) -> e.Minuted:
-    cut_short = None if state.closing == "completed" else state.closing
+    reason = state.closing.reason if state.closing else None
+    cut_short = None if reason == "completed" else reason
     return e.Minuted(shaped, text, cut_short, len(state.uses))
 
 

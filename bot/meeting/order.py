@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.meeting import events as e
 from bot.meeting import minutes, modes, reviews, role_play, task_cards
 from bot.meeting.state import State
-from bot.meeting.values import SECRETARY, Reason, Turn
+from bot.meeting.values import SECRETARY, Turn
 
 
 def following(state: State, now: float) -> list[e.Event]:
@@ -55,11 +55,11 @@ def _next_round(state: State) -> list[e.Event]:
     return [e.Closing("round_limit" if state.space.mode == "role_play" else "completed")]
 
 
-def _closing(state: State, reason: Reason) -> list[e.Event]:
+def _closing(state: State, closing: e.Closing) -> list[e.Event]:
     if state.drafts:  # they were paid for
         return [e.Shared(min(state.drafts))]
     if state.minutes_due and state.space.minutes:
         if state.summary and state.space.mode == "role_play":
             return [minutes.without_a_model(state)]  # a model would see only part of the work
         return [e.TurnOpened(Turn(SECRETARY, state.round, "minutes"))]
-    return [e.Ended(reason)]
+    return [e.Ended(closing.reason, closing.detail)]

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.meeting import events as e
-from bot.meeting.state import RESULT_CHARACTERS, Item, State, ToolRound, Use
+from bot.meeting.state import LASTING, RESULT_CHARACTERS, Item, State, ToolRound, Use
 from bot.meeting.values import AGENT, Person, Quote, Turn
 from bot.spaces.inception import inception
 from bot.spaces.templates import Role
@@ -79,11 +79,7 @@ def _request(state: State, turn: Turn, wording: Wording) -> str:
 
 def _outliving_summary(state: State, viewer: Turn, upto: int) -> list[Item]:
     """People's own words, and the cue that the viewer is still answering."""
-    words = [
-        i
-        for i in state.history[:upto]
-        if isinstance(i, e.Replied | e.Asked | e.Reviewed | e.Confirmed | e.Alerted)
-    ]
+    words = [item for item in state.history[:upto] if isinstance(item, LASTING)]
     cue = e.TurnOpened(viewer)
     return [*words, cue] if upto and cue not in state.history[upto:] else [*words]
 

@@ -1,11 +1,11 @@
 """Where a meeting stands: all that its log adds up to."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from bot.meeting import events as e
-from bot.meeting.values import Drift, Person, Place, Purpose, Reading, Reason, ToolCall, Turn
+from bot.meeting.values import Drift, Person, Place, Purpose, Reading, ToolCall, Turn
 from bot.spaces.templates import Role, Space
 
 RESULT_CHARACTERS = 8000  # of a tool's result, agents see this much
@@ -103,11 +103,29 @@ Item = (
 )
 
 
+LASTING = e.Replied | e.Asked | e.Reviewed | e.Confirmed | e.Alerted  # outlives a summary
+
+
+def characters(item: Item) -> int:
+    """About how much of a prompt it takes."""
+    match item:
+        case e.Spoke(text=text) | e.Replied(text=text) | e.Asked(text=text) | e.Reviewed(note=text):
+            return len(text)
+        case e.Briefed(quotes=quotes):
+            return sum(len(quote.text) for quote in quotes)
+        case e.Alerted(alerts):
+            return sum(len(alert.details) for alert in alerts)
+        case ToolRound(uses):
+            return sum(use.characters for use in uses)
+    return 0
+
+
 @dataclass(frozen=True)
 class Spend:
     prompt: int = 0
     output: int = 0
     counted: int = 0  # of those two, by us
+    billed: int = 0  # in millionths
     calls: int = 0
     in_flight: Mapping[int, e.Reserved] = field(default_factory=dict)
     lost: Mapping[int, e.Reserved] = field(default_factory=dict)
@@ -118,13 +136,17 @@ class Spend:
         return self.prompt + self.output + self._lost
 
     @property
+    def cost(self) -> int:
+        return self.billed + sum(call.cost for call in self.lost.values())
+
+    @property
     def unconfirmed(self) -> int:
         """The part of the total that no server's bill stands behind."""
         return self.counted + self._lost
 
     @property
     def _lost(self) -> int:
-        return sum(call.prompt + call.cap for call in self.lost.values())
+        return sum(call.tokens for call in self.lost.values())
 
 
 @dataclass(frozen=True)
@@ -151,6 +173,12 @@ class State:
     inherited_uses: int = 0  # how many of them a fork took over
     askers: tuple[Person, ...] = ()  # who has asked for something since the start
     spend: Spend = Spend()
+    brought: int = 0  # characters in the prompts that no agent wrote
+    began: float = 0  # when its first call was made
+    since: float = 0  # the same, since it was last taken up again
+    continued_by: Person | None = None
+    queued: e.Queued | None = None
+    was_queued: bool = False
 
     plan: str = ""
     prepared: frozenset[Purpose] = frozenset()
@@ -174,13 +202,22 @@ class State:
     extra_turns: int = 0  # beyond the planned rounds
     minutes_due: bool = False
     paused: e.Paused | None = None
-    closing: Reason | None = None
+    closing: e.Closing | None = None
     ending: e.Ended | None = None
     aside: e.Ended | None = None  # the ending to go back to, once the questions are answered
 
     @property
     def unfinished(self) -> list[Use]:
         return [use for use in self.uses if not use.end]
+
+    @property
+    def payer(self) -> Person:
+        """Whoever asked for what is now being done."""
+        return self.questions[0].by if self.questions else self.continued_by or self.start.by
+
+    @property
+    def nobody_to_ask(self) -> bool:
+        return bool(self.start.experiment) or (self.start.unattended and not self.place.in_chat)
 
     @property
     def phase(self) -> Phase:
@@ -197,6 +234,11 @@ class State:
         if self.card_waits:
             return "card"
         return "review" if self.in_review and self.reviews[-1].referred else "running"
+
+    def noting(self, item: Item, **changes: Any) -> "State":
+        """With one more item in the history."""
+        brought = self.brought + (0 if isinstance(item, e.Spoke) else characters(item))
+        return replace(self, history=(*self.history, item), brought=brought, **changes)
 
     def text(self, turn: int) -> str:
         return self.spoken[turn].text

@@ -5,7 +5,7 @@ import itertools
 from bot.meeting import events as e
 from bot.meeting.endings import end
 from bot.meeting.minutes import giving_up
-from bot.meeting.state import Item, State, ToolRound
+from bot.meeting.state import LASTING, Item, State, characters
 from bot.meeting.values import Turn
 
 TOO_LONG = (
@@ -49,11 +49,4 @@ def make_room(state: State, turn: int, must: bool) -> list[e.Event]:
 
 def _size(item: Item) -> int:
     """What people said is never summarised, and so counts for nothing here."""
-    match item:
-        case e.Spoke(text=text):
-            return len(text)
-        case e.Briefed(quotes=quotes):
-            return sum(len(quote.text) for quote in quotes)
-        case ToolRound(uses):
-            return sum(use.characters for use in uses)
-    return 0
+    return 0 if isinstance(item, LASTING) else characters(item)

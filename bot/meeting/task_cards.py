@@ -39,7 +39,7 @@ def preparing(state: State) -> list[e.Event]:
             note = e.Noted("No usable cast was proposed, so the space's own stays.")
             return [note, e.Prepared(roles=space.roles)]
     settled = state.cards[-1].settled if state.cards else None
-    if any(wanted.values()) and (not settled or settled.edited):
+    if any(wanted.values()) and not state.start.unattended and (not settled or settled.edited):
         return [e.CardWanted(len(state.cards))]
     return []
 

@@ -1,19 +1,22 @@
-"""What happens when people don't answer. No timer ever approves anything."""
+"""What happens when time runs out, or people don't answer. No timer ever approves anything."""
 
 from bot.meeting import events as e
 from bot.meeting import reviews
+from bot.meeting.endings import close
 from bot.meeting.state import State, Use
 
 REMINDERS = 3
 
 
 def deadline(state: State) -> float | None:
-    """When a meeting that waits for a person has to be looked at again."""
+    """When the meeting has to be looked at again, even if nothing happens."""
     times = [time for use in state.uses if use.awaits_approval for time, _ in _ahead(use)]
-    return min(filter(None, [*times, _review_deadline(state)]), default=None)
+    return min(filter(None, [*times, _review_deadline(state), _time_limit(state)]), default=None)
 
 
 def tick(state: State, now: float) -> list[e.Event]:
+    if (limit := _time_limit(state)) and limit <= now:
+        return close(state, "time_limit")
     events: list[e.Event] = []
     for use in state.uses:
         due = [event for time, event in _ahead(use) if time <= now and use.awaits_approval]
@@ -40,6 +43,11 @@ def _ahead(use: Use) -> list[tuple[float, e.Event]]:
         (timing.expire, e.ToolFinished(use.id, "expired")),
     ]
     return [(use.since + wait, event) for wait, event in waits if wait]
+
+
+def _time_limit(state: State) -> float | None:
+    seconds, over = state.space.limits.seconds, state.ending or state.closing or state.aside
+    return state.since + seconds if seconds and state.since and not over else None
 
 
 def _review_deadline(state: State) -> float | None:

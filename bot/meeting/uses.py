@@ -68,6 +68,9 @@ def _refusal(state: State, turn: int, call: ToolCall, before: list[ToolCall]) ->
         return Fault("repeated_failure", "This very call has already come to nothing. Adapt.")
     if not call.write:
         return None
+    if state.nobody_to_ask:
+        why = "this is an experiment" if state.start.experiment else "nobody is here to approve it"
+        return Fault("not_allowed", f"The write was not run: {why}. Go on without it.")
     if any(use.is_unknown or not use.end for use in same) or any(
         same_call(other, call) for other in before
     ):

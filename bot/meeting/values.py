@@ -1,14 +1,26 @@
 """The nouns that commands and events share."""
 
 import math
+import sys
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 TERMINAL = "terminal"
 AGENT = "agent"
+ALERT = "alert"
 SECRETARY = "Minutes"
 
-Reason = Literal["completed", "round_limit", "token_limit", "stalled", "stopped", "failed"]
+Reason = Literal[
+    "completed",
+    "round_limit",
+    "token_limit",
+    "cost_limit",
+    "time_limit",
+    "stalled",
+    "rule",
+    "stopped",
+    "failed",
+]
 Verdict = Literal["accept", "revise", "leave", "unreviewed"]
 ErrorCode = Literal[
     "bad_arguments",
@@ -66,6 +78,9 @@ class Place:
         return not self.in_chat or channels is None or self.channel_id in channels
 
 
+HERE = Place(TERMINAL)
+
+
 @dataclass(frozen=True)
 class Reading:
     """What has to be fetched from the platform before anyone speaks again."""
@@ -121,6 +136,26 @@ class Price:
 
     def of(self, prompt: int, output: int) -> int:
         return math.ceil(round(prompt * self.input + output * self.output, 6))
+
+    def reply_for(self, money: int, prompt: int) -> int:
+        """The longest reply that this much pays for, after the prompt."""
+        left = money - self.of(prompt, 0)
+        return int(left // self.output) if self.output else -1 if left < 0 else sys.maxsize
+
+
+FREE = Price()
+
+
+class Allowance(NamedTuple):
+    tokens: int | None = None
+    cost: int | None = None  # in millionths
+
+    @classmethod
+    def of(cls, tokens: int | None, cost: float | None) -> "Allowance":
+        return cls(tokens, round(cost * 1e6) if cost else None)
+
+
+UNLIMITED = Allowance()
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.decide import with_consequences
 from bot.meeting.fold import begin
-from bot.meeting.values import Alert, Person, Place
+from bot.meeting.values import ALERT, Alert, Person, Place
 from bot.project import Project
 from bot.runtime.log import Log
 from bot.runtime.starting import plan, task_for
@@ -22,7 +22,7 @@ from bot.runtime.store import Store
 from bot.runtime.tasks import Task
 from bot.spaces.templates import Role, Space
 
-MONITORING = Person("alert:monitoring", "Monitoring")
+MONITORING = Person(f"{ALERT}:monitoring", "Monitoring")
 STORM = "Alert storm: further alerts are listed here, with no meeting of their own."
 LOCK_SECONDS = 30
 SILENCE_SECONDS = 6 * 3600  # Alertmanager repeats every four hours

@@ -16,6 +16,7 @@ from bot.meeting import commands as c
 from bot.meeting.steps import RunTool, Speak, Step, is_busy, steps
 from bot.meeting.timers import deadline
 from bot.project import Project
+from bot.runtime.admission import Admission
 from bot.runtime.log import Log
 from bot.runtime.race import cancel, to_the_end
 from bot.runtime.speaking import Speaker
@@ -38,9 +39,20 @@ class Driver:
     ) -> int | None:
         """The caller holds the lease. Returns the log's length if no work is left undone."""
         await log.submit(c.Recover())
-        speaker = Speaker(
-            self.project, self.store, self.models, self.toolbox, log, TokenCounter(), on_text
-        )
+        async with Admission(self.project, self.store, log) as admission:
+            speaker = Speaker(
+                self.project,
+                self.store,
+                self.models,
+                self.toolbox,
+                log,
+                admission,
+                TokenCounter(),
+                on_text,
+            )
+            return await self._follow(log, speaker)
+
+    async def _follow(self, log: Log, speaker: Speaker) -> int | None:
         running: dict[Step, asyncio.Task[None]] = {}
         tried: dict[Step, int] = {}  # a step that got nowhere waits for the log to grow
         try:

@@ -7,7 +7,7 @@ that outlived its lease.
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -21,37 +21,50 @@ from bot.meeting.decide import decide
 from bot.meeting.fold import begin, fold
 from bot.meeting.forks import news
 from bot.meeting.state import State
-from bot.meeting.values import Place
 from bot.runtime.entries import Entry, decode, encode
+from bot.runtime.ledger import BOOK, Booking, Pot
 
 STEPS = "steps"
 REPORT_ATTEMPTS = 60
 
 Wake = Callable[[str, str], Awaitable[None]]
+Observer = Callable[[State, list[e.Event]], None]
 
-# KEYS: the log, then the due set of each queue. ARGV: conversation, expected length, entry.
+# KEYS: the log, then the due set of each queue. ARGV: conversation, length, entry, booking.
 # Marking the conversation due in the same step means that no crash can leave work forgotten.
-APPEND = """
-if redis.call('XLEN', KEYS[1]) ~= tonumber(ARGV[2]) then return false end
+APPEND = (
+    BOOK
+    + """
+if redis.call('XLEN', KEYS[1]) ~= tonumber(ARGV[2]) then return {'overtaken', {}} end
+local short = book(ARGV[4])
+if short then return {'short', short} end
 redis.call('XADD', KEYS[1], '0-' .. (ARGV[2] + 1), 'json', ARGV[3])
 local was_idle = {}
 for i = 2, #KEYS do was_idle[i - 1] = redis.call('SADD', KEYS[i], ARGV[1]) end
-return was_idle
+return {'appended', was_idle}
 """
+)
 
 
-def queues_for(place: Place) -> list[str]:
-    """A terminal's meeting is in no queue: only its own process drives it."""
-    return [STEPS, place.platform] if place.in_chat else []
+def queues_for(started: e.Started) -> list[str]:
+    """A meeting in no queue is driven by its own terminal, or by its experiment."""
+    if started.experiment:
+        return []
+    if started.place.in_chat:
+        return [STEPS, started.place.platform]
+    return [STEPS] if started.unattended else []
 
 
 class Log:
-    def __init__(self, redis: Redis, conversation: str, wake: Wake) -> None:
+    def __init__(
+        self, redis: Redis, conversation: str, wake: Wake, observers: Sequence[Observer]
+    ) -> None:
         self.id = conversation
         self.entries: list[Entry] = []
         self.watchers = 0
         self._redis = redis
         self._wake = wake
+        self._observers = observers
         self._state: State | None = None
         self._lock = asyncio.Lock()
         self._grown = asyncio.Event()
@@ -75,26 +88,37 @@ class Log:
     def has(self, once: str) -> bool:
         return any(entry.once == once for entry in self.entries)
 
-    async def submit(self, command: Command, once: str | None = None) -> list[e.Event]:
-        """Returns the events that came of it. Of commands with the same `once`, one counts."""
+    async def submit(
+        self, command: Command, once: str | None = None, pots: Sequence[Pot] = ()
+    ) -> list[e.Event]:
+        """Returns the events that came of it. Of commands with the same `once`, one counts.
+
+        Raises `Short` if it would reserve more than one of the pots has left.
+        """
         async with self._lock:
             while True:
                 now = round(time.time(), 3)
                 events = [] if once and self.has(once) else decide(self.state, command, now)
                 if not events:
                     return []
-                entry, queues = Entry(now, events, once), queues_for(self.state.place)
-                names = [keys.log(self.id), *map(keys.due, queues)]
-                append = self._redis.register_script(APPEND)
-                was_idle = await append(names, [self.id, self.length, encode(entry)])
-                if was_idle is not None:
+                entry, queues = Entry(now, events, once), queues_for(self.state.start)
+                booking = Booking.of(self.state, events, pots)
+                outcome, answer = await self._redis.register_script(APPEND)(
+                    [keys.log(self.id), *map(keys.due, queues)],
+                    [self.id, self.length, encode(entry), booking.argument],
+                )
+                if outcome == "short":
+                    raise booking.short(answer)
+                if outcome == "appended":
                     self._absorb(entry)
                     break
                 if not await self._read_on():
                     # Redis was restored from an older copy. What it holds is the truth.
                     self.entries, self._state = [], None
                     await self._read_on()
-        for queue, idle in zip(queues, was_idle, strict=True):
+        for observe in self._observers:
+            observe(self.state, events)
+        for queue, idle in zip(queues, answer, strict=True):
             if idle:
                 await self._wake(queue, self.id)
         return events

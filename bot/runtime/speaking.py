@@ -4,7 +4,10 @@ import asyncio
 import re
 import time
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
+
+import structlog
 
 from bot.llm.client import Models, OnText, Request
 from bot.llm.endpoints import Endpoint, endpoint
@@ -20,13 +23,17 @@ from bot.meeting.shapes import schema_for
 from bot.meeting.state import State
 from bot.meeting.values import ToolCall, Turn
 from bot.project import Project
+from bot.runtime.admission import Admission
+from bot.runtime.bench import Bench
+from bot.runtime.caps import CapReached, pots_of, priced, warnings, within_caps
 from bot.runtime.log import Log
 from bot.runtime.race import unless
 from bot.runtime.store import Store
-from bot.runtime.using import Bench
 from bot.text import shorten
 from bot.tools.tool import Tool, interpret
 from bot.tools.toolbox import Toolbox
+
+logger = structlog.get_logger()
 
 MOST_CALLS = 50  # that are read of one reply, if only to be refused
 
@@ -38,22 +45,39 @@ class Speaker:
     models: Models
     toolbox: Toolbox
     log: Log
+    admission: Admission
     counter: TokenCounter
     on_text: Callable[[int, str], None] | None
 
     async def speak(self, number: int) -> None:
-        log = self.log
-        closed = log.until(lambda state: number not in state.open)
-        if not (prepared := await unless(closed, self._prepare(number))):
-            return
-        target, tools = prepared
-        state = log.state
+        async with AsyncExitStack() as seats:
+            closed = self.log.until(lambda state: number not in state.open)
+            if prepared := await unless(closed, self._prepare(number, seats)):
+                try:
+                    await self._call(number, *prepared)
+                except CapReached as cap:
+                    await self.log.submit(c.RunOut(number, cap.reason, str(cap)))
+        async for warning in warnings(
+            self.store.redis, pots_of(self.project.config, self.log.state)
+        ):
+            logger.warning(warning)
+            await self.log.submit(c.Note(warning))
+
+    async def _call(self, number: int, target: Endpoint, tools: list[Tool]) -> None:
+        log, state = self.log, self.log.state
         messages = prompt(state, state.turns[number])
         definitions = [tool.definition for tool in tools]
         counted = self.counter.prompt(messages, definitions)
         if not (cap := await self._cap(number, target, counted)):
             return
-        match await log.submit(c.Reserve(number, target.model, counted, cap, len(state.history))):
+
+        async def reserve(cap: int) -> list[e.Event]:
+            pots = pots_of(self.project.config, state)
+            price = priced(target.model, target.price, pots, state.space.limits.cost)
+            command = c.Reserve(number, target.model, counted, cap, len(state.history), price)
+            return await log.submit(command, pots=pots)
+
+        match await within_caps(reserve, cap, SMALLEST_REPLY):
             case [e.Reserved() as reserved]:
                 call = reserved.call
             case _:
@@ -68,15 +92,16 @@ class Speaker:
         except ModelFailure as failure:
             await log.report(self._failure(call, failure))
 
-    async def _prepare(self, number: int) -> tuple[Endpoint, list[Tool]]:
-        state = self.log.state
+    async def _prepare(self, number: int, seats: AsyncExitStack) -> tuple[Endpoint, list[Tool]]:
+        state, bench = self.log.state, Bench(self.project, self.store, self.log, number)
         turn = state.turns[number]
         if (progress := state.open.get(number)) and progress.retry:
             await asyncio.sleep(progress.retry.not_before - time.time())
-        target = await self.models.ready(endpoint(self.project, _model(state, turn)))
-        if turn.clerical:
-            return target, []
-        return target, await self.toolbox.offer(state, turn, Bench(self.store, self.log))
+        await self.admission.enter()
+        target = await self.models.ready(_endpoint(self.project, state, turn))
+        tools = [] if turn.clerical else await self.toolbox.offer(state, turn, bench)
+        await seats.enter_async_context(self.admission.call(target))
+        return target, tools
 
     async def _cap(self, number: int, target: Endpoint, counted: int) -> int | None:
         """None if the history has to be summarised first."""
@@ -131,13 +156,15 @@ class Speaker:
         )
 
 
-def _model(state: State, turn: Turn) -> str:
+def _endpoint(project: Project, state: State, turn: Turn) -> Endpoint:
     """A clerk's work goes to no provider that the meeting does not use anyway."""
+    stand_in = state.start.model if state.start.unattended else ""  # as any worker may take it
     role = state.space.role(turn.speaker)
-    if role and (turn.purpose == "summary" or turn.purpose not in WITHOUT_A_ROLE):
-        return role.model
-    models = [role.model for role in state.space.roles]
-    return "default" if "default" in models else models[0]
+    if not role or (turn.purpose != "summary" and turn.purpose in WITHOUT_A_ROLE):
+        models = [role.model for role in state.space.roles]
+        return endpoint(project, "default" if "default" in models else models[0], stand_in)
+    target = endpoint(project, role.model, stand_in)
+    return target if role.temperature is None else replace(target, temperature=role.temperature)
 
 
 def _unsigned(text: str, speaker: str) -> str:

@@ -110,7 +110,18 @@ def _with_models(project: Project, started: Started) -> Started:
     """Also shows, before anything is stored, that every model is set up."""
     longest = max(each.reply_tokens for each in endpoints_for(project, started.space))
     model = "" if started.place.in_chat else project.model or ""
-    return replace(started, reply_tokens=longest, model=model)
+    return replace(
+        started, reply_tokens=longest, model=model, space=_capped(project, started.space)
+    )
+
+
+def _capped(project: Project, space: Space) -> Space:
+    cap = project.config.caps.meeting
+    lowest = {
+        key: min(filter(None, [getattr(cap, key), getattr(space.limits, key)]), default=None)
+        for key in ("tokens", "cost")
+    }
+    return space.model_copy(update={"limits": space.limits.model_copy(update=lowest)})
 
 
 def task_for(space: Space, place: Place) -> Task:

@@ -16,12 +16,12 @@ from redis.exceptions import RedisError
 
 from bot import keys
 from bot.errors import Mistake
-from bot.meeting.events import Event
+from bot.meeting.events import Event, Started
 from bot.meeting.values import Place
 from bot.project import Project
 from bot.runtime.embedded import embedded_redis
 from bot.runtime.entries import FORMAT, Entry, encode, readable
-from bot.runtime.log import Log, Wake, queues_for
+from bot.runtime.log import Log, Observer, Wake, queues_for
 from bot.runtime.race import cancel
 from bot.runtime.tasks import ID_LENGTH, Task
 
@@ -57,11 +57,14 @@ class Store:
         self.url = url
         self.lease_seconds = lease_seconds
         self.wake: Wake = _leave_to_the_sweep
+        self.observers: list[Observer] = []  # of each append that this process makes
         self._logs: WeakValueDictionary[str, Log] = WeakValueDictionary()
 
     async def log(self, conversation: str) -> Log:
         """Up to date, and shared by all in this process who hold it. It may be empty."""
-        log = self._logs.setdefault(conversation, Log(self.redis, conversation, self.wake))
+        log = self._logs.setdefault(
+            conversation, Log(self.redis, conversation, self.wake, self.observers)
+        )
         await log.refresh()
         return log
 
@@ -83,20 +86,26 @@ class Store:
     ) -> Log | None:
         """Starts a conversation, unless its thread holds another one than `after`."""
         await self.save_task(task)
-        entry, queues = encode(Entry(round(time.time(), 3), events, once)), queues_for(place)
+        started = events[0]
+        assert isinstance(started, Started)
+        entry, queues = encode(Entry(round(time.time(), 3), events, once)), queues_for(started)
+        thread = "" if started.experiment else _thread(place)
         conversation = task.default_conversation
         while True:
             names = [keys.THREADS, keys.conversations(task.id), keys.log(conversation)]
             outcome = await self.redis.register_script(OPEN)(
                 [*names, *map(keys.due, queues)],
-                [_thread(place), after.id if after else "", conversation, entry],
+                [thread, after.id if after else "", conversation, entry],
             )
             if outcome == "thread taken":
                 return None
             if outcome == "opened":
                 for queue in queues:
                     await self.wake(queue, conversation)
-                return await self.log(conversation)
+                log = await self.log(conversation)
+                for observe in self.observers:
+                    observe(log.state, events)
+                return log
             conversation = secrets.token_hex(ID_LENGTH // 2)
 
     async def save_task(self, task: Task) -> None:

@@ -1,50 +1,21 @@
 """One tool call. A write's intent is made durable before it runs, and it never runs again."""
 
 import json
-from dataclasses import dataclass
-from functools import partial
 
 from bot.errors import Mistake, Refused
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.project import Project
-from bot.runtime import files
+from bot.runtime.bench import Bench
 from bot.runtime.freezing import frozen_by, policy_now
 from bot.runtime.log import Log
 from bot.runtime.race import to_the_end, unless
 from bot.runtime.store import Store
 from bot.text import clip
-from bot.tools.tool import Attachments, Result, Tool, failure
+from bot.tools.tool import Result, Tool, failure
 from bot.tools.toolbox import Toolbox
 
 STORED_CHARACTERS = 1_000_000
-
-
-@dataclass(frozen=True)
-class Bench:
-    """The `Workbench` of a meeting. Before a call is made, it has no use to serve yet."""
-
-    store: Store
-    log: Log
-    use: int = -1
-
-    async def attachments(self) -> Attachments:
-        names = await files.names(self.store, self.log.id)
-        return {name: partial(files.load, self.store, self.log.id, name) for name in names}
-
-    async def warn(self, text: str) -> None:
-        await self.log.submit(c.Warn(text))
-
-    async def keep(self, picture: bytes) -> str:
-        await files.keep(self.store, self.log.id, name := f"picture-{self.use + 1}.png", picture)
-        return name
-
-    async def reserve(self, model: str, tokens: int) -> int | None:
-        events = await self.log.submit(c.ReserveForTool(self.use, model, tokens))
-        return next((event.call for event in events if isinstance(event, e.Reserved)), None)
-
-    async def settle(self, call: int, tokens: int | None, counted: bool = False) -> None:
-        await self.log.report(c.SettleTool(call, tokens, counted))
 
 
 async def use_tool(project: Project, store: Store, toolbox: Toolbox, log: Log, number: int) -> None:
@@ -76,7 +47,7 @@ async def use_tool(project: Project, store: Store, toolbox: Toolbox, log: Log, n
             await finish(await tool.run(arguments))
 
     try:
-        tool = await toolbox.find(log.state, use, Bench(store, log, number))
+        tool = await toolbox.find(log.state, use, Bench(project, store, log, use.turn, use))
         if tool.write and not use.call.write:
             raise Refused(f"'{tool.name}' now needs approval. Ask for it again.")
     except Mistake as why:

@@ -46,7 +46,6 @@ class Loader:
                     or {"name": f"#{index}", **_NO_ROLE}
                     for index, entry in enumerate(source["roles"].items())
                 ]
-            self._refuse_later_limits(source["limits"], data)
             self._seat_critic(source["critic"], data)
             data["rule_sets"] = [
                 self._part(entry, self.library.rules, self.rule_set) or _NO_RULES
@@ -77,14 +76,6 @@ class Loader:
         except Invalid as invalid:
             self.problems += invalid.problems
             return None
-
-    def _refuse_later_limits(self, source: Source, data: dict[str, Any]) -> None:
-        """An error, not a warning: a cap must never be ignored."""
-        for key in ("cost", "seconds"):
-            if source[key].data is not None:
-                message = f"The limit '{key}' is not in this release. Use 'tokens' or 'rounds'."
-                self.problems.append(source[key].problem(message))
-                data["limits"] = {k: v for k, v in data["limits"].items() if k != key}
 
     def _seat_critic(self, source: Source, data: dict[str, Any]) -> None:
         """A critic stands apart from the work, even if it is listed among the roles."""

@@ -44,6 +44,15 @@ Names = Annotated[tuple[Text, ...], BeforeValidator(listed)]
 ChatId = Annotated[str, AfterValidator(_chat_id)]
 ChatIds = Annotated[tuple[ChatId, ...], BeforeValidator(listed)]
 Count = Annotated[int, Field(ge=1)]
+Money = Annotated[float, Field(ge=0.000001, le=1e9)]
+Seconds = Annotated[float, Field(gt=0, le=365 * 86400)]
+
+
+class Capability(Written):
+    name: Name
+    description: str = ""
+    prompt: str = ""
+    tools: Names = ()
 
 
 class Role(Written):
@@ -53,9 +62,16 @@ class Role(Written):
     boundary: str = ""
     picture: Annotated[str, Field(pattern=r"^(https://\S+)?$")] = ""
     model: Text = "default"
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     tools: Names = ()
+    capabilities: tuple[Capability, ...] = ()
+    knowledge_bases: Names = ()
     variables: Values = Field(default_factory=dict)
     criteria: Annotated[tuple[Text, ...], BeforeValidator(_one_or_more)] = ()
+
+    @property
+    def all_tools(self) -> tuple[str, ...]:
+        return self.tools + tuple(tool for each in self.capabilities for tool in each.tools)
 
 
 class Rule(Written):
@@ -76,6 +92,8 @@ class Limits(Written):
     rounds: Count | None = None
     tokens: Count | None = None
     output_tokens: Count | None = None
+    cost: Money | None = None
+    seconds: Seconds | None = None
 
 
 class Act(Written):
@@ -90,7 +108,7 @@ class ReviewRules(Written):
     revisions: Annotated[int, Field(ge=0, le=10)] = 2
     unreadable: Literal["person", "unreviewed"] = "person"
     people: ChatIds | None = None
-    timeout_seconds: Annotated[float, Field(gt=0, le=365 * 86400)] | None = None
+    timeout_seconds: Seconds | None = None
     on_timeout: Literal["continue", "stop"] = "continue"
 
 
@@ -113,6 +131,7 @@ class Space(Written):
     rule_sets: tuple[RuleSet, ...] = ()
     shared_variables: dict[Text, Variable] = Field(default_factory=dict)
     critic: Role | Literal["human"] | None = None
+    supervisor: Role | None = None
     candidates: Annotated[int, Field(ge=1, le=5)] = 1
     review: ReviewRules = ReviewRules()
     acts: tuple[Act, ...] = ()
@@ -146,7 +165,7 @@ class Space(Written):
 
     @property
     def everyone(self) -> tuple[Role, ...]:
-        return (*self.roles, self.critic_role) if self.critic_role else self.roles
+        return (*self.roles, *filter(None, [self.critic_role, self.supervisor]))
 
     @property
     def misfit(self) -> str | None:

@@ -13,6 +13,7 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 
 from bot.errors import Mistake
+from bot.llm.meter import Meter
 from bot.meeting.prompts import wire_name
 from bot.meeting.values import ErrorCode, Fault, Outcome, ToolCall
 from bot.text import shorten, suggest, well_formed
@@ -50,7 +51,7 @@ class Tool:
 Attachments = Mapping[str, Callable[[], Awaitable[bytes]]]
 
 
-class Workbench(Protocol):
+class Workbench(Meter, Protocol):
     """What built-in tools need of the meeting that they serve."""
 
     async def attachments(self) -> Attachments: ...
@@ -59,11 +60,6 @@ class Workbench(Protocol):
 
     async def keep(self, picture: bytes) -> str:
         """Returns the name under which people get it."""
-
-    async def reserve(self, model: str, tokens: int) -> int | None:
-        """The call's number, or None if the budget does not allow it."""
-
-    async def settle(self, call: int, tokens: int | None, counted: bool = False) -> None: ...
 
 
 def exact(written: str, schema: dict[str, Any]) -> str:

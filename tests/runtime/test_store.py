@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 import redis
 
+from bot import keys
 from bot.errors import Mistake, Refused
 from bot.meeting import commands as c
 from bot.meeting.values import Place
-from bot.runtime import keys, queues
+from bot.runtime import queues
 from bot.runtime.embedded import embedded_redis
 from bot.runtime.queues import Queues
 from bot.runtime.race import cancel

@@ -77,7 +77,6 @@ def test_sound_prompts_pass(tmp_path, keys):
             {"critic": role("Judge", critera=["x"])},
             "error: Unknown key 'critera'. Did you mean 'criteria'?",
         ),
-        ({"limits": {"cost": 5}}, "error: The limit 'cost' is not in this release."),
         ({"limits": {"output_tokens": 150}}, "warning: No turn begins"),
     ],
 )

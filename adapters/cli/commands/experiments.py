@@ -1,6 +1,5 @@
 """`greenroom experiment`."""
 
-
 import typer
 
 app = typer.Typer()

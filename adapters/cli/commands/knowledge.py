@@ -1,6 +1,5 @@
 """`greenroom knowledge`."""
 
-
 import typer
 
 app = typer.Typer()

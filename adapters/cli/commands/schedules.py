@@ -1,6 +1,5 @@
 """`greenroom schedule`."""
 
-
 import typer
 
 app = typer.Typer()

@@ -3,6 +3,7 @@
 import base64
 from typing import Any
 
+from bot.errors import Mistake
 from bot.llm.endpoints import OPENAI
 from bot.project import Project
 from bot.text import shorten
@@ -21,12 +22,15 @@ SCHEMA = {
 
 def image_generator(project: Project, bench: Workbench) -> Tool:
     config = project.config.image_generator
+    price = config.price.rate if config.price else None
 
     async def run(arguments: dict[str, Any]) -> Result:
         import openai
 
-        if (call := await bench.reserve(config.model, config.tokens)) is None:
-            return failure("not_allowed", "The meeting has too few tokens left for a picture.")
+        try:
+            call = await bench.reserve(config.model, price, 0, config.tokens)
+        except Mistake as why:
+            return failure("not_allowed", str(why))
         client = openai.AsyncOpenAI(
             base_url=config.base_url or project.settings.openai_base_url or OPENAI,
             api_key=project.environment.get(config.api_key_env, "none"),
@@ -42,13 +46,15 @@ def image_generator(project: Project, bench: Workbench) -> Tool:
                     "/images/generations", cast_to=openai.types.ImagesResponse, body=body
                 )
         except openai.APIStatusError as error:
-            await bench.settle(call, 0)
+            await bench.settle(call)
             return failure("tool_error", shorten(error.message, 300))
         except openai.APIError:
-            await bench.settle(call, None)
+            await bench.lose(call)
             return failure("unreachable", "The image model did not answer.")
         usage, data = getattr(answer, "usage", None), getattr(answer, "data", None)
-        await bench.settle(call, usage.total_tokens if usage else config.tokens, counted=not usage)
+        await bench.settle(
+            call, 0, usage.total_tokens if usage else config.tokens, counted=not usage
+        )
         if not (data and data[0].b64_json):
             return failure("unsupported", "The image model sent no picture.")
         name = await bench.keep(base64.b64decode(data[0].b64_json))

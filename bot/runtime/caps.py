@@ -1,0 +1,127 @@
+"""The caps that meetings share: which of them a call falls under, and what happens near one."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from typing import TypeVar
+
+from redis.asyncio import Redis
+
+from bot import keys
+from bot.config import Config
+from bot.config.caps import Periods
+from bot.errors import Mistake, Refused
+from bot.meeting.limits import WARN_AT
+from bot.meeting.state import State
+from bot.meeting.values import ALERT, FREE, Allowance, Price, Reason
+from bot.runtime.ledger import DEPLOYMENT, KEPT_SECONDS, Period, Pot, Short, balance, sheet
+from bot.text import money, named
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 150  # for others' calls to land, and give back most of what they reserved
+REMEDIES: dict[Period, str] = {
+    "day": "It starts anew at 00:00 UTC; or raise it under 'caps' in greenroom.yaml.",
+    "month": "It starts anew on the 1st, in UTC; or raise it under 'caps' in greenroom.yaml.",
+}
+
+
+class CapReached(Refused):
+    def __init__(self, pot: Pot, reason: Reason) -> None:
+        most = pot.allowance
+        size = money(most.cost or 0) if reason == "cost_limit" else f"{most.tokens:,} tokens"
+        super().__init__(
+            f"{pot.name} ({size}) leaves too little for the next call. {pot.remedy}".strip()
+        )
+        self.reason = reason
+
+
+def pots_for(config: Config, channel: str, person: str, on_call: bool = False) -> list[Pot]:
+    caps, now = config.caps, time.time()
+    kept = 0 if on_call else caps.on_call_share
+    pots = [
+        *_pots(caps.deployment, DEPLOYMENT, "The deployment's", now, kept),
+        *_pots(caps.of_channel(channel), f"channel:{channel}", "This channel's", now),
+    ]
+    if not person.startswith(f"{ALERT}:"):
+        pots += _pots(caps.of_person(person), f"person:{person}", "The person's", now)
+    return pots
+
+
+def pots_of(config: Config, state: State) -> list[Pot]:
+    start = state.start
+    listed = named(start.space.name, config.caps.on_call_spaces)
+    on_call = (start.by.platform == ALERT or listed is not None) and not start.experiment
+    pots = pots_for(config, start.place.channel_id, state.payer.id, on_call)
+    return pots + budget_pot(start.experiment, start.budget)
+
+
+def budget_pot(experiment: str, budget: Allowance) -> list[Pot]:
+    pot = Pot(
+        keys.spend(f"experiment:{experiment}"), DEPLOYMENT, budget, "The experiment's budget", ""
+    )
+    return [pot] if any(budget) else []
+
+
+def _pots(caps: Periods, account: str, whose: str, now: float, kept: float = 0) -> Iterator[Pot]:
+    if caps.day.tokens or caps.day.cost:
+        name = f"{whose} daily cap" + f", less the {kept:.0%} kept for on-call" * bool(kept)
+        allowance = Allowance(*(most and int(most * (1 - kept)) for most in caps.day.allowance))
+        yield Pot(sheet("day", now), account, allowance, name, REMEDIES["day"])
+    if caps.month.tokens or caps.month.cost:
+        name = f"{whose} monthly cap"
+        yield Pot(sheet("month", now), account, caps.month.allowance, name, REMEDIES["month"])
+
+
+def priced(
+    model: str, price: Price | None, pots: Sequence[Pot], limit: float | None = None
+) -> Price:
+    """With no price a call would slip past every cap on money."""
+    if price is None and (limit or any(pot.allowance.cost is not None for pot in pots)):
+        raise Mistake(
+            f"Money is capped, but '{model}' has no 'price' in greenroom.yaml. Give it one."
+        )
+    return price or FREE
+
+
+async def within_caps(reserve: Callable[[int], Awaitable[T]], cap: int, least: int) -> T:
+    """Reserves a reply of `cap` tokens or, near a cap, what remains, down to `least`."""
+    deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.05
+    while True:
+        try:
+            return await reserve(cap)
+        except Short as short:
+            room, reason = _room(short, short.balance.tokens, short.balance.cost)
+            tokens, cost, held_tokens, held_cost = short.balance
+            at_best, _ = _room(short, tokens - held_tokens, cost - held_cost)
+            if held_tokens and at_best >= least and time.monotonic() < deadline:
+                await asyncio.sleep(pause := min(2 * pause, 2))
+            elif room < least:
+                raise CapReached(short.pot, reason) from None
+            else:
+                cap = min(room, short.call.cap - 1)
+
+
+def _room(short: Short, tokens: int, cost: int) -> tuple[int, Reason]:
+    most, call = short.pot.allowance, short.call
+    rooms: list[tuple[int, Reason]] = []
+    if most.tokens is not None:
+        rooms.append((most.tokens - tokens - call.prompt, "token_limit"))
+    if most.cost is not None:
+        rooms.append((call.price.reply_for(most.cost - cost, call.prompt), "cost_limit"))
+    return min(rooms)
+
+
+async def warnings(redis: Redis, pots: Sequence[Pot]) -> AsyncIterator[str]:
+    """One for each cap and period, whichever replica first finds it nearly spent."""
+    for pot in pots:
+        now = await balance(redis, pot.key, pot.account)
+        spent = now.tokens - now.held_tokens, now.cost - now.held_cost
+        share = max(
+            part / most if most else 0 for part, most in zip(spent, pot.allowance, strict=True)
+        )
+        note = keys.note(
+            f"warned:{pot.key}:{pot.account}:{pot.allowance.tokens}:{pot.allowance.cost}"
+        )
+        if share >= WARN_AT and await redis.set(note, 1, nx=True, ex=KEPT_SECONDS // 10):
+            yield f"{pot.name}: {share:.0%} is spent."
