@@ -19,5 +19,9 @@ ENV PATH=/opt/greenroom/bin:$PATH \
     REDIS_URL=redis://redis:6379/0 \
     GREENROOM_HTTP_PORT=8080
 EXPOSE 8080
+# The image has no curl. Unlike urllib, http.client is not led astray by HTTP_PROXY.
+HEALTHCHECK --interval=15s --timeout=5s --start-period=30s CMD ["python", "-I", "-c", "import http.client, os, sys; \
+    c = http.client.HTTPConnection('127.0.0.1', int(os.environ['GREENROOM_HTTP_PORT'])); \
+    c.request('GET', '/readyz'); r = c.getresponse(); print(r.read().decode()); sys.exit(r.status != 200)"]
 ENTRYPOINT ["greenroom"]
 CMD ["serve"]

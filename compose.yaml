@@ -1,19 +1,29 @@
-# PROJECT is the folder that `greenroom init` wrote.
+# PROJECT is the folder that `greenroom init` wrote. WORKERS is how many workers to add.
+x-greenroom: &greenroom
+  build: .
+  init: true  # reaps what MCP servers leave behind
+  restart: unless-stopped
+  env_file: ${PROJECT:-./project}/.env
+  environment:
+    REDIS_URL: redis://redis:6379/0
+    GREENROOM_HTTP_PORT: "8080"
+  volumes:
+    - ${PROJECT:-./project}:/project:ro
+  stop_grace_period: 90s  # a running write gets to finish
+  depends_on:
+    redis: {condition: service_healthy}
+
 services:
   greenroom:
-    build: .
-    restart: unless-stopped
-    env_file: ${PROJECT:-./project}/.env
-    environment:
-      REDIS_URL: redis://redis:6379/0
-      GREENROOM_HTTP_PORT: "8080"
-    volumes:
-      - ${PROJECT:-./project}:/project:ro
+    <<: *greenroom
     ports:
       - 127.0.0.1:8080:8080
-    stop_grace_period: 90s  # a running write gets to finish
-    depends_on:
-      redis: {condition: service_healthy}
+
+  worker:
+    <<: *greenroom
+    command: worker
+    deploy:
+      replicas: ${WORKERS:-0}
 
   redis:
     image: redis:7-bookworm

@@ -3,14 +3,16 @@
 import logging
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from dotenv import dotenv_values
-from pydantic import AfterValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
 
 from bot.config.kinds import Url, is_url
 from bot.errors import Mistake
 from bot.frozen import Written
+
+LogLevel = Literal["info", "warning", "error"]
 
 
 def _redis_url(url: str) -> str:
@@ -39,6 +41,8 @@ class Settings(Written):
     greenroom_data_dir: Path | None = None
     greenroom_lease_seconds: Annotated[float, Field(ge=0.5)] = 15
     greenroom_http_port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    greenroom_log_level: Annotated[LogLevel, BeforeValidator(str.lower)] = "info"
+    greenroom_log_text: bool = False
 
     @classmethod
     def of(cls, environment: Mapping[str, str]) -> Self:

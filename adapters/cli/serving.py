@@ -11,13 +11,16 @@ import structlog
 from aiohttp import web
 from redis.exceptions import RedisError
 
+import bot
 from adapters.chat.delivery import deliver
 from adapters.chat.desk import Desk
 from adapters.chat.platform import Platform, Trouble
 from adapters.cli.holding import models_for
-from adapters.cli.process import with_store
+from adapters.cli.logs import set_up_logging
+from adapters.cli.milestones import log_milestones
 from adapters.cli.working import duties
-from adapters.http import alerts
+from adapters.http import alerts, health
+from adapters.http.metrics import Metrics
 from adapters.http.server import listening
 from adapters.slack.manifest import PATH
 from bot.errors import Mistake
@@ -28,7 +31,7 @@ from bot.project import Project
 from bot.runtime.driver import open_driver
 from bot.runtime.queues import Queues
 from bot.runtime.race import cancel, to_the_end
-from bot.runtime.store import Store
+from bot.runtime.store import Store, open_store
 
 logger = structlog.get_logger()
 
@@ -43,75 +46,99 @@ class Connection(Protocol):
     ) -> AbstractAsyncContextManager[Platform]:
         """Raises `Mistake` if the settings are wrong, and `Trouble` if trying again may help."""
 
+    async def is_up(self) -> bool:
+        """Whether the platform's events can reach us right now."""
 
-def serve(model: str | None, chat: bool) -> None:
+
+def serve(model: str | None, chat: bool) -> int:
+    """Why it ended goes to the log too, so that nothing but log lines is ever written."""
     project = Project(model=model)
-    service = Service(project, chat)
-    models = models_for(_endpoints(project))
-    encoding()
-
-    async def until_signalled(store: Store) -> None:
+    set_up_logging(project, service=True)
+    try:
+        service = Service(project, chat)
+        models = models_for(_endpoints(project))
+        encoding()
         for problem in project.check([]):
             logger.warning(str(problem))
-        for route in project.config.alerts.routes:
-            if chat and not service.connects(route.channel.partition(":")[0]):
-                logger.warning(
-                    "Alerts wait for a replica with this platform's tokens", channel=route.channel
-                )
+        asyncio.run(_until_signalled(project, service, models))
+    except Mistake as mistake:
+        logger.error(str(mistake))
+        return 2
+    except Exception:
+        logger.exception("Greenroom can't go on. What Redis has stored, another process takes up")
+        return 1
+    logger.info("Stopped")
+    return 0
+
+
+async def _until_signalled(project: Project, service: "Service", models: Models) -> None:
+    async with open_store(project) as store:
         signalled = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, signalled.set)
         await service.run(store, models, signalled)
 
-    with_store(project, until_signalled)
-
 
 class Service:
     def __init__(self, project: Project, chat: bool = True) -> None:
-        settings = project.settings
         self._project = project
-        self._connections: list[Connection] = []
+        self._connections: dict[str, Connection] = {}
         self._routes: list[web.RouteDef] = []
-        if not chat:
-            return
+        if chat:
+            self._add_platforms()
+
+    def _add_platforms(self) -> None:
+        settings = self._project.settings
         # Each SDK is slow to import, so only a platform in use is.
         if settings.slack_bot_token or settings.slack_app_token:
             from adapters.slack.connection import Slack
 
-            self._connections.append(slack := Slack(settings))
+            self._connections["slack"] = slack = Slack(settings)
             self._routes.append(web.post(PATH, slack.request))
         if settings.discord_token:
             from adapters.discord.connection import Discord
 
-            self._connections.append(Discord(settings))
-        listens = settings.greenroom_http_port and settings.greenroom_webhook_token
-        if project.config.alerts.routes and not listens:
-            raise Mistake("To take alerts, set GREENROOM_HTTP_PORT and GREENROOM_WEBHOOK_TOKEN.")
+            self._connections["discord"] = Discord(settings)
+        alerts.check_settings(self._project)
         if not self._connections:
             raise Mistake(
                 "No chat platform has tokens. Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or "
                 "DISCORD_TOKEN, in the environment or in .env. 'greenroom init' prints the steps."
             )
-
-    def connects(self, platform: str) -> bool:
-        return any(each.name.lower() == platform for each in self._connections)
+        for route in self._project.config.alerts.routes:
+            if route.channel.partition(":")[0] not in self._connections:
+                logger.warning(
+                    "Alerts wait for a replica with this platform's tokens", channel=route.channel
+                )
 
     async def run(self, store: Store, models: Models, stop: asyncio.Event) -> None:
         """Until it is told to stop, or every platform has refused its settings."""
+        store.observers.append(log_milestones)
         async with AsyncExitStack() as stack:
             driver = await stack.enter_async_context(open_driver(self._project, store, models))
             queues = await stack.enter_async_context(Queues(store))
             if port := self._project.settings.greenroom_http_port:
-                await stack.enter_async_context(
-                    listening(port, [*self._routes, alerts.route(self._project, store)])
-                )
+                await stack.enter_async_context(listening(port, self._all_routes(store, stop)))
+            logger.info("Started", version=bot.__version__)
             attending = [self._attend_all(store, queues)] if self._connections else []
-            await _until_one_ends(stop.wait(), *duties(driver, queues), *attending)
+            await _until_one_ends(_told_to_stop(stop), *duties(driver, queues), *attending)
+
+    def _all_routes(self, store: Store, stop: asyncio.Event) -> list[web.RouteDef]:
+        sockets = {name: connection.is_up for name, connection in self._connections.items()}
+        metrics = Metrics(store, sockets)
+        store.observers.append(metrics.observe)
+        return [
+            *self._routes,
+            alerts.route(self._project, store),
+            *health.routes(store, sockets, stop),
+            web.get("/metrics", metrics.scrape),
+        ]
 
     async def _attend_all(self, store: Store, queues: Queues) -> None:
         async with asyncio.TaskGroup() as group:
             attending = [
-                group.create_task(self._attend(c, store, queues)) for c in self._connections
+                group.create_task(self._attend(connection, store, queues))
+                for connection in self._connections.values()
             ]
         raise Mistake("\n".join(task.result() for task in attending))
 
@@ -136,7 +163,13 @@ class Service:
             backoff = min(2 * backoff, LONGEST_BACKOFF)
 
 
+async def _told_to_stop(stop: asyncio.Event) -> None:
+    await stop.wait()
+    logger.info("Stopping, once any running write has finished")
+
+
 async def _until_one_ends(*work: Coroutine[Any, Any, object]) -> None:
+    """The rest are cancelled all at once, so one that must finish a write holds up no other."""
     tasks = [asyncio.create_task(each) for each in work]
     try:
         ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

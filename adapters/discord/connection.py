@@ -16,47 +16,56 @@ from adapters.discord.transport import translated
 from bot.errors import Mistake
 from bot.settings import Settings
 
+NO_CONTENT = (
+    "Discord withholds the Message Content intent, so Greenroom can't read replies. Turn on "
+    "'Message Content Intent' on the application's 'Bot' page."
+)
+discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+
 
 class Discord:
     name = "Discord"
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._client: Client | None = None
 
     @asynccontextmanager
     async def connect(self, desk_for: Callable[[Platform], Desk]) -> AsyncIterator[Platform]:
         """discord.py reconnects by itself. If it gives up, the body is cancelled."""
-        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
         async with Client(desk_for) as client:
-            await self._log_in(client)
+            self._client = client
+            await log_in(client, self._settings)
             async with watching(_listen(client), client.sync_commands()):
                 await client.wait_until_ready()
                 yield client.api
 
-    async def _log_in(self, client: Client) -> None:
-        if self._settings.discord_api_url:
-            Route.BASE = self._settings.discord_api_url.rstrip("/")
-        try:
-            with translated():
-                await client.login(self._settings.discord_token)
-                # discord.py never asks where the gateway is.
-                gateway = await client.http.request(Route("GET", "/gateway"))
-        except discord.LoginFailure:
-            raise Mistake(
-                "Discord refuses DISCORD_TOKEN. Reset the token on the application's 'Bot' page, "
-                "and copy the new one."
-            ) from None
-        DiscordWebSocket.DEFAULT_GATEWAY = URL(gateway["url"])
+    async def is_up(self) -> bool:
+        client = self._client
+        return bool(client and client.is_ready() and client.ws.open)
+
+
+async def log_in(client: discord.Client, settings: Settings) -> None:
+    if settings.discord_api_url:
+        Route.BASE = settings.discord_api_url.rstrip("/")
+    try:
+        with translated():
+            await client.login(settings.discord_token)
+            # discord.py never asks where the gateway is.
+            gateway = await client.http.request(Route("GET", "/gateway"))
+    except discord.LoginFailure:
+        raise Mistake(
+            "Discord refuses DISCORD_TOKEN. Reset the token on the application's 'Bot' page, "
+            "and copy the new one."
+        ) from None
+    DiscordWebSocket.DEFAULT_GATEWAY = URL(gateway["url"])
 
 
 async def _listen(client: Client) -> None:
     try:
         await client.connect()
     except discord.PrivilegedIntentsRequired:
-        raise Mistake(
-            "Discord withholds the Message Content intent, so Greenroom can't read replies. Turn "
-            "on 'Message Content Intent' on the application's 'Bot' page."
-        ) from None
+        raise Mistake(NO_CONTENT) from None
     except (discord.ConnectionClosed, discord.GatewayNotFound) as error:
         raise Unclear(str(error)) from None
     raise Unclear("Discord closed the connection")

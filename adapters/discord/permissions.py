@@ -1,6 +1,6 @@
 """The fewest permissions with which everything works."""
 
-# In Discord's own words, with each one's bit. Without the last two Greenroom still works.
+# In Discord's own words, with each one's bit.
 PERMISSIONS = {
     "View Channel": 1 << 10,
     "Send Messages": 1 << 11,
@@ -10,6 +10,7 @@ PERMISSIONS = {
     "Attach Files": 1 << 15,
     "Manage Webhooks": 1 << 29,
 }
+OPTIONAL = ("Attach Files", "Manage Webhooks")
 INVITE = (
     "https://discord.com/oauth2/authorize?client_id=APPLICATION_ID"
     f"&scope=bot+applications.commands&permissions={sum(PERMISSIONS.values())}"

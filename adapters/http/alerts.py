@@ -10,6 +10,7 @@ from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from redis.exceptions import RedisError
 
+from bot.errors import Mistake
 from bot.meeting.values import Alert
 from bot.project import Project
 from bot.runtime.alerts import Labelled, receive
@@ -54,6 +55,13 @@ class _Prometheus(_Sent):
 
 class _Alertmanager(BaseModel):
     alerts: list[_Prometheus]
+
+
+def check_settings(project: Project) -> None:
+    settings = project.settings
+    listens = settings.greenroom_http_port and settings.greenroom_webhook_token
+    if project.config.alerts.routes and not listens:
+        raise Mistake("To take alerts, set GREENROOM_HTTP_PORT and GREENROOM_WEBHOOK_TOKEN.")
 
 
 def route(project: Project, store: Store) -> web.RouteDef:

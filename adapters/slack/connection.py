@@ -14,6 +14,7 @@ from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from adapters.chat.desk import Desk
 from adapters.chat.platform import Gone, Platform, Rejected, Unclear
@@ -43,15 +44,15 @@ class Slack:
             )
         self._settings = settings
         self._app: AsyncApp | None = None
+        self._socket: SocketModeClient | None = None
 
     @asynccontextmanager
     async def connect(self, desk_for: Callable[[Platform], Desk]) -> AsyncIterator[Platform]:
         settings = self._settings
         async with AsyncExitStack() as stack:
-            session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=TIMEOUT_SECONDS))
-            await stack.enter_async_context(session)
+            session = await stack.enter_async_context(open_session())
             api = SlackApi(settings.slack_bot_token, settings.slack_api_url, session)
-            identity = await self._identify(api)
+            identity = await _authorized(api)
 
             async def authorize() -> AuthorizeResult:
                 return identity
@@ -70,10 +71,17 @@ class Slack:
             if settings.slack_app_token:
                 socket = AsyncSocketModeHandler(app, settings.slack_app_token)
                 stack.push_async_callback(socket.client.close)
-                socket.client.wss_uri = await self._socket_address(api)
+                socket.client.wss_uri = await socket_address(api, settings.slack_app_token)
                 await stack.enter_async_context(watching(_connected(socket.client)))
+                self._socket = socket.client
             self._app = app
-            yield api
+            try:
+                yield api
+            finally:
+                self._app = None
+
+    async def is_up(self) -> bool:
+        return bool(self._app) and (not self._socket or await self._socket.is_connected())
 
     async def request(self, request: web.Request) -> web.Response:
         """With no secret to check it by, no request can be trusted."""
@@ -87,35 +95,48 @@ class Slack:
             raise web.HTTPBadRequest from None
         return await to_aiohttp_response(answer)
 
-    async def _identify(self, api: SlackApi) -> AuthorizeResult:
-        try:
-            with translated():
-                answer = await api.client.auth_test()
-        except (Gone, Rejected):
-            raise Mistake(
-                "Slack refuses SLACK_BOT_TOKEN. Copy the token that starts with xoxb- from the "
-                "app's 'OAuth & Permissions' page."
-            ) from None
-        api.workspace_url = answer.get("url", api.workspace_url)
-        granted = {s.strip() for s in answer.headers.get("x-oauth-scopes", "").split(",")} - {""}
-        for scope, purpose in SCOPES.items():
-            if granted and scope not in granted:
-                logger.warning("The Slack app lacks a scope", scope=scope, needed_to=purpose)
-        return AuthorizeResult.from_auth_test_response(
-            bot_token=api.client.token, auth_test_response=answer
-        )
 
-    async def _socket_address(self, api: SlackApi) -> str:
-        """Left to itself, the SDK would try a wrong token for ever."""
-        try:
-            with translated():
-                token = self._settings.slack_app_token
-                return str((await api.client.apps_connections_open(app_token=token))["url"])
-        except (Gone, Rejected):
-            raise Mistake(
-                "Slack refuses SLACK_APP_TOKEN. On the app's 'Basic Information' page, make an "
-                "app-level token with the scope connections:write."
-            ) from None
+def open_session() -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=TIMEOUT_SECONDS))
+
+
+async def identify(api: SlackApi) -> AsyncSlackResponse:
+    try:
+        with translated():
+            return await api.client.auth_test()
+    except (Gone, Rejected):
+        raise Mistake(
+            "Slack refuses SLACK_BOT_TOKEN. Copy the token that starts with xoxb- from the "
+            "app's 'OAuth & Permissions' page."
+        ) from None
+
+
+def lacking_scopes(identity: AsyncSlackResponse) -> list[str] | None:
+    """None if Slack did not say which ones the token has."""
+    granted = {s.strip() for s in identity.headers.get("x-oauth-scopes", "").split(",")} - {""}
+    return [scope for scope in SCOPES if scope not in granted] if granted else None
+
+
+async def socket_address(api: SlackApi, token: str) -> str:
+    """Left to itself, the SDK would try a wrong token for ever."""
+    try:
+        with translated():
+            return str((await api.client.apps_connections_open(app_token=token))["url"])
+    except (Gone, Rejected):
+        raise Mistake(
+            "Slack refuses SLACK_APP_TOKEN. On the app's 'Basic Information' page, make an "
+            "app-level token with the scope connections:write."
+        ) from None
+
+
+async def _authorized(api: SlackApi) -> AuthorizeResult:
+    identity = await identify(api)
+    api.workspace_url = identity.get("url", api.workspace_url)
+    for scope in lacking_scopes(identity) or ():
+        logger.warning("The Slack app lacks a scope", scope=scope, needed_to=SCOPES[scope])
+    return AuthorizeResult.from_auth_test_response(
+        bot_token=api.client.token, auth_test_response=identity
+    )
 
 
 async def _connected(client: SocketModeClient) -> None:

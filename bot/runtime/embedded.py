@@ -20,7 +20,7 @@ START_SECONDS = 120  # a long history takes a while to load
 
 
 @contextmanager
-def embedded_redis(folder: Path) -> Iterator[str]:
+def embedded_redis(folder: Path, patience: float = START_SECONDS) -> Iterator[str]:
     """Gives the URL of the folder's server, which stays up while any process is in here."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -33,21 +33,22 @@ def embedded_redis(folder: Path) -> Iterator[str]:
         fcntl.flock(presence, fcntl.LOCK_SH)
         with (folder / "start.lock").open("a") as starting:
             fcntl.flock(starting, fcntl.LOCK_EX)
-            address = _adopt(folder) or _launch(folder)
+            deadline = time.monotonic() + patience
+            address = _adopt(folder, deadline) or _launch(folder, deadline)
         yield f"unix://{address}"
 
 
-def _adopt(folder: Path) -> str | None:
+def _adopt(folder: Path, deadline: float) -> str | None:
     try:
         address = (folder / "socket").read_text()
         with socket.socket(socket.AF_UNIX) as probe:
             probe.connect(address)
     except OSError:
         return None
-    return _when_ready(address, folder)
+    return _when_ready(address, folder, deadline)
 
 
-def _launch(folder: Path) -> str:
+def _launch(folder: Path, deadline: float) -> str:
     # A socket's path holds about 100 bytes, which the data folder or TMPDIR may pass.
     address = f"{tempfile.mkdtemp(prefix='greenroom-', dir='/tmp')}/redis.sock"
     (folder / "socket").write_text(address)
@@ -71,11 +72,12 @@ def _launch(folder: Path) -> str:
             stderr=output,
             start_new_session=True,  # out of reach of the terminal's Ctrl-C
         )
-    return _when_ready(address, folder, process)
+    return _when_ready(address, folder, deadline, process)
 
 
-def _when_ready(address: str, folder: Path, process: subprocess.Popen[bytes] | None = None) -> str:
-    deadline = time.monotonic() + START_SECONDS
+def _when_ready(
+    address: str, folder: Path, deadline: float, process: subprocess.Popen[bytes] | None = None
+) -> str:
     while time.monotonic() < deadline and not (process and process.poll() is not None):
         try:
             with redis.Redis.from_url(f"unix://{address}") as client:

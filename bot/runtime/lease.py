@@ -1,6 +1,7 @@
 """One process at a time does a queue's work on a conversation."""
 
 import asyncio
+import secrets
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
@@ -9,7 +10,7 @@ from redis.asyncio.lock import Lock
 from redis.exceptions import LockError, RedisError
 
 from bot import keys
-from bot.runtime.race import unless
+from bot.runtime.race import to_the_end, unless
 from bot.runtime.store import Store
 
 
@@ -28,13 +29,21 @@ async def under_lease(
         blocking_timeout=patience,
         thread_local=False,
     )
-    if not await lock.acquire():
-        return False
+    # With a token of our own, even a lease that was granted as we were cancelled is given back.
+    token = secrets.token_hex().encode()
     try:
+        if not await lock.acquire(token=token):
+            return False
         return await unless(_renew_until_lost(lock, store.lease_seconds / 4), work())
     finally:
-        with suppress(RedisError):
-            await lock.release()
+        await to_the_end(_give_back(lock, token, store.lease_seconds))
+
+
+async def _give_back(lock: Lock, token: bytes, seconds: float) -> None:
+    """After so many seconds, it has run out by itself."""
+    with suppress(RedisError, TimeoutError):
+        async with asyncio.timeout(seconds):
+            await lock.do_release(token)
 
 
 async def _renew_until_lost(lock: Lock, interval: float) -> None:

@@ -28,13 +28,13 @@ class Team:
     def id(self, bare):
         return f"{self.chat.name}:{bare}"
 
-    async def serve(self, wait=True):
+    async def serve(self, wait=True, chat=True):
         """A replica in this process, which is quick to start."""
 
         async def replica():
             project = self.folder.project()
             async with open_store(project) as store:
-                await Service(project).run(store, Models(), self._stop)
+                await Service(project, chat).run(store, Models(), self._stop)
 
         before = self.chat.connections
         self.replicas.append(task := asyncio.create_task(replica()))
@@ -44,10 +44,10 @@ class Team:
             await self.commands_known()
         return task
 
-    async def spawn(self):
+    async def spawn(self, output=None):
         """A replica in a process of its own, which can be killed."""
         before = self.chat.connections
-        process = await self.folder.start("serve", stdout=None, stderr=None)
+        process = await self.folder.start("serve", stdout=output, stderr=output)
         await eventually(lambda: self.chat.connections > before)
         await self.commands_known()
         return process

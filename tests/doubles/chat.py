@@ -145,6 +145,14 @@ class Chat(ABC):
     @abstractmethod
     async def drop_connections(self): ...
 
+    @abstractmethod
+    def refuse_sockets(self, refuse=True):
+        """No new socket opens, while the API goes on answering."""
+
+    @abstractmethod
+    def replace_token(self):
+        """The bot's token stops working. `env` then holds the one that does."""
+
     def thread(self, thread):
         """The app's messages in a thread. One under a message has that message's id."""
         return [m for m in self.messages if m.thread == thread and m.from_app]

@@ -1,8 +1,11 @@
 """Commands that run the service and look after it."""
 
-import typer
+from typing import Annotated
 
-from adapters.cli.commands.flags import Model
+import typer
+from typer import Option
+
+from adapters.cli.commands.flags import Json, Model
 
 app = typer.Typer()
 
@@ -12,7 +15,7 @@ def serve(model: Model = None) -> None:
     """Connect each chat platform that has tokens, and run a worker."""
     from adapters.cli import serving
 
-    serving.serve(model, chat=True)
+    raise typer.Exit(serving.serve(model, chat=True))
 
 
 @app.command()
@@ -20,4 +23,18 @@ def worker(model: Model = None) -> None:
     """Take model calls and tools for the replicas on the same Redis. Needs no chat tokens."""
     from adapters.cli import serving
 
-    serving.serve(model, chat=False)
+    raise typer.Exit(serving.serve(model, chat=False))
+
+
+@app.command()
+def doctor(
+    model: Model = None,
+    timeout: Annotated[
+        int, Option(min=1, metavar="SECONDS", help="How long to wait for each service.")
+    ] = 15,
+    as_json: Json = False,
+) -> None:
+    """Check the tokens, channels, Redis, models and MCP servers, and say how to mend each."""
+    from adapters.cli.doctor import examining
+
+    raise typer.Exit(examining.doctor(model, timeout, as_json))

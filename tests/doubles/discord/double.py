@@ -221,5 +221,11 @@ class Discord(Chat):
         if not resumable:
             self.gateway.sessions.clear()
 
+    def refuse_sockets(self, refuse=True):
+        self.gateway.refusing = refuse
+
+    def replace_token(self):
+        self.env["DISCORD_TOKEN"] = self.gateway.token = f"{self.gateway.token}-new"
+
     def _stored(self, message):
         return self.world.get_message(int(message.thread or message.channel), int(message.id))

@@ -60,6 +60,7 @@ class Gateway:
     def __init__(self, world, token):
         self.world = world
         self.token = token
+        self.refusing = False
         self.connections = []
         self.sessions = {}
         world.subscribers.append(self.publish)
@@ -88,6 +89,8 @@ class Gateway:
             connection.transport.abort()
 
     async def serve(self, request):
+        if self.refusing:
+            return web.Response(status=503)
         socket = web.WebSocketResponse(autoping=False, max_msg_size=0)
         await socket.prepare(request)
         connection = Connection(socket, request.transport)

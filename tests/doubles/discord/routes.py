@@ -51,6 +51,9 @@ def list_members(ctx):
 @route("PUT", "/applications/{application_id}/commands", "sync")
 @route("PUT", "/applications/{application_id}/guilds/{guild_id}/commands", "sync")
 def sync(ctx):
+    if ctx.backend.refused_syncs:
+        ctx.backend.refused_syncs -= 1
+        raise errors.missing_access()
     return simcord(replace(ctx, json=[_stored(command) for command in ctx.json]))
 
 

@@ -32,6 +32,7 @@ class World(Backend):
         self.application_flags = GATEWAY_MESSAGE_CONTENT_LIMITED if content_intent else 0
         self.url = None  # known once the server listens
         self.history_page = 100
+        self.refused_syncs = 0  # how many of the next command syncs fail
         self.nonces = {}  # nonce -> (when it is forgotten, the answer to its first post)
         self.bot_user.name = "Greenroom"
         self.guild = self.create_guild("Team")

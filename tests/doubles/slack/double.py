@@ -234,6 +234,14 @@ class Slack(Workspace):
     def _about(self, channel, kind):
         return {"type": kind, "channel": channel, "event_ts": self.new_ts()}
 
+    def refuse_sockets(self, refuse=True):
+        """Meanwhile, the addresses that the app has been given expire."""
+        self.sockets.refusing = refuse
+        self.sockets.address += 1
+
+    def replace_token(self):
+        self.env["SLACK_BOT_TOKEN"] = self._server.bot_token = f"xoxb-{uuid.uuid4()}"
+
     async def drop_connections(self):
         await self.sockets.drop()
 

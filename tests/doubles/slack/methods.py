@@ -23,7 +23,7 @@ def method(name, scope=None):
 
 @method("apps.connections.open")
 def open_connection(slack, args):
-    return {"url": slack.url.replace("http", "ws") + "/link"}
+    return {"url": slack.url.replace("http", "ws") + f"/link?ticket={slack.sockets.address}"}
 
 
 @method("auth.test")

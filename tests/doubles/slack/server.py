@@ -32,6 +32,7 @@ class Arguments(dict):
 class Server:
     def __init__(self, slack):
         self.slack = slack
+        self.bot_token = BOT_TOKEN
         app = web.Application(client_max_size=2**27)
         app.router.add_route("*", "/api/{method}", self.call)
         app.router.add_get("/link", slack.sockets.accept)
@@ -61,7 +62,7 @@ class Server:
     def _run(self, name, token, args):
         if name not in METHODS:
             raise Refused("unknown_method", "the double has no such method")
-        if token not in (BOT_TOKEN, APP_TOKEN):
+        if token not in (self.bot_token, APP_TOKEN):
             raise Refused("invalid_auth" if token else "not_authed")
         if (token == APP_TOKEN) != (name == "apps.connections.open"):
             raise Refused("not_allowed_token_type")
@@ -89,7 +90,7 @@ class Server:
         if (file := request.match_info["file"]) not in self.slack.contents:
             raise web.HTTPNotFound
         allowed = self._attempt("download", lambda: self.slack.need("files:read"))["ok"]
-        if not allowed or _token(request, {}) != BOT_TOKEN:
+        if not allowed or _token(request, {}) != self.bot_token:
             # No error status: the caller ends up on the page for signing in.
             return web.Response(text="<!DOCTYPE html>Sign in to Slack", content_type="text/html")
         mimetype = self.slack.files[file]["mimetype"]

@@ -25,11 +25,15 @@ class Sockets:
         self.violations = violations
         self.open = []
         self.installed = False  # whether an app has ever connected
+        self.refusing = False
+        self.address = 0  # counts up when the addresses given out so far expire
         self.turns = itertools.count()
         self.acks = {}  # envelope id -> future
         self.last = {}  # event id -> the socket that had it last
 
     async def accept(self, request):
+        if self.refusing or request.query["ticket"] != str(self.address):
+            raise web.HTTPServiceUnavailable
         self.installed = True
         socket = web.WebSocketResponse(heartbeat=PING_SECONDS, timeout=0.2)
         await socket.prepare(request)

@@ -1,0 +1,70 @@
+"""Runs the checks side by side, and prints what they found."""
+
+import asyncio
+from dataclasses import asdict
+
+from adapters.chat.platform import Trouble
+from adapters.cli.doctor import chat, files, models, servers, storage
+from adapters.cli.logs import set_up_logging
+from adapters.findings import Check, Finding
+from adapters.terminal.render import printable
+from adapters.terminal.views import print_json
+from bot.errors import Mistake
+from bot.project import Project
+from bot.runtime.race import unless
+
+
+def doctor(model: str | None, seconds: float, as_json: bool) -> int:
+    project = Project(model=model)
+    project.tolerate_config()
+    set_up_logging(project)
+    findings = asyncio.run(examine(project, seconds))
+    for finding in findings:
+        if as_json:
+            print_json({"type": "check", **asdict(finding)})
+        else:
+            print(printable(f"{finding.status:<9}{finding.check}: {finding.found}"))
+            print(printable(f"{'':<9}Fix: {finding.fix}\n" * bool(finding.fix)), end="")
+    statuses = [finding.status for finding in findings]
+    counts = {status: statuses.count(status) for status in ("ok", "warning", "failed")}
+    if as_json:
+        print_json({"type": "summary", **counts})
+    else:
+        print("\n{ok} ok, {warning} with a warning, {failed} failed.".format(**counts))
+    return int("failed" in statuses)
+
+
+async def examine(project: Project, seconds: float) -> list[Finding]:
+    """Redis comes first, since a model call is made only if it can be counted there."""
+    findings = await _run([files.check(project), storage.check(project, seconds)], seconds)
+    can_count = storage.WRITABLE in findings
+    rest = [*chat.checks(project), *models.checks(project, can_count), *servers.checks(project)]
+    findings += await _run(rest, seconds)
+    hide = project.secrets.hide_in_error
+    return [Finding(hide(f.check), f.status, hide(f.found), hide(f.fix)) for f in findings]
+
+
+async def _run(checks: list[Check], seconds: float) -> list[Finding]:
+    each = await asyncio.gather(*(_findings_of(check, seconds) for check in checks))
+    return [finding for findings in each for finding in findings]
+
+
+async def _findings_of(check: Check, seconds: float) -> list[Finding]:
+    findings: list[Finding] = []
+
+    async def collect() -> bool:
+        async for finding in check.findings:
+            findings.append(finding)
+        return True
+
+    try:
+        if await unless(asyncio.sleep(seconds), collect()):
+            return findings
+        found = f"No answer came in {seconds:g} s."
+    except Mistake as mistake:
+        return [*findings, Finding.of(check.name, mistake)]
+    except Trouble as trouble:
+        found = f"It could not be checked: {str(trouble).rstrip('.')}."
+    except Exception as error:  # whatever answered was not what we asked for
+        found = f"The answer could not be understood ({type(error).__name__})."
+    return [*findings, Finding(check.name, "failed", found, check.if_silent)]

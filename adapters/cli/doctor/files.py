@@ -1,0 +1,23 @@
+"""What `greenroom check` finds."""
+
+from collections.abc import AsyncIterator
+
+from adapters.findings import Check, Finding
+from bot.project import Project
+
+NAME = "Files"
+FIX = "Mend that line, and run 'greenroom check'."
+
+
+def check(project: Project) -> Check:
+    return Check(NAME, _findings(project), "Run 'greenroom check'.")
+
+
+async def _findings(project: Project) -> AsyncIterator[Finding]:
+    problems = project.check([])
+    for problem in problems:
+        yield Finding(
+            NAME, "failed" if problem.severity == "error" else "warning", str(problem), FIX
+        )
+    if not problems:
+        yield Finding(NAME, "ok", f"The config and the spaces of {project.folder} are sound.")

@@ -1,0 +1,28 @@
+"""The few events of a meeting that a service's log tells of. None of its text goes there."""
+
+import structlog
+
+from bot.meeting import events as e
+from bot.meeting.forks import news
+from bot.meeting.state import State
+
+logger = structlog.get_logger()
+
+
+def log_milestones(state: State, events: list[e.Event]) -> None:
+    for event in news(events):
+        match event:
+            case e.Started():
+                logger.info(
+                    "A meeting began", space=state.space.name, channel=state.place.channel_id
+                )
+            case e.Retrying():
+                logger.warning("A model call will be tried again")
+            case e.WriteBegan():
+                logger.info("A write began", tool=state.uses[event.use].call.tool)
+            case e.ToolFinished() if (use := state.uses[event.use]).began:
+                say = logger.info if event.outcome == "ok" else logger.warning
+                say("A write ended", tool=use.call.tool, outcome=event.outcome)
+            case e.Ended(again=False):
+                say = logger.warning if event.reason == "failed" else logger.info
+                say("A meeting ended", reason=event.reason, tokens=state.spend.tokens)

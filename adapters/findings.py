@@ -1,0 +1,32 @@
+"""What `greenroom doctor` finds, wherever it looks."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.errors import Mistake
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    status: Literal["ok", "warning", "failed"]
+    found: str
+    fix: str = ""
+
+    @classmethod
+    def of(cls, check: str, mistake: Mistake) -> "Finding":
+        """A mistake's first sentence says what was wrong, unless the fix is all there is to say."""
+        found, _, fix = str(mistake).strip().partition(". ")
+        if not fix:
+            return cls(check, "failed", "A setting is missing or wrong.", found)
+        return cls(check, "failed", f"{found}.", fix)
+
+
+@dataclass(frozen=True)
+class Check:
+    """Runs beside the others. If it raises or takes too long, what it had found still counts."""
+
+    name: str
+    findings: AsyncIterator[Finding]
+    if_silent: str  # the fix, if no answer comes

@@ -1,0 +1,109 @@
+"""`GET /metrics`, for Prometheus. No label comes from anything that a person or a model wrote."""
+
+from collections.abc import Iterable
+from typing import get_args
+
+from aiohttp import web
+from prometheus_client import (
+    CONTENT_TYPE_PLAIN_0_0_4,
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    ProcessCollector,
+    disable_created_metrics,
+    generate_latest,
+)
+
+from adapters.http.health import Sockets, in_time
+from bot import keys
+from bot.meeting import events as e
+from bot.meeting.forks import news
+from bot.meeting.state import State
+from bot.meeting.values import Outcome, Reason
+from bot.runtime.log import STEPS
+from bot.runtime.queues import UNATTENDED
+from bot.runtime.store import Store
+
+PLATFORMS = ("slack", "discord")
+
+disable_created_metrics()  # type: ignore[no-untyped-call]
+
+
+class Metrics:
+    """An event is counted by the one process that appended it, so replicas' counters add up."""
+
+    def __init__(self, store: Store, sockets: Sockets) -> None:
+        self._store, self._sockets = store, sockets
+        self._registry = CollectorRegistry()
+        ProcessCollector(registry=self._registry)
+        count, gauge = self._counter, self._gauge
+        reasons, outcomes = get_args(Reason), get_args(Outcome)
+        self._begun = count("meetings_begun", "Meetings begun", "platform", PLATFORMS)
+        self._ended = count("meetings_ended", "Meetings ended", "reason", reasons)
+        self._calls = count("model_calls", "Model calls begun", "model", ())
+        self._failures = count(
+            "model_failures", "Model calls with no answer", "kind", ("refused", "lost")
+        )
+        self._tokens = count("tokens", "Tokens charged", "kind", ("prompt", "output", "lost"))
+        self._reads = count("reads", "Tool calls that only read", "outcome", ("ok", "error"))
+        self._writes = count("writes", "Tool calls that write", "outcome", outcomes)
+        self._depth = gauge("queue_depth", "Meetings with work to be done", "queue")
+        self._waiting = gauge("queue_waiting", "Those that no process is working on", "queue")
+        self._socket_up = gauge("socket_up", "Whether the platform is connected", "platform")
+        self._redis_up = gauge("redis_up", "Whether Redis answers")
+
+    def observe(self, state: State, events: list[e.Event]) -> None:
+        for event in news(events):
+            match event:
+                case e.Reserved():
+                    self._calls.labels(event.model).inc()
+                case e.Billed(prompt=0, output=0):
+                    self._failures.labels("refused").inc()
+                case e.Billed():
+                    self._tokens.labels("prompt").inc(event.prompt)
+                    self._tokens.labels("output").inc(event.output)
+                case e.Lost():
+                    self._failures.labels("lost").inc()
+                    self._tokens.labels("lost").inc(state.spend.lost[event.call].tokens)
+                case e.ToolFinished():
+                    tools = self._writes if state.uses[event.use].call.write else self._reads
+                    tools.labels(event.outcome).inc()
+                case e.Started():
+                    self._begun.labels(event.place.platform).inc()
+                case e.Ended(again=False):
+                    self._ended.labels(event.reason).inc()
+
+    async def scrape(self, _: web.Request) -> web.Response:
+        queues = await in_time(self._queues())
+        self._redis_up.set(queues is not None)
+        self._depth.clear()  # better no figure than an old one
+        self._waiting.clear()
+        for queue, depth, waiting in queues or ():
+            self._depth.labels(queue).set(depth)
+            self._waiting.labels(queue).set(waiting)
+        for platform, is_up in self._sockets.items():
+            self._socket_up.labels(platform).set(await is_up())
+        headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
+        return web.Response(body=generate_latest(self._registry), headers=headers)
+
+    async def _queues(self) -> list[tuple[str, int, int]]:
+        redis = self._store.redis
+        unattended = redis.register_script(UNATTENDED)
+        return [
+            (
+                queue,
+                await redis.scard(keys.due(queue)),
+                len(await unattended([keys.due(queue)], [keys.lease(queue, "")])),
+            )
+            for queue in (STEPS, *PLATFORMS)
+        ]
+
+    def _counter(self, name: str, meaning: str, label: str, values: Iterable[str]) -> Counter:
+        """Each known value starts at 0, or Prometheus would miss its first rise."""
+        counter = Counter(name, meaning, [label], "greenroom", registry=self._registry)
+        for value in values:
+            counter.labels(value)
+        return counter
+
+    def _gauge(self, name: str, meaning: str, *labels: str) -> Gauge:
+        return Gauge(name, meaning, labels, "greenroom", registry=self._registry)
