@@ -18,6 +18,21 @@ def conversations(task: str) -> str:
     return f"{PREFIX}:conversations:{task}"
 
 
+def variables(task: str) -> str:
+    """Hash: a variable -> its latest change."""
+    return f"{PREFIX}:variables:{task}"
+
+
+def changes(task: str) -> str:
+    """List: the latest changes to a task's variables, oldest first."""
+    return f"{PREFIX}:changes:{task}"
+
+
+def memory(task: str) -> str:
+    """Hash: a note's id -> what an agent of the task remembers."""
+    return f"{PREFIX}:memory:{task}"
+
+
 def due(queue: str) -> str:
     """Set: the conversations with entries that this queue has not dealt with."""
     return f"{PREFIX}:due:{queue}"

@@ -4,30 +4,46 @@ import hashlib
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import platformdirs
 import structlog
 
-from bot.checks import config_problems, policy_problems, role_problems, space_problems
+from bot.checks.config import config_problems, policy_problems, price_problems
+from bot.checks.rules import rule_problems
+from bot.checks.spaces import cost_problems, role_problems, space_problems
+from bot.checks.tools import tool_problems
 from bot.config import Config
-from bot.config.approvals import Approvals
+from bot.config.models import LOCAL_MODELS, ModelEntry
 from bot.errors import Mistake
 from bot.meeting.state import State
 from bot.meeting.values import KEYBOARD, Policy
 from bot.secrets import Secrets
 from bot.settings import Settings, with_env_file
 from bot.spaces.files import Invalid, Problem, Source, read
-from bot.spaces.loading import Library, Loader
+from bot.spaces.loading import FOLDERS, Library, Loader
 from bot.spaces.shelf import files_in
 from bot.spaces.templates import Space
 from bot.spaces.validation import validate
+from bot.text import fold
 
 logger = structlog.get_logger()
 
 REFERENCE = re.compile(r"\$\{(\w+)\}")
 SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|AUTH", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    space: Space
+    warnings: list[Problem]
+    path: Path
+    library: Library  # this and the config are what it was last read with
+    config: Config
+    fault: str = ""
 
 
 class Project:
@@ -41,6 +57,9 @@ class Project:
         self.settings = Settings.of(self.environment)
         self._config: tuple[object, Config] | None = None
         self._library: tuple[object, Library] | None = None
+        self._secrets: tuple[Config, Secrets] | None = None
+        self._spaces: dict[str, _Loaded] = {}
+        self._config_fault = ""
 
     @property
     def data_folder(self) -> Path:
@@ -51,20 +70,17 @@ class Project:
 
     @property
     def config(self) -> Config:
-        """After a bad edit the last good config stays in force, less its approvers.
-
-        The edit may have been meant to take one of them away.
-        """
+        """After a bad edit the last good config stays in force."""
         stamp = _stamp([self.config_path])
         if not self._config or self._config[0] != stamp:
             try:
-                self._config = stamp, self._read_config()[0]
+                self._config, self._config_fault = (stamp, self._read_config()[0]), ""
             except Invalid as invalid:
                 if not self._config:
                     raise
                 # Set before logging, since each log line asks for the config's secrets.
-                self._config = stamp, self._config[1].model_copy(update={"approvals": Approvals()})
-                logger.error("No write can be approved until this is mended", problem=str(invalid))
+                self._config, self._config_fault = (stamp, self._config[1]), str(invalid)
+                logger.error("The last good config stays in force", problem=str(invalid))
         return self._config[1]
 
     def tolerate_config(self) -> None:
@@ -76,7 +92,7 @@ class Project:
 
     @property
     def library(self) -> Library:
-        folders = (self.folder / name for name in ("spaces", "roles", "rules"))
+        folders = (self.folder / name for name in FOLDERS)
         stamp = _stamp([path for folder in folders for path in files_in(folder)])
         if not self._library or self._library[0] != stamp:
             self._library = stamp, Library(self.folder)
@@ -90,7 +106,13 @@ class Project:
 
     @property
     def secrets(self) -> Secrets:
-        config, environment = self.config, self.environment
+        config = self.config
+        if not self._secrets or self._secrets[0] is not config:
+            self._secrets = config, self._secrets_in(config)
+        return self._secrets[1]
+
+    def _secrets_in(self, config: Config) -> Secrets:
+        environment = self.environment
         names = {"OPENAI_API_KEY", "SLACK_SIGNING_SECRET", "DISCORD_TOKEN"}
         names |= {"SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "GREENROOM_WEBHOOK_TOKEN"}
         names.add(config.image_generator.api_key_env)
@@ -110,12 +132,43 @@ class Project:
             raise Mistake(f"Set {missing.args[0]} in the environment or in .env.") from None
 
     def space(self, name: str) -> tuple[Space, list[Problem]]:
-        """A space that is fit to run, and the warnings about it."""
-        loader = Loader(self.library)
-        space = self._load(loader, loader.library.spaces.find(name), self.config)
+        """A space that is fit to run, and the warnings about it.
+
+        After a bad edit, the last good version that this process has seen stays in force.
+        """
+        library, config, last = self.library, self.config, self._spaces.get(fold(name))
+        if not (last and last.library is library and last.config is config):
+            try:
+                last = self._read_space(library, config, name)
+            except Mistake as mistake:
+                # A file that can't be parsed no longer says what its space is called.
+                if not (last and (isinstance(mistake, Invalid) or _is_broken(last.path))):
+                    raise
+                last = replace(last, library=library, config=config, fault=str(mistake))
+                logger.error("The last good space stays in force", space=name, problem=last.fault)
+            self._spaces |= dict.fromkeys(map(fold, (name, last.space.name)), last)
+        return last.space, last.warnings
+
+    def bad_edits(self, space: str) -> list[str]:
+        """What is wrong with the config and this space, where a last good version stands in."""
+        with suppress(Mistake):
+            self.space(space)
+        loaded = self._spaces.get(fold(space))
+        faults = self._config_fault, loaded.fault if loaded else ""
+        lines = (
+            fault.replace(f"{self.folder}/", "").partition("\n")[0] for fault in faults if fault
+        )
+        return [
+            f"An edit is not in force, as it has a fault: {self.secrets.hide_in_error(line)}"
+            for line in lines
+        ]
+
+    def _read_space(self, library: Library, config: Config, name: str) -> _Loaded:
+        loader, source = Loader(library), library.spaces.find(name)
+        space = self._load(loader, source, config)
         if not space or any(problem.severity == "error" for problem in loader.problems):
             raise Invalid(_ordered(loader.problems))
-        return space, _ordered(loader.problems)
+        return _Loaded(space, _ordered(loader.problems), source.path, library, config)
 
     def check(self, names: Sequence[str]) -> list[Problem]:
         """The problems of the config and the named spaces or, with no names, of every file."""
@@ -124,27 +177,50 @@ class Project:
         config, source = loose.attempt(self._read_config) or (None, None)
         if config and source:
             loose.problems += config_problems(config, source, library)
+            loose.problems += price_problems(config, source, self._unpriced(config))
         for name in names or library.spaces.names:
             loader = Loader(library)
             if source := loose.attempt(lambda: library.spaces.find(name)):  # noqa: B023
                 self._load(loader, source, config)
             loose.problems += loader.problems
         if not names:
-            for shelf, load in ((library.roles, loose.role), (library.rules, loose.rule_set)):
+            for shelf, load in (
+                (library.roles, loose.role),
+                (library.rules, loose.rule_set),
+                (library.capabilities, loose.capability),
+            ):
                 for path in shelf.own_files:
                     loose.attempt(lambda: load(read(path)))  # noqa: B023
-            self._check_roles(loose, config)
+            self._check_parts(loose, config, None)
         return _ordered(loose.problems)
 
     def _load(self, loader: Loader, source: Source, config: Config | None) -> Space | None:
         if space := loader.space(source):
             loader.problems += space_problems(space, source, config)
-        self._check_roles(loader, config)
+            if config:
+                loader.problems += cost_problems(space, source, config, self._unpriced(config))
+        self._check_parts(loader, config, space)
         return space
 
-    def _check_roles(self, loader: Loader, config: Config | None) -> None:
-        for role, source in loader.roles:
-            loader.problems += role_problems(role, source, config) if config else []
+    def _check_parts(self, loader: Loader, config: Config | None, space: Space | None) -> None:
+        for rule, source in loader.rules:
+            loader.problems += rule_problems(rule, source, space)
+        if config:
+            for role, source in loader.roles:
+                loader.problems += role_problems(role, source, config)
+            for capability, source in loader.capabilities:
+                loader.problems += tool_problems(capability.tools, source["tools"], config)
+
+    def _unpriced(self, config: Config) -> list[str]:
+        """A local model is free. Beside other entries, a default with no name is not in use."""
+        default = config.models.get(self.model or "default", ModelEntry(name=self.model or ""))
+        named = default.name or self.settings.greenroom_model
+        entries = config.models | ({"default": default} if named or not config.models else {})
+        return [
+            name
+            for name, entry in entries.items()
+            if not entry.price and (entry.name or self.settings.greenroom_model) not in LOCAL_MODELS
+        ]
 
     def _read_config(self) -> tuple[Config, Source]:
         path = self.config_path
@@ -165,6 +241,14 @@ def _config_path(chosen: str | None) -> Path:
     if len(saved) > 1:
         raise Mistake(f"{path} holds both {saved[0].name} and {saved[1].name}. Keep one.")
     return saved[0] if saved else path / "greenroom.yaml"
+
+
+def _is_broken(path: Path) -> bool:
+    try:
+        read(path)
+    except Invalid:
+        return path.exists()
+    return False
 
 
 def _stamp(paths: list[Path]) -> object:

@@ -20,13 +20,16 @@ HELP = """\
 
 **In its thread**
 - Reply, and the next speaker reads it
-- `@Greenroom pause`, `resume` or `stop`
+- `@Greenroom pause`, `resume`, `stop` or `set NAME=VALUE`
 - After the end: `@Greenroom QUESTION`, `@Greenroom ROLE: QUESTION` or `@Greenroom continue`
 - *Fork from here*, in a turn's menu, goes on from that turn in a new thread
 
 **This channel**
 - `/greenroom spaces` lists the kinds of meeting, and `/greenroom use SPACE` picks one
 - `/greenroom status` lists the meetings under way
+- `/greenroom vars` lists its variables, and `/greenroom set NAME=VALUE` sets one
+- `/greenroom memory`, `knowledge` and `schedule` show what it remembers, reads and starts by itself
+- `/greenroom experiment` compares variants of a space, and `/greenroom usage` shows the spend
 - `/greenroom freeze` blocks all writes, everywhere, until `/greenroom unfreeze`"""
 
 
@@ -63,8 +66,9 @@ async def under_way(desk: Desk, request: Request) -> str:
                     f"- {brief(state.start.topic, 80)} · {literal(state.space.name)} · "
                     f"round {state.round} of {state.rounds} · {brief(status(state), 100)}"
                 )
-    default = literal(await default_space(project, store, place))
-    heading = f"This channel's space is **{default}**."
+    default = await default_space(project, store, place)
+    heading = f"This channel's space is **{literal(default)}**."
     if by := await frozen_by(store):
         heading += f" **{brief(by, 80)} has frozen all writes.**"
-    return "\n".join([heading, *(lines or ["No meeting is under way."])])
+    faults = (brief(fault, 400) for fault in project.bad_edits(default))
+    return "\n".join([heading, *faults, *(lines or ["No meeting is under way."])])

@@ -7,11 +7,14 @@ from adapters.chat.actions import Action
 from adapters.chat.markdown import Dialect, brief, literal, pieces
 from adapters.chat.platform import Button, Post, Style
 from bot.meeting.limits import token_limit
-from bot.meeting.messages import card_text, status
+from bot.meeting.messages import card_text, checklist_text, status
+from bot.meeting.rule_lines import rule_line
 from bot.meeting.state import State, TaskCard
+from bot.meeting.values import Allowance
 from bot.project import Project
+from bot.text import money
 
-STATUS = "status"
+STATUS, CHECKLIST = "status", "checklist"
 CARD = Dialect(chars=1600, blocks=30, tables=False)
 
 
@@ -31,7 +34,9 @@ class Cards:
                 return write_cards.approval(self._button, self.project, self.state, int(number))
             case ["unknown", number]:
                 return write_cards.unknown(self._button, self.state.uses[int(number)])
-        return self._status()
+            case ["ruling", number]:
+                return self._ruling(int(number))
+        return self._checklist() if key == CHECKLIST else self._status()
 
     def _status(self) -> Post:
         state = self.state
@@ -41,6 +46,10 @@ class Cards:
         spent = f"{state.spend.tokens:,} tokens"
         if state.space.limits.tokens:
             spent = f"{state.spend.tokens:,} of {token_limit(state):,} tokens"
+        if most := Allowance.of(None, state.space.limits.cost).cost:
+            spent += f" · cost {money(state.spend.cost)} of {money(most)}"
+        elif state.spend.cost:
+            spent += f" · cost {money(state.spend.cost)}"
         lines = [
             f"**{literal(state.space.name)}** · {brief(doing, 200)}",
             brief(", ".join(state.space.cast), 250),
@@ -100,6 +109,26 @@ class Cards:
             ),
         )
 
+    def _checklist(self) -> Post:
+        lines = checklist_text(self.state.checklist).splitlines()
+        return Post("\n".join(["**Checklist**", *(brief(line, 150) for line in lines)]))
+
+    def _ruling(self, number: int) -> Post:
+        """A held turn is not on the card: whoever may rule on it reads it privately."""
+        breach = self.state.breaches[number]
+        lines = [brief(rule_line(self.state, breach.event), 800)]
+        if breach.event.use is not None:
+            lines.append(
+                f"Arguments: {brief(self.state.uses[breach.event.use].public.call.arguments, 400)}"
+            )
+        if ruling := breach.ruling:
+            said = rule_line(self.state, ruling) if ruling.by else "This no longer needs an answer."
+            return Post("\n".join([*lines, brief(said, 300)]))
+        allow = self._button("Allow", "allow", number, "primary")
+        buttons = [allow, self._button("Refuse", "refuse", number, "danger")]
+        buttons += [self._button("Read it", "read", number)] * (breach.event.turn is not None)
+        return Post("\n".join(lines), buttons=tuple(buttons))
+
     def _button(self, label: str, verb: str, number: int = 0, style: Style = "plain") -> Button:
         return Button(label, str(Action(verb, self.conversation, number)), style)
 
@@ -112,7 +141,9 @@ def task_on_card(card: TaskCard) -> str | None:
 
 def withheld(card: Post, conversation: str) -> Post:
     """In place of what the platform refused. Nobody approves what they could not read."""
-    buttons = tuple(button for button in card.buttons if button.label not in ("Approve", "Edit"))
+    buttons = tuple(
+        button for button in card.buttons if button.label not in ("Approve", "Allow", "Edit")
+    )
     return Post(
         f"A message was refused here. `greenroom show {conversation}` has it.",
         None,

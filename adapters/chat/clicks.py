@@ -13,6 +13,7 @@ from bot import keys
 from bot.errors import Mistake
 from bot.meeting import approvals
 from bot.meeting import commands as c
+from bot.meeting.reviews import must_be_a_critic
 from bot.meeting.state import State
 from bot.meeting.values import Person, Verdict
 from bot.text import suggest
@@ -25,6 +26,10 @@ async def click(desk: Desk, exchange: Exchange, action_text: str) -> None:
             return await exchange.show(form)
         await exchange.acknowledge()
         log = await desk.log(action.conversation)
+        if action.verb == "read":
+            return await desk.tell(
+                exchange.tell, await _held_turn(desk, exchange.by, log.state, action.number)
+            )
         await log.submit(await _command(desk, exchange, action, log.state), exchange.id)
 
 
@@ -93,6 +98,13 @@ async def _form(desk: Desk, exchange: Exchange, action: Action) -> Form | None:
     return forms.arguments_form(action, use)
 
 
+async def _held_turn(desk: Desk, by: Person, state: State, number: int) -> str:
+    must_be_a_critic(state, by, await desk.groups(state.place, by, state.space.review.people or ()))
+    if (breach := state.breaches[number]).ruling or breach.event.turn is None:
+        raise Mistake("This is no longer waiting for an answer.")
+    return state.text(breach.event.turn)
+
+
 async def _command(desk: Desk, exchange: Exchange, action: Action, state: State) -> c.Command:
     by, number = exchange.by, action.number
     match action.verb:
@@ -104,6 +116,9 @@ async def _command(desk: Desk, exchange: Exchange, action: Action, state: State)
             )
         case "again":
             return c.RunAgain(number, await desk.standing(by, state, number))
+        case "allow" | "refuse":
+            groups = await desk.groups(state.place, by, state.space.review.people or ())
+            return c.RuleOn(number, by, action.verb == "allow", groups)
         case "go":
             return c.StartCard(number, by)
         case "cancel":

@@ -12,7 +12,7 @@ from bot.meeting.task_cards import FIELD_CHARACTERS, seat_line
 from bot.meeting.values import Place
 from bot.project import Project
 from bot.spaces.templates import Space
-from bot.spaces.variables import show_value
+from bot.spaces.variables import show_value, slots
 from bot.text import named
 
 
@@ -101,9 +101,10 @@ def fork_form(project: Project, action: Action, space: Space) -> Form:
 
 def _variables(space: Space) -> Field:
     declared = ", ".join(
-        f"{name} ({each.type if each.default is None else show_value(each.default)})"
+        f"{key} ({each.type if slot.role or each.default is None else show_value(each.default)})"
         + f": {each.description}" * bool(each.description)
-        for name, each in space.shared_variables.items()
+        for key, slot in slots(space).items()
+        for each in [slot.variable]
     )
     hint = f"One NAME=VALUE a line. This space has: {declared or 'none'}."
     return Field("variables", "Variables", hint, required=False)

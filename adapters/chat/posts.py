@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from adapters.chat.cards import STATUS, task_on_card
+from adapters.chat.cards import CHECKLIST, STATUS, task_on_card
 from adapters.chat.markdown import Dialect, brief, code_block, literal, pieces
 from adapters.chat.platform import Face, File, Post
 from adapters.chat.write_cards import REASON_CHARACTERS, exact_arguments, fits_on_card
 from bot.meeting import events as e
-from bot.meeting import minutes
+from bot.meeting import minutes, rules
 from bot.meeting.approvals import approvers
 from bot.meeting.messages import CUT, card_text, evidence_line, message, tool_line
 from bot.meeting.state import RESULT_CHARACTERS, State, Use
-from bot.meeting.values import SECRETARY, Alert
+from bot.meeting.values import SECRETARY, SET_PRIVATE, Alert
 from bot.project import Project
 
 EXCERPT_CHARACTERS = 400
@@ -77,6 +77,12 @@ def outgoing(
                 text = f"**Draft {choice}**\n\n{state.text(turn)}"
                 yield from _spoken(state, state.turns[turn].speaker, text, dialect)
             yield Card(f"review:{number}")
+        case e.Planned(first=first):
+            yield from [Card(CHECKLIST)] * first
+        case e.Breached(number, action="ask"):
+            yield Card(f"ruling:{number}")
+        case e.Ruled():
+            return  # its card says so
         case e.ToolsWanted():
             yield from _requests(state, event, dialect)
         case e.Minuted():
@@ -118,7 +124,8 @@ def _minutes(state: State, text: str, dialect: Dialect) -> Iterator[Outgoing]:
 
 
 def _requests(state: State, event: e.ToolsWanted, dialect: Dialect) -> Iterator[Outgoing]:
-    if len(event.reason) > REASON_CHARACTERS:
+    is_public = all(call.tool != SET_PRIVATE for call in event.calls)
+    if len(event.reason) > REASON_CHARACTERS and is_public and not rules.screens_turns(state):
         yield from _spoken(state, state.turns[event.turn].speaker, event.reason, dialect)
     for use in state.uses[event.first :][: len(event.calls)]:
         yield from _request(use) if use.call.write else ()
@@ -136,7 +143,7 @@ def _result(state: State, end: e.ToolFinished) -> Iterator[Outgoing]:
     if end.outcome == "unknown":
         yield Card(f"unknown:{use.id}")
         return
-    yield Post(f"🔧 {literal(state.caller(use))}: {literal(tool_line(use, end))}")
+    yield Post(f"🔧 {literal(state.caller(use))}: {literal(tool_line(use))}")
     if end.file:
         yield Picture(end.file)
     if len(end.result) > RESULT_CHARACTERS:
@@ -174,6 +181,6 @@ def _way_on(event: e.Event) -> str:
     match event:
         case e.Ended("failed"):
             return " Its turns are kept: mend the cause, then mention me with `resume`."
-        case e.Ended("completed" | "stopped" | "round_limit" | "stalled"):
+        case e.Ended("completed" | "stopped" | "round_limit" | "stalled" | "time_limit"):
             return " Mention me with a question, or with `continue`."
     return ""

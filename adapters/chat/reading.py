@@ -58,7 +58,7 @@ class _Reader:
         self._platform = platform
         self._place = log.state.place
         self._lane = Lane(store, self._place, "read")
-        has_reader = any("file_reader" in role.tools for role in log.state.space.roles)
+        has_reader = any("file_reader" in role.all_tools for role in log.state.space.roles)
         self._keep = partial(keep, store, log.id) if has_reader else None
 
     async def messages(self, reading: Reading) -> list[Said]:

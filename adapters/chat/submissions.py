@@ -68,7 +68,7 @@ async def _plan(desk: Desk, exchange: Exchange, given: Answers, lines: list[str]
         field = cast_key
         cast = space.seat(given.get(cast_key, [])).cast
         field = "variables"
-        read_values(space.shared_variables, lines)
+        read_values(space.seat(cast), lines)
         field = "topic"
         return plan(project, space, exchange.place, exchange.by, topic, cast, lines)
     except Mistake as mistake:

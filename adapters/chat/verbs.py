@@ -2,13 +2,23 @@
 
 from functools import partial
 
-from adapters.chat import admin, answers
+from adapters.chat import admin, answers, task_data, usage
 from adapters.chat.request import Verb
 
 VERBS = {
     "use": Verb("Choose this channel's kind of meeting", answers.use, "SPACE"),
     "spaces": Verb("List the kinds of meeting", answers.spaces),
     "status": Verb("List the meetings under way in this channel", answers.under_way),
+    "set": Verb(
+        "Set a variable of this channel's task", task_data.set_values, "[SPACE:] NAME=VALUE"
+    ),
+    "vars": Verb("List this channel's variables", task_data.list_values, "[SPACE]"),
+    "memory": Verb(
+        "List or erase what agents remember here",
+        task_data.notes,
+        "[SPACE:] erase ID, or erase all",
+    ),
+    "usage": Verb("Show where the money went", usage.answer),
     "freeze": Verb("Block all writes, everywhere", partial(admin.set_freeze, "freeze")),
     "unfreeze": Verb("Let writes be approved again", partial(admin.set_freeze, "unfreeze")),
     "help": Verb("What Greenroom can do", answers.guide),

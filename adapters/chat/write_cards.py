@@ -82,6 +82,8 @@ def _standing(use: Use, policy: Policy) -> str:
     approved = f"Approved by {brief(', '.join(voters), 100)}. " if voters else ""
     if use.end and use.end.by:
         return f"{OUTCOMES[use.end.outcome].capitalize()} by {brief(use.end.by.name, 80)}."
+    if use.end and use.end.code == "rule":
+        return f"{approved}A rule kept it from running."
     if use.end:
         return f"{approved}{OUTCOMES[use.end.outcome].capitalize()}."
     if use.cleared:

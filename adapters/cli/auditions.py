@@ -37,6 +37,9 @@ class _Alone(Tab):
         (path := self.folder / "tried.png").write_bytes(picture)
         return str(path)
 
+    def task_tool(self, name: str) -> None:
+        return None
+
 
 def list_tools(as_json: bool) -> int:
     project = Project()

@@ -2,6 +2,8 @@
 
 import sys
 from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from adapters.cli.process import with_records
@@ -10,19 +12,27 @@ from adapters.terminal.render import printable
 from adapters.terminal.views import json_line
 from bot.errors import Mistake
 from bot.runtime import transcripts
+from bot.runtime.log import Log
 from bot.text import fold, suggest
 
-RECORDS = {
-    "jsonl": transcripts.as_ours,
-    "openai": transcripts.as_openai,
-    "camel": transcripts.as_camel,
-}
 TRAINING = ("openai", "camel")
 
 
 def export(
-    names: list[str], form: str, space: str | None, truncated: bool, output: Path | None
+    names: list[str],
+    form: str,
+    space: str | None,
+    truncated: bool,
+    private: bool,
+    output: Path | None,
 ) -> None:
+    if private and form not in ("jsonl", "openai"):
+        raise Mistake("Only the formats 'jsonl' and 'openai' can hold private variables.")
+    records_of: dict[str, Callable[[Log], Iterator[transcripts.Record]]] = {
+        "jsonl": partial(transcripts.as_ours, private=private),
+        "openai": partial(transcripts.as_openai, private=private),
+        "camel": transcripts.as_camel,
+    }
     logs = with_records(lambda store: chosen(store, names))
     if space:
         spaces = {log.state.space.name for log in logs}
@@ -34,7 +44,7 @@ def export(
             parts.append(printable(transcripts.as_markdown(log)))
         elif form in TRAINING and not (truncated or transcripts.is_whole(log)):
             left_out["truncated; use --include-truncated to keep them"] += 1
-        elif records := list(RECORDS[form](log)):
+        elif records := list(records_of[form](log)):
             parts += map(json_line, records)
         else:
             left_out["with nothing that fits this format"] += 1

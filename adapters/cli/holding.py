@@ -18,7 +18,7 @@ from bot.meeting.values import HERE, TERMINAL
 from bot.project import Project
 from bot.runtime.driver import open_driver
 from bot.runtime.log import STEPS, Log
-from bot.runtime.starting import Plan, endpoints_for, plan, plan_fork
+from bot.runtime.starting import Plan, endpoints_for, lasting, plan, plan_fork
 from bot.runtime.store import Store
 
 RESUMABLE = ("failed", "stopped")
@@ -26,10 +26,17 @@ RESUMABLE = ("failed", "stopped")
 
 class Planner:
     def __init__(
-        self, name: str, assignments: list[str], cast: list[str], model: str | None
+        self,
+        name: str,
+        assignments: list[str],
+        cast: list[str],
+        model: str | None,
+        rounds: int | None,
+        until: str | None,
     ) -> None:
         self.project = Project(model=model)
-        self._space, warnings = self.project.space(name)
+        space, warnings = self.project.space(name)
+        self._space = lasting(space, rounds, until)
         self._assignments, self._cast = assignments, cast
         for warning in warnings:
             print(warning, file=sys.stderr)

@@ -16,6 +16,7 @@ from adapters.cli.commands import (
     project,
     records,
     schedules,
+    tasks,
     tools,
 )
 from bot.errors import Mistake
@@ -28,7 +29,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for topic in (meetings, records, experiments, schedules, knowledge, tools, project, operation):
+for topic in (
+    meetings,
+    records,
+    tasks,
+    experiments,
+    schedules,
+    knowledge,
+    tools,
+    project,
+    operation,
+):
     app.add_typer(topic.app)
 
 

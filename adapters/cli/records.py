@@ -20,8 +20,8 @@ from bot.errors import Mistake
 from bot.meeting import commands as c
 from bot.meeting.messages import agent_status, status
 from bot.project import Project
-from bot.runtime import files
-from bot.runtime.log import STEPS, Log
+from bot.runtime import files, variables
+from bot.runtime.log import STEPS, Log, queues_for
 from bot.runtime.store import Store
 from bot.runtime.tasks import Task
 from bot.runtime.transcripts import transcript
@@ -114,6 +114,7 @@ async def _show_task(store: Store, task: Task, latest: int | None, as_json: bool
     held = await store.conversations(task)
     summaries = [await _summary(store, await store.log(each)) for each in held[-(latest or 0) :]]
     agents = {agent.name: _busiest(agent.name, summaries) for agent in task.agents}
+    values = await variables.shared(store, task)
     if as_json:
         return print_json(
             {
@@ -122,7 +123,7 @@ async def _show_task(store: Store, task: Task, latest: int | None, as_json: bool
                 "channel": task.channel,
                 "space": task.space.name,
                 "agents": agents,
-                "variables": task.variables,
+                "variables": values,
                 "default_conversation": task.default_conversation,
                 "conversations": summaries,
             }
@@ -140,8 +141,8 @@ async def _show_task(store: Store, task: Task, latest: int | None, as_json: bool
     console = Console(highlight=False)
     console.print(plain(f"{task.space.name} in {task.channel} · task {task.id}", "bold"))
     console.print(plain(_pairs("Agents", agents)))
-    if task.variables:
-        console.print(plain(_pairs("Variables", task.variables)))
+    if values:
+        console.print(plain(_pairs("Variables", values)))
     console.print(table)
     earlier = len(held) - len(summaries)
     return console.print(f"… and {earlier} earlier; see --all\n" if earlier else "")
@@ -159,8 +160,8 @@ async def _show_conversation(project: Project, store: Store, log: Log, as_json: 
     console.print(plain(f"{_when(summary['time'])} · {summary['status']} · {spent(state)}"))
     console.print(plain(_pairs("Agents", summary["agents"])))
     console.print(plain(f"People: {', '.join(summary['people'])}"))
-    if state.start.variables:
-        console.print(plain(_pairs("Variables", state.start.variables)))
+    if state.variables:
+        console.print(plain(_pairs("Variables", state.variables)))
     console.rule(style="dim")
     for said in messages:
         console.print(render.message(state, said))
@@ -169,7 +170,7 @@ async def _show_conversation(project: Project, store: Store, log: Log, as_json: 
         waits = (
             "has begun; if no process is at work, its outcome is unknown" if use.began else "waits"
         )
-        console.print(plain(f"{use.call.tool} {waits}:\n{exact_arguments(use)}", "yellow"))
+        console.print(plain(f"{use.call.tool} {waits}:\n{exact_arguments(use.public)}", "yellow"))
     return None
 
 
@@ -178,7 +179,7 @@ async def _summary(store: Store, log: Log) -> Record:
         return {"conversation": log.id, "time": None, "status": "empty", "topic": "", "agents": {}}
     state = log.state
     attended = await store.redis.exists(keys.lease(STEPS, log.id))
-    alive = attended or state.ending or state.place.in_chat
+    alive = attended or state.ending or queues_for(state.start)
     orphaned = not attended and any(use.began for use in state.unfinished)
     unknown = ", and a write's outcome is unknown" if orphaned else ""
     people = (said.sender for said in transcript(log) if said.origin == "person")
@@ -189,8 +190,9 @@ async def _summary(store: Store, log: Log) -> Record:
         "topic": state.start.topic,
         "agents": {n: agent_status(state, n) if alive else "interrupted" for n in state.space.cast},
         "people": list(dict.fromkeys(people)),
-        "variables": state.start.variables,
+        "variables": state.variables,
         "tokens": state.spend.tokens,
+        "cost": state.spend.cost / 1e6,
     }
 
 

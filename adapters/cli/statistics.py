@@ -11,6 +11,8 @@ from adapters.cli.records import every_log
 from adapters.terminal.render import plain
 from adapters.terminal.views import print_json
 from bot.runtime.store import Store
+from bot.runtime.usage import Usage
+from bot.text import money
 
 TOO_OFTEN = 0.3
 
@@ -18,35 +20,50 @@ TOO_OFTEN = 0.3
 NOT_CUT_SHORT = ("completed", "stopped", "failed")
 
 
+KINDS = ("channel", "person", "model", "purpose")
+
+
 def show(as_json: bool) -> None:
-    rows = with_records(_rows)
+    rows, usage = with_records(_read)
+    spends = [(kind, name, balance) for kind in KINDS for name, balance in usage.by(f"{kind}:")]
     if as_json:
         for row in rows:
             print_json(row)
+        for kind, name, (tokens, cost, *_) in spends:
+            print_json({"type": "spend", kind: name, "tokens": tokens, "cost": cost / 1e6})
         return
-    table = Table("Space", "Meetings", "Endings", "Mean rounds", "Tokens", box=None, pad_edge=False)
+    table = _table("Space", "Meetings", "Endings", "Mean rounds", "Tokens", "Cost")
     for row in rows:
         endings = ", ".join(f"{count} {reason}" for reason, count in row["endings"].items())
         cells = row["space"], row["meetings"], endings, row["mean_rounds"], f"{row['tokens']:,}"
-        table.add_row(*(plain(str(cell)) for cell in cells))
+        table.add_row(*(plain(str(cell)) for cell in cells), money(round(row["cost"] * 1e6)))
     console = Console(highlight=False)
     console.print(table if rows else "No meeting has been held yet.")
+    if spends:
+        table = _table("This month, by", "", "Tokens", "Cost")
+        for kind, name, balance in spends:
+            table.add_row(kind, plain(name), f"{balance.tokens:,}", money(balance.cost))
+        console.print("", table)
     for row in rows:
         if row["advice"]:
             console.print(plain(f"\n{row['space']}: {row['advice']}", "yellow"), soft_wrap=True)
 
 
-async def _rows(store: Store) -> list[dict[str, Any]]:
-    meetings = defaultdict[str, list[tuple[str, int, int]]](list)
+def _table(*headings: str) -> Table:
+    return Table(*headings, box=None, pad_edge=False)
+
+
+async def _read(store: Store) -> tuple[list[dict[str, Any]], Usage]:
+    meetings = defaultdict[str, list[tuple[str, int, int, int]]](list)
     async for log in every_log(store):
-        state = log.state
+        state, spend = log.state, log.state.spend
         reason = state.ending.reason if state.ending else "unfinished"
-        meetings[state.space.name].append((reason, state.round, state.spend.tokens))
-    return [_row(space, held) for space, held in sorted(meetings.items())]
+        meetings[state.space.name].append((reason, state.round, spend.tokens, spend.cost))
+    return [_row(space, held) for space, held in sorted(meetings.items())], await Usage.now(store)
 
 
-def _row(space: str, held: list[tuple[str, int, int]]) -> dict[str, Any]:
-    reasons, rounds, tokens = zip(*held, strict=True)
+def _row(space: str, held: list[tuple[str, int, int, int]]) -> dict[str, Any]:
+    reasons, rounds, tokens, costs = zip(*held, strict=True)
     ended = [reason for reason in reasons if reason != "unfinished"]
     cut_short = sum(reason not in NOT_CUT_SHORT for reason in ended) / max(len(ended), 1)
     advice = (
@@ -61,5 +78,6 @@ def _row(space: str, held: list[tuple[str, int, int]]) -> dict[str, Any]:
         "cut_short": round(cut_short, 3),
         "mean_rounds": round(sum(rounds) / len(held), 1),
         "tokens": sum(tokens),
+        "cost": sum(costs) / 1e6,
         "advice": advice if cut_short > TOO_OFTEN else None,
     }

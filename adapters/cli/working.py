@@ -3,6 +3,7 @@
 from collections.abc import Coroutine
 from typing import Any
 
+from bot.runtime import edits
 from bot.runtime.driver import Driver
 from bot.runtime.log import STEPS
 from bot.runtime.queues import Queues
@@ -12,4 +13,5 @@ def duties(driver: Driver, queues: Queues) -> list[Coroutine[Any, Any, None]]:
     """They run side by side until they are cancelled. If one ends, so does the process."""
     return [
         queues.work(STEPS, driver.drive),
+        edits.watch(driver.project),
     ]

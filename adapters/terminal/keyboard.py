@@ -16,7 +16,7 @@ from adapters.chat.write_cards import exact_arguments
 from adapters.terminal import render
 from adapters.terminal.render import plain
 from bot.meeting import commands as c
-from bot.meeting.state import State, Use
+from bot.meeting.state import Breach, State, Use
 from bot.meeting.task_cards import seat_line
 from bot.meeting.values import TERMINAL, Person, Policy
 from bot.tools.tool import exact
@@ -104,6 +104,19 @@ class Keyboard:
             if note := await self._ask("What should change?"):
                 return c.Judge(number, self._person, "revise", note)
         return c.Judge(number, NOBODY, "leave", "Nobody is at the keyboard.")
+
+    async def rule_on(self, state: State, breach: Breach) -> c.RuleOn:
+        event = breach.event
+        if self.present and event.turn is not None:
+            self._console.print(
+                render.turn(state, state.turns[event.turn].speaker, state.text(event.turn))
+            )
+        if self.present and event.use is not None:
+            self._console.print(
+                plain(exact_arguments(state.uses[event.use].public)), soft_wrap=True
+            )
+        answer = await self._choose("Allow it? [y]es or [N]o:", {"y": "yes", "n": "no", "": "no"})
+        return c.RuleOn(breach.id, self._person if answer else NOBODY, answer == "yes")
 
     async def settle_card(self, state: State) -> c.Command:
         number, card = len(state.cards) - 1, state.cards[-1]

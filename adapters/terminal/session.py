@@ -20,6 +20,7 @@ from bot.runtime.freezing import policy_now
 from bot.runtime.lease import under_lease
 from bot.runtime.log import STEPS, Log
 from bot.runtime.race import unless
+from bot.runtime.variables import assign_in
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -102,6 +103,8 @@ class Session:
         return await policy_now(self.driver.project, self.driver.store, self.log.state, use.id)
 
     async def _ask(self, keyboard: Keyboard, state: State) -> c.Command | None:
+        if state.phase == "ruling":
+            return await keyboard.rule_on(state, state.asks[0])
         for use in state.uses:
             if use.awaits_approval and not state.paused:
                 return await keyboard.vote(state, use, await self._policy(use))
@@ -119,11 +122,20 @@ class Session:
         due = deadline(state)
         with suppress(TimeoutError):
             async with asyncio.timeout(due and due - time.time()):
-                await self.log.until(lambda now: now.ending != state.ending)
+                await self.log.until(
+                    lambda now: (now.ending, now.closing) != (state.ending, state.closing)
+                )
 
     async def _relay(self, keyboard: Keyboard) -> None:
         while True:
-            await self.log.submit(c.Reply(whoever_runs_this(), await keyboard.replies.get()))
+            line, by = await keyboard.replies.get(), whoever_runs_this()
+            try:
+                if line.startswith("/set "):
+                    await assign_in(self.driver.store, self.log, by, [line.removeprefix("/set ")])
+                else:
+                    await self.log.submit(c.Reply(by, line))
+            except Mistake as mistake:
+                self.view.console.print(plain(str(mistake), "yellow"))
 
     async def _obey(self) -> None:
         await self.interruption.came.wait()

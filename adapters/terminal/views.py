@@ -9,8 +9,10 @@ from rich.live import Live
 from adapters.terminal import render
 from bot.meeting import events as e
 from bot.meeting.messages import Message, message
+from bot.meeting.rules import screens_turns
 from bot.meeting.state import State
 from bot.runtime.log import Log
+from bot.text import money
 
 _ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
 
@@ -45,7 +47,11 @@ class Screen:
         """Shows the first of the turns being written, and of a clerk's only that it goes on."""
         if turn != min(state.open, default=None) and len(state.open) > 1 and text != "…":
             return
-        self._writing = state, turn, "…" if state.turns[turn].clerical else text
+        self._writing = (
+            state,
+            turn,
+            "…" if state.turns[turn].clerical or screens_turns(state) else text,
+        )
         if not self._live:
             self._live = Live(console=self.console, transient=True, get_renderable=self._draft)
             self._live.start()
@@ -125,6 +131,8 @@ def ending_of(log: Log) -> dict[str, Any]:
         "truncated": ending.reason != "completed",
         "tokens": spend.tokens,
         "unconfirmed_tokens": spend.unconfirmed,
+        "cost": spend.cost / 1e6,
+        "variables": log.state.variables,
         "detail": ending.detail,
     }
 
@@ -136,7 +144,8 @@ def _retrying(event: e.Retrying, time: float) -> RenderableType:
 def line_for(said: Message) -> dict[str, Any]:
     """Only an agent's turn is a "message", so that a script can count them."""
     kinds = {"agent": "message", "person": "reply", "critic": "review"}
-    kind = kinds.get(said.origin, said.origin) if said.type == "text" else said.type
+    by_origin = said.type == "text" or said.origin in ("rule", "variable")
+    kind = kinds.get(said.origin, said.origin) if by_origin else said.type
     line: dict[str, Any] = {
         "type": kind,
         "sender": said.sender,
@@ -161,4 +170,5 @@ def print_json(value: object) -> None:
 def spent(state: State) -> str:
     unconfirmed = state.spend.unconfirmed
     note = f", of which {unconfirmed:,} are our estimate, as no bill came"
-    return f"{state.spend.tokens:,} tokens{note if unconfirmed else ''}"
+    cost = f" · cost {money(state.spend.cost)}" if state.spend.cost else ""
+    return f"{state.spend.tokens:,} tokens{note if unconfirmed else ''}{cost}"

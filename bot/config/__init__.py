@@ -16,7 +16,7 @@ from bot.config.tools import (
     WebFetch,
 )
 from bot.frozen import Written
-from bot.spaces.templates import ChatId, ChatIds, Text
+from bot.spaces.kinds import ChatId, ChatIds, Text
 
 
 class Config(Written):

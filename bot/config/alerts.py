@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from bot.frozen import Written
-from bot.spaces.templates import ChatId, ChatIds, Text
+from bot.spaces.kinds import ChatId, ChatIds, Text
 
 
 class Route(Written):

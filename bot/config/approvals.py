@@ -6,7 +6,7 @@ from pydantic import Field
 
 from bot.frozen import Written
 from bot.meeting.values import Policy, Timing
-from bot.spaces.templates import ChatId, ChatIds, Count, Text
+from bot.spaces.kinds import ChatId, ChatIds, Count, Text
 from bot.text import named
 
 YEAR = 365 * 24 * 3600

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from bot.frozen import Written
 from bot.meeting.values import Allowance
-from bot.spaces.templates import ChatId, Count, Money, Names
+from bot.spaces.kinds import ChatId, Count, Money, Names
 
 
 class Cap(Written):

@@ -7,7 +7,13 @@ from pydantic import Field, model_validator
 from bot.config.kinds import KeyVariable, Seconds, Url
 from bot.frozen import Written
 from bot.meeting.values import Price
-from bot.spaces.templates import Count
+from bot.spaces.kinds import Count
+
+LOCAL_MODELS = {
+    "local": "HuggingFaceTB/SmolLM2-360M-Instruct",
+    "local:1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    "local:135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
+}
 
 
 class PriceEntry(Written):

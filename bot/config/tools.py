@@ -9,7 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from bot.config.kinds import KeyVariable, Seconds, Url
 from bot.config.models import PriceEntry
 from bot.frozen import Written
-from bot.spaces.templates import ChatIds, Count, Names, Text, listed
+from bot.meeting.values import TASK_TOOLS
+from bot.spaces.kinds import ChatIds, Count, Names, Text, listed
 
 BUILT_IN_TOOLS = ("code_executor", "web_fetch", "file_reader", "image_generator")
 
@@ -23,7 +24,7 @@ def _function(reference: str) -> str:
 def _source_name(name: str) -> str:
     if not re.fullmatch(r"[\w-]+", name):
         raise ValueError("use only letters, digits, '-' and '_' in this name")
-    if name in BUILT_IN_TOOLS:
+    if name in (*BUILT_IN_TOOLS, *TASK_TOOLS):
         raise ValueError("a built-in tool has this name; choose another")
     return name
 

@@ -1,6 +1,8 @@
 """A model call: reserved before it is made, and settled by what came of it."""
 
-from bot.meeting import clerks, limits, minutes, summaries, uses
+from dataclasses import replace
+
+from bot.meeting import citations, clerks, limits, minutes, rules, summaries, uses
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.endings import close, end
@@ -31,7 +33,7 @@ def reserve(state: State, command: c.Reserve, now: float) -> list[e.Event]:
     prompt, price = limits.estimate(state, command.model, command.counted), command.price
     before_minutes = state.space.minutes and not (state.closing or state.aside)
     room, reason = limits.room(state, prompt, price, before_minutes)
-    if room < limits.SMALLEST_REPLY and not (state.said or state.drafts or state.spend.in_flight):
+    if room < limits.SMALLEST_REPLY and not (state.spoken or state.spend.in_flight):
         room, reason = limits.room(state, prompt, price)  # better one turn than minutes of nothing
     if room >= limits.SMALLEST_REPLY:
         sizes = command.counted, prompt, min(room, command.cap)
@@ -72,12 +74,13 @@ def answer(state: State, command: c.Answer, now: float) -> list[e.Event]:
 
 
 def _reply(state: State, turn: int, command: c.Answer, now: float) -> list[e.Event]:
+    text = citations.checked(state, command.text)
     if command.tool_calls and may_use_tools(state, turn):
-        return uses.wanted(state, turn, command, now)
-    if command.text and state.turns[turn].clerical:
-        return clerks.file(state, turn, command.text, command.cut)
-    if command.text:
-        return [e.Spoke(turn, command.text, command.cut)]
+        return uses.wanted(state, turn, replace(command, text=text), now)
+    if text and state.turns[turn].clerical:
+        return clerks.file(state, turn, text, command.cut)
+    if text:
+        return [e.Spoke(turn, text, command.cut, held=rules.screens_turns(state))]
     if state.closing:
         return minutes.giving_up(state)
     return _retry(state, turn, EMPTY_REPLY, PAID_ATTEMPTS, now)

@@ -1,7 +1,7 @@
 """What comes of a clerk's reply. The model proposes, and code checks and acts."""
 
 from bot.meeting import events as e
-from bot.meeting import minutes, modes, reviews, shapes, task_cards
+from bot.meeting import minutes, modes, reviews, screening, shapes, task_cards
 from bot.meeting.state import State
 from bot.text import clip
 
@@ -21,6 +21,9 @@ def file(state: State, number: int, reply: str, cut: bool) -> list[e.Event]:
             return [filed if proposal else unreadable, *modes.chaired(state, proposal)]
         case "review":
             verdict = reviews.from_critic(state, turn.speaker, shapes.read(shapes.Judgement, reply))
+            return [filed, *verdict] if verdict else [unreadable]
+        case "supervise":
+            verdict = screening.from_supervisor(state, shapes.read(shapes.Supervision, reply))
             return [filed, *verdict] if verdict else [unreadable]
         case "summary":
             note = e.Noted("That summary was cut off at its token limit, so part of it is missing.")

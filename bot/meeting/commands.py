@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, field
 
-from bot.meeting.events import Billed, Lost, ThreadWanted
+from bot.meeting.events import Billed, Lost, ThreadWanted, VariableSet
 from bot.meeting.values import (
     FREE,
     Alert,
     ErrorCode,
     Fault,
+    Note,
     Outcome,
+    Passage,
     Person,
     Policy,
     Price,
@@ -67,6 +69,14 @@ class Judge:
     verdict: Verdict
     note: str = ""
     choice: int = 0
+    groups: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class RuleOn:
+    breach: int
+    by: Person
+    allowed: bool
     groups: tuple[str, ...] = ()
 
 
@@ -144,6 +154,35 @@ class Brief:
 
 
 @dataclass(frozen=True)
+class Hear:
+    changes: tuple[VariableSet, ...]
+
+
+@dataclass(frozen=True)
+class Recall:
+    turn: int
+    notes: tuple[Note, ...]
+
+
+@dataclass(frozen=True)
+class Retrieve:
+    turn: int
+    passages: tuple[Passage, ...]
+
+
+@dataclass(frozen=True)
+class WriteChecklist:
+    by: str
+    steps: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TickStep:
+    by: str
+    step: int  # from 1
+
+
+@dataclass(frozen=True)
 class Reserve:
     turn: int
     model: str
@@ -168,7 +207,7 @@ class RunOut:
 
 
 @dataclass(frozen=True)
-class Note:
+class Remark:
     text: str
 
 
@@ -290,7 +329,13 @@ Command = (
     | Reserve
     | Queue
     | RunOut
-    | Note
+    | Remark
+    | RuleOn
+    | Hear
+    | Recall
+    | Retrieve
+    | WriteChecklist
+    | TickStep
     | Answer
     | CallFailed
     | MakeRoom

@@ -1,18 +1,23 @@
 """The one place where a command becomes events, or is refused."""
 
+from collections.abc import Sequence
 from typing import assert_never
 
 from bot.meeting import (
+    aids,
     approvals,
+    breaches,
     calls,
     endings,
     order,
     people,
     reviews,
+    rules,
     summaries,
     task_cards,
     timers,
     uses,
+    variables,
 )
 from bot.meeting import commands as c
 from bot.meeting import events as e
@@ -21,8 +26,15 @@ from bot.meeting.state import State
 from bot.meeting.values import Reading
 
 
-def start(started: e.Started, reading: Reading | None = None) -> list[e.Event]:
-    opening = [started, *task_cards.remarks(started), *people.wanting(reading)]
+def start(
+    started: e.Started, reading: Reading | None = None, remarks: Sequence[str] = ()
+) -> list[e.Event]:
+    opening = [
+        started,
+        *map(e.Noted, remarks),
+        *task_cards.remarks(started),
+        *people.wanting(reading),
+    ]
     return with_consequences(begin(started), opening, 0)
 
 
@@ -39,6 +51,18 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return people.ask(state, command)
         case c.Judge():
             return reviews.judge(state, command)
+        case c.RuleOn():
+            return breaches.rule_on(state, command)
+        case c.Hear(changes):
+            return [*variables.heard(state, changes)]
+        case c.Recall():
+            return aids.recall(state, command)
+        case c.Retrieve():
+            return aids.retrieve(state, command)
+        case c.WriteChecklist():
+            return aids.write_checklist(state, command)
+        case c.TickStep():
+            return aids.tick_step(state, command)
         case c.StartCard():
             return task_cards.start(state, command)
         case c.CancelCard():
@@ -62,12 +86,12 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.Fail(why):
             return [] if state.ending else endings.end(state, e.Ended("failed", why))
         case c.Reserve():
-            return calls.reserve(state, command, now)
+            return rules.enforce(state, now) or calls.reserve(state, command, now)
         case c.Queue(why):
             return calls.queue(state, why)
         case c.RunOut(turn, reason, why):
             return calls.run_out(state, reason, why) if turn in state.open else []
-        case c.Note(text):
+        case c.Remark(text):
             return [e.Noted(text)]
         case c.Answer():
             return calls.answer(state, command, now)
@@ -88,7 +112,7 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.RunAgain():
             return approvals.run_again(state, command, now)
         case c.BeginWrite():
-            return approvals.begin_write(state, command)
+            return rules.enforce(state, now) or approvals.begin_write(state, command)
         case c.FinishTool():
             return uses.finish(state, command, now)
         case c.NoteAlerts(alerts, listed):
@@ -108,7 +132,11 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
 def with_consequences(state: State, events: list[e.Event], now: float) -> list[e.Event]:
     """What follows goes into the same append, so no crash can come between the two."""
     state = fold(state, events)
-    while following := uses.stranded(state) or order.following(state, now):
+    while (
+        following := uses.stranded(state)
+        or rules.enforce(state, now)
+        or order.following(state, now)
+    ):
         state = fold(state, following)
         events = [*events, *following]
     return events

@@ -15,6 +15,7 @@ def drop_work(state: State) -> list[e.Event]:
     return [
         *(e.Lost(call) for call in state.spend.in_flight),
         *(e.ToolFinished(use.id, "cancelled") for use in state.unfinished if not use.began),
+        *(e.Ruled(breach.id, None, False) for breach in state.asks),
     ]
 
 

@@ -2,27 +2,33 @@
 
 from dataclasses import dataclass, field
 
+from pydantic import JsonValue
+
 from bot.meeting.values import (
     FREE,
     UNLIMITED,
+    Action,
     Alert,
     Allowance,
     Drift,
     ErrorCode,
     Minutes,
+    Note,
     Outcome,
+    Passage,
     Person,
     Place,
     Price,
     Quote,
     Reading,
     Reason,
+    Step,
     ToolCall,
     Turn,
     Verdict,
 )
 from bot.spaces.templates import Role, Space
-from bot.spaces.variables import Values
+from bot.spaces.variables import Values, key_of
 
 # The course of the meeting
 
@@ -36,6 +42,10 @@ class Started:
     reply_tokens: int  # the longest reply that any of its models may give
     variables: Values = field(default_factory=dict)
     model: str = ""  # what stood in for the default model, in the terminal
+    task: str = ""  # the id of the task whose variables and memory it uses
+    own: tuple[str, ...] = ()  # variables that were given to this meeting, and stay its own
+    seen: int = 0  # the version of the task's last change
+    depth: int = 0  # how many triggers, one after another, led to it
     unattended: bool = False  # no critic's verdict and no task card is waited for
     experiment: str = ""  # then no write runs, and nobody at all is waited for
     budget: Allowance = UNLIMITED  # which the experiment's runs share
@@ -58,6 +68,7 @@ class Spoke:
     turn: int
     text: str
     cut: bool = False
+    held: bool = False  # until the rules have passed it
 
 
 @dataclass(frozen=True)
@@ -239,6 +250,98 @@ class Reviewed:
     verdict: Verdict
     note: str = ""
     choice: int = 0  # which of the drafts, from 1
+
+
+# Variables and capabilities
+
+
+@dataclass(frozen=True)
+class VariableSet:
+    name: str
+    value: JsonValue
+    by: Person
+    role: str = ""  # whose private variable it is
+    version: int = 0  # among its task's changes; 0 if it is the meeting's own
+    conversation: str = ""  # in which it was set
+    depth: int = 0  # of that conversation
+    time: float = 0
+
+    @property
+    def key(self) -> str:
+        return key_of(self.name, self.role)
+
+
+@dataclass(frozen=True)
+class Recalled:
+    """Only that turn's speaker ever sees these notes."""
+
+    turn: int
+    notes: tuple[Note, ...]
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    """Only that turn's speaker ever sees these passages."""
+
+    turn: int
+    passages: tuple[Passage, ...] = ()
+
+
+@dataclass(frozen=True)
+class Planned:
+    by: str
+    steps: tuple[Step, ...]
+    first: bool = False
+
+
+# Rules, each known by its place among the space's rules
+
+
+@dataclass(frozen=True)
+class Breached:
+    """By a held turn, by a call or, with neither, by the state."""
+
+    id: int
+    rule: int
+    why: str
+    action: Action
+    turn: int | None = None
+    use: int | None = None
+
+
+@dataclass(frozen=True)
+class Ruled:
+    breach: int
+    by: Person | None  # None: the question has lapsed
+    allowed: bool
+
+
+@dataclass(frozen=True)
+class Mended:
+    rule: int
+
+
+@dataclass(frozen=True)
+class Unevaluable:
+    subject: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Supervised:
+    turn: int
+
+
+@dataclass(frozen=True)
+class Released:
+    turn: int
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """The meeting closed before its supervisor could pass this turn."""
+
+    turn: int
 
 
 # Spend
@@ -429,6 +532,17 @@ Event = (
     | ReviewWanted
     | Referred
     | Reviewed
+    | VariableSet
+    | Recalled
+    | Retrieved
+    | Planned
+    | Breached
+    | Ruled
+    | Mended
+    | Unevaluable
+    | Supervised
+    | Released
+    | Dropped
     | Reserved
     | Queued
     | Billed

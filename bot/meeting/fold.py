@@ -6,7 +6,7 @@ from functools import reduce
 from typing import Any, TypeVar
 
 from bot.meeting import events as e
-from bot.meeting import fold_uses
+from bot.meeting import fold_rules, fold_uses
 from bot.meeting.state import Progress, Review, Spend, State, TaskCard
 from bot.meeting.values import Purpose
 
@@ -23,6 +23,9 @@ def begin(started: e.Started) -> State:
         started.topic,
         space.rounds,
         brought=given,
+        variables=started.variables,
+        private={role.name: role.variables for role in space.everyone},
+        seen=started.seen,
         critic_left=started.unattended,
     )
 
@@ -40,13 +43,13 @@ def apply(state: State, event: e.Event) -> State:
             return replace(state, accepted=False, concluded=False)
         case e.TurnOpened():
             return _opened(state, event)
-        case e.Spoke(turn):
+        case e.Spoke(turn, held=held):
             state = replace(
                 state, open=_less(state.open, turn), spoken={**state.spoken, turn: event}
             )
-            if state.turns[turn].draft:
-                return replace(state, drafts=(*state.drafts, turn))
-            return _shared(state, turn)
+            return replace(state, held=(*state.held, turn)) if held else _written(state, turn)
+        case e.Released(turn):
+            return _written(replace(state, held=state.held[1:]), turn)
         case e.Shared(turn):
             return _shared(state, turn)
         case e.Nudged(turn, drift):
@@ -55,8 +58,8 @@ def apply(state: State, event: e.Event) -> State:
             return replace(state, concluded=True)
         case e.Forked():
             state = replace(state, inherited_uses=len(state.uses), askers=(), continued_by=None)
-            state = replace(state, open={}, drafts=(), unread=(), nudges=())
-            return replace(state, closing=None, ending=None, card_waits=False)
+            state = replace(state, open={}, drafts=(), held=(), unread=(), nudges=())
+            return replace(state, closing=None, ending=None, card_waits=False, broken=frozenset())
         case e.Filed(turn, unreadable):
             in_a_row = 0 if unreadable is None else state.unreadable + 1
             return replace(state, open=_less(state.open, turn), unreadable=in_a_row)
@@ -84,7 +87,13 @@ def apply(state: State, event: e.Event) -> State:
         case e.Reopened(by, rounds):
             askers = state.askers + (by,) * (rounds > state.rounds)
             return replace(
-                state, ending=None, rounds=rounds, askers=askers, continued_by=by, since=0
+                state,
+                ending=None,
+                rounds=rounds,
+                askers=askers,
+                continued_by=by,
+                since=0,
+                broken=frozenset(),
             )
         case e.Replied(by, mention=mention):
             return state.noting(event, askers=state.askers + (by,) * mention)
@@ -128,6 +137,17 @@ def apply(state: State, event: e.Event) -> State:
             return replace(state, place=replace(state.place, thread=""), thread_wanted=event)
         case e.Placed(thread):
             return replace(state, place=replace(state.place, thread=thread), thread_wanted=None)
+        case e.VariableSet():
+            return _variable_set(state, event)
+        case e.Recalled():
+            return state.noting(event)
+        case e.Retrieved(turn, passages):
+            state = _progress(state, turn, retrieved=True)
+            return state.noting(event) if passages else state
+        case e.Planned(steps=steps):
+            return state.noting(event, checklist=steps)
+        case e.Breached() | e.Ruled() | e.Mended() | e.Unevaluable() | e.Supervised() | e.Dropped():
+            return fold_rules.apply(state, event)
         case e.ToolsWanted(turn):
             state = fold_uses.apply(state, event)
             return _progress(state, turn, failures=0, tool_rounds=state.open[turn].tool_rounds + 1)
@@ -143,8 +163,16 @@ def _opened(state: State, event: e.TurnOpened) -> State:
     return state if cued else state.noting(event)
 
 
+def _written(state: State, turn: int) -> State:
+    if state.turns[turn].draft:
+        return replace(state, drafts=(*state.drafts, turn))
+    return _shared(state, turn)
+
+
 def _shared(state: State, turn: int) -> State:
     state = state.noting(state.spoken[turn], said=(*state.said, turn))
+    if state.retries:
+        state = replace(state, retries={**state.retries, state.turns[turn].speaker: 0})
     if state.turns[turn].purpose == "answer":
         return replace(state, questions=state.questions[1:])
     own = state.drafts_of(state.turns[turn].speaker)
@@ -181,9 +209,19 @@ def _prepared(state: State, event: e.Prepared) -> State:
     )
 
 
+def _variable_set(state: State, event: e.VariableSet) -> State:
+    state, change = (
+        state.noting(event, seen=max(state.seen, event.version)),
+        {event.name: event.value},
+    )
+    if not event.role:
+        return replace(state, variables=state.variables | change)
+    return replace(state, private={**state.private, event.role: state.private[event.role] | change})
+
+
 def _ended(state: State, event: e.Ended) -> State:
     state = replace(state, ending=event, open={}, paused=None, closing=None, unreadable=0)
-    state = replace(state, in_review=False, card_waits=False, queued=None)
+    state = replace(state, in_review=False, card_waits=False, queued=None, doomed=None)
     # A failed meeting keeps its questions, and answers them when it is resumed.
     return state if event.reason == "failed" else replace(state, questions=(), aside=None)
 
@@ -204,7 +242,11 @@ def _reserved(state: State, call: e.Reserved) -> State:
     spend = replace(state.spend, calls=call.call + 1, in_flight=in_flight)
     began, since = state.began or call.time, state.since or call.time
     state = replace(state, spend=spend, queued=None, began=began, since=since)
-    return state if call.for_tool else _progress(state, call.turn, call=call.call, retry=None)
+    return (
+        state
+        if call.for_tool
+        else _progress(state, call.turn, call=call.call, retry=None, seen=state.seen)
+    )
 
 
 def _billed(spend: Spend, bill: e.Billed) -> Spend:

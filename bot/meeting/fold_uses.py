@@ -29,7 +29,10 @@ def apply(state: State, event: UseEvent) -> State:
                 *(question.by for question in state.questions[:1]),
             )
             wanted = zip(batch, calls, strict=True)
-            uses = (Use(n, turn, batch, call, reason, time, askers) for n, call in wanted)
+            seen = state.open[turn].seen
+            uses = (
+                Use(n, turn, batch, call, reason, time, askers, seen=seen) for n, call in wanted
+            )
             return replace(state, uses=(*state.uses, *uses))
         case e.Approved(use):
             return _changed(state, use, votes=(*state.uses[use].votes, event), cleared=event.enough)

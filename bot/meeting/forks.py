@@ -7,6 +7,7 @@ from bot.meeting import modes, role_play
 from bot.meeting.decide import with_consequences
 from bot.meeting.endings import more_rounds
 from bot.meeting.fold import apply, begin, fold
+from bot.meeting.state import State
 
 # A fork starts with nothing spent and nothing approved, and is not paused.
 SPEND = e.Reserved | e.Billed | e.Lost | e.Retrying | e.Queued
@@ -17,7 +18,13 @@ NOT_INHERITED = (
 
 
 def fork(
-    source: str, events: Sequence[e.Event], at: int, hint: str, now: float, started: e.Started
+    source: str,
+    events: Sequence[e.Event],
+    at: int,
+    hint: str,
+    now: float,
+    given: Sequence[e.VariableSet],
+    started: e.Started,
 ) -> list[e.Event]:
     """Keeps the turns up to and with number `at`. Writes among them are history, and never run."""
     state, inherited = begin(started), list[e.Event]()
@@ -31,6 +38,10 @@ def fork(
     own: list[e.Event] = [e.Forked(source, at)]
     if any(isinstance(event, e.WriteBegan) for event in remaining):
         own.append(e.Noted("The original ran writes after this turn. A fork does not undo them."))
+    own += [e.Ruled(breach.id, None, False) for breach in state.asks]
+    own += [change for change in given if _differs(state, change)]
+    if state.checklist:
+        own.append(e.Planned(started.by.name, state.checklist, first=True))
     if hint:
         own.append(e.Replied(started.by, hint))
     own += [e.ToolFinished(use.id, "cancelled") for use in state.unfinished]
@@ -45,6 +56,12 @@ def fork(
     ):
         own += more_rounds(state, started.by)
     return with_consequences(begin(started), [started, *inherited, *own], now)
+
+
+def _differs(state: State, change: e.VariableSet) -> bool:
+    """Whether a change among the turns that are kept has overwritten what the fork was given."""
+    values = state.private[change.role] if change.role else state.variables
+    return values.get(change.name) != change.value
 
 
 def news(events: Sequence[e.Event]) -> Sequence[e.Event]:

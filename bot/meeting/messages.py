@@ -7,15 +7,29 @@ from bot.meeting import events as e
 from bot.meeting import minutes
 from bot.meeting.evidence import evidence, how_it_ended
 from bot.meeting.modes import speakers_left
+from bot.meeting.rule_lines import rule_line
 from bot.meeting.state import RESULT_CHARACTERS, State, TaskCard, Use
 from bot.meeting.task_cards import seat_line
-from bot.meeting.values import AGENT, SECRETARY, Drift, Person, Reason
+from bot.meeting.values import AGENT, SECRETARY, TASK_TOOLS, Drift, Person, Reason, Step
+from bot.spaces.variables import show_value
 from bot.text import shorten
 
 GREENROOM = "Greenroom"
 CUT = "This turn was cut off at its token limit."
 
-Origin = Literal["agent", "alert", "card", "chair", "critic", "minutes", "person", "greenroom"]
+Origin = Literal[
+    "agent",
+    "alert",
+    "card",
+    "chair",
+    "checklist",
+    "critic",
+    "greenroom",
+    "minutes",
+    "person",
+    "rule",
+    "variable",
+]
 
 ENDINGS: dict[Reason, str] = {
     "completed": "The meeting is complete",
@@ -56,14 +70,16 @@ def message(state: State, event: e.Event, time: float) -> Message | None:
     match event:
         case e.Started(by=by, topic=text) | e.Replied(by, text) | e.Asked(by, text):
             return Message("text", "person", by.name, text, time)
-        case e.Spoke(turn) if state.turns[turn].draft:
+        case e.Spoke(turn, held=True):
             return None
-        case e.Spoke(turn) | e.Shared(turn):
+        case e.Spoke(turn) | e.Released(turn) if state.turns[turn].draft:
+            return None
+        case e.Spoke(turn) | e.Released(turn) | e.Shared(turn):
             said, speaker = state.spoken[turn], state.turns[turn].speaker
             number, rejected = state.number(turn), turn in state.rejected
             role = state.space.role(speaker)
             ran = evidence(u for u in state.uses if u.turn == turn and not u.rerun)
-            calls = ran if ran or (role and role.tools) else None
+            calls = ran if ran or (role and set(role.all_tools) - set(TASK_TOOLS)) else None
             return Message(
                 "text", "agent", speaker, said.text, time, said.cut, number, rejected, calls
             )
@@ -77,9 +93,17 @@ def message(state: State, event: e.Event, time: float) -> Message | None:
         case e.Minuted():
             return Message("text", "minutes", SECRETARY, minutes.markdown(state, event), time)
         case e.ToolFinished(number):
-            use = state.uses[number]
-            line = tool_line(use, event)
-            return Message("tool_call", "agent", state.caller(use), line, time, result=event.result)
+            use = state.uses[number].public
+            assert use.end
+            return Message(
+                "tool_call", "agent", state.caller(use), tool_line(use), time, result=use.end.result
+            )
+        case e.VariableSet(by=by):
+            return Message("system", "variable", by.name, variable_line(event), time)
+        case e.Planned(by, steps):
+            return Message("text", "checklist", by, checklist_text(steps), time)
+        case e.Breached() | e.Ruled(by=Person()) | e.Unevaluable() | e.Dropped():
+            return Message("system", "rule", GREENROOM, rule_line(state, event), time)
         case e.Alerted(alerts):
             lines = (
                 f"{alert.status.capitalize()}: {alert.title}\n{alert.details}" for alert in alerts
@@ -127,7 +151,20 @@ def card_text(card: TaskCard) -> str:
     return "\n\n".join([*lines, f"**Steps**\n{card.plan}"] if card.plan else lines)
 
 
-def tool_line(use: Use, end: e.ToolFinished) -> str:
+def variable_line(change: e.VariableSet) -> str:
+    if change.role:
+        return f"{change.by.name} set {change.role}'s private variable {change.name}."
+    return f"{change.by.name} set {change.name} to {shorten(show_value(change.value), 300)}"
+
+
+def checklist_text(steps: tuple[Step, ...]) -> str:
+    return "\n".join(f"{n}. {'☑' if s.done else '☐'} {s.text}" for n, s in enumerate(steps, 1))
+
+
+def tool_line(use: Use) -> str:
+    use = use.public
+    end = use.end
+    assert end
     line = f"{use.call.tool} {shorten(use.call.arguments, 100)} → {how_it_ended(end)}"
     if end.outcome == "ok":
         return line + ", and truncated for the agents" * (len(end.result) > RESULT_CHARACTERS)
@@ -154,6 +191,7 @@ def status(state: State) -> str:
         "posting": "posting the alert",
         "reading": "reading the thread",
         "approval": "waiting for approval",
+        "ruling": "waiting for a person to rule on a breach",
         "card": "waiting for someone to start it",
         "review": "waiting for a critic",
     }
@@ -178,6 +216,6 @@ def _activity(state: State, turn: int) -> str:
         return f"using {uses[0].call.tool}"
     if state.open[turn].retry:
         return "waiting for the model"
-    return {"review": "reviewing", "summary": "summarising"}.get(
+    return {"review": "reviewing", "supervise": "checking a turn", "summary": "summarising"}.get(
         state.turns[turn].purpose, "writing"
     )

@@ -17,7 +17,10 @@ def speakers_left(state: State) -> list[str]:
             cast = cast[:-1]  # the judge speaks once, last of all
         case "moderated":
             return _longest_silent(state)[: len(cast) - 1 - len(state.taken)]
-    return cast[len(state.taken) :]
+        case "role_play" if state.withheld.intersection(state.taken):
+            return []  # there is no instruction to carry out
+    done = {state.turns[turn].speaker for turn in state.taken}
+    return [name for name in cast if name not in done]
 
 
 def due(state: State) -> list[Turn]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.meeting import events as e
-from bot.meeting import minutes, modes, reviews, role_play, task_cards
+from bot.meeting import minutes, modes, reviews, role_play, screening, task_cards, triggers
 from bot.meeting.state import State
 from bot.meeting.values import SECRETARY, Turn
 
@@ -12,18 +12,26 @@ def following(state: State, now: float) -> list[e.Event]:
     """Nothing, while the meeting waits for anyone or anything."""
     if state.phase != "running" or state.open or state.unfinished:
         return []
+    if state.held:
+        return screening.screen(state, now)
     if state.closing:
         return _closing(state, state.closing)
     if state.aside:
         if state.questions:
             turn = Turn(state.questions[0].role, state.round, "answer", cue="answer")
-            return [e.TurnOpened(turn)]
+            return triggers.opening(state, [turn], now)
         return [replace(state.aside, again=True)]
     if not state.round:
         return task_cards.preparing(state) or [e.RoundBegan(1)]
     if state.in_review:
         return reviews.hearing(state, now)
-    return role_play.guard(state) or _turns(state) or reviews.of_round(state) or _next_round(state)
+    return (
+        triggers.until(state, now)
+        or role_play.guard(state)
+        or _turns(state, now)
+        or reviews.of_round(state)
+        or _next_round(state)
+    )
 
 
 def copies(state: State, turn: Turn) -> int:
@@ -32,7 +40,7 @@ def copies(state: State, turn: Turn) -> int:
     return state.space.candidates if judged else 1
 
 
-def _turns(state: State) -> list[e.Event]:
+def _turns(state: State, now: float) -> list[e.Event]:
     """Turns that are written at the same time are drafts, and are shared in the cast's order."""
     due = modes.due(state)
     if not due:
@@ -40,11 +48,12 @@ def _turns(state: State) -> list[e.Event]:
     wanted, held = copies(state, due[0]), state.drafts_of(due[0].speaker)
     if len(held) >= wanted:
         return [e.ReviewWanted(held, choosing=True) if wanted > 1 else e.Shared(held[0])]
-    return [
-        e.TurnOpened(replace(turn, draft=len(due) * wanted > 1))
+    turns = [
+        replace(turn, draft=len(due) * wanted > 1)
         for turn in due
         for _ in range(wanted - len(state.drafts_of(turn.speaker)))
     ]
+    return triggers.opening(state, turns, now)
 
 
 def _next_round(state: State) -> list[e.Event]:
@@ -52,7 +61,7 @@ def _next_round(state: State) -> list[e.Event]:
         return [e.Closing("completed")]
     if state.round < state.rounds:
         return [e.RoundBegan(state.round + 1)]
-    return [e.Closing("round_limit" if state.space.mode == "role_play" else "completed")]
+    return [e.Closing("round_limit" if state.space.is_open_ended else "completed")]
 
 
 def _closing(state: State, closing: e.Closing) -> list[e.Event]:

@@ -15,7 +15,7 @@ from bot.meeting import events as e
 from bot.meeting.state import LASTING, RESULT_CHARACTERS, Item, State, ToolRound, Use
 from bot.meeting.values import AGENT, Person, Quote, Turn
 from bot.spaces.inception import inception
-from bot.spaces.templates import Role
+from bot.spaces.templates import Role, Rule
 from bot.spaces.wording import Wording
 
 Message = dict[str, Any]
@@ -28,10 +28,10 @@ WITHOUT_A_ROLE = ("specify", "cast", "plan", "summary", "minutes")
 def prompt(state: State, turn: Turn, private: bool = True) -> list[Message]:
     wording = Wording(state.space, state.start.topic, task=state.task, plan=state.plan)
     role = state.space.role(turn.speaker) if turn.purpose not in WITHOUT_A_ROLE else None
+    seat = state.seat(role.name) if role and private else ""
+    at_first = state.start.space.role(seat) if seat else None
     opening = wording(
-        "opening",
-        variables=state.start.variables,
-        private=role.variables if role and private else {},
+        "opening", variables=state.start.variables, private=at_first.variables if at_first else {}
     )
     messages = [{"role": "system", "content": _system(state, turn, role, wording)}, _told(opening)]
     first = state.summary.upto if state.summary else 0
@@ -41,7 +41,8 @@ def prompt(state: State, turn: Turn, private: bool = True) -> list[Message]:
         *_outliving_summary(state, turn, first),
         *state.history[first : turn.upto or None],
     ):
-        messages += _seen(state, item, turn, wording)
+        if (visible := _within_sight(state, item, seat)) is not None:
+            messages += _seen(state, visible, turn, wording)
     return [*messages, _told(_request(state, turn, wording))] if turn.clerical else messages
 
 
@@ -66,6 +67,16 @@ def _request(state: State, turn: Turn, wording: Wording) -> str:
     """What a clerk is asked for. It comes last, and never enters the history."""
     if turn.purpose == "minutes" and state.space.mode == "role_play":
         return wording("ask_deliverable")
+    if turn.purpose == "supervise":
+        held = state.turns[state.held[0]]
+        rules, text = _rules(state, held), state.text(state.held[0])
+        return wording(
+            "ask_supervise",
+            speaker=held.speaker,
+            text=text,
+            rules=rules,
+            again=state.unreadable > 0,
+        )
     if turn.purpose != "review":
         return wording(f"ask_{turn.purpose}", again=state.unreadable > 0)
     review = state.reviews[-1]
@@ -84,6 +95,20 @@ def _outliving_summary(state: State, viewer: Turn, upto: int) -> list[Item]:
     return [*words, cue] if upto and cue not in state.history[upto:] else [*words]
 
 
+def _rules(state: State, turn: Turn) -> list[Rule]:
+    return [state.space.all_rules[number] for number in state.prose_rules(turn)]
+
+
+def _within_sight(state: State, item: Item, seat: str) -> Item | None:
+    """Less whatever is private to another agent than the one in this seat."""
+    match item:
+        case e.VariableSet(role=role) if role not in ("", seat):
+            return None
+        case ToolRound(uses) if state.seat(state.caller(uses[0])) != seat:
+            return ToolRound(tuple(use.public for use in uses))
+    return item
+
+
 def _seen(state: State, item: Item, viewer: Turn, wording: Wording) -> Iterator[Message]:
     match item:
         case e.Spoke(turn) | e.Nudged(turn) if turn in state.rejected and (
@@ -100,6 +125,20 @@ def _seen(state: State, item: Item, viewer: Turn, wording: Wording) -> Iterator[
             yield _told(wording(f"cue_{turn.cue}", turn=turn, role=state.space.role(turn.speaker)))
             if (act := state.space.act(turn.round)) and act.goal and turn.purpose == "speak":
                 yield _told(wording("act", act=act))
+            if turn.rules:
+                yield _told(wording("in_force", rules=_rules(state, turn)))
+        case e.VariableSet():
+            yield _told(wording("changed", change=item))
+        case e.Recalled(turn, notes) if _is_own(state.turns[turn], viewer):
+            yield _told(wording("recalled", notes=notes))
+        case e.Retrieved(turn, passages) if _is_own(state.turns[turn], viewer):
+            yield _told(wording("retrieved", passages=passages))
+        case e.Planned(by, steps):
+            yield _told(wording("checklist", by=by, steps=steps))
+        case e.Breached(rule=rule, turn=by) if by is None or _is_own(state.turns[by], viewer):
+            if by is not None and by in state.withheld and item.action != "warn":
+                yield {"role": "assistant", "content": state.text(by)}
+            yield _told(wording("breached", breach=item, rule=state.space.all_rules[rule]))
         case e.Spoke(turn, text) if _is_own(state.turns[turn], viewer):
             yield {"role": "assistant", "content": text}
         case e.Spoke(turn, text):
@@ -145,7 +184,8 @@ def _is_current(state: State, verdict: Item) -> bool:
 
 def _is_hidden_draft(state: State, turn: int, viewer: Turn) -> bool:
     """A draft's tool calls are as private as its text, and are dropped with it."""
-    if not state.turns[turn].draft or turn in state.said:
+    may_have_written = turn in state.withheld and state.space.candidates == 1
+    if not state.turns[turn].draft or turn in state.said or may_have_written:
         return False
     return not (_is_own(state.turns[turn], viewer) and (turn in state.open or turn in state.drafts))
 

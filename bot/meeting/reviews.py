@@ -4,11 +4,9 @@ from bot.errors import Refused
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.endings import end
-from bot.meeting.shapes import Judgement
+from bot.meeting.shapes import READINGS, Judgement
 from bot.meeting.state import State
 from bot.meeting.values import Person, Turn
-
-READINGS = 2  # a verdict that can't be read is asked for once more
 
 
 def has_critic(state: State) -> bool:
@@ -19,7 +17,8 @@ def of_round(state: State) -> list[e.Event]:
     """Where drafts were chosen among, each turn has had its review already."""
     if state.accepted or not has_critic(state) or state.space.candidates > 1:
         return []
-    work = tuple(turn for turn in state.taken if state.turns[turn].cue != "instruct")
+    shown = (turn for turn in state.taken if turn not in state.withheld)
+    work = tuple(turn for turn in shown if state.turns[turn].cue != "instruct")
     return [e.ReviewWanted(work)] if work else []
 
 
@@ -59,15 +58,8 @@ def judge(state: State, command: c.Judge) -> list[e.Event]:
     waits = state.in_review and state.reviews[-1].referred
     if not waits or command.review != len(state.reviews) - 1:
         raise Refused("This is no longer waiting for a critic.")
-    if command.by.platform != state.place.platform:
-        raise Refused(f"This waits for a critic in {state.place.platform}.")
-    people, review = state.space.review.people, state.reviews[-1]
-    if (
-        people is not None
-        and state.place.in_chat
-        and not {command.by.id, *command.groups} & set(people)
-    ):
-        raise Refused("You are not among this space's critics.")
+    must_be_a_critic(state, command.by, command.groups)
+    review = state.reviews[-1]
     if command.verdict == "revise" and not command.note.strip():
         raise Refused("Say what should change.")
     if (
@@ -78,6 +70,14 @@ def judge(state: State, command: c.Judge) -> list[e.Event]:
         raise Refused(f"Choose a draft from 1 to {len(review.turns)}.")
     verdict = e.Reviewed(command.by, command.verdict, command.note.strip(), command.choice)
     return _settled(state, verdict)
+
+
+def must_be_a_critic(state: State, by: Person, groups: tuple[str, ...]) -> None:
+    if by.platform != state.place.platform:
+        raise Refused(f"This waits for a critic in {state.place.platform}.")
+    people = state.space.review.people
+    if people is not None and state.place.in_chat and not {by.id, *groups} & set(people):
+        raise Refused("You are not among this space's critics.")
 
 
 def timed_out(state: State) -> list[e.Event]:

@@ -28,6 +28,8 @@ def guard(state: State) -> list[e.Event]:
     if state.space.mode != "role_play" or not state.taken or state.concluded or state.accepted:
         return []
     last = state.taken[-1]
+    if last in state.withheld:
+        return []
     instructing = state.turns[last].cue == "instruct"
     if instructing and says_done(state.text(last)):
         return [e.Concluded()]

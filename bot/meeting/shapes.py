@@ -10,6 +10,8 @@ from bot.meeting.values import Purpose
 from bot.spaces.templates import Space
 from bot.text import well_formed
 
+READINGS = 2  # a reply that can't be read is asked for once more
+
 S = TypeVar("S", bound="Shape")
 
 
@@ -68,6 +70,15 @@ class Judgement(Shape):
     choice: int | None = None
 
 
+class Offence(Shape):
+    rule: int
+    why: Words = ""
+
+
+class Supervision(Shape):
+    broken: Annotated[list[Offence], OrNone]
+
+
 class Entry(Shape):
     text: Annotated[Words, Field(min_length=1)]
     turn: Number = None
@@ -92,6 +103,7 @@ SHAPES: dict[Purpose, type[Shape]] = {
     "cast": Cast,
     "chair": Proposal,
     "review": Judgement,
+    "supervise": Supervision,
     "minutes": Record,
 }
 

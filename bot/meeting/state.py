@@ -5,12 +5,25 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from bot.meeting import events as e
-from bot.meeting.values import Drift, Person, Place, Purpose, Reading, ToolCall, Turn
+from bot.meeting.values import (
+    SET_PRIVATE,
+    Drift,
+    Person,
+    Place,
+    Purpose,
+    Reading,
+    Step,
+    ToolCall,
+    Turn,
+)
 from bot.spaces.templates import Role, Space
+from bot.spaces.variables import Values
 
 RESULT_CHARACTERS = 8000  # of a tool's result, agents see this much
 
-Phase = Literal["running", "posting", "reading", "paused", "approval", "card", "review", "ended"]
+Phase = Literal[
+    "running", "posting", "reading", "paused", "ruling", "approval", "card", "review", "ended"
+]
 
 
 @dataclass(frozen=True)
@@ -21,6 +34,8 @@ class Progress:
     tool_rounds: int = 0
     failures: int = 0
     retry: e.Retrying | None = None
+    retrieved: bool = False
+    seen: int = 0  # the version of the task's variables in its last prompt
 
 
 @dataclass(frozen=True)
@@ -36,6 +51,7 @@ class Use:
     askers: tuple[Person, ...]  # whose request it serves
     reissued: e.Reissued | None = None  # how it came about, if not from the model
     rerun: bool = False
+    seen: int = 0  # the version of the task's variables that its caller knew
     votes: tuple[e.Approved, ...] = ()
     cleared: bool = False
     reminders: int = 0
@@ -57,6 +73,14 @@ class Use:
         return self.call.write and not self.cleared and not self.end
 
     @property
+    def public(self) -> "Use":
+        """As anyone but its caller may see it."""
+        if self.call.tool != SET_PRIVATE:
+            return self
+        end = self.end and replace(self.end, result="")
+        return replace(self, call=replace(self.call, arguments="{}"), reason="", end=end)
+
+    @property
     def characters(self) -> int:
         """About how much of a prompt it takes."""
         result = self.end.result if self.end else ""
@@ -70,6 +94,21 @@ class Review:
     choosing: bool
     referred: e.Referred | None = None
     verdict: e.Reviewed | None = None
+
+
+@dataclass(frozen=True)
+class Breach:
+    event: e.Breached
+    ruling: e.Ruled | None = None
+
+    @property
+    def id(self) -> int:
+        return self.event.id
+
+    @property
+    def forbids(self) -> bool:
+        refused = self.ruling is not None and not self.ruling.allowed
+        return refused or self.event.action in ("retry", "block", "stop")
 
 
 @dataclass(frozen=True)
@@ -99,11 +138,17 @@ Item = (
     | e.Confirmed
     | e.Alerted
     | e.Warned
+    | e.VariableSet
+    | e.Recalled
+    | e.Retrieved
+    | e.Planned
+    | e.Breached
     | ToolRound
 )
 
 
-LASTING = e.Replied | e.Asked | e.Reviewed | e.Confirmed | e.Alerted  # outlives a summary
+# What outlives a summary.
+LASTING = e.Replied | e.Asked | e.Reviewed | e.Confirmed | e.Alerted | e.VariableSet | e.Planned
 
 
 def characters(item: Item) -> int:
@@ -115,6 +160,10 @@ def characters(item: Item) -> int:
             return sum(len(quote.text) for quote in quotes)
         case e.Alerted(alerts):
             return sum(len(alert.details) for alert in alerts)
+        case e.Retrieved(passages=parts) | e.Recalled(notes=parts) | e.Planned(steps=parts):
+            return sum(len(part.text) for part in parts)
+        case e.VariableSet(value=value):
+            return len(str(value))
         case ToolRound(uses):
             return sum(use.characters for use in uses)
     return 0
@@ -180,6 +229,20 @@ class State:
     queued: e.Queued | None = None
     was_queued: bool = False
 
+    variables: Values = field(default_factory=dict)  # the shared ones
+    private: Mapping[str, Values] = field(default_factory=dict)  # by seat
+    seen: int = 0  # the version of the last change that it has heard of from its task
+    checklist: tuple[Step, ...] = ()
+
+    held: tuple[int, ...] = ()  # written, and not passed by the rules yet
+    supervised: frozenset[int] = frozenset()
+    withheld: frozenset[int] = frozenset()  # which nobody but their speaker ever sees
+    retries: Mapping[str, int] = field(default_factory=dict)  # of each speaker's present go
+    breaches: tuple[Breach, ...] = ()
+    broken: frozenset[int] = frozenset()  # the rules that the state is known to break
+    faults: frozenset[e.Unevaluable] = frozenset()
+    doomed: e.Breached | None = None  # a breach that is about to end the meeting
+
     plan: str = ""
     prepared: frozenset[Purpose] = frozenset()
     cards: tuple[TaskCard, ...] = ()
@@ -211,6 +274,10 @@ class State:
         return [use for use in self.uses if not use.end]
 
     @property
+    def asks(self) -> list[Breach]:
+        return [each for each in self.breaches if each.event.action == "ask" and not each.ruling]
+
+    @property
     def payer(self) -> Person:
         """Whoever asked for what is now being done."""
         return self.questions[0].by if self.questions else self.continued_by or self.start.by
@@ -229,6 +296,8 @@ class State:
             return "posting"
         if self.unread:
             return "reading"
+        if self.asks:
+            return "ruling"
         if any(use.awaits_approval for use in self.uses):
             return "approval"
         if self.card_waits:
@@ -239,6 +308,18 @@ class State:
         """With one more item in the history."""
         brought = self.brought + (0 if isinstance(item, e.Spoke) else characters(item))
         return replace(self, history=(*self.history, item), brought=brought, **changes)
+
+    def seat(self, speaker: str) -> str:
+        """A role's name in the task, which a task card may have changed for this meeting."""
+        cast = self.space.cast
+        return self.start.space.cast[cast.index(speaker)] if speaker in cast else speaker
+
+    def prose_rules(self, turn: Turn) -> list[int]:
+        """Those in force for a turn, the most important first."""
+        rules = enumerate(self.space.all_rules)
+        return [
+            n for n, rule in rules if rule.type != "logic" and (not rule.when or n in turn.rules)
+        ]
 
     def text(self, turn: int) -> str:
         return self.spoken[turn].text

@@ -20,7 +20,7 @@ Step = Speak | RunTool
 
 def steps(state: State) -> list[Step]:
     """What a worker may start now, all at the same time."""
-    if state.paused:
+    if state.paused or state.asks:
         return []
     unfinished = state.unfinished  # after the end, only a write that a person asked to run again
     reads = [use for use in unfinished if not use.call.write]

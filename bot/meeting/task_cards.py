@@ -5,7 +5,7 @@ import re
 from bot.errors import Refused
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.meeting.shapes import Cast
+from bot.meeting.shapes import READINGS, Cast
 from bot.meeting.state import State
 from bot.meeting.values import Purpose, Turn
 from bot.spaces.inception import is_generic
@@ -14,7 +14,6 @@ from bot.text import UNSPACED, fold, shorten
 
 FIELD_CHARACTERS = 2500  # so that a form can hold it for editing
 ESSAY_WORDS = 80
-READINGS = 2
 
 CLERKS: dict[Purpose, str] = {"specify": "Task specifier", "cast": "Casting", "plan": "Planner"}
 

@@ -9,6 +9,16 @@ TERMINAL = "terminal"
 AGENT = "agent"
 ALERT = "alert"
 SECRETARY = "Minutes"
+SET_VARIABLE, SET_PRIVATE = "set_variable", "set_private_variable"
+TASK_TOOLS = (
+    SET_VARIABLE,
+    SET_PRIVATE,
+    "remember",
+    "forget",
+    "write_checklist",
+    "tick_step",
+    "search_knowledge",
+)
 
 Reason = Literal[
     "completed",
@@ -33,13 +43,24 @@ ErrorCode = Literal[
     "timeout",
     "unreachable",
     "tool_error",
+    "rule",
 ]
+Action = Literal["warn", "retry", "block", "ask", "stop", "outranked"]
 Drift = Literal["swapped", "echoed", "promised", "thanked", "repeated"]
 Outcome = Literal["ok", "error", "denied", "expired", "edited", "cancelled", "unknown"]
 
 # An agent speaks or answers. The rest is clerks' work: code reads the reply, and acts on it.
 Purpose = Literal[
-    "speak", "answer", "specify", "cast", "plan", "chair", "review", "summary", "minutes"
+    "speak",
+    "answer",
+    "specify",
+    "cast",
+    "plan",
+    "chair",
+    "review",
+    "supervise",
+    "summary",
+    "minutes",
 ]
 
 
@@ -112,6 +133,22 @@ class Passage:
 
 
 @dataclass(frozen=True)
+class Note:
+    """Something that an agent remembers."""
+
+    id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """A line of the checklist."""
+
+    text: str
+    done: bool = False
+
+
+@dataclass(frozen=True)
 class Turn:
     """One speaker's go: a model call, and one more after each batch of tool calls."""
 
@@ -121,6 +158,7 @@ class Turn:
     cue: str = "speak"  # the prompt that calls on an agent
     draft: bool = False  # nobody sees it until it is shared
     upto: int = 0  # a summary covers the history before this index
+    rules: tuple[int, ...] = ()  # the prose rules whose triggers hold for it
 
     @property
     def clerical(self) -> bool:

@@ -100,7 +100,7 @@ class _Router:
         ending = [e.Ended("stopped", "No meeting is held for these.", again=True)] * alerted.listed
         try:
             planned = plan(project, project.space(self._route.space)[0], place, MONITORING, topic)
-            task, started = planned.task, planned.started
+            task, started = planned.task, await planned.opening(self._store)
         except Mistake as mistake:
             space = STAND_IN
             with suppress(Mistake):

@@ -34,7 +34,7 @@ def rows(log: Log, reads: bool) -> Iterator[dict[str, Any]]:
                 times[number]["began_at"] = time
             case e.ToolFinished(number) if number in times:
                 times[number]["finished_at"] = time
-    for use in (state.uses[number] for number in times):
+    for use in (state.uses[number].public for number in times):
         if not (use.call.write or reads):
             continue
         approvers = list(dict.fromkeys(_who(vote.by) for vote in use.votes))

@@ -10,6 +10,7 @@ import structlog
 from redis.exceptions import RedisError
 
 from bot.errors import Mistake
+from bot.knowledge.bases import Bases
 from bot.llm.client import Models
 from bot.llm.tokens import TokenCounter
 from bot.meeting import commands as c
@@ -17,6 +18,7 @@ from bot.meeting.steps import RunTool, Speak, Step, is_busy, steps
 from bot.meeting.timers import deadline
 from bot.project import Project
 from bot.runtime.admission import Admission
+from bot.runtime.bench import Bench
 from bot.runtime.log import Log
 from bot.runtime.race import cancel, to_the_end
 from bot.runtime.speaking import Speaker
@@ -33,6 +35,7 @@ class Driver:
     store: Store
     models: Models
     toolbox: Toolbox
+    bases: Bases
 
     async def drive(
         self, log: Log, on_text: Callable[[int, str], None] | None = None
@@ -45,6 +48,7 @@ class Driver:
                 self.store,
                 self.models,
                 self.toolbox,
+                self.bases,
                 log,
                 admission,
                 TokenCounter(),
@@ -86,7 +90,11 @@ class Driver:
                 case Speak(turn):
                     await speaker.speak(turn)
                 case RunTool(use):
-                    await use_tool(self.project, self.store, self.toolbox, log, use)
+                    used = log.state.uses[use]
+                    await use_tool(
+                        self.toolbox,
+                        Bench(self.project, self.store, self.bases, log, used.turn, used),
+                    )
         except Mistake as mistake:
             await log.submit(c.Fail(self.project.secrets.hide_in_error(str(mistake))))
         except RedisError:
@@ -100,9 +108,10 @@ class Driver:
 
 @asynccontextmanager
 async def open_driver(project: Project, store: Store, models: Models) -> AsyncIterator[Driver]:
-    toolbox = Toolbox(project)
+    toolbox, bases = Toolbox(project), Bases(project, store.redis, models)
     try:
-        yield Driver(project, store, models, toolbox)
+        yield Driver(project, store, models, toolbox, bases)
     finally:
         await toolbox.close()
+        await bases.close()
         await models.close()

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import structlog
 
+from bot.knowledge.bases import Bases
 from bot.llm.client import Models, OnText, Request
 from bot.llm.endpoints import Endpoint, endpoint
 from bot.llm.failures import ModelFailure
@@ -29,6 +30,8 @@ from bot.runtime.caps import CapReached, pots_of, priced, warnings, within_caps
 from bot.runtime.log import Log
 from bot.runtime.race import unless
 from bot.runtime.store import Store
+from bot.runtime.supplies import supply
+from bot.runtime.variables import catch_up
 from bot.text import shorten
 from bot.tools.tool import Tool, interpret
 from bot.tools.toolbox import Toolbox
@@ -44,6 +47,7 @@ class Speaker:
     store: Store
     models: Models
     toolbox: Toolbox
+    bases: Bases
     log: Log
     admission: Admission
     counter: TokenCounter
@@ -61,10 +65,12 @@ class Speaker:
             self.store.redis, pots_of(self.project.config, self.log.state)
         ):
             logger.warning(warning)
-            await self.log.submit(c.Note(warning))
+            await self.log.submit(c.Remark(warning))
 
     async def _call(self, number: int, target: Endpoint, tools: list[Tool]) -> None:
         log, state = self.log, self.log.state
+        if number not in state.open:
+            return
         messages = prompt(state, state.turns[number])
         definitions = [tool.definition for tool in tools]
         counted = self.counter.prompt(messages, definitions)
@@ -78,7 +84,7 @@ class Speaker:
             return await log.submit(command, pots=pots)
 
         match await within_caps(reserve, cap, SMALLEST_REPLY):
-            case [e.Reserved() as reserved]:
+            case [e.Reserved() as reserved, *_]:
                 call = reserved.call
             case _:
                 return
@@ -93,14 +99,17 @@ class Speaker:
             await log.report(self._failure(call, failure))
 
     async def _prepare(self, number: int, seats: AsyncExitStack) -> tuple[Endpoint, list[Tool]]:
-        state, bench = self.log.state, Bench(self.project, self.store, self.log, number)
+        state, bench = self.log.state, Bench(self.project, self.store, self.bases, self.log, number)
         turn = state.turns[number]
         if (progress := state.open.get(number)) and progress.retry:
             await asyncio.sleep(progress.retry.not_before - time.time())
         await self.admission.enter()
         target = await self.models.ready(_endpoint(self.project, state, turn))
         tools = [] if turn.clerical else await self.toolbox.offer(state, turn, bench)
+        if not turn.clerical:
+            await supply(bench)
         await seats.enter_async_context(self.admission.call(target))
+        await catch_up(self.store, self.log)
         return target, tools
 
     async def _cap(self, number: int, target: Endpoint, counted: int) -> int | None:

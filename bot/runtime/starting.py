@@ -6,18 +6,24 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from bot.checks.rules import expression_faults
 from bot.errors import Mistake
 from bot.llm.endpoints import Endpoint, endpoint
+from bot.meeting.conditions import NAMES
 from bot.meeting.decide import start
-from bot.meeting.events import Event, Prepared, Started
+from bot.meeting.events import Event, Prepared, Started, VariableSet
+from bot.meeting.fold import begin
 from bot.meeting.forks import fork
-from bot.meeting.values import Person, Place, Reading
+from bot.meeting.values import HERE, TERMINAL, Person, Place, Reading
+from bot.meeting.variables import heard
 from bot.project import Project
+from bot.runtime import variables
 from bot.runtime.log import Log
 from bot.runtime.store import Store
 from bot.runtime.tasks import Task
+from bot.spaces.kinds import chat_id
 from bot.spaces.templates import Role, Space
-from bot.spaces.variables import read_values
+from bot.spaces.variables import Values, slots
 
 DEFAULT_SPACE = "expert-meeting"
 TOPIC_CHARACTERS = 40_000
@@ -37,8 +43,15 @@ class Plan:
     async def open(
         self, store: Store, once: str | None = None, after: Log | None = None
     ) -> Log | None:
-        events = self.events(self.started)
+        events = self.events(await self.opening(store))
         return await store.open(self.task, self.started.place, events, once, after)
+
+    async def opening(self, store: Store) -> Started:
+        """The task's variables, as they now stand, fill in what the meeting was not given."""
+        changes = (await variables.latest(store, self.task.id)).values()
+        started = replace(self.started, task=self.task.id)
+        started = _with_values(started, heard(begin(started), changes))
+        return replace(started, seen=max((change.version for change in changes), default=0))
 
 
 def plan(
@@ -58,10 +71,15 @@ def plan(
         raise Mistake(f"A topic holds up to {TOPIC_CHARACTERS:,} characters. Shorten this one.")
     task = task_for(space, place)
     seated = space.seat(cast)
-    # Values given here belong to this meeting alone.
-    variables = task.variables | read_values(space.shared_variables, list(map(hide, assignments)))
-    started = Started(place, by, hide(topic.strip()), seated, 0, variables)
-    return Plan(task, _with_models(project, started), partial(start, reading=reading))
+    given = variables.changes(seated, by, list(map(hide, assignments)))
+    own = tuple(change.key for change in given)
+    remarks = project.bad_edits(space.name)
+    started = Started(place, by, hide(topic.strip()), seated, 0, task.defaults, own=own)
+    return Plan(
+        task,
+        _with_models(project, _with_values(started, given)),
+        partial(start, reading=reading, remarks=remarks),
+    )
 
 
 def plan_fork(
@@ -83,23 +101,31 @@ def plan_fork(
             f"That conversation has {len(source.state.said)} turns. Choose from 0 to that."
         )
     space = original.space
-    given = read_values(space.shared_variables, list(map(hide, assignments)))
+    given = variables.changes(space, by, list(map(hide, assignments)))
     events = [event for event, _ in source.all_events()]
     if model:
-        critic = space.critic_role and _using(model, [space.critic_role])[0]
-        changes = {"roles": _using(model, space.roles), "critic": critic or space.critic}
-        space = space.model_copy(update=changes)
+        space = space.recast(lambda _: {"model": model})
         events = [
             replace(e, roles=_using(model, e.roles)) if isinstance(e, Prepared) and e.roles else e
             for e in events
         ]
-    started = replace(
-        original, place=place, by=by, space=space, variables=original.variables | given
+    # A fork asks what would have happened, so it leaves the task's variables alone.
+    own = tuple(slots(space))
+    started = _with_values(
+        Started(place, by, original.topic, space, 0, original.variables, own=own), given
     )
     with suppress(Mistake):  # the task takes the template as it is now, if it is still there
         space = project.space(space.name)[0]
-    forking = partial(fork, source.id, events, at, hide(hint.strip()), time.time())
+    forking = partial(fork, source.id, events, at, hide(hint.strip()), time.time(), given)
     return Plan(task_for(space, place), _with_models(project, started), forking)
+
+
+def _with_values(started: Started, changes: Sequence[VariableSet]) -> Started:
+    def values(role: str) -> Values:
+        return {change.name: change.value for change in changes if change.role == role}
+
+    space = started.space.recast(lambda role: {"variables": role.variables | values(role.name)})
+    return replace(started, space=space, variables=started.variables | values(""))
 
 
 def _using(model: str, roles: Sequence[Role]) -> tuple[Role, ...]:
@@ -128,6 +154,25 @@ def task_for(space: Space, place: Place) -> Task:
     if not place.may_use(space.channels):
         raise Mistake(f"'{space.name}' can't be used here: its 'channels' leave this one out.")
     return Task.of(place.channel_id, space)
+
+
+def place_named(channel: str | None) -> Place:
+    """From a channel's id, as the config writes it. None is the terminal."""
+    if channel in (None, TERMINAL):
+        return HERE
+    try:
+        platform, _, own = chat_id(channel or "").partition(":")
+    except ValueError as error:
+        raise Mistake(f"{error}.") from None
+    return Place(platform, own)
+
+
+def lasting(space: Space, rounds: int | None, until: str | None) -> Space:
+    """The space with another length, for one meeting."""
+    for fault in expression_faults(until, NAMES, space) if until else ():
+        raise Mistake(f"The condition is wrong. {fault}")
+    limits = space.limits.model_copy(update={"rounds": rounds or space.limits.rounds})
+    return space.model_copy(update={"limits": limits, "until": until or space.until})
 
 
 def endpoints_for(project: Project, space: Space) -> list[Endpoint]:

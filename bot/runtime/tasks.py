@@ -36,6 +36,6 @@ class Task(Frozen):
         return self.space.roles
 
     @property
-    def variables(self) -> Values:
+    def defaults(self) -> Values:
         declared = self.space.shared_variables.items()
         return {name: each.default for name, each in declared if each.default is not None}

@@ -50,7 +50,7 @@ def as_markdown(log: Log) -> str:
     return "\n\n".join(lines) + "\n"
 
 
-def as_ours(log: Log) -> Iterator[Record]:
+def as_ours(log: Log, private: bool = False) -> Iterator[Record]:
     state = log.state
     yield {
         "format": 1,
@@ -59,20 +59,22 @@ def as_ours(log: Log) -> Iterator[Record]:
         "mode": state.space.mode,
         "topic": state.start.topic,
         "task": state.task,
-        "variables": state.start.variables,
+        "variables": state.variables,
+        **({"private_variables": state.private} if private else {}),
         "agents": state.space.cast,
         "rounds": state.round,
         "tokens": state.spend.tokens,
+        "cost": state.spend.cost / 1e6,
         "messages": [asdict(said) for said in transcript(log)],
     }
 
 
-def as_openai(log: Log) -> Iterator[Record]:
+def as_openai(log: Log, private: bool = False) -> Iterator[Record]:
     """A record for each agent, from its own side; of a role-play, the solver's alone."""
     state = _without_drafts(log.state)
     for speaker in state.space.cast[state.space.mode == "role_play" :]:
         if turns := state.standing(speaker):
-            told = prompt(state, state.turns[turns[-1]], private=False)
+            told = prompt(state, state.turns[turns[-1]], private)
             messages = [each for each, _ in groupby(told)]  # a turn sent back left its cue
             while messages[-1]["role"] != "assistant" or "tool_calls" in messages[-1]:
                 messages.pop()
@@ -114,5 +116,5 @@ def as_camel(log: Log) -> Iterator[Record]:
 
 def _without_drafts(state: State) -> State:
     """Every turn that stands, word for word, and nothing of what was sent back."""
-    history = tuple(item for item in state.history if not isinstance(item, e.Reviewed))
+    history = tuple(item for item in state.history if not isinstance(item, e.Reviewed | e.Breached))
     return replace(state, history=history, summary=None, revising=())

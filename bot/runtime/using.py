@@ -5,12 +5,10 @@ import json
 from bot.errors import Mistake, Refused
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.project import Project
 from bot.runtime.bench import Bench
 from bot.runtime.freezing import frozen_by, policy_now
-from bot.runtime.log import Log
 from bot.runtime.race import to_the_end, unless
-from bot.runtime.store import Store
+from bot.runtime.variables import catch_up
 from bot.text import clip
 from bot.tools.tool import Result, Tool, failure
 from bot.tools.toolbox import Toolbox
@@ -18,9 +16,10 @@ from bot.tools.toolbox import Toolbox
 STORED_CHARACTERS = 1_000_000
 
 
-async def use_tool(project: Project, store: Store, toolbox: Toolbox, log: Log, number: int) -> None:
-    use = log.state.uses[number]
-    arguments = json.loads(use.call.arguments)
+async def use_tool(toolbox: Toolbox, bench: Bench) -> None:
+    project, store, log, use = bench.project, bench.store, bench.log, bench.use
+    assert use
+    number, arguments = use.id, json.loads(use.call.arguments)
 
     async def finish(result: Result) -> None:
         secrets = project.secrets
@@ -36,6 +35,7 @@ async def use_tool(project: Project, store: Store, toolbox: Toolbox, log: Log, n
             await finish(failure(result.code or "timeout", result.text) if unanswered else result)
 
     async def write(tool: Tool) -> None:
+        await catch_up(store, log)  # for the rules
         policy = await policy_now(project, store, log.state, number)
         if e.WriteBegan(number) not in await log.submit(c.BeginWrite(number, policy)):
             return
@@ -47,7 +47,7 @@ async def use_tool(project: Project, store: Store, toolbox: Toolbox, log: Log, n
             await finish(await tool.run(arguments))
 
     try:
-        tool = await toolbox.find(log.state, use, Bench(project, store, log, use.turn, use))
+        tool = await toolbox.find(log.state, use, bench)
         if tool.write and not use.call.write:
             raise Refused(f"'{tool.name}' now needs approval. Ask for it again.")
     except Mistake as why:

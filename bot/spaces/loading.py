@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from bot.errors import Mistake
 from bot.spaces.files import Invalid, Problem, Source
 from bot.spaces.shelf import Shelf
-from bot.spaces.templates import Role, Rule, RuleSet, Space
-from bot.spaces.validation import validate, without
+from bot.spaces.templates import Capability, Role, Rule, RuleSet, Space
+from bot.spaces.validation import validate
 from bot.text import fold, named, suggest
 
 T = TypeVar("T")
@@ -20,6 +20,9 @@ _NO_ROLE = {"system_prompt": "-"}
 _NO_RULES = RuleSet(name="-", rules=())
 
 
+FOLDERS = ("spaces", "roles", "rules", "capabilities")
+
+
 class Library:
     """A project's templates, as they are on disk now."""
 
@@ -27,6 +30,7 @@ class Library:
         self.spaces = Shelf(folder, "spaces", "space")
         self.roles = Shelf(folder, "roles", "role")
         self.rules = Shelf(folder, "rules", "rule set")
+        self.capabilities = Shelf(folder, "capabilities", "capability")
 
 
 @dataclass
@@ -36,6 +40,8 @@ class Loader:
     library: Library
     problems: list[Problem] = field(default_factory=list)
     roles: list[tuple[Role, Source]] = field(default_factory=list)
+    rules: list[tuple[Rule, Source]] = field(default_factory=list)
+    capabilities: list[tuple[Capability, Source]] = field(default_factory=list)
 
     def space(self, source: Source) -> Space | None:
         data = copy(source.data)
@@ -46,7 +52,9 @@ class Loader:
                     or {"name": f"#{index}", **_NO_ROLE}
                     for index, entry in enumerate(source["roles"].items())
                 ]
-            self._seat_critic(source["critic"], data)
+            is_human = fold(str(data.get("critic"))) == "human"
+            data["critic"] = "human" if is_human else self._apart(source["critic"], data, "human")
+            data["supervisor"] = self._apart(source["supervisor"], data)
             data["rule_sets"] = [
                 self._part(entry, self.library.rules, self.rule_set) or _NO_RULES
                 for entry in source["rule_sets"].items()
@@ -55,10 +63,19 @@ class Loader:
         return None if any(p.severity == "error" for p in self.problems) else space
 
     def role(self, source: Source) -> Role | None:
-        data = without(source, ("capabilities", "knowledge_bases"), self.problems)
+        data = source.data
+        if isinstance(data, dict):
+            entries, shelf = source["capabilities"].items(), self.library.capabilities
+            found = (self._part(entry, shelf, self.capability) for entry in entries)
+            data = {**data, "capabilities": list(dict.fromkeys(filter(None, found)))}
         if role := self.attempt(lambda: validate(Role, source, data)):
             self.roles.append((role, source))
         return role
+
+    def capability(self, source: Source) -> Capability | None:
+        if capability := self.attempt(lambda: validate(Capability, source, source.data)):
+            self.capabilities.append((capability, source))
+        return capability
 
     def rule_set(self, source: Source) -> RuleSet | None:
         if source["content"].data is not None:  # one rule, standing for a set
@@ -77,29 +94,25 @@ class Loader:
             self.problems += invalid.problems
             return None
 
-    def _seat_critic(self, source: Source, data: dict[str, Any]) -> None:
-        """A critic stands apart from the work, even if it is listed among the roles."""
-        if source.data is None or fold(str(source.data)) == "human":
-            data["critic"] = source.data and "human"
-            return
+    def _apart(self, source: Source, data: dict[str, Any], *others: str) -> Role | None:
+        """A critic or supervisor stands apart, even if it is listed among the roles."""
+        if source.data is None:
+            return None
         roles = data["roles"] if isinstance(data.get("roles"), list) else []
         listed = (role for role in roles if isinstance(role, Role))
-        if critic := named(str(source.data), listed, lambda role: role.name):
-            roles.remove(critic)
-        elif isinstance(source.data, str) and not self.library.roles.has(source.data):
-            fix = suggest(source.data, ["human", *self.library.roles.names])
+        if role := named(str(source.data), listed, lambda role: role.name):
+            roles.remove(role)
+            return role
+        if isinstance(source.data, str) and not self.library.roles.has(source.data):
+            fix = suggest(source.data, [*others, *self.library.roles.names])
             self.problems.append(source.problem(f"There is no role '{source.data}'. {fix}"))
-        else:
-            critic = self._part(source, self.library.roles, self.role)
-        data["critic"] = critic
+            return None
+        return self._part(source, self.library.roles, self.role)
 
     def _rule(self, source: Source) -> Rule | None:
-        if source["type"].data == "logic":
-            message = "Logic rules are not in this release: this one is not enforced."
-            self.problems.append(source["type"].problem(message, "warning"))
-            return None
-        data = without(source, ("when", "on_breach"), self.problems)
-        return self.attempt(lambda: validate(Rule, source, data))
+        if rule := self.attempt(lambda: validate(Rule, source, source.data)):
+            self.rules.append((rule, source))
+        return rule
 
     def _part(self, entry: Source, shelf: Shelf, load: Callable[[Source], T | None]) -> T | None:
         """A part that is written in place, or named."""

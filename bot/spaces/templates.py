@@ -2,50 +2,28 @@
 
 import itertools
 import math
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import Field
 
 from bot.errors import Mistake
 from bot.frozen import Written
-from bot.spaces.variables import Values, Variable
-from bot.text import fold, named, suggest
-
-
-def _one_or_more(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
-def listed(value: Any) -> Any:
-    """One name needs no brackets, but several do."""
-    if isinstance(value, str) and "," in value:
-        raise ValueError(f"write several as a list: [{value}]")
-    return _one_or_more(value)
-
-
-def _chat_id(written: str) -> str:
-    if not re.fullmatch(r"slack:[A-Z][A-Z0-9_]*|discord:\d+", written):
-        raise ValueError(
-            f"'{written}' is not an id. Write the platform and the id, not a name, "
-            "as in slack:U012AB3CD or discord:80351110224678912"
-        )
-    return written
-
-
-Text = Annotated[str, Field(min_length=1)]
-Name = Annotated[
+from bot.spaces.kinds import (
+    ChatIds,
+    Count,
+    Expression,
+    Money,
+    Name,
+    Names,
+    Seconds,
+    Sentences,
     Text,
-    Field(max_length=70, pattern=r"^[^\x00-\x08\x0e-\x1f]*$"),
-    AfterValidator(lambda name: " ".join(name.split())),
-]
-Names = Annotated[tuple[Text, ...], BeforeValidator(listed)]
-ChatId = Annotated[str, AfterValidator(_chat_id)]
-ChatIds = Annotated[tuple[ChatId, ...], BeforeValidator(listed)]
-Count = Annotated[int, Field(ge=1)]
-Money = Annotated[float, Field(ge=0.000001, le=1e9)]
-Seconds = Annotated[float, Field(gt=0, le=365 * 86400)]
+)
+from bot.spaces.variables import Values, Variable
+from bot.text import fold, named, shorten, suggest
+
+Action = Literal["warn", "retry", "block", "ask", "stop"]
 
 
 class Capability(Written):
@@ -67,7 +45,7 @@ class Role(Written):
     capabilities: tuple[Capability, ...] = ()
     knowledge_bases: Names = ()
     variables: Values = Field(default_factory=dict)
-    criteria: Annotated[tuple[Text, ...], BeforeValidator(_one_or_more)] = ()
+    criteria: Sentences = ()
 
     @property
     def all_tools(self) -> tuple[str, ...]:
@@ -77,9 +55,19 @@ class Role(Written):
 class Rule(Written):
     name: str = ""
     description: str = ""
-    type: Literal["natural_language"] = "natural_language"
-    content: Text
+    type: Literal["natural_language", "logic"] = "natural_language"
+    content: Expression
     priority: Count | None = None
+    when: Expression = ""
+    on_breach: Action | None = None
+
+    @property
+    def action(self) -> Action:
+        return self.on_breach or ("block" if self.type == "logic" else "warn")
+
+    @property
+    def label(self) -> str:
+        return f"the rule '{self.name or shorten(self.description or self.content, 40)}'"
 
 
 class RuleSet(Written):
@@ -140,14 +128,20 @@ class Space(Written):
     propose_cast: bool = False
     language: Language | None = None
     prompts: dict[Text, Text] = Field(default_factory=dict)
+    until: Expression = ""
     minutes: bool = True
     limits: Limits = Limits()
     channels: ChatIds | None = None
 
     @property
     def rounds(self) -> int:
-        usual = sum(act.rounds for act in self.acts) or (12 if self.mode == "role_play" else 2)
+        usual = sum(act.rounds for act in self.acts) or (12 if self.is_open_ended else 2)
         return self.limits.rounds or usual
+
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether its rounds are a cap, and not a plan."""
+        return self.mode == "role_play" or bool(self.until)
 
     def act(self, round_number: int) -> Act | None:
         """The last act goes on for any rounds beyond the plan."""
@@ -174,13 +168,29 @@ class Space(Written):
         return None if fewest <= len(self.roles) <= most else f"'{self.mode}' takes {wanted}."
 
     @property
-    def rules(self) -> list[Rule]:
+    def all_rules(self) -> list[Rule]:
         """Highest priority first, then those with none, each in the order written."""
         rules = (rule for rule_set in self.rule_sets for rule in rule_set.rules)
         return sorted(rules, key=lambda rule: rule.priority or float("inf"))
 
+    @property
+    def rules(self) -> list[Rule]:
+        """The prose rules that always hold, and so stand in the system prompts."""
+        return [rule for rule in self.all_rules if rule.type != "logic" and not rule.when]
+
     def role(self, name: str) -> Role | None:
         return named(name, self.everyone, lambda role: role.name)
+
+    def recast(self, changes: Callable[[Role], dict[str, Any]]) -> Self:
+        """This space with each role changed, its critic and its supervisor too."""
+        changed = {role.name: role.model_copy(update=changes(role)) for role in self.everyone}
+        return self.model_copy(
+            update={
+                "roles": tuple(changed[name] for name in self.cast),
+                "critic": changed[self.critic_role.name] if self.critic_role else self.critic,
+                "supervisor": self.supervisor and changed[self.supervisor.name],
+            }
+        )
 
     def seat(self, names: Sequence[str]) -> Self:
         """This space with only part of its cast, who keep their order. No names: everyone."""

@@ -93,14 +93,3 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
         yield annotation
     for argument in get_args(annotation):
         yield from _models_in(argument)
-
-
-def without(source: Source, keys: tuple[str, ...], problems: list[Problem]) -> Any:
-    """The source's data less the keys of features that this release lacks, with a warning each."""
-    if not isinstance(source.data, dict):
-        return source.data
-    for key in keys:
-        if source[key].data:
-            message = f"'{key}' is not in this release, and is ignored."
-            problems.append(source[key].problem(message, "warning"))
-    return {key: value for key, value in source.data.items() if key not in keys}

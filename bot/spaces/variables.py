@@ -2,15 +2,22 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, Literal, Self
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import FiniteFloat, JsonValue, TypeAdapter, ValidationError, model_validator
 
 from bot.errors import Mistake
 from bot.frozen import Written
-from bot.text import named, suggest
+from bot.spaces.kinds import Names
+from bot.text import named, shorten, suggest
+
+if TYPE_CHECKING:
+    from bot.spaces.templates import Space
+
+VALUE_CHARACTERS = 10_000
 
 VariableType = Literal["string", "number", "boolean", "list", "object"]
 Values = dict[str, JsonValue]
@@ -28,6 +35,7 @@ class Variable(Written):
     type: VariableType = "string"
     default: JsonValue = None
     description: str = ""
+    set_by: Names | None = None  # the roles whose tool may set it; None: any that has the tool
 
     @model_validator(mode="before")
     @classmethod
@@ -53,15 +61,53 @@ class Variable(Written):
             raise ValueError(f"the default must be {TYPES[self.type][1]}")
         return self
 
-    def read(self, name: str, typed: str) -> JsonValue:
+    def fits(self, value: JsonValue) -> bool:
+        return value is not None and type_of(value) == self.type
+
+    def allows(self, role: str) -> bool:
+        return self.set_by is None or named(role, self.set_by) is not None
+
+    def accept(self, name: str, given: JsonValue, secret: bool = False) -> JsonValue:
+        """A value of this type, from one that a person typed or a model sent."""
         shape, wanted = TYPES[self.type]
-        adapter = TypeAdapter[JsonValue](shape)
+        adapter, typed = TypeAdapter[JsonValue](shape), show_value(given)
+        if len(typed) > VALUE_CHARACTERS:
+            raise Mistake(
+                f"A variable holds up to {VALUE_CHARACTERS:,} characters. Shorten '{name}'."
+            )
         try:
             if self.type in ("list", "object"):
-                return adapter.validate_json(typed)
+                value = adapter.validate_json(typed)
+                json.dumps(value, allow_nan=False)
+                return value
             return adapter.validate_python(typed.strip())
-        except ValidationError:
-            raise Mistake(f"'{name}' must be {wanted}, not '{typed}'.") from None
+        except ValueError:
+            shown = "" if secret else f", not '{shorten(typed, 100)}'"
+            raise Mistake(f"'{name}' must be {wanted}{shown}.") from None
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A variable that can be set: a shared one, or with a role, a private one."""
+
+    name: str
+    variable: Variable
+    role: str = ""
+
+
+def key_of(name: str, role: str) -> str:
+    return f"{role}.{name}" if role else name
+
+
+def slots(space: "Space") -> dict[str, Slot]:
+    """By the name that people write. A private variable's type is that of its first value."""
+    shared = {name: Slot(name, variable) for name, variable in space.shared_variables.items()}
+    return shared | {
+        key: Slot(name, Variable(type=type_of(value), default=value), role.name)
+        for role in space.everyone
+        for name, value in role.variables.items()
+        if (key := key_of(name, role.name)) not in shared
+    }
 
 
 def type_of(value: JsonValue) -> VariableType:
@@ -77,17 +123,17 @@ def type_of(value: JsonValue) -> VariableType:
     return "string"
 
 
-def read_values(declared: Mapping[str, Variable], assignments: list[str]) -> Values:
-    """The values that lines of NAME=VALUE give."""
-    values: Values = {}
+def read_values(space: "Space", assignments: Sequence[str]) -> Values:
+    """The values that lines of NAME=VALUE give. A private variable's name is ROLE.NAME."""
+    declared, values = slots(space), Values()
     for assignment in assignments:
-        typed_name, equals, typed = assignment.partition("=")
-        if not equals:
-            raise Mistake(f"Write a variable as NAME=VALUE, not '{assignment}'.")
-        if (name := named(typed_name, declared)) is None:
+        typed_name, *typed = re.split("[=＝]", assignment, maxsplit=1)
+        if not typed:
+            raise Mistake(f"Write a variable as NAME=VALUE, not '{shorten(assignment, 100)}'.")
+        if (key := named(typed_name, declared)) is None:
             fix = suggest(typed_name, declared)
             raise Mistake(f"This space has no variable '{typed_name.strip()}'. {fix}")
-        values[name] = declared[name].read(name, typed)
+        values[key] = declared[key].variable.accept(key, typed[0], secret=bool(declared[key].role))
     return values
 
 

@@ -61,6 +61,8 @@ class Workbench(Meter, Protocol):
     async def keep(self, picture: bytes) -> str:
         """Returns the name under which people get it."""
 
+    def task_tool(self, name: str) -> Tool | None: ...
+
 
 def exact(written: str, schema: dict[str, Any]) -> str:
     """Arguments that fit the schema, written again so that what people approve is what the tool

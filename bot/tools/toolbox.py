@@ -10,7 +10,7 @@ from bot.config.tools import BUILT_IN_TOOLS, McpServer, PythonTools, ToolSource
 from bot.errors import Mistake, Refused
 from bot.meeting.state import State, Use
 from bot.meeting.uses import writes_left
-from bot.meeting.values import Place, Turn
+from bot.meeting.values import TASK_TOOLS, Place, Turn
 from bot.project import Project
 from bot.text import suggest
 from bot.tools.built_in.code import code_executor
@@ -36,7 +36,7 @@ class Toolbox:
     async def offer(self, state: State, turn: Turn, bench: Workbench) -> list[Tool]:
         """What both the role and the act allow."""
         role, act = state.space.role(turn.speaker), state.space.act(turn.round)
-        tools = await self.granted(role.tools if role else (), state.place, bench)
+        tools = await self.granted(role.all_tools if role else (), state.place, bench)
         # A draft that may be thrown away must not have changed anything.
         competing = turn.draft and state.space.candidates > 1
         may_write = not competing and writes_left(state, turn.round) > 0
@@ -44,6 +44,7 @@ class Toolbox:
             tool
             for tool in tools
             if (may_write or not tool.write)
+            and not (competing and tool.name in TASK_TOOLS and tool.name != "search_knowledge")
             and (not act or act.tools is None or _among(tool.name, act.tools))
         ]
 
@@ -80,6 +81,8 @@ class Toolbox:
         """Those of one source, or one built-in tool."""
         if origin in BUILT_IN_TOOLS:
             return [await self._built_in(origin, place, bench)]
+        if origin in TASK_TOOLS:
+            return list(filter(None, [bench.task_tool(origin)]))
         source = self._project.config.sources.get(origin)
         if not source or not _serves(source, place):
             return []
@@ -130,9 +133,8 @@ class Toolbox:
 
     def _withdrawn(self, state: State, use: Use) -> bool:
         with suppress(Mistake):  # a template that is gone or broken leaves the meeting its copy
-            seat = state.space.cast.index(state.caller(use))  # a task card may have renamed it
-            role = self._project.space(state.space.name)[0].role(state.start.space.cast[seat])
-            return role is not None and not _among(use.call.tool, role.tools)
+            role = self._project.space(state.space.name)[0].role(state.seat(state.caller(use)))
+            return role is not None and not _among(use.call.tool, role.all_tools)
         return False
 
     def _must_exist(self, names: list[str], tools: list[Tool]) -> None:

@@ -57,7 +57,7 @@ class Meeting(RuleBasedStateMachine):
         candidates=st.sampled_from([1, 1, 2]),
         minutes=st.booleans(),
     )
-    def convene(self, tokens, output, critic, mode, candidates, minutes):
+    def convene(self, tokens, output, critic, mode, candidates, minutes, **more):
         limits = {"rounds": 2, "tokens": tokens, "output_tokens": output}
         self.table = Table(
             limits=limits,
@@ -67,6 +67,7 @@ class Meeting(RuleBasedStateMachine):
             candidates=candidates,
             roles=[role(name) for name in ("Ada", "Bob", "Cy")[: 2 + (mode != "role_play")]],
             plan_task=mode == "role_play",
+            **more,
         )
         self.policy = Policy((KIM.id, LEE.id))
         self.calls, self.bills, self.askers = [], {}, {}
@@ -229,7 +230,7 @@ class Meeting(RuleBasedStateMachine):
             events = decode(encode(Entry(0, self.table.events)).decode()).events
             assert fold(begin(events[0]), events) == self.table.state
             for at in range(len(self.table.state.said) + 1) if self.table.state.round else ():
-                forked = fold(begin(events[0]), fork("source", events, at, "Hm.", 0, events[0]))
+                forked = fold(begin(events[0]), fork("source", events, at, "Hm.", 0, (), events[0]))
                 assert len(forked.said) == at
                 assert (forked.spend.tokens, forked.unfinished, forked.ending) == (0, [], None)
 
@@ -257,6 +258,65 @@ class Writes(Meeting):
         self.begin_write(back)
 
 
+class Rules(Meeting):
+    """What a rule forbids is shown to nobody else, and runs no write, unless a person allows it."""
+
+    @initialize(
+        critic=st.sampled_from([None, "human", role("Critic")]),
+        mode=st.sampled_from(["sequential", "panel", "debate", "moderated", "role_play"]),
+        candidates=st.sampled_from([1, 1, 2]),
+        tokens=st.sampled_from([None, 4000]),
+        supervisor=st.sampled_from([None, role("Sue")]),
+        actions=st.tuples(*[st.sampled_from(["retry", "block", "ask", "stop"])] * 3),
+    )
+    def convene(self, critic, mode, candidates, tokens, supervisor, actions):
+        contents = ['!message.contains("secret")', "vars.spend < 100"]
+        rules = [{"type": "logic", "name": "logic", "content": each} for each in contents]
+        rules = zip([*rules, {"content": "Be kind."}], actions, strict=True)
+        rule_set = {"name": "all", "rules": [{**each, "on_breach": how} for each, how in rules]}
+        more = {"rule_sets": [rule_set], "shared_variables": {"spend": 0}, "supervisor": supervisor}
+        super().convene(
+            tokens, None, critic, mode, candidates, True, variables={"spend": 0}, **more
+        )
+        self.excused, self.secrets = False, {}
+
+    def send(self, command):
+        events = super().send(command)
+        if any(isinstance(event, e.WriteBegan) for event in events):
+            assert self.excused or self.table.state.variables["spend"] < 100
+        return events
+
+    @rule(text=st.sampled_from(["secret", '{"broken": []}', '{"broken": [{"rule": 1}]}']))
+    def speak(self, text):
+        state = self.table.state
+        for turn in self.table.ready[:1]:
+            if text == "secret" and not state.turns[turn].clerical:
+                self.secrets[text := f"secret {turn}."] = state.turns[turn].speaker
+            self.reserve(len(state.turns) - 1 - turn, 100)
+            if self.table.state.open.get(turn) and self.table.state.open[turn].call is not None:
+                self.answer(0, [], 0.1, text)
+
+    @rule(value=st.sampled_from([0, 150]))
+    def spend(self, value):
+        self.send(c.Hear((e.VariableSet("spend", value, LEE),)))
+
+    @precondition(lambda self: self.table.state.asks)
+    @rule(allowed=st.booleans())
+    def rule_on(self, allowed):
+        self.excused |= allowed
+        self.send(c.RuleOn(self.table.state.asks[0].id, LEE, allowed))
+
+    @invariant()
+    def no_secret_gets_out(self):
+        table = self.table
+        shown = table.shown("agent", "minutes", "rule")
+        for secret, speaker in () if self.excused else self.secrets.items():
+            others = [t for t in table.ready if table.state.turns[t].speaker != speaker]
+            assert secret not in str([shown, *map(table.prompt, others)])
+
+
+TestRules = Rules.TestCase
+TestRules.settings = settings(max_examples=300, stateful_step_count=50)
 TestAnyOrder = Meeting.TestCase
 TestAnyOrder.settings = settings(max_examples=200, stateful_step_count=50)
 TestWrites = Writes.TestCase

@@ -70,7 +70,7 @@ def test_a_fork_cannot_run_an_inherited_write_again():
     for command in (vote(0, KIM), c.BeginWrite(0, POLICY), c.Recover()):
         table.do(command)
     started = table.says("It may have run.").events[0]
-    table.state = fold(begin(started), fork("source", table.events, 1, "", 0, started))
+    table.state = fold(begin(started), fork("source", table.events, 1, "", 0, (), started))
     with pytest.raises(Refused, match="forked from"):
         table.do(c.RunAgain(0, c.Standing(KIM, POLICY)))
 

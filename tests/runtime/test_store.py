@@ -44,7 +44,7 @@ async def test_a_task_keeps_its_meetings_apart_and_takes_edits_for_the_next(fold
 
     [task] = await store.tasks()
     assert await store.conversations(task) == [task.default_conversation, second.id]
-    assert (task.variables, [agent.name for agent in task.agents]) == ({"budget": 5}, ["Cy"])
+    assert (task.defaults, [agent.name for agent in task.agents]) == ({"budget": 5}, ["Cy"])
     assert (first.state.space.cast, first.state.start.variables) == (["Bob"], {"budget": 9})
     assert (second.state.space.cast, second.state.start.variables) == (["Cy"], {"budget": 5})
 

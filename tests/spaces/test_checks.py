@@ -16,6 +16,11 @@ def problems(tmp_path, **keys):
     return [f"{each.severity}: {each.message}" for each in folder.project().check(["duo"])]
 
 
+def logic(content, **more):
+    rule = {"type": "logic", "content": content, **more}
+    return {"rule_sets": [rule], "shared_variables": {"spend": 0}}
+
+
 @pytest.mark.parametrize(
     "keys",
     [
@@ -77,6 +82,26 @@ def test_sound_prompts_pass(tmp_path, keys):
             {"critic": role("Judge", critera=["x"])},
             "error: Unknown key 'critera'. Did you mean 'criteria'?",
         ),
+        (
+            logic("vars.spnd < 5"),
+            "error: There is no shared variable 'spnd'. Did you mean 'spend'?",
+        ),
+        (logic('vars["预算"] < 5'), "error: There is no shared variable '预算'."),
+        (logic("spend < 5"), "error: The expression is given no 'spend'. Write vars.spend."),
+        (logic("vars.预算 < 5"), "error: This is not valid CEL: write a name like this one in"),
+        (logic("round > 1 and true"), "error: This is not valid CEL: write && for 'and'"),
+        (logic("speaker == “Ada”"), "error: This is not valid CEL: use plain quotes"),
+        (logic("__import__('os')"), "error: There is no function '__import__'."),
+        (logic("tool.args.n < 5"), "error: A tool call has no 'args'."),
+        (logic("private.floor < 5"), "error: No role has a private variable 'floor'."),
+        (logic("true", when="rond > 1"), "error: The expression is given no 'rond'."),
+        ({"until": "tool.write"}, "error: The expression is given no 'tool'."),
+        ({"rule_sets": [{"content": "Be kind.", "on_breach": "stop"}]}, "warning: Nobody judges"),
+        ({"roles": [role("Ada", capabilities="memry")]}, "error: There is no capability 'memry'."),
+        ({"shared_variables": {"n": {"set_by": "Ada"}}}, "warning: 'Ada' can't set it without"),
+        ({"review": {"revisions": 1}}, "warning: Nobody reviews anything here."),
+        ({"roles": [role("Ada", criteria="Short")]}, "warning: 'Ada' is not the critic"),
+        ({"limits": {"cost": 5}}, "error: Money is capped, but the model 'default' has no price."),
         ({"limits": {"output_tokens": 150}}, "warning: No turn begins"),
     ],
 )
@@ -108,12 +133,12 @@ def test_a_number_in_text_stays_as_it_was_typed(tmp_path):
 
 
 @pytest.mark.parametrize("entry", [{"tools": {"opps.drop": {}}}, {"spaces": {"on-cal": {}}}])
-def test_under_a_misspelt_policy_nobody_can_approve(tmp_path, entry):
+def test_an_edit_with_a_misspelt_policy_is_not_in_force(tmp_path, entry):
     folder = Folder(tmp_path, {})
     folder.ops()
     folder.config(approvals={"approvers": ["slack:U1"]})
     project = folder.project()
     assert project.config.approvals.approvers
-    folder.config(approvals={"approvers": ["slack:U1"], **entry})
-    assert project.config.approvals.approvers == ()
+    folder.config(approvals={"approvers": ["slack:U2"], **entry})
+    assert project.config.approvals.approvers == ("slack:U1",)
     assert "Did you mean" in project.check([])[0].message

@@ -7,7 +7,7 @@ import pytest
 from bot.errors import Mistake
 from bot.project import Project
 from bot.spaces.variables import read_values
-from tests.support import Folder
+from tests.support import Folder, role
 
 SPACE = """\
 name: 评审
@@ -155,12 +155,22 @@ def test_built_in_roles_have_a_boundary_and_keep_it_short(folder):
         assert space.mode == "role_play" or any("150 words" in rule.content for rule in space.rules)
 
 
-def test_a_bad_edit_keeps_the_last_config_but_no_approver(folder):
-    folder.config(approvals={"approvers": ["slack:U1"]}, minutes_to_channel=True)
+def test_after_a_bad_edit_the_last_good_files_stay_in_force_until_they_are_mended(folder):
+    folder.config(minutes_to_channel=True)
+    file = folder.write("spaces/file.yaml", {"name": "评审", "roles": [role("Ada")]})
     project = folder.project()
-    assert project.config.approvals.approvers == ("slack:U1",)
-    folder.write("greenroom.yaml", "approvals: [")
-    assert (project.config.minutes_to_channel, project.config.approvals.approvers) == (True, ())
+    good = project.space("评审")
+    for broken in ("name: [", "name: 评审\nroles: [Nobody]"):
+        folder.write("greenroom.yaml", "approvals: [")
+        file.write_text(broken)
+        assert (project.config.minutes_to_channel, project.space("评审")) == (True, good)
+        assert ["greenroom.yaml" in fault for fault in project.bad_edits("评审")] == [True, False]
+    folder.config()
+    file.unlink()
+    with pytest.raises(Mistake, match="There is no space"):
+        project.space("评审")
+    folder.space("评审")
+    assert project.bad_edits("评审") == []
 
 
 def test_the_environment_wins_over_an_env_file_saved_on_windows(tmp_path):
@@ -190,9 +200,9 @@ def test_the_environment_wins_over_an_env_file_saved_on_windows(tmp_path):
 )
 def test_a_value_is_read_by_its_type(folder, declared, typed, value):
     folder.space(shared_variables={"预算": declared})
-    variables = folder.project().space("duo")[0].shared_variables
+    space = folder.project().space("duo")[0]
     if value is None:
         with pytest.raises(Mistake, match="'预算' must be"):
-            read_values(variables, [f"预算={typed}"])
+            read_values(space, [f"预算={typed}"])
     else:
-        assert read_values(variables, [f"预算={typed}"]) == {"预算": value}
+        assert read_values(space, [f"预算={typed}"]) == {"预算": value}

@@ -16,3 +16,6 @@ Assignments = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Set a variable. Repeats.")
 ]
 Conversation = Annotated[str, Argument(help="A conversation's id, or the start of it.")]
+Channel = Annotated[
+    str | None, Option(metavar="ID", help="Such as slack:C012AB3CD. Left out: the terminal.")
+]

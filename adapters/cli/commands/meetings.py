@@ -20,6 +20,10 @@ def run(
     roles: Annotated[
         list[str] | None, Option("--role", metavar="NAME", help="Seat only these roles. Repeats.")
     ] = None,
+    rounds: Annotated[int | None, Option(min=1, help="Play this many rounds, at most.")] = None,
+    until: Annotated[
+        str | None, Option(metavar="CEL", help="End once this holds, such as 'vars.agreed'.")
+    ] = None,
     topics: Annotated[
         Path | None, Option(metavar="FILE", help="Hold a meeting for each line of this file.")
     ] = None,
@@ -32,7 +36,7 @@ def run(
         raise Mistake("Give either a TOPIC or '--topics FILE'.")
     from adapters.cli import batch, holding
 
-    planner = holding.Planner(space, assignments or [], roles or [], model)
+    planner = holding.Planner(space, assignments or [], roles or [], model, rounds, until)
     if topics:
         raise typer.Exit(batch.run(planner, topics, jobs, as_json))
     raise typer.Exit(holding.run(planner, topic or "", as_json))

@@ -43,17 +43,18 @@ def export(
     truncated: Annotated[
         bool, Option("--include-truncated", help="In training formats too.")
     ] = False,
+    private: Annotated[bool, Option("--private", help="Include private variables.")] = False,
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE")] = None,
 ) -> None:
     """Write conversations as Markdown, JSON Lines or training data."""
     from adapters.cli import exporting
 
-    exporting.export(conversations or [], form, space, truncated, output)
+    exporting.export(conversations or [], form, space, truncated, private, output)
 
 
 @app.command()
 def stats(as_json: Json = False) -> None:
-    """Show endings, rounds and tokens for each space."""
+    """Show endings and rounds for each space, and where the money went."""
     from adapters.cli import statistics
 
     statistics.show(as_json)

@@ -1,0 +1,85 @@
+"""What comes of broken rules: which of them decides, and what a person may say to it."""
+
+import math
+
+from bot.errors import Refused
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.conditions import Finding, reported
+from bot.meeting.endings import close
+from bot.meeting.reviews import must_be_a_critic
+from bot.meeting.state import State, Use
+from bot.meeting.values import Action
+
+RETRIES = 2  # of one speaker's go
+STRICTEST_FIRST = ("stop", "block", "ask", "retry")
+
+
+def judged(
+    state: State, findings: list[Finding], turn: int | None = None, use: Use | None = None
+) -> list[e.Event]:
+    """Every broken rule is named. Of those that do more than warn, the highest priority decides."""
+    rules, number = state.space.all_rules, use.id if use else None
+    known = {b.event.rule for b in state.breaches if (b.event.turn, b.event.use) == (turn, number)}
+    faults = [each for each in findings if each.unevaluable]
+    events = [event for f in faults for event in reported(state, rules[f.rule].label, f.why)]
+    if use and use.call.write and faults:
+        why = f"it can't be evaluated, as {faults[0].why}"
+        return [*events, e.Breached(len(state.breaches), faults[0].rule, why, "block", use=number)]
+    about_state = turn is None and use is None
+    broken = [f for f in findings if not f.unevaluable and (about_state or f.rule not in known)]
+    deciding = min(
+        (each for each in broken if rules[each.rule].action != "warn"),
+        key=lambda f: (
+            rules[f.rule].priority or math.inf,
+            STRICTEST_FIRST.index(rules[f.rule].action),
+        ),
+        default=None,
+    )
+    for index, each in enumerate(sorted(broken, key=lambda f: f is deciding), len(state.breaches)):
+        action = (
+            _action(state, each, turn, about_state) if deciding in (None, each) else "outranked"
+        )
+        events.append(e.Breached(index, each.rule, each.why, action, turn, number))
+    return events
+
+
+def sequel(state: State) -> list[e.Event]:
+    """A call that broke a rule does not run, and a rule that says so ends the meeting."""
+    for breach in state.breaches:
+        fired = breach.event
+        if fired.use is not None and breach.forbids and not state.uses[fired.use].end:
+            why = (
+                f"It was not run: it breaks {state.space.all_rules[fired.rule].label}: {fired.why}."
+            )
+            again = " Try another way." if fired.action == "retry" else " Do not try it again."
+            return [e.ToolFinished(fired.use, "error", why + again, code="rule")]
+    if state.doomed and not (state.ending or state.closing):
+        rule = state.space.all_rules[state.doomed.rule]
+        return close(state, "rule", f"It broke {rule.label}: {state.doomed.why}.")
+    # Nobody is asked about a call that has been denied or edited meanwhile.
+    moot = (b for b in state.asks if b.event.use is not None and state.uses[b.event.use].end)
+    return [e.Ruled(breach.id, None, False) for breach in moot]
+
+
+def rule_on(state: State, command: c.RuleOn) -> list[e.Event]:
+    if command.breach not in [breach.id for breach in state.asks]:
+        raise Refused("This is no longer waiting for an answer.")
+    must_be_a_critic(state, command.by, command.groups)
+    return [e.Ruled(command.breach, command.by, command.allowed)]
+
+
+def _action(state: State, finding: Finding, turn: int | None, about_state: bool) -> Action:
+    action = state.space.all_rules[finding.rule].action
+    if action == "ask" and (state.nobody_to_ask or state.closing):
+        return "stop" if about_state else "block"
+    if turn is not None and action in ("retry", "block"):
+        speaker = state.turns[turn].speaker
+        # One bad draft among several is no reason to lose the others.
+        again = action == "retry" or (state.space.candidates > 1 and state.turns[turn].draft)
+        return (
+            "retry"
+            if again and state.retries.get(speaker, 0) < RETRIES and not state.closing
+            else "block"
+        )
+    return action

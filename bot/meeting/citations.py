@@ -1,0 +1,38 @@
+"""A citation stands only if the passage that it names was retrieved in this meeting."""
+
+import re
+
+from bot.meeting import events as e
+from bot.meeting.state import State
+from bot.spaces.wording import Wording
+from bot.text import fold
+
+_NUMBERS = r"§+\s*\d{1,9}(?:\s*(?:[,，、&]|and|[-–])\s*§?\s*\d{1,9})*"
+_ONE = re.compile(rf"(?P<document>[^§]*?)[\s,，]*(?P<numbers>{_NUMBERS})[\s;；,，]*")
+# In brackets, or else with a file's name: "§ 17 of the Act" is no citation of ours.
+_CITED = re.compile(
+    rf"""[\[【](?P<inner>[^\[\]【】"\n]{{0,200}}§[^\[\]【】"\n]{{1,200}})[\]】]"""
+    rf"|(?P<bare>(?<![\w./-])[\w./-]{{1,200}}\.(?:md|markdown|txt|pdf|docx)[ ,]*{_NUMBERS})"
+)
+
+
+def checked(state: State, text: str) -> str:
+    if "§" not in text or not any(role.knowledge_bases for role in state.space.roles):
+        return text
+    retrieved = {
+        (fold(passage.document), passage.number): passage.citation
+        for item in state.history
+        if isinstance(item, e.Retrieved)
+        for passage in item.passages
+    }
+    unknown = Wording(state.space, state.start.topic)("no_source")
+
+    def rewritten(found: re.Match[str]) -> str:
+        cited = (
+            retrieved.get((fold(one["document"].strip("*`")), int(number)), unknown)
+            for one in _ONE.finditer(found["inner"] or found["bare"])
+            for number in re.findall(r"\d+", one["numbers"])
+        )
+        return " ".join(dict.fromkeys(cited)) or unknown
+
+    return _CITED.sub(rewritten, text)

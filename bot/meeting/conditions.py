@@ -1,0 +1,106 @@
+"""What rules and triggers can see of a meeting, and whether each of them holds."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from bot.meeting import events as e
+from bot.meeting.state import State, Use
+from bot.meeting.values import SET_PRIVATE
+from bot.meeting.variables import proposed
+from bot.spaces import logic
+from bot.spaces.templates import Rule
+from bot.spaces.variables import show_value
+from bot.text import shorten
+
+NAMES = ("vars", "private", "round", "speaker", "message", "elapsed")
+CALL_NAMES = (*NAMES, "tool")
+TOOL_FIELDS = ("name", "arguments", "write")
+
+Subject = Literal["call", "turn", "state"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: int  # its place among the space's rules
+    why: str
+    unevaluable: bool = False
+
+
+def subject_of(rule: Rule) -> Subject:
+    """What a logic rule judges follows from what it looks at."""
+    names = logic.names_in(rule.content) | logic.names_in(rule.when or "true")
+    return (
+        "call"
+        if "tool" in names
+        else "turn"
+        if names & {"message", "speaker", "private"}
+        else "state"
+    )
+
+
+class Scene:
+    """The meeting as it stands, or with a turn just written, or with a call proposed."""
+
+    def __init__(
+        self,
+        state: State,
+        now: float,
+        speaker: str | None = None,
+        message: str | None = None,
+        use: Use | None = None,
+    ) -> None:
+        last = state.said[-1] if state.said else None
+        if speaker is None:
+            speaker = "" if last is None else state.turns[last].speaker
+        if message is None:
+            message = "" if last is None else state.text(last)
+        self._state = state
+        self._context: dict[str, Any] = {
+            "vars": state.variables | (proposed(state, use) if use else {}),
+            "private": state.private.get(state.seat(speaker), {}),
+            "round": state.round,
+            "speaker": speaker,
+            "message": message,
+            "elapsed": max(now - state.began, 0.0) if state.began else 0.0,
+        }
+        if use:
+            arguments = json.loads(use.call.arguments)
+            self._context["tool"] = {
+                "name": use.call.tool,
+                "arguments": arguments,
+                "write": use.call.write,
+            }
+
+    def holds(self, expression: str) -> bool:
+        """Raises `Unevaluable`, with a cause that is fit to be posted."""
+        try:
+            return logic.holds(expression, self._context)
+        except logic.Unevaluable:
+            if self._is_secret(expression):
+                raise logic.Unevaluable(
+                    "a private variable is missing or of another type"
+                ) from None
+            raise
+
+    def check(self, number: int, rule: Rule) -> Finding | None:
+        try:
+            if (rule.when and not self.holds(rule.when)) or self.holds(rule.content):
+                return None
+        except logic.Unevaluable as error:
+            return Finding(number, str(error), unevaluable=True)
+        values = self._context["vars"]
+        looked_at = (name for name in logic.members_in(rule.content, "vars") if name in values)
+        facts = ", ".join(f"{name} = {shorten(show_value(values[name]), 60)}" for name in looked_at)
+        why = rule.description.rstrip(".。") or f"{shorten(rule.content, 200)} does not hold"
+        return Finding(number, f"{why} ({facts})" if facts else why)
+
+    def _is_secret(self, expression: str) -> bool:
+        tool = self._context.get("tool", {}).get("name")
+        return tool == SET_PRIVATE or "private" in logic.names_in(expression)
+
+
+def reported(state: State, subject: str, why: str) -> list[e.Event]:
+    """Each fault is told once."""
+    fault = e.Unevaluable(subject, why)
+    return [] if fault in state.faults else [fault]

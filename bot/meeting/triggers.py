@@ -1,0 +1,38 @@
+"""Conditions that steer a meeting: a prose rule's `when`, and the space's `until`."""
+
+from dataclasses import replace
+
+from bot.meeting import events as e
+from bot.meeting.conditions import Scene, reported
+from bot.meeting.state import State
+from bot.meeting.values import Turn
+from bot.spaces.logic import Unevaluable
+
+
+def opening(state: State, turns: list[Turn], now: float) -> list[e.Event]:
+    """Opens agents' turns, each with the rules whose triggers hold, or can't be evaluated."""
+    rules = enumerate(state.space.all_rules)
+    triggered = [(n, rule) for n, rule in rules if rule.when and rule.type != "logic"]
+    faults, opened = list[e.Event](), list[e.Event]()
+    for turn in turns:
+        in_force = []
+        for number, rule in () if turn.clerical else triggered:
+            try:
+                applies = Scene(state, now, turn.speaker).holds(rule.when)
+            except Unevaluable as error:
+                applies = True
+                faults += reported(state, f"the trigger of {rule.label}", str(error))
+            in_force += [number] * applies
+        opened.append(e.TurnOpened(replace(turn, rules=tuple(in_force))))
+    return [*dict.fromkeys(faults), *opened]
+
+
+def until(state: State, now: float) -> list[e.Event]:
+    """Looked at after each turn."""
+    if not state.space.until or state.concluded or not state.taken or state.drafts:
+        return []
+    try:
+        met = Scene(state, now).holds(state.space.until)
+    except Unevaluable as error:
+        return reported(state, "the condition 'until'", str(error))
+    return [e.Noted("The meeting's condition is met."), e.Concluded()] if met else []

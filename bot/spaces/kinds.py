@@ -1,0 +1,45 @@
+"""Kinds of value that people write in templates and in the config."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+
+def _one_or_more(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def listed(value: Any) -> Any:
+    """One name needs no brackets, but several do."""
+    if isinstance(value, str) and "," in value:
+        raise ValueError(f"write several as a list: [{value}]")
+    return _one_or_more(value)
+
+
+def chat_id(written: str) -> str:
+    if not re.fullmatch(r"slack:[A-Z][A-Z0-9_]*|discord:\d+", written):
+        raise ValueError(
+            f"'{written}' is not an id. Write the platform and the id, not a name, "
+            "as in slack:U012AB3CD or discord:80351110224678912"
+        )
+    return written
+
+
+Text = Annotated[str, Field(min_length=1)]
+Name = Annotated[
+    Text,
+    Field(max_length=70, pattern=r"^[^\x00-\x08\x0e-\x1f]*$"),
+    AfterValidator(lambda name: " ".join(name.split())),
+]
+Names = Annotated[tuple[Text, ...], BeforeValidator(listed)]
+ChatId = Annotated[str, AfterValidator(chat_id)]
+ChatIds = Annotated[tuple[ChatId, ...], BeforeValidator(listed)]
+Count = Annotated[int, Field(ge=1)]
+Money = Annotated[float, Field(ge=0.000001, le=1e9)]
+Seconds = Annotated[float, Field(gt=0, le=365 * 86400)]
+Sentences = Annotated[tuple[Text, ...], BeforeValidator(_one_or_more)]
+# YAML reads a bare `true` as a value, not as text.
+Expression = Annotated[
+    Text, BeforeValidator(lambda v: str(v).lower() if isinstance(v, bool) else v)
+]
