@@ -3,34 +3,58 @@
 import asyncio
 import hashlib
 from collections import defaultdict
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from redis.asyncio import Redis
 
 from bot.config.knowledge import KnowledgeEntry
 from bot.documents import text_of
 from bot.errors import Mistake
-from bot.knowledge import stored
+from bot.knowledge import snapshots, stored
+from bot.knowledge.library import Progress
 from bot.knowledge.passages import citable, split
 from bot.llm.meter import Meter
 from bot.meeting.values import Passage
 from bot.project import Project
-from bot.text import clip, fold, named, suggest, well_formed
+from bot.text import clip, fold, named, shorten, suggest, well_formed
 
 if TYPE_CHECKING:
-    from bot.knowledge.bm25 import Bm25
+    from bot.knowledge.graph import Graph
     from bot.llm.client import Models
 
 MOST_BYTES = 20_000_000  # of one file
 LONGEST_QUERY = 8000
+LONGEST_NAME = 70
 
 Change = Literal["added", "updated", "unchanged"]
+
+
+class Index(Protocol):
+    """What each type provides, over the passages that a base had when it was opened."""
+
+    async def search(self, query: str, count: int, meter: Meter) -> list[Passage]: ...
+
+    async def close(self) -> None: ...
 
 
 def entry_for(project: Project, name: str) -> KnowledgeEntry:
     """A base that the config does not declare has the default settings."""
     declared = project.config.knowledge_bases
     return declared[known] if (known := named(name, declared)) else KnowledgeEntry()
+
+
+async def names(project: Project, redis: Redis) -> list[str]:
+    """Of the bases that are declared, or have documents."""
+    held = [base.name for base in await stored.bases(redis)]
+    known = {fold(name): name for name in (*held, *project.config.knowledge_bases)}
+    return [known[each] for each in sorted(known)]
+
+
+def check_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
+        raise Mistake(f"Give the base a name of 1 to {LONGEST_NAME} printable characters.")
+    return name
 
 
 def check_size(name: str, size: int) -> None:
@@ -45,20 +69,26 @@ class Bases:
         self._project = project
         self._redis = redis
         self._models = models
-        self._indexes: dict[str, tuple[str, Bm25]] = {}
-        self._loading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._indexes: dict[str, tuple[object, Index]] = {}
+        self._in_use: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def names(self) -> list[str]:
-        """Of the bases that are declared, or have documents."""
-        held = [base.name for base in await stored.bases(self._redis)]
-        names = {fold(name): name for name in (*held, *self._project.config.knowledge_bases)}
-        return [names[each] for each in sorted(names)]
+    async def require(self, name: str) -> stored.Base:
+        """Raises `Mistake` if the base has no documents."""
+        if base := await stored.base(self._redis, name):
+            return base
+        name = shorten(name, LONGEST_NAME)
+        raise Mistake(
+            f"The knowledge base '{name}' has no documents. Add some with "
+            f"'greenroom knowledge add {name} FILE', or attach them to "
+            f"'@Greenroom knowledge add {name}'."
+        )
 
     async def documents(self, name: str) -> list[stored.Document]:
         return await stored.documents(self._redis, name)
 
     async def add(self, name: str, document: str, content: bytes) -> Change:
-        """Replaces any document of that name."""
+        """Replaces any document of that name. Call `index` after the last one."""
+        name = check_name(name)
         base = await stored.base(self._redis, name)
         document, size = citable(document), entry_for(self._project, name).passage_characters
         check_size(document, len(content))
@@ -74,8 +104,25 @@ class Bases:
         await stored.put(self._redis, base.name if base else name, digest, text)
         return "updated" if before else "added"
 
+    async def index(self, name: str, meter: Meter, progress: Progress = lambda *_: None) -> bool:
+        """Brings a graph up to date with its documents. False if there was nothing to do."""
+        base, entry = await self.require(name), entry_for(self._project, name)
+        if not entry.is_graph:
+            return False
+        return await self._graph(base, entry).update(meter, progress)
+
+    async def unindexed(self, name: str) -> set[str]:
+        """The documents that a search would miss, in whole or in part, until `index` has run."""
+        entry = entry_for(self._project, name)
+        if not entry.is_graph:
+            return set()
+        header = await snapshots.header(self._redis, name)
+        held = header.passages if header and header.type == entry.type else frozenset()
+        passages = await stored.passages(self._redis, name)
+        return {each.document for each in passages if snapshots.id_of(each) not in held}
+
     async def remove(self, name: str, document: str) -> None:
-        base = await self._base(name)
+        base = await self.require(name)
         if not await stored.document(self._redis, name, citable(document)):
             fix = suggest(document, [each.name for each in await self.documents(name)])
             raise Mistake(f"'{base.name}' has no document '{document}'. {clip(fix, 500)}")
@@ -83,28 +130,30 @@ class Bases:
 
     async def search(self, name: str, query: str, meter: Meter) -> list[Passage]:
         """Best first."""
-        index = await self._index(await self._base(name))
-        count = entry_for(self._project, name).passages
-        return await asyncio.to_thread(index.search, well_formed(query[:LONGEST_QUERY]), count)
+        async with self._in_use[fold(name)]:
+            base, entry = await self.require(name), entry_for(self._project, name)
+            index = await self._opened(base, entry)
+            return await index.search(well_formed(query[:LONGEST_QUERY]), entry.passages, meter)
 
     async def close(self) -> None:
-        self._indexes.clear()
+        while self._indexes:
+            await self._indexes.popitem()[1][1].close()
 
-    async def _base(self, name: str) -> stored.Base:
-        if base := await stored.base(self._redis, name):
-            return base
-        raise Mistake(
-            f"The knowledge base '{name}' has no documents. Add some with "
-            f"'greenroom knowledge add {name} FILE', or attach them to "
-            f"'@Greenroom knowledge add {name}'."
-        )
+    async def _opened(self, base: stored.Base, entry: KnowledgeEntry) -> Index:
+        name, stamp = fold(base.name), (base.revision, entry)
+        if name in self._indexes and self._indexes[name][0] != stamp:
+            await self._indexes.pop(name)[1].close()
+        if name not in self._indexes:
+            index = self._graph(base, entry) if entry.is_graph else await self._bm25(base)
+            self._indexes[name] = stamp, index
+        return self._indexes[name][1]
 
-    async def _index(self, base: stored.Base) -> "Bm25":
+    async def _bm25(self, base: stored.Base) -> Index:
         from bot.knowledge.bm25 import Bm25
 
-        name = fold(base.name)
-        async with self._loading[name]:
-            if name not in self._indexes or self._indexes[name][0] != base.revision:
-                passages = await stored.passages(self._redis, base.name)
-                self._indexes[name] = base.revision, await asyncio.to_thread(Bm25, passages)
-            return self._indexes[name][1]
+        return await asyncio.to_thread(Bm25, await stored.passages(self._redis, base.name))
+
+    def _graph(self, base: stored.Base, entry: KnowledgeEntry) -> "Graph":
+        from bot.knowledge.graph import Graph
+
+        return Graph(self._project, self._redis, self._models, base.name, entry)

@@ -1,11 +1,13 @@
-"""The default type: BM25 over an index in memory. This blocks, so call it in a thread."""
+"""The default type: BM25 over an index that each process builds in memory."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 
 import tantivy
 from tantivy import Filter, Occur, Query
 
+from bot.llm.meter import Meter
 from bot.meeting.values import Passage
 from bot.text import UNSPACED, terms
 
@@ -14,6 +16,7 @@ CHARACTER = re.compile(f"[{UNSPACED}]")
 
 class Bm25:
     def __init__(self, passages: Sequence[Passage]) -> None:
+        """This blocks, so call it in a thread."""
         self._passages = passages
         self._analyzer = (
             tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
@@ -38,7 +41,13 @@ class Bm25:
         index.reload()
         self._searcher = index.searcher()
 
-    def search(self, query: str, count: int) -> list[Passage]:
+    async def search(self, query: str, count: int, meter: Meter) -> list[Passage]:
+        return await asyncio.to_thread(self._best, query, count)
+
+    async def close(self) -> None:
+        """It holds nothing but memory."""
+
+    def _best(self, query: str, count: int) -> list[Passage]:
         """The query is only ever words: nothing in it is an operator."""
         words = dict.fromkeys(self._analyzer.analyze(" ".join(terms(query))))
         wanted = [(Occur.Should, Query.term_query(self._schema, "terms", w, "freq")) for w in words]

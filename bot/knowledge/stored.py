@@ -20,7 +20,10 @@ BASES = keys.knowledge("bases")  # hash: a base's name -> its `Base`
 # Each base has these keys:
 DOCUMENTS = "documents"  # hash: a document's name -> its `Document`
 TEXTS = "texts"  # hash: a document's name -> its `Text`
-PARTS = (DOCUMENTS, TEXTS)
+GRAPH = "graph"  # list: a `Header`, then the `Piece`s of a zip of the library's files
+REPLIES = "replies"  # hash: the digest of a request to a model -> its `Reply`
+PARTS = (DOCUMENTS, TEXTS, GRAPH, REPLIES)
+# While its graph is built it has "indexing", a lock, and a "draft-…" of the graph. Both expire.
 
 # KEYS: the bases, then the base's own. ARGV: the base, what it becomes, the document.
 REMOVE = """
@@ -105,15 +108,15 @@ async def put(redis: Redis, base: str, digest: str, text: Text) -> None:
     async with redis.pipeline() as pipe:
         pipe.hset(key(TEXTS, base), fold(entry.name), text.model_dump_json())
         pipe.hset(key(DOCUMENTS, base), fold(entry.name), entry.model_dump_json())
-        pipe.hset(BASES, fold(base), _revised(base))
+        pipe.hset(BASES, fold(base), revised(base))
         await pipe.execute()
 
 
 async def remove(redis: Redis, base: str, name: str) -> None:
     """All that is kept of a base goes with its last document."""
     names = [BASES, *(key(part, base) for part in PARTS)]
-    await redis.register_script(REMOVE)(names, [fold(base), _revised(base), fold(name)])
+    await redis.register_script(REMOVE)(names, [fold(base), revised(base), fold(name)])
 
 
-def _revised(base: str) -> str:
+def revised(base: str) -> str:
     return Base(name=base, revision=secrets.token_hex(8)).model_dump_json()

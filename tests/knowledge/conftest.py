@@ -1,9 +1,14 @@
+import os
 from contextlib import aclosing
 
 import pytest
 
 from bot.knowledge.bases import Bases
 from bot.llm.client import Models
+from tests.knowledge.graphs import GraphModel
+
+# `.ci/run --graphs` installs the libraries, and sets this.
+collect_ignore = [] if os.environ.get("GRAPHRAG_PYTHON") else ["test_libraries.py"]
 
 
 class Replicas:
@@ -29,3 +34,9 @@ async def replica(folder, store):
 @pytest.fixture
 def bases(replica):
     return replica()
+
+
+@pytest.fixture
+async def model():
+    async with GraphModel() as model:
+        yield model

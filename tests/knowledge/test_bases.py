@@ -4,6 +4,7 @@ import pytest
 
 from bot.errors import Mistake
 from bot.knowledge import stored
+from bot.knowledge.bases import names
 
 HANDBOOK = b"""\
 # Leave
@@ -42,14 +43,14 @@ async def test_a_search_finds_the_best_passages_first(bases, query, expected):
     assert await cited(bases, query) == expected
 
 
-async def test_a_replica_notices_each_change(bases, replica, db):
+async def test_a_replica_notices_each_change(bases, replica, folder, store, db):
     other = replica()
     assert await bases.add("Handbook", "a.md", b"Cats purr.") == "added"
     assert await cited(other, "cats") == ["[a.md §1]"]
     assert await bases.add("HANDBOOK", "a.md", b"Dogs bark.") == "updated"
     await bases.add("handbook", "b.md", b"Cats nap.")
     assert await cited(other, "cats") == ["[b.md §1]"]
-    assert await other.names() == ["Handbook"]
+    assert await names(folder.project(), store.redis) == ["Handbook"]
     await bases.remove("handbook", "B.md")
     assert await cited(other, "cats") == []
     await bases.remove("handbook", "a.md")

@@ -1,0 +1,156 @@
+"""The types `lightrag`, `graphiti` and `graphrag`: a graph that models build from the passages."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from redis.asyncio import Redis
+from redis.exceptions import RedisError
+
+from bot.config.knowledge import KnowledgeEntry
+from bot.errors import Mistake
+from bot.knowledge import snapshots, stored
+from bot.knowledge.calls import Calls
+from bot.knowledge.library import Library, Progress, python_for
+from bot.knowledge.replies import Replies
+from bot.knowledge.snapshots import Header, id_of
+from bot.llm.client import Models
+from bot.llm.embeddings import Embedder
+from bot.llm.endpoints import endpoint
+from bot.llm.meter import Meter
+from bot.meeting.values import Passage
+from bot.project import Project
+
+LONGEST_QUERY = 3000  # in any script, within the 8,192 tokens that embedding models tend to take
+
+
+class Graph:
+    def __init__(
+        self, project: Project, redis: Redis, models: Models, base: str, entry: KnowledgeEntry
+    ) -> None:
+        self._python = python_for(project, entry)
+        self._project = project
+        self._redis = redis
+        self._models = models
+        self._base = base
+        self._entry = entry
+        self._library: Library | None = None
+        self._header: Header | None = None
+        self._passages: dict[str, Passage] = {}
+
+    async def search(self, query: str, count: int, meter: Meter) -> list[Passage]:
+        """Never builds anything, so that a meeting pays only for its own query."""
+        if not query.strip():
+            return []
+        async with self._calling(meter, None) as calls:
+            try:
+                library, header = await self._opened(calls)
+                # The graph may still hold passages that have since been removed.
+                gone = len(header.passages - self._passages.keys())
+                found = await library.do(
+                    "search", calls, query=query[:LONGEST_QUERY], count=count + min(gone, 50)
+                )
+            except BaseException:
+                await self.close()
+                raise
+        return [self._passages[id_] for id_ in dict.fromkeys(found) if id_ in self._passages][
+            :count
+        ]
+
+    async def update(self, meter: Meter, progress: Progress) -> bool:
+        """False if the graph was up to date."""
+        replies = Replies(self._redis, self._base)
+        async with self._alone(), self._calling(meter, replies) as calls:
+            try:
+                changed = await self._build(calls, progress)
+            finally:
+                await self.close()
+            if changed:
+                await replies.drop_unused()
+        return changed
+
+    async def close(self) -> None:
+        library, self._library = self._library, None
+        if library:
+            await library.close()
+
+    @property
+    def _embedding_model(self) -> str:
+        return endpoint(self._project, self._entry.embedding_model).model
+
+    def _fitting(self, header: Header | None) -> Header | None:
+        """Another library's graph, or one with another model's vectors, is of no use."""
+        wanted = self._entry.type, self._embedding_model
+        return header if header and (header.type, header.embedding_model) == wanted else None
+
+    async def _build(self, calls: Calls, progress: Progress) -> bool:
+        redis, base = self._redis, self._base
+        texts = {id_of(each): each.text for each in await stored.passages(redis, base)}
+        before = self._fitting(await snapshots.header(redis, base))
+        if not texts or (before and before.passages == texts.keys()):
+            return False
+        self._library = library = Library(self._python, self._entry)
+        before = before and await snapshots.load(redis, base, library.folder)
+        await library.start()
+        await library.do("ready", calls)  # a missing library is found before anything is paid
+        header = Header(
+            type=self._entry.type,
+            embedding_model=self._embedding_model,
+            dimensions=before.dimensions if before else len((await calls.embed(["size"]))[0]),
+            passages=frozenset(texts),
+        )
+        await library.do("open", calls, dimensions=header.dimensions)
+        held = sorted(before.passages) if before else []
+        await library.do("update", calls, progress, texts=texts, held=held)
+        await library.stop()
+        await snapshots.save(redis, base, header, library.folder)
+        return True
+
+    async def _opened(self, calls: Calls) -> tuple[Library, Header]:
+        if self._library and (header := self._fitting(self._header)):
+            return self._library, header
+        await self.close()
+        self._library = library = Library(self._python, self._entry)
+        self._header = await snapshots.load(self._redis, self._base, library.folder)
+        if not (header := self._fitting(self._header)):
+            raise Mistake(
+                f"The knowledge base '{self._base}' has no {self._entry.type} graph for the model "
+                f"'{self._embedding_model}' yet. Run 'greenroom knowledge index {self._base}'."
+            )
+        passages = await stored.passages(self._redis, self._base)
+        self._passages = {id_of(each): each for each in reversed(passages)}
+        await library.start()
+        await library.do("open", calls, dimensions=header.dimensions)
+        return library, header
+
+    @asynccontextmanager
+    async def _calling(self, meter: Meter, replies: Replies | None) -> AsyncIterator[Calls]:
+        project, entry = self._project, self._entry
+        chat = endpoint(project, entry.model)
+        embedder = await asyncio.to_thread(Embedder, endpoint(project, entry.embedding_model))
+        try:
+            yield Calls(self._models, chat, embedder, meter, project.secrets, replies)
+        finally:
+            await embedder.close()
+
+    @asynccontextmanager
+    async def _alone(self) -> AsyncIterator[None]:
+        """Waits for any other process that is indexing this base, so that only one pays."""
+        seconds = self._project.settings.greenroom_lease_seconds
+        key = stored.key("indexing", self._base)
+        lock = self._redis.lock(key, timeout=seconds, sleep=0.2, thread_local=False)
+
+        async def renew() -> None:
+            while True:
+                await asyncio.sleep(seconds / 4)
+                with suppress(RedisError):
+                    await lock.reacquire()
+
+        await lock.acquire()
+        renewing = asyncio.create_task(renew())
+        try:
+            yield
+        finally:
+            renewing.cancel()
+            with suppress(RedisError):
+                await lock.release()

@@ -1,0 +1,1 @@
+"""What runs in a graph library's process. It imports nothing from the rest of Greenroom."""

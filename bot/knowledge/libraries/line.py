@@ -1,0 +1,52 @@
+"""The line to Greenroom: one JSON object a line, on standard input and output."""
+
+import asyncio
+import itertools
+import json
+import os
+import queue
+import sys
+import threading
+from concurrent.futures import Future
+from typing import Any
+
+
+class Line:
+    def __init__(self) -> None:
+        self.orders: queue.Queue[Any] = queue.Queue()
+        self._out = os.fdopen(os.dup(1), "w")
+        os.dup2(2, 1)  # whatever a library prints stays off the line
+        self._writing = threading.Lock()
+        self._numbers = itertools.count()
+        self._awaited: dict[int, Future[Any]] = {}
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def say(self, **message: object) -> None:
+        with self._writing:
+            print(json.dumps(message), file=self._out, flush=True)
+
+    def ask(self, kind: str, **request: object) -> Future[Any]:
+        """There is no failed answer: if a call fails, Greenroom ends this process."""
+        number, answer = next(self._numbers), Future[Any]()
+        answer.set_running_or_notify_cancel()
+        self._awaited[number] = answer
+        self.say(ask=[number, kind, request])
+        return answer
+
+    async def complete(self, messages: list[Any], schema: object = None) -> str:
+        return str(
+            await asyncio.wrap_future(self.ask("complete", messages=messages, schema=schema))
+        )
+
+    async def embed(self, texts: list[str]) -> list[list[float]]:
+        return list(await asyncio.wrap_future(self.ask("embed", texts=list(texts))))
+
+    def _listen(self) -> None:
+        try:
+            for message in map(json.loads, sys.stdin):
+                if "order" in message:
+                    self.orders.put(message)
+                else:
+                    self._awaited.pop(message["reply"]).set_result(message["value"])
+        finally:
+            os._exit(0)  # Greenroom is gone

@@ -1,0 +1,49 @@
+"""One call to an embedding model."""
+
+import httpx2
+import openai
+from pydantic import BaseModel
+
+from bot.llm.endpoints import Endpoint
+from bot.llm.failures import ADDRESS, ModelFailure, explain
+from bot.llm.wire import Usage
+
+
+class _Vector(BaseModel):
+    index: int = 0
+    embedding: list[float]
+
+
+class _Vectors(BaseModel):
+    data: list[_Vector]
+    usage: Usage | None = None
+
+
+class Embedder:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        self._client = openai.AsyncOpenAI(
+            base_url=endpoint.base_url,
+            api_key=endpoint.key or "none",
+            timeout=endpoint.timeout,
+            max_retries=0,
+        )
+
+    async def embed(self, texts: list[str]) -> tuple[list[list[float]], Usage | None]:
+        """A vector for each text, and the bill if one came. Raises `ModelFailure`."""
+        body = {"model": self.endpoint.model, "input": texts}
+        try:
+            answer = await self._client.post("/embeddings", cast_to=object, body=body)
+            read = _Vectors.model_validate(answer)
+        except (openai.APIError, httpx2.HTTPError) as error:
+            raise explain(error, self.endpoint) from None
+        except ValueError:
+            read = _Vectors(data=[])
+        if len(read.data) != len(texts):
+            cause = f"The model '{self.endpoint.model}' did not answer with a vector for each text."
+            raise ModelFailure(cause, ADDRESS, lasting=True)
+        vectors = [each.embedding for each in sorted(read.data, key=lambda each: each.index)]
+        return vectors, read.usage if read.usage and read.usage.prompt_tokens else None
+
+    async def close(self) -> None:
+        await self._client.close()
