@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from redis.exceptions import RedisError
 
-from adapters.chat import answers, grammar
+from adapters.chat import answers, grammar, knowledge
 from adapters.chat.desk import UNCONFIRMED, Desk, Tell
 from adapters.chat.platform import Heard, Trouble
 from adapters.chat.request import Request
@@ -29,11 +29,18 @@ async def hear(desk: Desk, heard: Heard, tell: Tell) -> None:
     redis, handled = desk.store.redis, keys.note(f"handled:{heard.place.channel_id}:{heard.id}")
     if await redis.exists(handled):
         return
+    heard = replace(heard, text=desk.project.secrets.hide(heard.text))
+    base = answer = None
     try:
-        answer = await _act_on(desk, replace(heard, text=desk.project.secrets.hide(heard.text)))
+        if not (base := await knowledge.base_to_add_to(desk, heard)):
+            answer = await _act_on(desk, heard)
     except (Mistake, Trouble) as mistake:
         answer = desk.explained(mistake)
-    if await redis.set(handled, 1, nx=True, ex=REMEMBER_SECONDS) and answer:
+    if not await redis.set(handled, 1, nx=True, ex=REMEMBER_SECONDS):
+        return
+    if base:
+        knowledge.begin_adding(desk, heard, base, tell)
+    elif answer:
         await desk.tell(tell, answer)
 
 
