@@ -98,9 +98,15 @@ def test_sound_prompts_pass(tmp_path, keys):
         ({"until": "tool.write"}, "error: The expression is given no 'tool'."),
         ({"rule_sets": [{"content": "Be kind.", "on_breach": "stop"}]}, "warning: Nobody judges"),
         ({"roles": [role("Ada", capabilities="memry")]}, "error: There is no capability 'memry'."),
-        ({"shared_variables": {"n": {"set_by": "Ada"}}}, "warning: 'Ada' can't set it without"),
+        (
+            {"shared_variables": {"n": {"set_by": "Trader"}}},
+            "warning: 'Trader' can't set it without",
+        ),
         ({"review": {"revisions": 1}}, "warning: Nobody reviews anything here."),
-        ({"roles": [role("Ada", criteria="Short")]}, "warning: 'Ada' is not the critic"),
+        (
+            {"mode": "panel", "roles": [role("Ada", criteria="Short")]},
+            "warning: 'Ada' is not the critic",
+        ),
         ({"limits": {"cost": 5}}, "error: Money is capped, but the model 'default' has no price."),
         ({"limits": {"output_tokens": 150}}, "warning: No turn begins"),
     ],
