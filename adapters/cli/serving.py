@@ -1,6 +1,7 @@
 """`greenroom worker`, and `serve`, which also connects each platform that has tokens."""
 
 import asyncio
+import os
 import signal
 from collections.abc import Callable, Coroutine
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
@@ -30,7 +31,7 @@ from bot.llm.tokens import encoding
 from bot.project import Project
 from bot.runtime.driver import open_driver
 from bot.runtime.queues import Queues
-from bot.runtime.race import cancel, to_the_end
+from bot.runtime.race import cancel, to_the_end, unless
 from bot.runtime.store import Store, open_store
 
 logger = structlog.get_logger()
@@ -76,7 +77,20 @@ async def _until_signalled(project: Project, service: "Service", models: Models)
         signalled = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, signalled.set)
-        await service.run(store, models, signalled)
+        await unless(
+            _exit_if_stuck(project, store, signalled), service.run(store, models, signalled)
+        )
+
+
+async def _exit_if_stuck(project: Project, store: Store, signalled: asyncio.Event) -> None:
+    """On its way out, Docket waits for ever on a Redis that is frozen, and can't be cancelled."""
+    await signalled.wait()
+    longest_write = max((s.timeout_seconds for s in project.config.sources.values()), default=0)
+    await asyncio.sleep(longest_write + store.lease_seconds)
+    while await health.redis_answers(store):  # noqa: ASYNC110
+        await asyncio.sleep(1)
+    logger.error("Stopped without Redis, which does not answer")
+    os._exit(1)
 
 
 class Service:

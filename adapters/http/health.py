@@ -24,16 +24,20 @@ def routes(store: Store, sockets: Sockets, stopping: asyncio.Event) -> list[web.
         return web.json_response({"alive": True})
 
     async def ready(_: web.Request) -> web.Response:
-        async def ping() -> bool:
-            return await store.redis.ping()
-
-        parts = {"redis": bool(await in_time(ping()))}
+        parts = {"redis": await redis_answers(store)}
         parts |= {platform: await is_up() for platform, is_up in sockets.items()}
         fit = all(parts.values()) and not stopping.is_set()
         answer = {"ready": fit, "stopping": stopping.is_set(), **parts}
         return web.json_response(answer, status=200 if fit else 503)
 
     return [web.get("/healthz", alive), web.get("/readyz", ready)]
+
+
+async def redis_answers(store: Store) -> bool:
+    async def ping() -> bool:
+        return await store.redis.ping()
+
+    return bool(await in_time(ping()))
 
 
 async def in_time(asking: Coroutine[Any, Any, T]) -> T | None:

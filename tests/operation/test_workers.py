@@ -1,6 +1,9 @@
 """Workers and SIGTERM, in real processes."""
 
 import asyncio
+import signal
+
+import pytest
 
 from bot import keys
 from bot.runtime.lease import under_lease
@@ -59,14 +62,17 @@ async def test_on_sigterm_a_write_finishes_and_a_worker_takes_the_rest_at_once(t
 
 
 @on_slack
-async def test_sigterm_ends_a_replica_whose_redis_is_gone(own_redis, team, model):
+@pytest.mark.parametrize(("fate", "status"), [(signal.SIGKILL, 0), (signal.SIGSTOP, 1)])
+async def test_sigterm_ends_a_replica_whose_redis_is_gone_or_frozen(
+    own_redis, team, model, fate, status
+):
     model.hold()
     replica = await team.spawn(asyncio.subprocess.PIPE)
     await team.mention("Shard?")
     await eventually(lambda: model.requests)
-    await own_redis.stop()
+    own_redis.process.send_signal(fate)
     replica.terminate()
-    assert (await finish(replica)).status == 0
+    assert (await finish(replica)).status == status
 
 
 async def test_a_lease_that_is_granted_as_its_job_is_cancelled_is_given_back(store, db):

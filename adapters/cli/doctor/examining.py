@@ -65,6 +65,6 @@ async def _findings_of(check: Check, seconds: float) -> list[Finding]:
         return [*findings, Finding.of(check.name, mistake)]
     except Trouble as trouble:
         found = f"It could not be checked: {str(trouble).rstrip('.')}."
-    except Exception as error:  # whatever answered was not what we asked for
-        found = f"The answer could not be understood ({type(error).__name__})."
+    except Exception as error:  # such as a page from a proxy, in place of an answer
+        found = f"It could not be checked ({type(error).__name__})."
     return [*findings, Finding(check.name, "failed", found, check.if_silent)]
