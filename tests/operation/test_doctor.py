@@ -224,6 +224,12 @@ async def test_each_model_is_checked(folder, model):
     assert "Set OTHER_KEY" in having("failed", found)["Model keyless"]
 
 
+async def test_the_call_counts_against_the_caps(folder, model):
+    folder.config(caps={"deployment": {"day": {"tokens": 120}}, "on_call_share": 0})
+    statuses = [(await findings(folder))["Model default"].status for _ in range(2)]
+    assert (statuses, len(model.requests)) == (["ok", "warning"], 1)
+
+
 async def test_no_call_is_made_that_could_not_be_counted(folder, model):
     folder.env["REDIS_URL"] = f"redis://127.0.0.1:{free_port()}"
     assert ((await findings(folder))["Model default"].status, model.requests) == ("warning", [])

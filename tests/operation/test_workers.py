@@ -75,9 +75,15 @@ async def test_sigterm_ends_a_replica_whose_redis_is_gone_or_frozen(
     assert (await finish(replica)).status == status
 
 
-async def test_a_lease_that_is_granted_as_its_job_is_cancelled_is_given_back(store, db):
+async def test_a_lease_that_is_granted_as_its_job_is_cancelled_is_given_back(
+    store, db, monkeypatch
+):
+    async def answered_late(*arguments, real=store.redis.set, **options):
+        await real(*arguments, **options)
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(store.redis, "set", answered_late)
     job = asyncio.create_task(under_lease(store, "steps", "abcd", asyncio.Event().wait, 1))
-    while not db.exists(keys.lease("steps", "abcd")):  # noqa: ASYNC110  # before it hears of it
-        await asyncio.sleep(0)
+    await eventually(lambda: db.exists(keys.lease("steps", "abcd")))
     await cancel(job)
     assert not db.exists(keys.lease("steps", "abcd"))

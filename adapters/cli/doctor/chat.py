@@ -41,7 +41,7 @@ async def _the_rest(
 
 def _channels(config: Config) -> dict[str, list[str]]:
     """Every channel that the config names, by platform."""
-    named = {*config.channels, *config.approvals.channels}
+    named = {*config.channels, *config.approvals.channels, *config.caps.channels}
     named |= {route.channel for route in config.alerts.routes}
     named |= {channel for source in config.sources.values() for channel in source.channels or ()}
     channels: dict[str, list[str]] = {}
