@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from bot.frozen import Written
-from bot.spaces.templates import ChatIds, Text
+from bot.spaces.kinds import ChatIds, Text
 
 
 class KnowledgeEntry(Written):
