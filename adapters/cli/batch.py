@@ -1,6 +1,8 @@
 """`greenroom run --topics FILE`: a meeting for each topic, with nobody at the keyboard."""
 
 import asyncio
+import os
+import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -15,11 +17,12 @@ from adapters.terminal.session import Interruption, Session
 from adapters.terminal.views import Unwatched, ending_of, print_json
 from bot.errors import Mistake
 from bot.runtime.driver import Driver, open_driver
-from bot.runtime.starting import Plan, endpoints_for
+from bot.runtime.starting import TOPIC_CHARACTERS, Plan, endpoints_for
 from bot.runtime.store import Store
 from bot.text import shorten
 
 MOST_TOPICS = 10_000
+MOST_CHARACTERS = 10_000_000
 FAILURES_IN_A_ROW = 5  # a wrong key would fail them all
 
 
@@ -47,18 +50,38 @@ def run(planner: Planner, path: Path, jobs: int, as_json: bool) -> int:
 def topics_in(path: Path) -> list[str]:
     if path.suffix.lower() in (".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".yaml", ".yml"):
         raise Mistake(f"{path} should be plain text, with one topic on each line. Save it as .txt.")
+    text = _text_of(path)
+    topics: list[str] = []
+    for line in re.finditer(r"\S.*", text):
+        if len(topics) == MOST_TOPICS:
+            raise Mistake(f"{path} holds over {MOST_TOPICS:,} topics. Split it into parts.")
+        topics.append(line[0].rstrip())
+        if len(topics[-1]) > TOPIC_CHARACTERS:
+            number = text.count("\n", 0, line.start()) + 1
+            raise Mistake(
+                f"{path}:{number}: A topic holds up to {TOPIC_CHARACTERS:,} characters. "
+                "Shorten this one."
+            )
+    if not topics:
+        raise Mistake(f"{path} holds 0 topics. Give 1 to {MOST_TOPICS:,}, one a line.")
+    return topics
+
+
+def _text_of(path: Path) -> str:
+    """A pipe is read too, but one that nobody writes to is empty, and is not waited for."""
     try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
+        with open(
+            path, encoding="utf-8-sig", opener=lambda at, how: os.open(at, how | os.O_NONBLOCK)
+        ) as file:
+            os.set_blocking(file.fileno(), True)
+            text = file.read(MOST_CHARACTERS + 1)
     except OSError as error:
         raise Mistake(f"{path} can't be read: {error.strerror}.") from None
     except UnicodeError:
         raise Mistake(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-    topics = [line.strip() for line in lines if line.strip()]
-    if not 0 < len(topics) <= MOST_TOPICS:
-        raise Mistake(
-            f"{path} holds {len(topics):,} topics. Give 1 to {MOST_TOPICS:,}, one a line."
-        )
-    return topics
+    if len(text) > MOST_CHARACTERS:
+        raise Mistake(f"{path} holds over {MOST_CHARACTERS:,} characters. Split it into parts.")
+    return text
 
 
 class _Batch:

@@ -1,18 +1,20 @@
 """Reads the YAML and JSON that people write, and knows the line of everything in it."""
 
+import stat
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from ruamel.yaml import YAML
 from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError
-from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
+from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.reader import ReaderError
 
 from bot.errors import Mistake
 from bot.secrets import KEY_SHAPED, MASK
+from bot.spaces.bounds import MOST_BYTES, TOO_LARGE, BoundedComposer, Excess, Lines, survey
 from bot.text import well_formed
 
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -48,13 +50,14 @@ class Source:
     path: Path
     data: Any
     location: Location = ()
+    lines: Lines = field(default_factory=dict, compare=False, repr=False)
 
     def __getitem__(self, key: str | int) -> "Source":
         try:
             inner = self.data[key]
         except (LookupError, TypeError):
             inner = None
-        return Source(self.path, inner, (*self.location, key))
+        return Source(self.path, inner, (*self.location, key), self.lines)
 
     def items(self) -> list["Source"]:
         """The entries of a list, or the one value written in its place."""
@@ -67,36 +70,27 @@ class Source:
 
     def _line(self) -> int:
         """The value's line or, if it is missing, that of what should hold it."""
-        node = _parser().compose(self.path.read_bytes())
-        line = node.start_mark.line if node else 0
-        for step in self.location:
-            if isinstance(node, MappingNode):
-                children = {key.value: (key, value) for key, value in node.value}
-            elif isinstance(node, SequenceNode):
-                children = {str(index): (item, item) for index, item in enumerate(node.value)}
-            else:
-                break
-            if str(step) not in children:
-                break
-            label, node = children[str(step)]
-            line = label.start_mark.line
-        return int(line) + 1
+        steps = tuple(map(str, self.location))
+        while steps and steps not in self.lines:
+            steps = steps[:-1]
+        return self.lines.get(steps, 1)
 
 
 class _Constructor(SafeConstructor):
     def text(self, node: ScalarNode) -> str:
-        return well_formed(node.value)
+        return well_formed(self.construct_scalar(node))
 
     def number(self, node: ScalarNode) -> int | float | str:
         """A number that would not be written back the same, such as 3.10 or 007, stays text.
 
         Where a number is wanted, text is read as one.
         """
+        text = self.text(node)
         for kind in (int, float):
             with suppress(ValueError):
-                if str(kind(node.value)) == node.value:
-                    return kind(node.value)
-        return str(node.value)
+                if str(kind(text)) == text:
+                    return kind(text)
+        return text
 
 
 # A date stays the text that was typed.
@@ -109,22 +103,41 @@ for _tag in ("int", "float"):
 def _parser() -> YAML:
     """JSON is a subset of YAML 1.2, so one parser gives both their line numbers."""
     parser = YAML(typ="safe", pure=True)
+    parser.Composer = BoundedComposer  # type: ignore[assignment]
     parser.Constructor = _Constructor
     return parser
 
 
 def read(path: Path) -> Source:
     try:
-        return Source(path, _parser().load(path.read_bytes()))
+        parser = _parser()
+        if not (root := parser.compose(_content(path))):
+            return Source(path, None)
+        lines = survey(root)
+        return Source(path, parser.constructor.construct_document(root), (), lines)
+    except Excess as excess:
+        problem = Problem(path, excess.line, str(excess))
     except OSError as error:
         problem = Problem(path, 1, f"This file can't be read: {error.strerror}.")
     except ReaderError:
         problem = Problem(path, 1, "This is not plain UTF-8 text. Save it again as UTF-8.")
     except MarkedYAMLError as error:
         problem = _syntax_problem(path, error)
-    except (AssertionError, TypeError, ValueError) as error:
+    except (AssertionError, KeyError, OverflowError, TypeError, ValueError) as error:
         problem = Problem(path, 1, f"This can't be parsed as YAML 1.2: {error}.")
     raise Invalid([problem])
+
+
+def _content(path: Path) -> bytes:
+    # Opening a pipe would wait for a writer.
+    if not stat.S_ISREG(path.stat().st_mode):
+        message = "This is a folder, a pipe or a device. Put a plain file in its place."
+        raise Invalid([Problem(path, 1, message)])
+    with path.open("rb") as file:
+        content = file.read(MOST_BYTES + 1)
+    if len(content) > MOST_BYTES:
+        raise Invalid([Problem(path, 1, TOO_LARGE)])
+    return content
 
 
 def _syntax_problem(path: Path, error: MarkedYAMLError) -> Problem:
