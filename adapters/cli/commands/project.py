@@ -30,3 +30,16 @@ def check(
     from adapters.cli import checking
 
     raise typer.Exit(checking.check(spaces or []))
+
+
+@app.command("import")
+def import_(
+    path: Annotated[Path, Argument(help="A folder of MesaLogo's seed files, or one of them.")],
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace files that differ from the data.")
+    ] = False,
+) -> None:
+    """Turn MesaLogo's seed files into spaces, roles and rules in the project folder."""
+    from adapters.cli import importing
+
+    raise typer.Exit(importing.import_from(path, overwrite))

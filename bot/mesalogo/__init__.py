@@ -1,0 +1,1 @@
+"""Turns MesaLogo's seed files into spaces, roles and rule sets."""

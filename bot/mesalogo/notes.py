@@ -1,0 +1,34 @@
+"""What an import left out or had to guess."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from bot.mesalogo.seeds import Seed
+
+
+class Notes:
+    """Each reason stands once, with all that it applies to."""
+
+    def __init__(self) -> None:
+        self.unused = defaultdict[str, list[str]](list)
+        self.left_out = defaultdict[str, list[str]](list)
+        self.guessed = defaultdict[str, list[str]](list)
+
+    def leave(self, why: str, what: str) -> None:
+        self.left_out[why].append(what)
+
+    def guess(self, how: str, what: str) -> None:
+        self.guessed[how].append(what)
+
+    def leave_the_rest(self, kind: str, seed: Seed, settings_used: Collection[str] = ()) -> None:
+        """Names only: a value may be a secret."""
+        for key, value in (seed.model_extra or {}).items():
+            if _is_set(value):
+                self.unused[f"Keys of {kind}"].append(key)
+        for key, value in seed.settings.items():
+            if _is_set(value) and key not in settings_used:
+                self.unused[f"Settings of {kind}"].append(key)
+
+
+def _is_set(value: object) -> bool:
+    return value not in (None, "", [], {})
