@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, RootModel
 
 from bot.errors import Mistake
 from bot.frozen import Written
-from bot.spaces.files import read
+from bot.spaces.files import Source, read
 from bot.spaces.templates import Text
 from bot.spaces.validation import validate
 from bot.text import fold
@@ -123,11 +123,17 @@ def _joined(kind: str) -> tuple[str, ...]:
 def _entries(model: type[S], path: Path | None) -> list[S]:
     if not path:
         return []
-    return [validate(model, entry, entry.data) for entry in read(path).items()]
+    return [validate(model, entry, entry.data) for entry in _source(path).items()]
 
 
 def _table(model: type[RootModel[Any]], path: Path | None) -> Any:
     if not path:
         return {}
-    source = read(path)
-    return validate(model, source, source.data or {}).root
+    source = _source(path)
+    return validate(model, source, source.data).root
+
+
+def _source(path: Path) -> Source:
+    if (source := read(path)).data is None:
+        raise Mistake(f"{path} is empty. Copy it from MesaLogo again.")
+    return source

@@ -102,9 +102,10 @@ def test_a_download_is_known_by_its_name(site):
         ("roles", "[" * 1000, "over 50 levels"),
         ("roles", '[{"name": "农艺师"}]'.encode("gbk"), "UTF-8"),
         ("space_roles", {"茶园评审空间": 3}, "must be a list"),
+        ("roles", "\n", "is empty"),
         ("space_roles", None, "without seed_data_space_roles.json"),
     ],
-    ids=["key", "syntax", "limit", "encoding", "shape", "missing"],
+    ids=["key", "syntax", "limit", "encoding", "shape", "empty", "missing"],
 )
 def test_bad_data_is_named_and_nothing_is_written(site, file, content, message):
     (site.path / f"seeds/seed_data_{file}.json").unlink()
