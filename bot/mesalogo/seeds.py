@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, RootModel
 from bot.errors import Mistake
 from bot.frozen import Written
 from bot.spaces.files import Source, read
-from bot.spaces.templates import Text
+from bot.spaces.kinds import Text
 from bot.spaces.validation import validate
 from bot.text import fold
 
