@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from bot.checks.schedules import schedule_problems
 from bot.checks.tools import unknown_tool
 from bot.config import Config
 from bot.spaces.files import Problem, Source
@@ -23,6 +24,8 @@ def config_problems(config: Config, source: Source, library: Library) -> Iterato
         yield source["python_tools"][name].problem(
             f"An MCP server is also called '{name}'. Rename one."
         )
+    for name, entry in config.schedules.items():
+        yield from schedule_problems(entry, source["schedules"][name], library)
     routes = source["alerts"]["routes"]
     for index, route in enumerate(config.alerts.routes):
         if not library.spaces.has(route.space):

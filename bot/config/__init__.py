@@ -7,6 +7,7 @@ from bot.config.approvals import Approvals
 from bot.config.caps import Caps
 from bot.config.knowledge import KnowledgeEntry
 from bot.config.models import ModelEntry
+from bot.config.schedules import ScheduleEntry, ScheduleName
 from bot.config.tools import (
     FileReader,
     ImageGenerator,
@@ -32,6 +33,7 @@ class Config(Written):
     admins: ChatIds | None = None
     approvals: Approvals = Approvals()
     alerts: Alerts = Alerts()
+    schedules: dict[ScheduleName, ScheduleEntry] = Field(default_factory=dict)
     minutes_to_channel: bool = False
 
     @property
