@@ -252,8 +252,11 @@ def _is_broken(path: Path) -> bool:
 
 
 def _stamp(paths: list[Path]) -> object:
-    stats = ((path, path.stat()) for path in paths if path.exists())
-    return [(path, stat.st_mtime_ns, stat.st_size) for path, stat in stats]
+    stamps = []
+    for path in paths:
+        with suppress(FileNotFoundError):
+            stamps.append((path, (stat := path.stat()).st_mtime_ns, stat.st_size))
+    return stamps
 
 
 def _ordered(problems: list[Problem]) -> list[Problem]:

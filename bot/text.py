@@ -19,7 +19,8 @@ def fold(name: str) -> str:
 
 
 def named(name: str, things: Iterable[T], key: Callable[[T], str] = str) -> T | None:
-    return next((thing for thing in things if fold(key(thing)) == fold(name)), None)
+    wanted = fold(name)
+    return next((thing for thing in things if fold(key(thing)) == wanted), None)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+import aiohttp
 import httpx2
 import openai
+from pydantic_core import to_json
 
 from bot.errors import Mistake
 from bot.llm.endpoints import Endpoint
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     from bot.llm.local.server import LocalServer
 
 OnText = Callable[[str], None]
+
+CONNECTIONS = 5000
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ class Models:
             if on_text:
                 return await self._streamed(endpoint, body, on_text)
             return await self._whole(endpoint, body)
-        except (openai.APIError, httpx2.HTTPError, ValueError) as error:
+        except (openai.APIError, httpx2.HTTPError, aiohttp.ClientError, ValueError) as error:
             # Some servers silently ignore the newer name of the cap, so it is used only with
             # models that refuse the older one.
             if "max_tokens" in body and _asks_for_newer_cap(error):
@@ -99,9 +103,12 @@ class Models:
         return body
 
     async def _whole(self, endpoint: Endpoint, body: dict[str, Any]) -> Completion:
-        # `post` skips the SDK's walk over every message, which doubles the CPU of a long prompt.
+        # Given bytes, the SDK does not walk over every message, which doubles a long prompt's CPU.
         answer = await self._client(endpoint).post(
-            "/chat/completions", cast_to=object, body=body, options={"timeout": endpoint.timeout}
+            "/chat/completions",
+            cast_to=object,
+            content=to_json(body),
+            options={"timeout": endpoint.timeout},
         )
         part, completion = Part.model_validate(answer), Completion()
         if not part.choices:
@@ -116,7 +123,7 @@ class Models:
         async with await self._client(endpoint).post(
             "/chat/completions",
             cast_to=object,
-            body={**body, "stream": True, "stream_options": {"include_usage": True}},
+            content=to_json({**body, "stream": True, "stream_options": {"include_usage": True}}),
             options={"timeout": endpoint.timeout},
             stream=True,
             stream_cls=openai.AsyncStream[object],
@@ -131,8 +138,15 @@ class Models:
     def _client(self, endpoint: Endpoint) -> openai.AsyncOpenAI:
         address = endpoint.base_url, endpoint.key
         if address not in self._clients:
+            # The usual transport looks through all its connections for each call.
+            transport = openai.DefaultAioHttpClient(
+                limits=httpx2.Limits(max_connections=CONNECTIONS)
+            )
             self._clients[address] = openai.AsyncOpenAI(
-                base_url=endpoint.base_url, api_key=endpoint.key or "none", max_retries=0
+                base_url=endpoint.base_url,
+                api_key=endpoint.key or "none",
+                max_retries=0,
+                http_client=transport,
             )
         return self._clients[address]
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
+import aiohttp
 import httpx2
 import openai
 
@@ -36,15 +37,25 @@ def explain(error: Exception, endpoint: Endpoint) -> ModelFailure:
     model = f"The model '{endpoint.model}'"
     if isinstance(error, openai.APIStatusError):
         return _refusal(error, endpoint)
-    if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
+    # The SDK takes any dropped connection for one that timed out, though it may have been billed.
+    if _comes_from(error, aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
         return ModelFailure(f"{model} can't be reached.", ADDRESS, endpoint.base_url, refused=True)
-    if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException):
+    if _comes_from(error, TimeoutError):
         cure = "If it needs longer, raise its 'timeout_seconds' in greenroom.yaml."
         return ModelFailure(f"{model} did not answer in {endpoint.timeout:g} s.", cure)
     if isinstance(error, ValueError):
         cause = f"{model} answered with something that is no chat completion."
         return ModelFailure(cause, ADDRESS, lasting=True)
-    return ModelFailure(f"{model} broke off its answer.", WAIT, str(error))
+    return ModelFailure(f"{model} broke off its answer.", WAIT, _root(error))
+
+
+def _comes_from(error: BaseException, *kinds: type[Exception]) -> bool:
+    cause = error.__cause__
+    return isinstance(error, kinds) or (cause is not None and _comes_from(cause, *kinds))
+
+
+def _root(error: BaseException) -> str:
+    return _root(error.__cause__) if error.__cause__ else str(error)
 
 
 def _refusal(error: openai.APIStatusError, endpoint: Endpoint) -> ModelFailure:

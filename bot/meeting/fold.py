@@ -1,10 +1,10 @@
 """How each event changes the state. Nothing here refuses or decides."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import reduce
 from typing import Any, TypeVar
 
+from bot.frozen import replace
 from bot.meeting import events as e
 from bot.meeting import fold_rules, fold_uses
 from bot.meeting.state import Progress, Review, Spend, State, TaskCard

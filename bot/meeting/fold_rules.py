@@ -1,8 +1,8 @@
 """How rules change the state."""
 
-from dataclasses import replace
 from typing import assert_never
 
+from bot.frozen import replace
 from bot.meeting import events as e
 from bot.meeting.state import Breach, State
 

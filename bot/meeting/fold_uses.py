@@ -1,8 +1,8 @@
 """How each event changes a tool use."""
 
-from dataclasses import replace
 from typing import Any, assert_never
 
+from bot.frozen import replace
 from bot.meeting import events as e
 from bot.meeting.state import State, ToolRound, Use
 

@@ -26,24 +26,53 @@ WITHOUT_A_ROLE = ("specify", "cast", "plan", "summary", "minutes")
 
 
 def prompt(state: State, turn: Turn, private: bool = True) -> list[Message]:
-    wording = Wording(state.space, state.start.topic, task=state.task, plan=state.plan)
-    role = state.space.role(turn.speaker) if turn.purpose not in WITHOUT_A_ROLE else None
-    seat = state.seat(role.name) if role and private else ""
+    return Prompter(private).prompt(state, turn)
+
+
+class Prompter:
+    """For one meeting. It goes on from a speaker's last prompt while that is still a prefix."""
+
+    def __init__(self, private: bool = True) -> None:
+        self._private = private
+        self._last: dict[str, tuple[object, tuple[Item, ...], list[Message]]] = {}
+
+    def prompt(self, state: State, turn: Turn) -> list[Message]:
+        wording = Wording(state.space, state.start.topic, task=state.task, plan=state.plan)
+        role = state.space.role(turn.speaker) if turn.purpose not in WITHOUT_A_ROLE else None
+        seat = state.seat(role.name) if role and self._private else ""
+        first = state.summary.upto if state.summary else 0
+        items = (*_outliving_summary(state, turn, first), *state.history[first : turn.upto or None])
+        view = _view(state, turn)
+        last_view, known, messages = self._last.get(turn.speaker, (None, (), []))
+        if turn.clerical or last_view != view or items[: len(known)] != known:
+            known, messages = (), _opening(state, turn, role, seat, wording)
+        visible = filter(None, (_within_sight(state, item, seat) for item in items[len(known) :]))
+        messages = messages + [
+            each for item in visible for each in _seen(state, item, turn, wording)
+        ]
+        if turn.clerical:
+            return [*messages, _told(_request(state, turn, wording))]
+        self._last[turn.speaker] = view, items, messages
+        return messages
+
+
+def _view(state: State, turn: Turn) -> object:
+    """All that decides how an item looks, apart from the item."""
+    hidden = [use.id for use in state.uses if _is_hidden_draft(state, use.turn, turn)]
+    sent_back = state.rejected, state.revising, state.withheld
+    return state.space, state.task, state.plan, state.summary, sent_back, hidden
+
+
+def _opening(
+    state: State, turn: Turn, role: Role | None, seat: str, wording: Wording
+) -> list[Message]:
     at_first = state.start.space.role(seat) if seat else None
-    opening = wording(
-        "opening", variables=state.start.variables, private=at_first.variables if at_first else {}
-    )
-    messages = [{"role": "system", "content": _system(state, turn, role, wording)}, _told(opening)]
-    first = state.summary.upto if state.summary else 0
-    if state.summary:
-        messages.append(_told(wording("summarised", text=state.summary.text)))
-    for item in (
-        *_outliving_summary(state, turn, first),
-        *state.history[first : turn.upto or None],
-    ):
-        if (visible := _within_sight(state, item, seat)) is not None:
-            messages += _seen(state, visible, turn, wording)
-    return [*messages, _told(_request(state, turn, wording))] if turn.clerical else messages
+    private = at_first.variables if at_first else {}
+    return [
+        {"role": "system", "content": _system(state, turn, role, wording)},
+        _told(wording("opening", variables=state.start.variables, private=private)),
+        *([_told(wording("summarised", text=state.summary.text))] if state.summary else []),
+    ]
 
 
 def wire_name(tool: str) -> str:

@@ -1,9 +1,10 @@
 """Where a meeting stands: all that its log adds up to."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from bot.frozen import replace
 from bot.meeting import events as e
 from bot.meeting.values import (
     SET_PRIVATE,

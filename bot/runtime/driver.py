@@ -12,7 +12,6 @@ from redis.exceptions import RedisError
 from bot.errors import Mistake
 from bot.knowledge.bases import Bases
 from bot.llm.client import Models
-from bot.llm.tokens import TokenCounter
 from bot.meeting import commands as c
 from bot.meeting.steps import RunTool, Speak, Step, is_busy, steps
 from bot.meeting.timers import deadline
@@ -51,7 +50,6 @@ class Driver:
                 self.bases,
                 log,
                 admission,
-                TokenCounter(),
                 on_text,
             )
             return await self._follow(log, speaker)

@@ -13,6 +13,7 @@ from typing import Any
 
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
+from structlog.contextvars import bound_contextvars
 
 from bot import keys
 from bot.meeting import events as e
@@ -116,12 +117,16 @@ class Log:
                     # Redis was restored from an older copy. What it holds is the truth.
                     self.entries, self._state = [], None
                     await self._read_on()
-        for observe in self._observers:
-            observe(self.state, events)
+        self.announce(events)
         for queue, idle in zip(queues, answer, strict=True):
             if idle:
                 await self._wake(queue, self.id)
         return events
+
+    def announce(self, events: list[e.Event]) -> None:
+        for observe in self._observers:
+            with bound_contextvars(conversation=self.id):
+                observe(self.state, events)
 
     async def report(self, command: Command) -> None:
         """Submits the result of work that can't be had again, waiting out a restart of Redis."""

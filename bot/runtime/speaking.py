@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import structlog
 
@@ -19,7 +19,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.calls import may_use_tools
 from bot.meeting.limits import SMALLEST_REPLY, estimate
-from bot.meeting.prompts import WITHOUT_A_ROLE, prompt
+from bot.meeting.prompts import WITHOUT_A_ROLE, Prompter
 from bot.meeting.shapes import schema_for
 from bot.meeting.state import State
 from bot.meeting.values import ToolCall, Turn
@@ -50,8 +50,9 @@ class Speaker:
     bases: Bases
     log: Log
     admission: Admission
-    counter: TokenCounter
     on_text: Callable[[int, str], None] | None
+    counter: TokenCounter = field(default_factory=TokenCounter)
+    prompter: Prompter = field(default_factory=Prompter)
 
     async def speak(self, number: int) -> None:
         async with AsyncExitStack() as seats:
@@ -71,7 +72,7 @@ class Speaker:
         log, state = self.log, self.log.state
         if number not in state.open:
             return
-        messages = prompt(state, state.turns[number])
+        messages = self.prompter.prompt(state, state.turns[number])
         definitions = [tool.definition for tool in tools]
         counted = self.counter.prompt(messages, definitions)
         if not (cap := await self._cap(number, target, counted)):

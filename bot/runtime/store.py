@@ -103,8 +103,7 @@ class Store:
                 for queue in queues:
                     await self.wake(queue, conversation)
                 log = await self.log(conversation)
-                for observe in self.observers:
-                    observe(log.state, events)
+                log.announce(events)
                 return log
             conversation = secrets.token_hex(ID_LENGTH // 2)
 

@@ -7,7 +7,7 @@ from bot.meeting import events as e
 from bot.meeting.decide import decide, start
 from bot.meeting.fold import begin, fold
 from bot.meeting.messages import message
-from bot.meeting.prompts import prompt
+from bot.meeting.prompts import Prompter, prompt
 from bot.meeting.steps import Speak, steps
 from bot.meeting.values import Person, Place, Policy, ToolCall
 from bot.spaces.templates import Space
@@ -28,6 +28,7 @@ class Table:
     def __init__(self, place=THREAD, topic="Shard?", variables=None, **keys):
         space = {"name": "duo", "roles": [role("Ada"), role("Bob")], "minutes": False, **keys}
         started = e.Started(place, KIM, topic, Space.model_validate(space), 1000, variables or {})
+        self.prompter = Prompter()
         self.events = start(started)
         self.state = fold(begin(started), self.events)
 
@@ -50,7 +51,10 @@ class Table:
         return self.state.ending and self.state.ending.reason
 
     def prompt(self, turn=None):
-        return prompt(self.state, self.state.turns[self.ready[0] if turn is None else turn])
+        turn = self.state.turns[self.ready[0] if turn is None else turn]
+        afresh = prompt(self.state, turn)
+        assert self.prompter.prompt(self.state, turn) == afresh
+        return afresh
 
     def reserve(self, counted=100, turn=None):
         turn = self.ready[0] if turn is None else turn
