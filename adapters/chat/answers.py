@@ -29,6 +29,7 @@ HELP = """\
 - `/greenroom status` lists the meetings under way
 - `/greenroom vars` lists its variables, and `/greenroom set NAME=VALUE` sets one
 - `/greenroom memory`, `knowledge` and `schedule` show what it remembers, reads and starts by itself
+- `@Greenroom knowledge add BASE`, with files attached, adds documents
 - `/greenroom experiment` compares variants of a space, and `/greenroom usage` shows the spend
 - `/greenroom freeze` blocks all writes, everywhere, until `/greenroom unfreeze`"""
 

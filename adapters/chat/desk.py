@@ -12,6 +12,7 @@ from adapters.chat.markdown import literal, pieces
 from adapters.chat.platform import Exchange, Platform, Trouble
 from bot import keys
 from bot.errors import Mistake
+from bot.knowledge.bases import Bases
 from bot.meeting.approvals import approvers
 from bot.meeting.commands import Standing
 from bot.meeting.state import State
@@ -35,6 +36,7 @@ UNCONFIRMED = "Greenroom's storage did not answer, so that may not have worked. 
 class Desk:
     project: Project
     store: Store
+    bases: Bases
     platform: Platform
 
     async def has_meeting(self, place: Place) -> bool:

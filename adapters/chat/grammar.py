@@ -33,6 +33,14 @@ def control(text: str, by: Person) -> c.Command | None:
     return None
 
 
+def assignments(text: str) -> str | None:
+    """What follows "set", if that is NAME=VALUE. "Set up billing, where a=b" is a topic."""
+    found = re.match(
+        r"(?is)set\s+(`?(?:[^\s=＝]+|[^=＝\n.,]{1,70}\.[^\s=＝]+)\s*[=＝].*)", text.strip()
+    )
+    return found[1] if found else None
+
+
 def addressed(text: str) -> tuple[str, str]:
     """The name before a colon, if there is one, and the rest."""
     found = re.match(r"[*_`]*([^:：\n]{1,70}?)[*_`]*[:：](?:[*_`]+\s)?(.*)", text, re.DOTALL)

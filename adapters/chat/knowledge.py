@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from functools import partial
 
 import structlog
@@ -17,7 +16,6 @@ from adapters.chat.platform import Attachment, Heard, Trouble
 from adapters.chat.request import Request
 from bot.errors import Mistake
 from bot.knowledge.bases import Bases, check_size, entry_for, names
-from bot.llm.client import Models
 from bot.meeting.values import Place
 from bot.runtime.tabs import Tab
 from bot.text import counted, named
@@ -42,27 +40,25 @@ _adding: set[asyncio.Task[None]] = set()  # the event loop alone would let go of
 async def answer(desk: Desk, request: Request) -> str:
     verb, *words = request.text.split() or ["list"]
     name, rest = await _base_and_rest(desk, " ".join(words))
-    async with _bases(desk) as bases:
-        match grammar.word(verb), bool(name), bool(rest):
-            case "list", False, _:
-                return await _list_bases(desk, bases, request.place)
-            case "list", True, False:
-                _require_channel(desk, request.place, name)
-                return await _list_documents(bases, name)
-            case "search", True, True:
-                _require_channel(desk, request.place, name)
-                tab = Tab(desk.project, desk.store, request.place, request.by, "knowledge")
-                found = await bases.search(name, rest, tab)
-                shown = (f"**{literal(p.citation)}**\n{brief(p.text, EXCERPT)}" for p in found)
-                return "\n\n".join(shown) or "No passage matches."
-            case "remove", True, True:
-                await admin.require(desk, request.place, request.by)
-                _require_channel(desk, request.place, name)
-                document = (
-                    quoted[1] if (quoted := QUOTED.fullmatch(rest)) and not quoted[2] else rest
-                )
-                await bases.remove(name, document)
-                return f"Removed {literal(document)} from **{literal(name)}**."
+    bases = desk.bases
+    match grammar.word(verb), bool(name), bool(rest):
+        case "list", False, _:
+            return await _list_bases(desk, bases, request.place)
+        case "list", True, False:
+            _require_channel(desk, request.place, name)
+            return await _list_documents(bases, name)
+        case "search", True, True:
+            _require_channel(desk, request.place, name)
+            tab = Tab(desk.project, desk.store, request.place, request.by, "knowledge")
+            found = await bases.search(name, rest, tab)
+            shown = (f"**{literal(p.citation)}**\n{brief(p.text, EXCERPT)}" for p in found)
+            return "\n\n".join(shown) or "No passage matches."
+        case "remove", True, True:
+            await admin.require(desk, request.place, request.by)
+            _require_channel(desk, request.place, name)
+            document = quoted[1] if (quoted := QUOTED.fullmatch(rest)) and not quoted[2] else rest
+            await bases.remove(name, document)
+            return f"Removed {literal(document)} from **{literal(name)}**."
     return USAGE
 
 
@@ -106,24 +102,24 @@ async def _add(desk: Desk, heard: Heard, name: str) -> AsyncIterator[str]:
     said = await lane.call(partial(desk.platform.message, heard.place, heard.id), TRIES)
     taken: list[str] = []
     yield f"**{literal(name)}**"
-    async with _bases(desk) as bases:
-        for file in said.attachments:
-            try:
-                if named(file.name, taken):
-                    raise Mistake(f"Two files are called '{file.name}'. Rename the second.")
-                change = await bases.add(name, file.name, await _download(desk, lane, file))
-                taken.append(file.name)
-                yield f"- {literal(file.name)}: {change}"
-            except Mistake as mistake:
-                yield f"- {desk.explained(mistake)}"
+    bases = desk.bases
+    for file in said.attachments:
         try:
-            if taken:
-                tab = Tab(desk.project, desk.store, heard.place, heard.by, "knowledge")
-                if await bases.index(name, tab):
-                    yield f"\nIndexing took {tab.tokens:,} tokens."
+            if named(file.name, taken):
+                raise Mistake(f"Two files are called '{file.name}'. Rename the second.")
+            change = await bases.add(name, file.name, await _download(desk, lane, file))
+            taken.append(file.name)
+            yield f"- {literal(file.name)}: {change}"
         except Mistake as mistake:
-            yield f"\nThe files are stored, but not indexed. {desk.explained(mistake)}"
-            yield "Attach one of them again to go on."
+            yield f"- {desk.explained(mistake)}"
+    try:
+        if taken:
+            tab = Tab(desk.project, desk.store, heard.place, heard.by, "knowledge")
+            if await bases.index(name, tab):
+                yield f"\nIndexing took {tab.tokens:,} tokens."
+    except Mistake as mistake:
+        yield f"\nThe files are stored, but not indexed. {desk.explained(mistake)}"
+        yield "Attach one of them again to go on."
 
 
 async def _download(desk: Desk, lane: Lane, file: Attachment) -> bytes:
@@ -169,13 +165,3 @@ async def _base_and_rest(desk: Desk, text: str) -> tuple[str, str]:
 def _require_channel(desk: Desk, place: Place, name: str) -> None:
     if not place.may_use(entry_for(desk.project, name).channels):
         raise Mistake(f"'{name}' is not for this channel. See its 'channels' in greenroom.yaml.")
-
-
-@asynccontextmanager
-async def _bases(desk: Desk) -> AsyncIterator[Bases]:
-    bases = Bases(desk.project, desk.store.redis, models := Models())
-    try:
-        yield bases
-    finally:
-        await bases.close()
-        await models.close()

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from redis.exceptions import RedisError
 
-from adapters.chat import answers, grammar, knowledge
+from adapters.chat import answers, grammar, knowledge, task_data
 from adapters.chat.desk import UNCONFIRMED, Desk, Tell
 from adapters.chat.platform import Heard, Trouble
 from adapters.chat.request import Request
@@ -16,11 +16,11 @@ from bot.errors import Mistake, Refused
 from bot.meeting import commands as c
 from bot.meeting.values import Place, Reading
 from bot.runtime.log import Log
-from bot.runtime.starting import default_space, plan
+from bot.runtime.starting import TOPIC_CHARACTERS, default_space, plan
 
 REMEMBER_SECONDS = 24 * 3600  # longer than any platform goes on redelivering
 ATTEMPTS = 30
-BY_MENTION = ("help", "spaces", "status", "freeze", "unfreeze")
+BY_MENTION = ("help", "spaces", "status", "vars", "usage", "freeze", "unfreeze")
 NO_TOPIC = "What should we make of this?"
 
 
@@ -65,6 +65,10 @@ async def _act_on(desk: Desk, heard: Heard) -> str | None:
     log = await desk.store.log_in(heard.place)
     if log and log.has(heard.id):
         return None
+    if len(heard.text) > TOPIC_CHARACTERS and log:
+        raise Mistake(
+            f"A reply holds up to {TOPIC_CHARACTERS:,} characters, so no agent reads that one."
+        )
     reading = Reading(heard.id) if heard.has_files else None
     if not heard.mentioned:
         command: c.Command = c.Reply(heard.by, heard.text, reading)
@@ -74,6 +78,13 @@ async def _act_on(desk: Desk, heard: Heard) -> str | None:
         place = heard.place if heard.in_thread else replace(heard.place, thread="")
         answer = await VERBS[verb].answer(desk, Request(heard.id, place, heard.by, ""))
         return None if verb.endswith("freeze") else answer  # a freeze announces itself
+    elif assignments := grammar.assignments(heard.text):
+        request = Request(heard.id, heard.place, heard.by, assignments)
+        return await (
+            task_data.set_in_meeting(desk, request, log)
+            if log
+            else task_data.set_values(desk, request)
+        )
     elif not (heard.text or reading or (heard.in_thread and not log)):
         return answers.HELP
     elif log and not _starts_anew(desk, heard, log):

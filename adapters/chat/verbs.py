@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from adapters.chat import admin, answers, task_data, usage
+from adapters.chat import admin, answers, knowledge, task_data, usage
 from adapters.chat.request import Verb
 
 VERBS = {
@@ -17,6 +17,11 @@ VERBS = {
         "List or erase what agents remember here",
         task_data.notes,
         "[SPACE:] erase ID, or erase all",
+    ),
+    "knowledge": Verb(
+        "List, search or remove documents",
+        knowledge.answer,
+        "list [BASE], search BASE QUERY, or remove BASE DOCUMENT",
     ),
     "usage": Verb("Show where the money went", usage.answer),
     "freeze": Verb("Block all writes, everywhere", partial(admin.set_freeze, "freeze")),

@@ -32,7 +32,8 @@ Discord
      {invite}
      It asks for: {permissions}.
 
-Then run 'greenroom serve' in this folder, and mention @Greenroom with a topic."""
+Then run 'greenroom doctor' and 'greenroom serve' in this folder, and
+mention @Greenroom with a topic."""
 
 
 def init(folder: Path, url: str | None) -> None:

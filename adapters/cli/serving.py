@@ -29,7 +29,7 @@ from bot.llm.client import Models
 from bot.llm.endpoints import Endpoint, endpoint
 from bot.llm.tokens import encoding
 from bot.project import Project
-from bot.runtime.driver import open_driver
+from bot.runtime.driver import Driver, open_driver
 from bot.runtime.queues import Queues
 from bot.runtime.race import cancel, to_the_end, unless
 from bot.runtime.store import Store, open_store
@@ -134,7 +134,7 @@ class Service:
             if port := self._project.settings.greenroom_http_port:
                 await stack.enter_async_context(listening(port, self._all_routes(store, stop)))
             logger.info("Started", version=bot.__version__)
-            attending = [self._attend_all(store, queues)] if self._connections else []
+            attending = [self._attend_all(driver, queues)] if self._connections else []
             await _until_one_ends(_told_to_stop(stop), *duties(driver, queues), *attending)
 
     def _all_routes(self, store: Store, stop: asyncio.Event) -> list[web.RouteDef]:
@@ -148,20 +148,22 @@ class Service:
             web.get("/metrics", metrics.scrape),
         ]
 
-    async def _attend_all(self, store: Store, queues: Queues) -> None:
+    async def _attend_all(self, driver: Driver, queues: Queues) -> None:
         async with asyncio.TaskGroup() as group:
             attending = [
-                group.create_task(self._attend(connection, store, queues))
+                group.create_task(self._attend(connection, driver, queues))
                 for connection in self._connections.values()
             ]
         raise Mistake("\n".join(task.result() for task in attending))
 
-    async def _attend(self, connection: Connection, store: Store, queues: Queues) -> str:
+    async def _attend(self, connection: Connection, driver: Driver, queues: Queues) -> str:
         """Keeps one platform connected, whatever the others do. Returns why it gave up."""
-        project, backoff = self._project, 1
+        project, store, backoff = self._project, driver.store, 1
         while True:
             try:
-                async with connection.connect(partial(Desk, project, store)) as platform:
+                async with connection.connect(
+                    partial(Desk, project, store, driver.bases)
+                ) as platform:
                     logger.info(f"Connected to {connection.name}")
                     backoff = 1
                     await queues.work(platform.name, partial(deliver, project, store, platform))

@@ -20,6 +20,8 @@ from bot.text import clip, shorten
 PATH = "/alerts"
 DETAIL_CHARACTERS = 4000
 
+MOST_ALERTS = 5000
+
 
 class _Sent(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
@@ -54,7 +56,7 @@ class _Prometheus(_Sent):
 
 
 class _Alertmanager(BaseModel):
-    alerts: list[_Prometheus]
+    alerts: list[_Prometheus] = Field(max_length=MOST_ALERTS, fail_fast=True)
 
 
 def check_settings(project: Project) -> None:

@@ -20,6 +20,7 @@ _NO_ROLE = {"system_prompt": "-"}
 _NO_RULES = RuleSet(name="-", rules=())
 
 
+MOST_PARTS = 100
 FOLDERS = ("spaces", "roles", "rules", "capabilities")
 
 
@@ -44,6 +45,12 @@ class Loader:
     capabilities: list[tuple[Capability, Source]] = field(default_factory=list)
 
     def space(self, source: Source) -> Space | None:
+        for key in ("roles", "rule_sets"):
+            if len(source[key].items()) > MOST_PARTS:
+                self.problems.append(
+                    source[key].problem(f"'{key}' holds up to {MOST_PARTS} entries.")
+                )
+                return None
         data = copy(source.data)
         if isinstance(data, dict):
             if isinstance(data.get("roles"), list | str):

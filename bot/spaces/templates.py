@@ -23,6 +23,9 @@ from bot.spaces.kinds import (
 from bot.spaces.variables import Values, Variable
 from bot.text import fold, named, shorten, suggest
 
+MOST_ROUNDS = 10_000
+
+Rounds = Annotated[Count, Field(le=MOST_ROUNDS)]
 Action = Literal["warn", "retry", "block", "ask", "stop"]
 
 
@@ -77,7 +80,7 @@ class RuleSet(Written):
 
 
 class Limits(Written):
-    rounds: Count | None = None
+    rounds: Rounds | None = None
     tokens: Count | None = None
     output_tokens: Count | None = None
     cost: Money | None = None
@@ -87,7 +90,7 @@ class Limits(Written):
 class Act(Written):
     name: Name
     goal: str = ""
-    rounds: Count = 1
+    rounds: Rounds = 1
     tools: Names | None = None  # None: whatever each role has
     writes: Annotated[int, Field(ge=0)] | None = None
 
@@ -171,7 +174,7 @@ class Space(Written):
     def all_rules(self) -> list[Rule]:
         """Highest priority first, then those with none, each in the order written."""
         rules = (rule for rule_set in self.rule_sets for rule in rule_set.rules)
-        return sorted(rules, key=lambda rule: rule.priority or float("inf"))
+        return sorted(dict.fromkeys(rules), key=lambda rule: rule.priority or float("inf"))
 
     @property
     def rules(self) -> list[Rule]:

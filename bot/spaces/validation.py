@@ -12,6 +12,8 @@ from bot.text import shorten, suggest
 
 M = TypeVar("M", bound=BaseModel)
 
+MOST_REPORTED = 100
+
 WANTED = {
     "string_type": "text; put it in quotes",
     "tuple_type": "a list, with '- ' before each entry",
@@ -30,7 +32,7 @@ def validate(model: type[M], source: Source, data: Any) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise Invalid(list(_problems(model, source, error.errors()))) from None
+        raise Invalid(list(_problems(model, source, error.errors()[:MOST_REPORTED]))) from None
 
 
 def _problems(

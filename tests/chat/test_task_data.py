@@ -35,6 +35,21 @@ async def test_an_admin_sets_variables_which_a_running_meeting_hears_of(team, ch
     ]
 
 
+async def test_a_value_is_set_from_within_a_thread(team, chat, folder, model):
+    folder.space(shared_variables={"spend": 0})
+    gate = model.hold()
+    thread = await team.mention("Set up billing, where spend=5")
+    await eventually(lambda: model.requests and chat.thread(thread))
+    await team.mention("Set spend = 40", thread=thread)
+    await team.post(thread, "Kim set spend to 40")
+    gate.set()
+    await team.ended(thread)
+    assert ("spend: 0" in model.requests[0].text, "to: 40" in model.requests[1].text) == (
+        True,
+        True,
+    )
+
+
 async def test_a_held_turn_is_read_privately_and_ruled_on(team, chat, folder, model):
     folder.space(rule_sets=[QUIET])
     model.script = [Say("Our floor is low.")]

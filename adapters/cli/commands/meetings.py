@@ -20,7 +20,9 @@ def run(
     roles: Annotated[
         list[str] | None, Option("--role", metavar="NAME", help="Seat only these roles. Repeats.")
     ] = None,
-    rounds: Annotated[int | None, Option(min=1, help="Play this many rounds, at most.")] = None,
+    rounds: Annotated[
+        int | None, Option(min=1, max=10_000, help="Play this many rounds, at most.")
+    ] = None,
     until: Annotated[
         str | None, Option(metavar="CEL", help="End once this holds, such as 'vars.agreed'.")
     ] = None,
