@@ -55,7 +55,7 @@ def cron_line(written: str) -> str:
     return line
 
 
-def time_zone(written: str) -> str:
+def zone_name(written: str) -> str:
     """An abbreviation is refused: EST, say, would be an hour off all summer."""
     if fold(written) in ("utc", "gmt"):
         return "UTC"

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from bot.config.cron import cron_line, time_zone
+from bot.config.cron import cron_line, zone_name
 from bot.frozen import Written
 from bot.meeting.values import TERMINAL
 from bot.spaces.kinds import Count, Expression, Text, chat_id
@@ -32,7 +32,7 @@ class ScheduleEntry(Written):
     space: Text
     topic: Annotated[Text, Field(max_length=4000)]
     cron: Annotated[str, AfterValidator(cron_line)] | None = None
-    time_zone: Annotated[str, AfterValidator(time_zone)] = "UTC"
+    time_zone: Annotated[str, AfterValidator(zone_name)] = "UTC"
     on_change: Text | None = None
     when: Expression | None = None
     now: bool = False
