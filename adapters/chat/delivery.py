@@ -29,12 +29,14 @@ from bot.errors import Refused
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.forks import news
+from bot.meeting.state import State
 from bot.meeting.steps import is_busy
 from bot.meeting.values import Place
 from bot.project import Project
 from bot.runtime import files
 from bot.runtime.log import Log
 from bot.runtime.store import Store
+from bot.schedules.notices import notice_in
 
 logger = structlog.get_logger()
 
@@ -65,6 +67,8 @@ class Delivery:
 
     async def follow(self) -> int:
         log = self._log
+        if notice_in(log):
+            return await self._give_notice()
         while True:
             length = log.length
             await self._post_news()
@@ -82,8 +86,8 @@ class Delivery:
         """Stops the meeting. The receipt keeps its place, in case the thread comes back."""
         log = self._log
         logger.warning("Nothing can be posted in this thread", why=str(gone))
-        # An alert that has no thread yet costs nothing, and is tried until it gets through.
-        if not log.state.thread_wanted:
+        # What has no thread yet costs nothing, and is tried until it gets through.
+        if not log.state.thread_wanted or _called_off(log.state):
             with suppress(Refused):
                 await log.submit(c.Stop(None, str(gone)))
             if not isinstance(gone, LockedOut):
@@ -119,15 +123,25 @@ class Delivery:
         return True
 
     async def _announce(self, wanted: e.ThreadWanted) -> None:
-        """Posts an alert in its channel. The thread opens under it."""
-        text = f"🚨 **{brief(wanted.headline, 300)}** · `{self._log.id}`"
-        if not self._receipt.last:
-            key = f"{self._log.id}.alert.{self._receipt.entries}"
-            await self._sender.somehow(Post(text, ping=wanted.responders), key)
-            self._receipt.unsure = None
-            await self._sender.save()
+        """Posts an alert, or a schedule's topic, in its channel. The thread opens under it."""
+        sign = "⏰" if self._log.state.start.unattended else "🚨"
+        text = f"{sign} **{brief(wanted.headline, 300)}** · `{self._log.id}`"
+        await self._post_in_channel(Post(text, ping=wanted.responders))
         await self._store.assign(self._log.id, replace(self._place, thread=self._receipt.last))
         await self._log.submit(c.PlaceIn(self._receipt.last))
+
+    async def _give_notice(self) -> int:
+        """Says why a schedule's meeting was not held. No thread is needed for that."""
+        if wanted := self._log.state.thread_wanted:
+            await self._post_in_channel(Post(f"⚠️ {brief(wanted.headline, 800)}"))
+            await self._log.submit(c.PlaceIn(self._receipt.last))
+        return self._log.length
+
+    async def _post_in_channel(self, post: Post) -> None:
+        if not self._receipt.last:
+            await self._sender.somehow(post, f"{self._log.id}.alert.{self._receipt.entries}")
+            self._receipt.unsure = None
+            await self._sender.save()
 
     async def _prepare(self) -> None:
         """If no thread can be opened, the channel is told why."""
@@ -177,3 +191,8 @@ class Delivery:
         posted: Any = await self._store.redis.hgetall(keys.posted(self._log.id))
         latest_first = sorted(posted, key=lambda message: (len(message), message), reverse=True)
         return {int(posted[m]): self._platform.link(self._place, m) for m in latest_first}
+
+
+def _called_off(state: State) -> bool:
+    """A schedule's run that a person has stopped."""
+    return bool(state.start.unattended and state.ending and state.ending.by)

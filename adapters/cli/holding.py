@@ -14,12 +14,13 @@ from bot.errors import Mistake
 from bot.llm.client import Models
 from bot.llm.endpoints import Endpoint
 from bot.meeting import commands as c
-from bot.meeting.values import HERE, TERMINAL
+from bot.meeting.values import HERE, TERMINAL, Person
 from bot.project import Project
 from bot.runtime.driver import open_driver
 from bot.runtime.log import STEPS, Log
 from bot.runtime.starting import Plan, endpoints_for, lasting, plan, plan_fork
 from bot.runtime.store import Store
+from bot.schedules.notices import notice_in
 
 RESUMABLE = ("failed", "stopped")
 
@@ -76,12 +77,16 @@ def resume(name: str | None, model: str | None, as_json: bool) -> int:
     async def hold(store: Store) -> int:
         log = await conversation(store, name) if name else await _latest_unfinished(store)
         state, shown = log.state, log.length
+        if why := notice_in(log):
+            raise Mistake(f"No meeting was held, so there is none to resume. {why}")
         if state.place.in_chat:
             await log.submit(c.Resume(person))
             print(f"Resumed. It goes on in {state.place.platform}.", file=sys.stderr)
             return 0
         if state.ending and state.ending.reason not in RESUMABLE:
             raise Mistake(f"This meeting has ended. See 'greenroom show {log.id}'.")
+        if state.start.unattended:
+            return await _hand_to_the_workers(log, person, model)
         project.model = model or state.start.model
         endpoints = endpoints_for(project, state.space)
         if state.ending or state.paused:
@@ -133,6 +138,21 @@ async def _hold(
     return interruption.status or int(log.state.ending.reason == "failed")
 
 
+async def _hand_to_the_workers(log: Log, person: Person, model: str | None) -> int:
+    """Any of them takes a schedule's meeting as soon as it is due, so it can't be held here."""
+    if model:
+        raise Mistake("Workers hold this meeting, with their own models. Leave '--model' out.")
+    resumed = bool(log.state.ending or log.state.paused)
+    if resumed:
+        await log.submit(c.Continue(person))
+    print(
+        f"{'Resumed' if resumed else 'It is under way'}. It goes on wherever 'greenroom worker' "
+        f"or 'serve' runs. See 'greenroom show {log.id}'.",
+        file=sys.stderr,
+    )
+    return 0
+
+
 async def _has_a_live_driver(store: Store, log: Log) -> bool:
     """A live process renews its lease, and a killed one's only runs down."""
     lease = keys.lease(STEPS, log.id)
@@ -151,10 +171,12 @@ async def _has_a_live_driver(store: Store, log: Log) -> bool:
 
 
 async def _latest_unfinished(store: Store) -> Log:
+    """A schedule's meeting was not begun by whoever asks, and is resumed only by its id."""
     unfinished = [
         log
         async for log in every_log(store, TERMINAL)
-        if not log.state.ending or log.state.ending.reason in RESUMABLE
+        if not log.state.start.unattended
+        and (not log.state.ending or log.state.ending.reason in RESUMABLE)
     ]
     if not unfinished:
         raise Mistake("No meeting in the terminal is unfinished. See 'greenroom list'.")

@@ -1,5 +1,83 @@
 """`greenroom schedule`."""
 
+from typing import Annotated
+
 import typer
+from typer import Argument, Option
+
+from adapters.cli.commands.flags import Assignments, Channel, Json
+from bot.errors import Mistake
 
 app = typer.Typer()
+schedule = typer.Typer(help="Have meetings start by themselves.", no_args_is_help=True)
+app.add_typer(schedule, name="schedule")
+
+Name = Annotated[str, Argument(help="As 'greenroom schedule list' shows it.")]
+
+
+@schedule.command()
+def add(
+    space: Annotated[str, Argument(help="The kind of meeting, such as expert-meeting.")],
+    topic: Annotated[str, Argument(help="What it is about.")],
+    cron: Annotated[
+        str | None, Option(metavar="LINE", help="Such as '0 9 * * 1-5', or 'weekdays 9:00'.")
+    ] = None,
+    time_zone: Annotated[
+        str, Option("--time-zone", "--tz", metavar="NAME", help="Such as Europe/Berlin.")
+    ] = "UTC",
+    on_change: Annotated[
+        str | None, Option(metavar="VARIABLE", help="Start whenever this changes.")
+    ] = None,
+    when: Annotated[
+        str | None, Option(metavar="CEL", help="But only if this holds: 'vars.spend > 100'.")
+    ] = None,
+    now: Annotated[bool, Option("--now", help="Start once, right now.")] = False,
+    rounds: Annotated[int | None, Option(min=1, help="Play this many rounds, at most.")] = None,
+    until: Annotated[
+        str | None, Option(metavar="CEL", help="End once this holds, such as 'vars.agreed'.")
+    ] = None,
+    assignments: Assignments = None,
+    name: Annotated[str | None, Option(help="To pause or remove it by.")] = None,
+    channel: Channel = None,
+    as_json: Json = False,
+) -> None:
+    """Hold a meeting with nobody present: at set times, when a variable changes, or now."""
+    if sum(map(bool, (cron, on_change, now))) != 1:
+        raise Mistake("Give one of --cron, --on-change and --now, as in --cron 'weekdays 9:00'.")
+    from adapters.cli import schedules
+
+    start = {"cron": cron, "time_zone": time_zone, "on_change": on_change, "when": when, "now": now}
+    fields = {"topic": topic, "rounds": rounds, "until": until, **start}
+    schedules.add(space, channel, name, assignments or [], fields, as_json)
+
+
+@schedule.command("list")
+def list_(channel: Channel = None, as_json: Json = False) -> None:
+    """List a channel's schedules, with the next and the last run of each."""
+    from adapters.cli import schedules
+
+    schedules.list_all(channel, as_json)
+
+
+@schedule.command()
+def pause(name: Name, channel: Channel = None) -> None:
+    """Start no more of its meetings until it is resumed."""
+    from adapters.cli import schedules
+
+    schedules.pause(name, channel)
+
+
+@schedule.command()
+def resume(name: Name, channel: Channel = None) -> None:
+    """Go on from now. What it missed while paused is not made up for."""
+    from adapters.cli import schedules
+
+    schedules.resume(name, channel)
+
+
+@schedule.command()
+def remove(name: Name, channel: Channel = None) -> None:
+    """Remove a schedule. A meeting that it has started goes on."""
+    from adapters.cli import schedules
+
+    schedules.remove(name, channel)

@@ -1,0 +1,1 @@
+"""Autonomous tasks: meetings that start at set times, when a variable changes, or right now."""

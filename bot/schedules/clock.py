@@ -1,0 +1,73 @@
+"""Every worker looks for schedules that are due. None leads, and none keeps anything to itself."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+
+import structlog
+from redis.exceptions import RedisError
+
+from bot import keys
+from bot.project import Project
+from bot.runtime import edits
+from bot.runtime.log import Log
+from bot.runtime.store import Store
+from bot.schedules import firing, managing, stored
+
+logger = structlog.get_logger()
+
+TICK_SECONDS = 1.0
+PAUSE_AFTER_ERROR = 60
+
+FOLLOWED = keys.schedules("followed")  # string: missing if Redis has lost the config's schedules
+
+
+async def keep_time(project: Project, store: Store) -> None:
+    """Runs until cancelled."""
+    clock = Clock(project, store)
+    while True:
+        with suppress(RedisError):  # what is due stays so until Redis is back
+            await clock.tick()
+        await asyncio.sleep(TICK_SECONDS)
+
+
+class Clock:
+    def __init__(self, project: Project, store: Store) -> None:
+        self._project, self._store = project, store
+        self._followed: tuple[object, ...] = ()
+        self._resting: dict[str, float] = {}  # until when a schedule, or the config, is left alone
+        self._awaited: list[Log | None] = []  # held on to, so that each is not read anew
+
+    async def tick(self) -> None:
+        """With nothing due, it is one call to Redis."""
+        self._resting = {key: end for key, end in self._resting.items() if end > time.monotonic()}
+        await self._attempt("config", self._follow_config)
+        self._awaited = [
+            await self._attempt(key, partial(firing.attend, self._project, self._store, key))
+            for key in await stored.due(self._store, time.time())
+        ]
+
+    async def _follow_config(self) -> None:
+        """Only after an edit, so that replicas whose files differ don't undo each other's work."""
+        project, redis = self._project, self._store.redis
+        files = project.config, project.library
+        was_wiped = files[0].schedules and not await redis.exists(FOLLOWED)
+        if was_wiped or files != self._followed:
+            await managing.follow_config(project, self._store)
+            if files[0].schedules:
+                await redis.set(FOLLOWED, 1)
+            self._followed = files
+        self._resting["config"] = time.monotonic() + edits.SECONDS
+
+    async def _attempt(self, key: str, work: Callable[[], Awaitable[Log | None]]) -> Log | None:
+        """A fault in one schedule holds up no other."""
+        try:
+            return None if key in self._resting else await work()
+        except RedisError:
+            raise
+        except Exception:
+            logger.exception("A schedule met a fault, and will be tried again", schedule=key)
+            self._resting[key] = time.monotonic() + PAUSE_AFTER_ERROR
+            return None

@@ -1,0 +1,83 @@
+"""A schedule in words, for chat and the terminal alike. No variable's value is among them."""
+
+import time
+from dataclasses import dataclass
+
+from bot.config.cron import in_words, local_time
+from bot.config.schedules import ScheduleEntry
+from bot.meeting.messages import status
+from bot.runtime.log import Log
+from bot.runtime.store import Store
+from bot.schedules.firing import at_work
+from bot.schedules.notices import notice_in
+from bot.schedules.stored import Schedule, last_run
+from bot.spaces import logic
+from bot.text import counted
+
+
+@dataclass(frozen=True)
+class Row:
+    schedule: Schedule
+    run: Log | None
+
+    @classmethod
+    async def of(cls, store: Store, schedule: Schedule) -> "Row":
+        return cls(schedule, await last_run(store, schedule))
+
+    @property
+    def maker(self) -> str:
+        return "greenroom.yaml" if self.schedule.from_config else self.schedule.by.name
+
+    @property
+    def until(self) -> str | None:
+        """What a private variable is compared with says much about its value."""
+        condition = self.schedule.entry.until
+        is_secret = condition and logic.members_in(condition, "private")
+        return "a condition on private variables holds" if is_secret else condition
+
+    @property
+    def terms(self) -> str:
+        entry = self.schedule.entry
+        parts = [
+            _start(entry),
+            entry.rounds and "up to " * bool(entry.until) + counted(entry.rounds, "round"),
+            self.until and f"until {self.until}",
+            entry.variables and f"sets {', '.join(entry.variables)}",
+        ]
+        return " · ".join(str(part) for part in parts if part)
+
+    @property
+    def next_time(self) -> float | None:
+        return None if self.schedule.paused_by or self.schedule.is_over else self.schedule.next
+
+    @property
+    def next(self) -> str:
+        schedule, due = self.schedule, self.next_time
+        if schedule.paused_by:
+            return f"paused by {schedule.paused_by.name}"
+        if not schedule.id:
+            return "once a worker has read the config"
+        if due is None:
+            return "none" if schedule.is_over else "at the next change"
+        if due > time.time():
+            return local_time(due, schedule.entry.time_zone)
+        return "once the last run is done" if self.run and at_work(self.run) else "now"
+
+    @property
+    def outcome(self) -> str | None:
+        return (notice_in(self.run) or status(self.run.state)) if self.run else None
+
+    @property
+    def last(self) -> str:
+        if not self.run:
+            return "no longer stored" if self.schedule.last else "none yet"
+        began = local_time(self.run.entries[0].time, self.schedule.entry.time_zone)
+        return f"{began} · {self.run.id} · {self.outcome}"
+
+
+def _start(entry: ScheduleEntry) -> str:
+    if entry.cron:
+        return f"{in_words(entry.cron)}, {entry.time_zone}"
+    if entry.on_change:
+        return f"When {entry.on_change} changes" + f" and {entry.when}" * bool(entry.when)
+    return "Once"

@@ -1,0 +1,40 @@
+"""A run that was not held leaves a conversation that says why, and is posted like any other."""
+
+import time
+
+from bot.meeting import events as e
+from bot.meeting.values import Reason
+from bot.runtime.log import Log
+from bot.runtime.starting import place_named
+from bot.runtime.tasks import Task
+from bot.schedules.stored import Schedule
+from bot.spaces.templates import Role, Space
+
+QUIET_SECONDS = 22 * 3600  # a daily run is reported each day, also when the clocks change
+
+# Holds the notices, since the schedule's own space may be what is wrong.
+STAND_IN = Space(name="(schedules)", roles=(Role(name="Nobody", system_prompt="Say nothing."),))
+
+
+def notice(schedule: Schedule, reason: Reason, why: str, seen: int) -> tuple[Task, list[e.Event]]:
+    place = place_named(schedule.entry.channel)
+    return Task.of(place.channel_id, STAND_IN), [
+        e.Started(place, schedule.by, why, STAND_IN, 0, seen=seen, unattended=True),
+        *[e.ThreadWanted((), why)] * place.in_chat,
+        e.Ended(reason, why),
+    ]
+
+
+def notice_in(log: Log) -> str | None:
+    """Why no meeting was held, if that is what this conversation is for."""
+    start = log.state.start
+    return start.topic if start.unattended and start.space.name == STAND_IN.name else None
+
+
+def was_told(last: Log | None, why: str) -> bool:
+    return bool(
+        last
+        and last.length
+        and notice_in(last) == why
+        and time.time() - last.entries[0].time < QUIET_SECONDS
+    )

@@ -1,0 +1,70 @@
+"""Which change of a variable sets a trigger off."""
+
+from collections.abc import Iterator
+
+from pydantic import JsonValue
+
+from bot.errors import Mistake, Refused
+from bot.meeting.events import VariableSet
+from bot.runtime import variables
+from bot.runtime.store import Store
+from bot.schedules.stored import Schedule
+from bot.spaces import logic
+from bot.spaces.templates import Space
+from bot.spaces.variables import slots
+from bot.text import fold
+
+LONGEST_CHAIN = 5  # meetings in a row, each set off by a change made in the one before
+
+
+class ChainCut(Refused):
+    def __init__(self, change: VariableSet) -> None:
+        super().__init__(
+            f"The chain is cut here: {change.key} was changed in {change.conversation}, the last "
+            f"of {LONGEST_CHAIN} meetings in a row that triggers set off. A person's change starts "
+            "it again. To have it end by itself, give the trigger a condition with 'when'."
+        )
+
+
+async def changes_of(store: Store, task: str) -> list[VariableSet]:
+    """Oldest first. A variable's latest change is here even if the history no longer has it."""
+    latest = (await variables.latest(store, task)).values()
+    by_version = {each.version: each for each in (*latest, *await variables.history(store, task))}
+    return [by_version[version] for version in sorted(by_version)]
+
+
+def is_news(schedule: Schedule, change: VariableSet) -> bool:
+    watched = fold(schedule.entry.on_change or "")
+    return change.version > schedule.seen and fold(change.key) == watched
+
+
+def cause(schedule: Schedule, space: Space, changes: list[VariableSet]) -> VariableSet | None:
+    """Several changes give one run, which continues the shortest of their chains."""
+    counting = _counting(schedule, space, changes)
+    found = min(counting, key=lambda change: (change.depth, -change.version), default=None)
+    if found and found.depth >= LONGEST_CHAIN:
+        raise ChainCut(found)
+    return found
+
+
+def _counting(
+    schedule: Schedule, space: Space, changes: list[VariableSet]
+) -> Iterator[VariableSet]:
+    """The condition sees the variables as each change left them, however briefly."""
+    declared = slots(space)
+    values = {key: slot.variable.default for key, slot in declared.items()}
+    for change in changes:
+        if change.key not in declared or not declared[change.key].variable.fits(change.value):
+            continue
+        before, values[change.key] = values[change.key], change.value
+        if is_news(schedule, change) and change.value != before:
+            shared = {key: values[key] for key in space.shared_variables if values[key] is not None}
+            if _holds(schedule.entry.when, shared):
+                yield change
+
+
+def _holds(condition: str | None, shared: dict[str, JsonValue]) -> bool:
+    try:
+        return not condition or logic.holds(condition, {"vars": shared})
+    except logic.Unevaluable as error:
+        raise Mistake(f"Its condition 'when' can't be evaluated: {error}.") from None
