@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from adapters.chat import admin, answers, knowledge, task_data, usage
+from adapters.chat import admin, answers, knowledge, schedules, task_data, usage
 from adapters.chat.request import Verb
 
 VERBS = {
@@ -22,6 +22,11 @@ VERBS = {
         "List, search or remove documents",
         knowledge.answer,
         "list [BASE], search BASE QUERY, or remove BASE DOCUMENT",
+    ),
+    "schedule": Verb(
+        "Have meetings start by themselves",
+        schedules.answer,
+        "weekdays 9:00 Europe/Berlin TOPIC, on VARIABLE TOPIC, now TOPIC, or pause NAME",
     ),
     "usage": Verb("Show where the money went", usage.answer),
     "freeze": Verb("Block all writes, everywhere", partial(admin.set_freeze, "freeze")),

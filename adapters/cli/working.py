@@ -7,6 +7,7 @@ from bot.runtime import edits
 from bot.runtime.driver import Driver
 from bot.runtime.log import STEPS
 from bot.runtime.queues import Queues
+from bot.schedules.clock import keep_time
 
 
 def duties(driver: Driver, queues: Queues) -> list[Coroutine[Any, Any, None]]:
@@ -14,4 +15,5 @@ def duties(driver: Driver, queues: Queues) -> list[Coroutine[Any, Any, None]]:
     return [
         queues.work(STEPS, driver.drive),
         edits.watch(driver.project),
+        keep_time(driver.project, driver.store),
     ]

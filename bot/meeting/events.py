@@ -491,7 +491,7 @@ class Alerted:
 
 @dataclass(frozen=True)
 class ThreadWanted:
-    """An alert has no thread until it is posted, and no model is called before that."""
+    """An alert or a schedule has no thread until it is posted, and no model is called before."""
 
     responders: tuple[str, ...]
     headline: str

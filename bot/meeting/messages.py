@@ -188,7 +188,7 @@ def status(state: State) -> str:
     if state.queued:
         return f"queued, as {state.queued.why}"
     waits = {
-        "posting": "posting the alert",
+        "posting": "waiting to be posted",
         "reading": "reading the thread",
         "approval": "waiting for approval",
         "ruling": "waiting for a person to rule on a breach",
