@@ -1,0 +1,179 @@
+"""Keeps each experiment's thread up to date: a progress card, then the table and the chart."""
+
+import asyncio
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+import structlog
+
+from adapters.chat.actions import Action
+from adapters.chat.board import STATUS_SECONDS
+from adapters.chat.cards import STATUS
+from adapters.chat.markdown import brief, literal, pieces
+from adapters.chat.pacing import Lane
+from adapters.chat.platform import (
+    Button,
+    File,
+    Gone,
+    Later,
+    LockedOut,
+    Platform,
+    Post,
+    Rejected,
+)
+from adapters.chat.receipt import Overtaken, Receipt, Shown
+from adapters.chat.sending import CLOCK_SKEW, TRIES_AS_MARKDOWN
+from bot.experiments import records, tables
+from bot.experiments.chart import MOST_BARS, chart
+from bot.experiments.experiment import Experiment
+from bot.experiments.pictures import as_png
+from bot.experiments.records import Halt, Record, Standing
+from bot.experiments.results import Results
+from bot.experiments.tending import tend
+from bot.runtime.lease import under_lease
+from bot.runtime.store import Store
+
+logger = structlog.get_logger()
+
+HALT = "halt"  # the action of the card's button
+BAR = 12
+MOST_TABLES = 7
+
+
+async def attend(store: Store, platform: Platform) -> None:
+    """A duty of each process that is connected to the platform. It runs until it is cancelled."""
+
+    async def deliver(record: Record) -> None:
+        work = partial(_deliver, platform, record)
+        await under_lease(store, platform.name, f"experiment:{record.experiment.id}", work, 0)
+
+    await tend(store, partial(records.due, store, platform.name), deliver)
+
+
+def results_text(results: Results, standing: Standing) -> str:
+    found, parts = tables.tables(results), []
+    for table in found[:MOST_TABLES]:
+        rows = [table.header, *table.rows[:MOST_BARS]]
+        header, *body = ([brief(cell, 200).replace("|", "\\|") for cell in row] for row in rows)
+        lines = (f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])
+        parts += [f"**{brief(table.title, 400)}**", "\n".join(lines)]
+        parts += [brief(finding, 400) for finding in table.findings]
+    parts += map(literal, tables.caveats(results, standing))
+    if len(found) > MOST_TABLES or len(results.groups) > MOST_BARS:
+        parts.append(f"For the rest: `greenroom experiments show {results.experiment.id}`")
+    return "\n\n".join(parts)
+
+
+async def _deliver(platform: Platform, record: Record) -> bool:
+    receipt = await Receipt.load(record.store, f"experiment:{record.experiment.id}")
+    try:
+        await _Thread(platform, record, receipt).follow()
+    except Overtaken:
+        return False
+    except LockedOut:
+        raise  # a process with a new token can still post it
+    except (Gone, Rejected) as trouble:
+        logger.warning("Nothing can be posted in an experiment's thread", why=str(trouble))
+        await record.halt(Halt(why=str(trouble), at_once=True))
+        await record.delivered((await record.standing()).done)
+    return True
+
+
+@dataclass(frozen=True)
+class _Thread:
+    platform: Platform
+    record: Record
+    receipt: Receipt
+
+    async def follow(self) -> None:
+        record, it = self.record, self.record.experiment
+        if STATUS not in self.receipt.cards:
+            await self._lane("post").call(partial(self.platform.prepare, it.place, it.subject))
+            message = await self._post(_card(it, await record.standing()), f"{it.id}.card")
+            self.receipt.cards[STATUS] = Shown(message=message, digest="", buttons="")
+        while not (standing := await record.standing()).is_over:
+            await self._edit(_card(it, standing))
+            await asyncio.sleep(STATUS_SECONDS)
+        await self._edit(_card(it, standing))
+        results = Results(it, await record.runs())
+        posts = await asyncio.to_thread(list, self._results(results, standing))
+        for part, post in enumerate(posts if results.runs else ()):
+            if (key := f"{it.id}.{len(results.runs)}.{part}") not in self.receipt.done:
+                await self._somehow(post, key)
+                self.receipt.done.append(key)
+                await self._save()
+        await record.delivered(len(results.runs))
+
+    def _results(self, results: Results, standing: Standing) -> Iterator[Post]:
+        yield from map(Post, pieces(results_text(results, standing), self.platform.dialect))
+        drawn = chart(results)
+        yield Post(brief(drawn.title, 200), file=File("chart.png", as_png(drawn)))
+
+    async def _somehow(self, post: Post, key: str) -> None:
+        notice = Post("The chart could not be attached.")
+        plainer = notice if post.file else replace(post, raw=True)
+        if self.receipt.unsure != f"{key}.plain":
+            with suppress(Rejected):
+                await self._post(post, key, TRIES_AS_MARKDOWN)
+                return
+        await self._post(plainer, f"{key}.plain")
+
+    async def _post(self, post: Post, key: str, tries: int | None = None) -> str:
+        """A post whose answer was lost is looked for before it is sent again."""
+        platform, receipt, it = self.platform, self.receipt, self.record.experiment
+        failures = itertools.count(1)
+
+        async def attempt() -> str:
+            if receipt.unsure == key:
+                after = receipt.last or platform.id_at(it.began - CLOCK_SKEW)
+                with suppress(Rejected):
+                    if found := await platform.find(it.place, post, key, after):
+                        return found
+                if next(failures) == tries:
+                    raise Rejected("it fails every time")
+            receipt.unsure = key
+            await self._save()
+            try:
+                return await platform.post(it.place, post, key)
+            except Later:
+                receipt.unsure = None
+                raise
+
+        receipt.last, receipt.unsure = await self._lane("post").call(attempt), None
+        return receipt.last
+
+    async def _edit(self, card: Post) -> None:
+        shown, place = self.receipt.cards[STATUS], self.record.experiment.place
+        if shown.digest != card.text:
+            shown.digest = ""  # until it is known what it shows
+            await self._save()
+            with suppress(Rejected):  # the results come all the same
+                await self._lane("edit").call(
+                    partial(self.platform.edit, place, shown.message, card)
+                )
+            shown.digest = card.text
+
+    async def _save(self) -> None:
+        await self.receipt.save(self.record.store, f"experiment:{self.record.experiment.id}")
+
+    def _lane(self, kind: str) -> Lane:
+        return Lane(self.record.store, self.record.experiment.place, kind)
+
+
+def _card(it: Experiment, standing: Standing) -> Post:
+    filled = BAR * standing.done // standing.total
+    status = standing.status if standing.is_over else "running"
+    lines = [
+        f"**Experiment** `{it.id}` · {status}",
+        f"{'▰' * filled}{'▱' * (BAR - filled)} {tables.progress(standing)}",
+    ]
+    if status == "stopped" and standing.halt:
+        lines += [
+            brief(standing.halt.why, 400),
+            f"To go on: `/greenroom experiments resume {it.id}`",
+        ]
+    stop = Button("Stop", str(Action(HALT, it.id)), "danger")
+    return Post("\n".join(lines), buttons=() if standing.is_over else (stop,))

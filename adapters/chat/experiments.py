@@ -1,0 +1,138 @@
+"""`/greenroom experiment`, and `/greenroom experiments` for those that have begun."""
+
+import asyncio
+import re
+from pathlib import Path
+from typing import Any
+
+from adapters.chat import admin, grammar
+from adapters.chat.desk import Desk
+from adapters.chat.experiment_threads import results_text
+from adapters.chat.markdown import brief, literal
+from adapters.chat.platform import Exchange, Post
+from adapters.chat.request import Request
+from bot import keys
+from bot.errors import Mistake
+from bot.experiments import records, tables
+from bot.experiments.design import Design, design_of, is_file, pairs
+from bot.experiments.planning import ASK_ABOVE, propose
+from bot.experiments.records import Record
+from bot.experiments.results import Results
+from bot.project import Project
+from bot.runtime.starting import default_space
+from bot.text import named, suggest
+
+FOLDER = "experiments"
+LATEST = 10
+BUDGET = ("tokens", "cost")
+SINGLE = ("repeats", "sample", "seed", "expected", "judge", "maximize", "minimize", "jobs")
+FLAGS = ("vary", "set", "measure", "baseline", "yes", *BUDGET, *SINGLE)
+# Phones turn two hyphens into a dash.
+FLAG = re.compile(rf"(?:^|\s)(?:--|[—–](?=(?:{'|'.join(FLAGS)})\b))([a-z-]+)[ =]?")
+QUOTES = str.maketrans("“”", '""')
+
+Flags = dict[str, list[str]]
+
+
+async def begin(desk: Desk, request: Request) -> str:
+    project, place = desk.project, request.place
+    await admin.require(desk, place, request.by)
+    subject, flags = _split(request.text)
+    design = _design(project, await default_space(project, desk.store, place), subject, flags)
+    proposal = await asyncio.to_thread(propose, project, design, place, request.by)
+    it = proposal.experiment
+    if it.size > ASK_ABOVE and "yes" not in flags:
+        return (
+            f"{proposal.statement}\n\nNothing has begun. To go ahead, send it again with `--yes`."
+        )
+    # A command may be delivered again.
+    if not await desk.store.redis.set(keys.note(f"experiment:{request.id}"), 1, nx=True, ex=600):
+        return ""
+    who, space = brief(request.by.name, 80), literal(it.space.name)
+    root = f"{who} began an experiment on **{space}**: {brief(it.subject, 700)}"
+    thread, message = await desk.platform.open(
+        place, Post(f"{root}\n{proposal.statement}"), request.id
+    )
+    await Record(desk.store, it.model_copy(update={"place": thread})).create()
+    return f"[Your experiment]({desk.platform.link(place, message)}) has begun."
+
+
+async def manage(desk: Desk, request: Request) -> str:
+    """A channel sees only the experiments that were begun in it."""
+    here = [
+        record
+        for record in await records.every(desk.store)
+        if record.experiment.place.channel_id == request.place.channel_id
+    ]
+    subject, flags = _split(request.text)
+    typed, _, name = subject.partition(" ")
+    if (verb := grammar.word(typed)) in ("", "list"):
+        lines = [await _line(record) for record in here[-LATEST:]]
+        return "\n".join(lines) or "No experiment has been run here yet."
+    if verb not in ("show", "stop", "resume"):
+        raise Mistake("Write 'experiments', and then nothing, 'show ID', 'stop ID' or 'resume ID'.")
+    record = records.among(here, name.strip("` "))
+    if verb == "show":
+        results = Results(record.experiment, await record.runs())
+        return await asyncio.to_thread(results_text, results, await record.standing())
+    await admin.require(desk, request.place, request.by)
+    if verb == "stop":
+        await record.stop(request.by.name)
+        return "Stopped. Its thread gets the results so far."
+    budget = design_of(record.experiment.space.name, {"budget": _budget(flags)}).budget
+    await record.resume(budget.allowance)
+    return "It goes on in its thread."
+
+
+async def stop_clicked(desk: Desk, exchange: Exchange, experiment: str) -> None:
+    await admin.require(desk, exchange.place, exchange.by)
+    if not (record := await records.load(desk.store, experiment)):
+        raise Mistake("This experiment is no longer stored.")
+    await record.stop(exchange.by.name)
+
+
+async def _line(record: Record) -> str:
+    it, standing = record.experiment, await record.standing()
+    about = f"{literal(it.space.name)} · {brief(it.subject, 60)}"
+    return f"- `{it.id}` · {about} · {standing.status} · {tables.progress(standing)}"
+
+
+def _split(text: str) -> tuple[str, Flags]:
+    """A flag's value runs up to the next flag, so nothing needs quotes."""
+    subject, *rest = FLAG.split(text)
+    flags: Flags = {}
+    for name, value in zip(rest[::2], rest[1::2], strict=True):
+        if name not in FLAGS:
+            raise Mistake(f"There is no flag '--{name}'. {suggest(name, FLAGS)}")
+        flags.setdefault(name, []).append(value.translate(QUOTES).strip())
+    return subject.strip(), flags
+
+
+def _design(project: Project, usual: str, subject: str, flags: Flags) -> Design:
+    given: dict[str, Any] = {name: flags[name][-1] for name in SINGLE if name in flags}
+    given |= {
+        "vary": pairs("--vary", flags.get("vary", []), "NAME=A,B"),
+        "set": pairs("--set", flags.get("set", []), "NAME=VALUE"),
+        "measures": pairs("--measure", flags.get("measure", []), "NAME=CEL"),
+        "baseline": _file(project, flags["baseline"][-1]) if "baseline" in flags else None,
+        "budget": _budget(flags),
+    }
+    if is_file(subject) and len(subject.split()) == 1:
+        return design_of(_file(project, subject), given)
+    if project.library.spaces.has(subject):
+        return design_of(subject, given)
+    space, topic = grammar.space_and_topic(subject, project.library.spaces)
+    return design_of(space or usual, given | {"topic": topic})
+
+
+def _budget(flags: Flags) -> dict[str, str]:
+    return {name: flags[name][-1] for name in BUDGET if name in flags}
+
+
+def _file(project: Project, name: str) -> Path:
+    """Chat picks among the files of one folder, and never gives a path."""
+    files = [path for path in (project.folder / FOLDER).glob("[!.]*") if path.is_file()]
+    if not (found := named(name, files, lambda path: path.name)):
+        fix = suggest(name, (path.name for path in files))
+        raise Mistake(f"The project has no file '{name}' in {FOLDER}/. {fix}")
+    return found

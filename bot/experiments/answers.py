@@ -1,0 +1,68 @@
+"""Finds the final answer in a reply, marks it, and takes a vote among replies."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+
+from bot.text import UNSPACED, fold, terms
+
+MARK = re.compile(r"(?:\banswer(?: is\b:?|[*_]*:)|答案(?:[是为]:?|[*_]*:))[*_\s]*", re.IGNORECASE)
+NUMBER = re.compile(
+    r"(?:(?<![A-Za-z\d)])-[$€£¥]?)?(?<![A-Za-z\d])"
+    r"(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)"
+)
+CHOICE = re.compile(r"(?<![A-Za-z'])(?:[B-HJ]|[AI](?! [a-z])|A(?= is\b))(?![A-Za-z'])")
+
+
+def final(reply: str, expected: str | None = None) -> str:
+    """Of `expected` only the kind counts: a number, a letter among choices, or words."""
+    text = unicodedata.normalize("NFKC", reply).replace("\u2212", "-")
+    marked = [after for mark in MARK.finditer(text) if (after := text[mark.end() :].strip())]
+    text = marked[-1].splitlines()[0] if marked else text
+    if expected and is_number(expected):
+        numbers = NUMBER.findall(text.rpartition("=")[2]) or NUMBER.findall(text)
+        return plain_number(numbers[0 if marked else -1]) if numbers else ""
+    if expected and re.fullmatch("[A-Ja-j]", expected):
+        letters = CHOICE.findall(text if len(text) > 3 else text.upper())
+        return letters[0 if marked else -1] if letters else ""
+    return " ".join(text.split()).strip(" *_`.。!")
+
+
+def is_right(reply: str, expected: str) -> bool:
+    given = final(reply, expected)
+    if is_number(expected):
+        return given == plain_number(expected)
+    wanted = fold(expected).rstrip(".。!") or expected
+    spaced = rf"[^\W_{UNSPACED}]"
+    alone = rf"(?<!not )(?<!不)(?<!不是)(?<!{spaced}){re.escape(wanted)}(?!{spaced})"
+    return bool(re.search(alone, fold(given)))
+
+
+def vote(replies: Sequence[str], expected: str | None = None) -> str:
+    """The first reply with the commonest answer. Words that differ count by how far they agree."""
+    finals = [final(reply, expected) for reply in replies]
+    counts = Counter(fold(each) for each in finals if each)
+    if not (expected and is_number(expected)):
+        words = {each: set(terms(each)) for each in counts}
+        nearness = {
+            each: sum(_overlap(own, words[other]) * count for other, count in counts.items())
+            for each, own in words.items()
+        }
+    else:
+        nearness = {}
+    support = [(counts[fold(each)], nearness.get(fold(each), 0)) for each in finals]
+    return replies[support.index(max(support))]
+
+
+def is_number(text: str) -> bool:
+    return bool(NUMBER.fullmatch(text))
+
+
+def plain_number(written: str) -> str:
+    return f"{Decimal(re.sub('[,$€£¥]', '', written)).normalize() + 0:f}"
+
+
+def _overlap(one: set[str], other: set[str]) -> float:
+    return len(one & other) / max(len(one | other), 1)

@@ -1,0 +1,69 @@
+"""A meeting against one call, and against a vote among as many calls as its tokens buy."""
+
+import re
+
+from bot.experiments import answers, judging
+from bot.experiments.experiment import MEETING, ONE_CALL, VOTE, Arm
+from bot.experiments.measures import conclusion
+from bot.experiments.questions import Question
+from bot.experiments.sitting import Reply, Sitting, billed
+from bot.experiments.words import words
+from bot.meeting.state import State
+from bot.runtime.log import Log
+from bot.spaces.templates import Role, Space
+from bot.text import UNSPACED
+
+
+async def arms(sitting: Sitting, log: Log, question: Question) -> dict[str, Arm]:
+    state, expected = log.state, question.expected
+    replies = await _calls(sitting, state)
+    chosen = answers.vote([reply.text for reply in replies], expected)
+    ours = conclusion(log, with_reasons=not expected)
+    found = {}
+    for name, answer, paid in (
+        (MEETING, ours, [Reply(log.id, ours, billed(state))]),
+        (ONE_CALL, replies[0].text, replies[:1]),
+        (VOTE, chosen, replies),
+    ):
+        score: float | None = None
+        if expected:
+            score = float(answers.is_right(answer, expected))
+        elif name != MEETING:
+            pair = (_nameless(text, state.space) for text in (answer, ours))
+            score = await judging.wins(sitting, state, name, *pair)
+        found[name] = Arm(
+            answer=answer,
+            tokens=sum(reply.tokens for reply in paid),
+            conversations=tuple(reply.conversation for reply in paid),
+            score=score,
+        )
+    return found
+
+
+async def _calls(sitting: Sitting, meeting: State) -> list[Reply]:
+    """At least one. Each has the meeting's background and rules, and its first role's model."""
+    space, left = meeting.space, billed(meeting)
+    rules = [rule.content for rule in space.rules]
+    role = Role(
+        name="One call",
+        system_prompt=words(space, meeting.start.topic)("alone_system", rules=rules),
+        model=space.roles[0].model,
+        temperature=space.roles[0].temperature,
+    )
+    replies: list[Reply] = []
+    while not replies or left >= (billed(meeting) - left) / len(replies):
+        name = f"call {len(replies) + 1}"
+        topic = meeting.start.topic
+        reply = await sitting.ask(name, "alone", role, meeting.start.model, meeting, topic=topic)
+        if replies and reply.tokens > left:  # longer than the others led us to expect
+            break
+        replies.append(reply)
+        left -= max(reply.tokens, 1)
+    return replies
+
+
+def _nameless(text: str, space: Space) -> str:
+    """A role's name would tell the judge which answer is the meeting's."""
+    names = "|".join(map(re.escape, sorted(space.cast, key=len, reverse=True)))
+    spaced = rf"[^\W_{UNSPACED}]"
+    return re.sub(rf"(?<!{spaced})(?:{names})(?!{spaced})", "…", text)

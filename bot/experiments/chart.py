@@ -1,0 +1,145 @@
+"""A chart of means and intervals: what it shows, and where each part of it lies."""
+
+import math
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from bot.experiments.experiment import MEETING
+from bot.experiments.results import Results
+from bot.experiments.statistics import Estimate
+from bot.experiments.tables import ARMS, heading, number
+
+MOST_BARS = 30
+WIDTH, MARGIN, TOP, ROW, BOTTOM = 760, 20, 70, 46, 40
+LABEL_COLUMNS = 84  # what fits on a line, with a wide character as two
+INK, FAINT, GRID, STRONG, PLAIN = "#1c2430", "#5b6675", "#e1e5ea", "#2f8f6b", "#a9bccf"
+
+
+@dataclass(frozen=True)
+class Bar:
+    place: str  # as the table has it
+    label: str
+    estimate: Estimate | None
+    leads: bool = False
+
+
+@dataclass(frozen=True)
+class Box:
+    left: float
+    top: float
+    right: float
+    bottom: float
+    colour: str
+
+
+@dataclass(frozen=True)
+class Words:
+    x: float
+    y: float  # of the baseline
+    text: str
+    size: int = 14
+    colour: str = INK
+    anchor: str = "start"
+    stand_in: str = ""  # for where no font has its letters
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    note: str
+    bars: list[Bar]
+    is_share: bool
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return WIDTH, TOP + ROW * len(self.bars) + BOTTOM
+
+    @cached_property
+    def ticks(self) -> list[float]:
+        """Round numbers that take in zero and every interval."""
+        if self.is_share:
+            return [0, 0.25, 0.5, 0.75, 1]
+        ends = [end for bar in self.bars for end in bar.estimate or () if end is not None]
+        low, high = min([0, *ends]), max([0, *ends])
+        span = high - low or 1
+        power = 10 ** math.floor(math.log10(span / 5))
+        step = next(power * each for each in (1, 2, 5, 10) if span / (power * each) <= 6)
+        first = math.floor(low / step)
+        return [n * step for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
+
+    def part(self, value: float) -> float:
+        """How far along the axis a value lies, from 0 to 1."""
+        return (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+
+    def shapes(self) -> Iterator[Box | Words]:
+        bottom = self.size[1] - BOTTOM
+        yield Words(MARGIN, 30, _fitted(self.title, 70), 18, stand_in="The measure that ranks")
+        yield Words(MARGIN, 51, self.note, 13, FAINT)
+        for tick in self.ticks:
+            x = self._x(tick)
+            yield Box(x - 0.5, TOP, x + 0.5, bottom + 4, GRID)
+            yield Words(x, bottom + 22, number(tick, self.is_share), 12, FAINT, "middle")
+        for row, bar in enumerate(self.bars):
+            yield from self._bar(bar, TOP + ROW * row)
+
+    def _bar(self, bar: Bar, top: float) -> Iterator[Box | Words]:
+        text = _fitted(f"{bar.place} {bar.label}".strip(), LABEL_COLUMNS)
+        yield Words(MARGIN + 14, top + 16, text, stand_in=f"{bar.place} in the table")
+        shown = number(bar.estimate.mean, self.is_share) if bar.estimate else "no value"
+        yield Words(WIDTH - MARGIN, top + 36, shown, anchor="end")
+        if not bar.estimate:
+            return
+        mean, low, high = bar.estimate
+        left, right = sorted([self._x(0), self._x(mean)])
+        yield Box(left, top + 22, max(right, left + 1), top + 40, STRONG if bar.leads else PLAIN)
+        if low is not None and high is not None:
+            yield Box(self._x(low), top + 30.25, self._x(high), top + 31.75, INK)
+            for x in (self._x(low), self._x(high)):
+                yield Box(x - 0.75, top + 26, x + 0.75, top + 36, INK)
+
+    def _x(self, value: float) -> float:
+        return round(MARGIN + 10 + self.part(value) * (WIDTH - 2 * MARGIN - 90), 1)
+
+
+def chart(results: Results) -> Chart:
+    it, measure = results.experiment, results.experiment.ranked_by
+    note = "Bars are means. Lines are 95% intervals."
+    if bars := list(_arms(results, judged=False)):
+        title, is_share = "Right answers", True
+        note += " The meeting is green."
+    elif bars := list(_arms(results, judged=True)):
+        title, is_share = "Wins against the meeting (model-judged)", True
+        note += " Above 50%, the meeting lost."
+    else:
+        title = f"{heading(measure)}, {'lowest' if it.lowest_first else 'highest'} first"
+        is_share = all(group.is_share(measure) for group in results.groups)
+        for place, group in enumerate(results.groups, 1):
+            estimate, gap = group.estimate(measure), results.behind_the_best(group)
+            bars.append(Bar(f"#{place}", group.label, estimate, not (gap and gap.sign)))
+        note += " Green is within the noise of #1." * (len(bars) > 1)
+    if len(bars) > MOST_BARS:
+        note += f" The first {MOST_BARS} of {len(bars):,}."
+    return Chart(title, note, bars[:MOST_BARS], is_share)
+
+
+def _arms(results: Results, judged: bool) -> Iterator[Bar]:
+    for place, group in enumerate(results.groups, 1):
+        for comparison in (each for each in group.comparisons if each.judged == judged):
+            for arm, score in comparison.scores.items():
+                name = f"{ARMS[arm]}, {comparison.tokens[arm]:,.0f} tokens"
+                if results.experiment.factors:
+                    yield Bar(f"{name}: #{place}", group.label, score, arm == MEETING)
+                else:
+                    yield Bar(name, "", score, arm == MEETING)
+
+
+def _fitted(text: str, columns: int) -> str:
+    fitted = ""
+    for letter in filter(str.isprintable, " ".join(text.split())):
+        columns -= 1 + (unicodedata.east_asian_width(letter) in "WF")
+        if columns < 0:
+            return f"{fitted}..."
+        fitted += letter
+    return fitted

@@ -1,0 +1,74 @@
+"""What a person asks an experiment to do, in a file or with flags."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, JsonValue, ValidationError
+
+from bot.config.caps import Cap
+from bot.errors import Mistake
+from bot.frozen import Written
+from bot.spaces.files import SUFFIXES, Source, read
+from bot.spaces.kinds import Count, Expression, Name, Text
+from bot.spaces.validation import validate
+from bot.text import named
+
+MOST_JOBS = 32
+
+
+class Design(Written):
+    space: Text
+    topic: str = ""
+    vary: dict[Text, JsonValue] = Field(default_factory=dict)
+    set: dict[Text, JsonValue] = Field(default_factory=dict)
+    repeats: Count = 1
+    sample: Count | None = None  # of the combinations
+    seed: int = 0
+    measures: dict[Name, Expression] = Field(default_factory=dict)
+    expected: Text | None = None
+    judge: Text | None = None
+    maximize: Text | None = None
+    minimize: Text | None = None
+    baseline: Path | None = None
+    budget: Cap = Cap()
+    jobs: Annotated[int, Field(ge=1, le=MOST_JOBS)] = 4
+
+
+def is_file(name: str) -> bool:
+    return Path(name).suffix.lower() in SUFFIXES
+
+
+def design_of(subject: str | Path, flags: dict[str, Any]) -> Design:
+    """`subject` is a space's name or a file. Flags that were given go over the file's keys."""
+    given = {key: value for key, value in flags.items() if value not in (None, {})}
+    data: dict[str, Any] = (
+        _in_file(read(subject)) if isinstance(subject, Path) else {"space": subject}
+    )
+    if given.keys() & {"maximize", "minimize"}:
+        data |= {"maximize": None, "minimize": None}
+    for key, value in given.items():
+        data[key] = data.get(key, {}) | value if isinstance(value, dict) else value
+    try:
+        return Design.model_validate(data)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        raise Mistake(f"'{error['loc'][-1]}' is wrong: {error['msg'].lower()}.") from None
+
+
+def pairs(flag: str, written: list[str], shape: str) -> dict[str, str]:
+    """What a flag that repeats has given, as NAME=SOMETHING."""
+    found: dict[str, str] = {}
+    for each in written:
+        name, equals, rest = each.replace("＝", "=", "=" not in each).partition("=")
+        if not (equals and name.strip()):
+            raise Mistake(f"Write '{flag} {shape}', not '{flag} {each}'.")
+        if named(name, found):
+            raise Mistake(f"'{flag}' names '{name.strip()}' twice. Keep one.")
+        found[name.strip()] = rest
+    return found
+
+
+def _in_file(source: Source) -> dict[str, Any]:
+    design = validate(Design, source, source.data)
+    data = design.model_dump(exclude_unset=True)
+    return data | {"baseline": source.path.parent / design.baseline} if design.baseline else data

@@ -1,0 +1,73 @@
+"""The values that one thing is varied over: a list, a range, or a seeded sample of a range."""
+
+import json
+import random
+import re
+from decimal import Decimal
+
+from pydantic import JsonValue
+
+from bot.errors import Mistake
+
+MOST_LEVELS = 1000
+
+_NUMBER = r"\s*(-?\d{1,15}(?:\.\d{1,9})?)\s*"
+RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?(?:~\s*(\d{{1,9}})\s*)?")
+# Up to a comma that is in no quotes or brackets.
+PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|[\[\]{}]|[,，]|[^"\[\]{},，]+|"')
+
+
+def levels(name: str, written: JsonValue, seed: int) -> list[str]:
+    """Each as a person would type it after `--set NAME=`."""
+    if isinstance(written, list):
+        found = [each if isinstance(each, str) else json.dumps(each) for each in written]
+    elif isinstance(written, str):
+        found = [each for part in _parts(name, written) for each in _expanded(name, part, seed)]
+    else:
+        found = [] if written is None else [json.dumps(written)]
+    if not 0 < len(found) <= MOST_LEVELS:
+        raise Mistake(f"Give '{name}' 1 to {MOST_LEVELS:,} values, as in a,b or 1..5.")
+    return found
+
+
+def _parts(name: str, written: str) -> list[str]:
+    parts, depth = [""], 0
+    for piece in PIECE.findall(written):
+        depth += (piece in "[{") - (piece in "]}")
+        if piece in ",，" and depth <= 0:
+            parts.append("")
+        else:
+            parts[-1] += piece
+    if any(re.fullmatch(r"0\d\d", part) for part in parts[1:]):
+        raise Mistake(f"Commas part the values of '{name}'. Write 1000, not 1,000.")
+    return [part.strip() for part in parts if part.strip()]
+
+
+def _expanded(name: str, part: str, seed: int) -> list[str]:
+    if len(part) > 1 and part[0] == part[-1] == '"':
+        return [part[1:-1].replace('\\"', '"')]
+    if not (found := RANGE.fullmatch(part)):
+        return [part]
+    first, last = Decimal(found[1]), Decimal(found[2])
+    is_whole = "." not in found[1] + found[2]
+    if not (is_whole or found[3] or found[4]):
+        raise Mistake(f"A range of fractions needs a step, as in {name}=0..1:0.25.")
+    step = Decimal(found[3] or 1) if found[3] or is_whole else (last - first) / 1000
+    if last < first or step <= 0:
+        raise Mistake(f"The range of '{name}' must rise, as in {name}=1..5 or {name}=0..1:0.25.")
+    size = int((last - first) / step) + 1
+    if (count := int(found[4] or size)) > min(size, MOST_LEVELS):
+        most = min(size, MOST_LEVELS)
+        raise Mistake(f"'{name}' can take up to {most:,} values here. End its range with ~{most}.")
+    places = sample(size, count, f"{seed} {name}")
+    return [f"{(first + place * step).normalize():f}" for place in places]
+
+
+def sample(size: int, count: int, seed: str) -> list[int]:
+    """So many numbers below `size`, in order. It may be too large for a `range` to measure."""
+    if count >= size:
+        return list(range(size))
+    chance, chosen = random.Random(seed), set[int]()
+    while len(chosen) < count:
+        chosen.add(chance.randrange(size))
+    return sorted(chosen)

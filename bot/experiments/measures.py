@@ -1,0 +1,72 @@
+"""What is measured of a meeting without asking any model."""
+
+from itertools import pairwise
+
+from pydantic_core import from_json, to_json
+
+from bot.errors import Mistake
+from bot.experiments.sitting import billed
+from bot.meeting import events as e
+from bot.meeting.drift import delivered
+from bot.meeting.minutes import without_a_model
+from bot.runtime.log import Log
+from bot.spaces.logic import evaluate
+from bot.spaces.variables import Values
+
+ALWAYS = ("completed", "rounds", "tokens", "cost", "seconds")
+CORRECT, JUDGE = "correct", "judge"
+LESS_IS_BETTER = ("rounds", "tokens", "cost", "seconds")
+IN_EXPRESSIONS = (*ALWAYS, "reason", "answer", "vars")
+OF_VARIABLE = "vars."
+
+
+def usual(log: Log) -> Values:
+    state = log.state
+    assert state.ending
+    return {
+        "completed": state.ending.reason == "completed",
+        "rounds": state.round,
+        "tokens": billed(state),
+        "cost": state.spend.billed / 1e6,
+        "seconds": _seconds(log),
+    }
+
+
+def expressed(log: Log, expressions: dict[str, str]) -> tuple[Values, list[str]]:
+    """Their values, and why any has none. They see no private variable."""
+    state = log.state
+    assert state.ending
+    context = usual(log) | {"reason": state.ending.reason, "answer": conclusion(log)}
+    values: Values = dict.fromkeys(expressions)
+    faults = []
+    for name, text in expressions.items():
+        try:
+            value = evaluate(text, {**context, "vars": state.variables})
+            values[name] = from_json(to_json(value, inf_nan_mode="null", bytes_mode="hex"))
+        except Mistake as mistake:
+            faults.append(f"'{name}' has no value: {mistake}.")
+    return values, faults
+
+
+def conclusion(log: Log, with_reasons: bool = False) -> str:
+    """What the minutes decided or, where no model wrote any, the last turn that stands."""
+    state = log.state
+    minuted = [event for event, _ in log.events() if isinstance(event, e.Minuted)]
+    if minuted and (shaped := minuted[-1].shaped):
+        return "\n".join(each.text for each in (*shaped.reasons * with_reasons, shaped.decision))
+    is_role_play = state.space.mode == "role_play"
+    if minuted and (is_role_play or minuted[-1].text != without_a_model(state).text):
+        return minuted[-1].text
+    turns = state.standing(state.space.cast[1] if is_role_play else None)
+    last = state.text(turns[-1]) if turns else ""
+    return delivered(last) if is_role_play else last
+
+
+def _seconds(log: Log) -> float:
+    """Less the time for which it was stopped, paused, or had lost its process."""
+    gaps = (
+        later.time - earlier.time
+        for earlier, later in pairwise(log.entries)
+        if not isinstance(later.events[0], e.Reopened | e.Resumed | e.Lost)
+    )
+    return round(sum(gaps), 3)

@@ -1,0 +1,178 @@
+"""Reads a file of questions, as people and spreadsheets save it."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from bot.errors import Mistake
+from bot.experiments.answers import plain_number
+from bot.frozen import Frozen
+from bot.text import fold, well_formed
+
+MOST_BYTES = 10_000_000
+ASKED = ("question", "questions", "prompt", "topic", "问题", "题目")
+EXPECTED = (
+    "expected",
+    "expected answer",
+    "answer",
+    "answers",
+    "correct answer",
+    "答案",
+    "正确答案",
+)
+DELIMITERS = ",;\t|"
+SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|#+)")
+
+Row = tuple[int, str, str]  # its line, its question and its answer
+
+
+class Question(Frozen):
+    text: str
+    expected: str | None = None
+
+
+class _Fault(Exception):
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(f"{line}: {message}")
+
+
+def read_questions(path: Path) -> tuple[Question, ...]:
+    text = _text_of(path)
+    is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
+    try:
+        rows = _objects(text) if is_json else _table(text)
+        questions = tuple(_question(*row) for row in rows if row[1].strip() or row[2].strip())
+    except _Fault as fault:
+        raise Mistake(f"{path}:{fault}") from None
+    if not questions:
+        raise Mistake(f"{path} holds no questions.")
+    return questions
+
+
+def _text_of(path: Path) -> str:
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise Mistake(f"{path} is a workbook. Save it as 'CSV UTF-8'.")
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise Mistake(f"{path} is larger than {MOST_BYTES // 1_000_000} MB. Split it.")
+        if "\0" not in (text := path.read_text(encoding="utf-8-sig")):
+            return text
+    except OSError as error:
+        raise Mistake(f"{path} can't be read: {error.strerror}.") from None
+    except UnicodeError:
+        pass
+    raise Mistake(f"{path} is not UTF-8 text. Save it again as UTF-8, or as 'CSV UTF-8'.")
+
+
+def _question(line: int, text: str, expected: str) -> Question:
+    text, expected = (well_formed(each).replace("\u00a0", " ").strip() for each in (text, expected))
+    if not text:
+        raise _Fault(line, f"The answer '{expected}' has no question. Add it, or delete the row.")
+    if SPREADSHEET_ERROR.fullmatch(expected):
+        raise _Fault(line, f"The answer is a spreadsheet's error, {expected}. Mend that cell.")
+    is_truth = fold(expected) in ("true", "false")
+    return Question(text=text, expected=fold(expected) if is_truth else expected or None)
+
+
+def _column(names: list[str], among: tuple[str, ...], line: int) -> int | None:
+    found = [n for n, name in enumerate(names) if fold(name.replace("_", " ")) in among]
+    if len(found) > 1:
+        first, second = (names[n].strip() for n in found[:2])
+        raise _Fault(line, f"Both '{first}' and '{second}' could be the {among[0]}. Rename one.")
+    return found[0] if found else None
+
+
+def _objects(text: str) -> Iterator[Row]:
+    for line, written in enumerate(text.split("\n"), 1):
+        if not written.strip():
+            continue
+        try:
+            entry: Any = json.loads(written, parse_float=str, parse_int=str, strict=False)
+        except (ValueError, RecursionError):
+            entry = None
+        names = list(entry) if isinstance(entry, dict) else []
+        if (asked := _column(names, ASKED, line)) is None:
+            raise _Fault(line, 'Write one object a line, as in {"question": "…", "expected": "…"}.')
+        expected = _column(names, EXPECTED, line)
+        cells = [None if n is None else entry[names[n]] for n in (asked, expected)]
+        if any(isinstance(cell, list | dict) for cell in cells):
+            raise _Fault(line, "A question and its answer must each be text or a number.")
+        question, answer = ("" if cell is None else str(cell) for cell in cells)
+        yield line, question, _number(answer, line, False)
+
+
+def _table(text: str) -> Iterator[Row]:
+    """The header says which delimiter it is. Whatever stands above the header is a title."""
+    lines = io.StringIO(text).readlines()
+    first, delimiter, header = _header(lines)
+    asked, expected = _column(header, ASKED, first), _column(header, EXPECTED, first)
+    assert asked is not None
+    # With one column, a comma needs no quotes.
+    reader = _reader(lines[first:], delimiter if len(header) > 1 else "\0")
+    while True:
+        line = first + reader.line_num + 1
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            raise _Fault(line, f"This row can't be read ({error}). Check its quotes.") from None
+        if any(cell.strip() for cell in cells[_width(header) :]):
+            raise _Fault(
+                line,
+                f"This row has more cells than the header. Put text with {delimiter!r} in quotes.",
+            )
+        cells += [""] * len(header)
+        if cells[asked] != header[asked]:
+            answer = "" if expected is None else cells[expected]
+            yield line, cells[asked], _number(answer, line, delimiter != ",")
+
+
+def _width(header: list[str]) -> int:
+    return max(n for n, name in enumerate(header, 1) if name.strip())
+
+
+def _reader(lines: list[str], delimiter: str) -> Any:
+    # Spaces after a closing quote are harmless, but the strict reader would refuse them.
+    padding = re.compile(rf'(?<=") +(?={re.escape(delimiter)}|$)')
+    lines = [padding.sub("", line) for line in lines]
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+
+
+def _header(lines: list[str]) -> tuple[int, str, list[str]]:
+    """A title may be the one word "Questions", so a header of several columns goes first."""
+    found = [
+        (line, delimiter, names)
+        for line, written in enumerate(lines[:20], 1)
+        for delimiter in DELIMITERS
+        for names in csv.reader([written[:2000]], delimiter=delimiter, skipinitialspace=True)
+        if any(fold(name) in ASKED for name in names)
+    ]
+    if not found:
+        raise _Fault(1, "No column is headed 'question'. Start with the row 'question,expected'.")
+    return max(found, key=lambda header: _width(header[2]) > 1)
+
+
+def _number(cell: str, line: int, may_be_european: bool) -> str:
+    """A number in one spelling. Anything else stays as it is."""
+    bare = re.sub(r"(?<=\d)[ '’](?=\d{3}\b)", "", fold(cell).replace("\u2212", "-"))
+    bare = re.sub(r"^([-+']?)[$€£¥]? ?| ?[$€£¥%]$", lambda m: "-" * (m[1] == "-"), bare)
+    if may_be_european and re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", bare):
+        whole, part = re.split("[.,]", bare)
+        raise _Fault(
+            line,
+            f"'{cell.strip()}' could be {whole}{part} or a fraction. "
+            f"Write {whole}{part}, or else {whole}.{part}0.",
+        )
+    if re.fullmatch(r"-?([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d+)?|-?\.\d+", bare):
+        return plain_number(bare)
+    if re.fullmatch(r"-?(\d{1,3}(\.\d{3})+|\d+),\d+|-?\d{1,3}(\.\d{3}){2,}", bare):
+        return plain_number(bare.replace(".", "").replace(",", "."))
+    if re.fullmatch(r"-?\d([.,]\d+)?e[-+]?\d\d?", bare):
+        return plain_number(f"{Decimal(bare.replace(',', '.')):f}")
+    return cell

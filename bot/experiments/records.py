@@ -1,0 +1,218 @@
+"""What Redis holds of experiments. The clones' conversations are in their logs, like any other."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic_core import to_json
+
+from bot import keys
+from bot.errors import Mistake, Refused
+from bot.experiments.experiment import Experiment, Run
+from bot.frozen import Frozen
+from bot.meeting.values import Allowance
+from bot.runtime.entries import FORMAT, readable
+from bot.runtime.ledger import DEPLOYMENT, Balance, balance
+from bot.runtime.log import STEPS
+from bot.runtime.store import Store
+
+ALL = keys.experiments("all")  # hash: id -> the experiment
+RUNNING = keys.experiments("running")  # sorted set: those that want workers, oldest first
+
+# KEYS: all, running, pending, the due set. ARGV: id, experiment, time, runs.
+CREATE = """
+if redis.call('HSETNX', KEYS[1], ARGV[1], ARGV[2]) == 0 then return 0 end
+for run = 0, ARGV[4] - 1 do redis.call('ZADD', KEYS[3], run, run) end
+redis.call('ZADD', KEYS[2], ARGV[3], ARGV[1])
+if KEYS[4] then redis.call('SADD', KEYS[4], ARGV[1]) end
+return 1
+"""
+
+# KEYS: pending, runs, running. ARGV: id, the run's number, the run.
+RECORD = """
+if redis.call('ZREM', KEYS[1], ARGV[2]) == 1 then redis.call('RPUSH', KEYS[2], ARGV[3]) end
+if redis.call('EXISTS', KEYS[1]) == 0 then redis.call('ZREM', KEYS[3], ARGV[1]) end
+"""
+
+# KEYS: running, halt. ARGV: id, why.
+HALT = """
+if redis.call('ZREM', KEYS[1], ARGV[1]) == 0 then return 0 end
+redis.call('SET', KEYS[2], ARGV[2])
+return 1
+"""
+
+# KEYS: running, runs, the due set. ARGV: id, how many runs were posted.
+DELIVERED = """
+if redis.call('ZSCORE', KEYS[1], ARGV[1]) or redis.call('LLEN', KEYS[2]) ~= ARGV[2] + 0 then
+  return
+end
+redis.call('SREM', KEYS[3], ARGV[1])
+"""
+
+
+class Halt(Frozen):
+    why: str
+    at_once: bool = False  # whether the runs under way are stopped too
+
+
+@dataclass(frozen=True)
+class Standing:
+    total: int
+    done: int
+    halt: Halt | None
+    at_work: bool
+    spent: Balance
+
+    @property
+    def status(self) -> Literal["finished", "stopped", "running", "waiting"]:
+        """It is `waiting` if it should run, and no process has taken it up."""
+        if self.done == self.total:
+            return "finished"
+        return "running" if self.at_work else "stopped" if self.halt else "waiting"
+
+    @property
+    def is_over(self) -> bool:
+        return self.status in ("finished", "stopped")
+
+
+def _due(platform: str) -> str:
+    """Set: the experiments whose threads on this platform are not up to date."""
+    return keys.experiments(f"due:{platform}")
+
+
+@dataclass(frozen=True)
+class Record:
+    store: Store
+    experiment: Experiment
+
+    async def create(self) -> bool:
+        """False if it exists."""
+        it = self.experiment
+        names = [ALL, RUNNING, self._key("pending"), *[_due(it.place.platform)] * it.place.in_chat]
+        script = self.store.redis.register_script(CREATE)
+        return bool(await script(names, [it.id, _stored(it), it.began, it.size]))
+
+    async def pending(self) -> list[int]:
+        """The first runs without a result. Those under way are always among them."""
+        last = 2 * self.experiment.jobs
+        numbers: Any = await self.store.redis.zrange(self._key("pending"), 0, last)
+        return list(map(int, numbers))
+
+    async def add(self, run: Run) -> None:
+        """Of two results for one run, the first counts."""
+        await self.store.redis.register_script(RECORD)(
+            [self._key("pending"), self._key("runs"), RUNNING],
+            [self.experiment.id, run.number, _stored(run)],
+        )
+
+    async def runs(self, since: int = 0) -> list[Run]:
+        """In the order in which they finished."""
+        stored: Any = await self.store.redis.lrange(self._key("runs"), since, -1)
+        return [Run.model_validate(readable(each)) for each in stored]
+
+    async def call(self, name: str) -> str | None:
+        """The conversation of a call that a run makes beside its meeting."""
+        conversation: Any = await self.store.redis.hget(self._key("calls"), name)
+        return str(conversation) if conversation else None
+
+    async def note_call(self, name: str, conversation: str) -> None:
+        await self.store.redis.hsetnx(self._key("calls"), name, conversation)
+
+    async def wants_work(self) -> bool:
+        return await self.store.redis.zscore(RUNNING, self.experiment.id) is not None
+
+    async def halt(self, halt: Halt) -> bool:
+        script = self.store.redis.register_script(HALT)
+        return bool(await script([RUNNING, self._key("halt")], [self.experiment.id, _stored(halt)]))
+
+    async def halted(self) -> Halt | None:
+        stored: Any = await self.store.redis.get(self._key("halt"))
+        return Halt.model_validate(readable(stored)) if stored else None
+
+    async def stop(self, by: str) -> None:
+        if not await self.halt(Halt(why=f"{by} stopped it.", at_once=True)):
+            raise Refused(f"The experiment {self.experiment.id} is not running.")
+
+    async def resume(self, budget: Allowance) -> "Record":
+        """What `budget` leaves out stays as it was."""
+        if not await self.pending():
+            raise Refused(f"The experiment {self.experiment.id} has finished.")
+        was = self.experiment.budget
+        budget = Allowance(budget.tokens or was.tokens, budget.cost or was.cost)
+        it = self.experiment.model_copy(update={"budget": budget})
+        if budget != was and (await self.standing()).at_work:
+            raise Refused("Its budget can't change while it runs. Stop it first.")
+        async with self.store.redis.pipeline() as pipe:
+            pipe.hset(ALL, it.id, _stored(it))
+            pipe.delete(self._key("halt"))
+            pipe.zadd(RUNNING, {it.id: it.began})
+            if it.place.in_chat:
+                pipe.sadd(_due(it.place.platform), it.id)
+            await pipe.execute()
+        return Record(self.store, it)
+
+    async def delivered(self, runs: int) -> None:
+        """Its thread is up to date, unless it has gone on since it had so many runs."""
+        names = [RUNNING, self._key("runs"), _due(self.experiment.place.platform)]
+        await self.store.redis.register_script(DELIVERED)(names, [self.experiment.id, runs])
+
+    async def standing(self) -> Standing:
+        """Read in this order, it is never seen to be over while a result may still come."""
+        it, redis, halt = self.experiment, self.store.redis, await self.halted()
+        clones = (it.clone(run).default_conversation for run in await self.pending())
+        leases = [keys.lease(STEPS, conversation) for conversation in clones]
+        at_work = bool(leases and await redis.exists(*leases))
+        done: Any = await redis.llen(self._key("runs"))
+        spent = await balance(redis, keys.spend(f"experiment:{it.id}"), DEPLOYMENT)
+        return Standing(it.size, done, halt, at_work, spent)
+
+    def _key(self, part: str) -> str:
+        return keys.experiments(f"{self.experiment.id}:{part}")
+
+
+async def load(store: Store, experiment: str) -> Record | None:
+    stored: Any = await store.redis.hget(ALL, experiment)
+    return _record(store, stored) if stored else None
+
+
+async def every(store: Store) -> list[Record]:
+    stored: Any = await store.redis.hvals(ALL)
+    return sorted((_record(store, each) for each in stored), key=lambda it: it.experiment.began)
+
+
+async def running(store: Store, count: int) -> list[str]:
+    """The oldest so many or, for 0, all."""
+    oldest: Any = await store.redis.zrange(RUNNING, 0, count - 1)
+    return list(oldest)
+
+
+async def due(store: Store, platform: str) -> list[str]:
+    behind: Any = await store.redis.smembers(_due(platform))
+    return list(behind)
+
+
+async def unfinished_twin(store: Store, it: Experiment) -> Record | None:
+    """One that was asked for in the same words, and was neither finished nor stopped."""
+    for name in await running(store, 0):
+        record = await load(store, name)
+        if record and record.experiment.model_copy(update={"id": it.id, "began": it.began}) == it:
+            return record
+    return None
+
+
+def among(records: list[Record], name: str) -> Record:
+    """By its id or the start of it. With no name, the latest."""
+    found = [each for each in records if each.experiment.id.startswith(name.strip())]
+    if not records:
+        raise Mistake("No experiment has been run here yet.")
+    if name and len(found) != 1:
+        which = "Several experiments start" if found else "No experiment starts"
+        raise Mistake(f"{which} with '{name}'. 'experiments' lists them.")
+    return found[-1]
+
+
+def _record(store: Store, stored: str) -> Record:
+    return Record(store, Experiment.model_validate(readable(stored)))
+
+
+def _stored(model: Frozen) -> bytes:
+    return to_json({"v": FORMAT, **model.model_dump(mode="json", exclude_defaults=True)})

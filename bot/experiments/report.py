@@ -1,0 +1,56 @@
+"""One self-contained HTML page: the tables, the chart, and the transcripts side by side."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from bot.experiments import tables
+from bot.experiments.chart import chart
+from bot.experiments.experiment import Run
+from bot.experiments.measures import ALWAYS
+from bot.experiments.pictures import as_svg
+from bot.experiments.records import Record
+from bot.experiments.results import Results
+from bot.meeting.messages import Message
+from bot.runtime.transcripts import transcript
+from bot.spaces.variables import show_value
+from bot.spaces.wording import language_of
+from bot.text import utc
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    run: Run
+    messages: list[Message]
+
+
+async def report(record: Record, results: Results) -> str:
+    it, standing = record.experiment, await record.standing()
+    rows = defaultdict[tuple[int, int], list[Column]](list)  # by question and repeat
+    for place, group in enumerate(results.groups, 1):
+        for run in group.runs:
+            log, cell = await record.store.log(run.conversation), it.cell(run.number)
+            title = f"#{place} {group.label}" if it.factors else group.label
+            rows[cell.question, cell.repeat].append(Column(title, run, transcript(log)[1:]))
+    jinja = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    jinja.filters.update(value=show_value, utc=utc, heading=tables.heading)
+    return jinja.get_template("report.html").render(
+        it=it,
+        language=it.space.language or language_of(it.questions[0].text),
+        progress=tables.progress(standing),
+        tables=tables.tables(results, in_full=True),
+        caveats=list(tables.caveats(results, standing)),
+        chart=as_svg(chart(results)),
+        rows=sorted(rows.items()),
+        usual=ALWAYS,
+        arms=tables.ARMS,
+    )

@@ -1,0 +1,165 @@
+"""What the runs add up to: each combination's means, their ranking, and the baseline's arms."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from pydantic import JsonValue
+
+from bot.experiments import statistics
+from bot.experiments.experiment import MEETING, RIVALS, Experiment, Run
+from bot.experiments.measures import ALWAYS, CORRECT, JUDGE, OF_VARIABLE
+from bot.experiments.statistics import ALPHA, Estimate
+from bot.spaces.variables import Values, show_value
+
+
+def label(experiment: Experiment, combination: int, reveal: bool = False) -> str:
+    casts = [factor.name for factor in experiment.factors if factor.kind == "cast"]
+    parts = (
+        f"{name}={'+'.join(map(str, value))}"
+        if name in casts and isinstance(value, list)
+        else f"{name}={show_value(value)}"
+        for name, value in experiment.variables(combination, reveal).items()
+    )
+    return ", ".join(parts) or experiment.space.name
+
+
+def measured(run: Run) -> Values:
+    return run.measures | {OF_VARIABLE + name: value for name, value in run.variables.items()}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The arms on one kind of question: those with an expected answer, or those that are judged."""
+
+    judged: bool
+    questions: int
+    scores: dict[str, Estimate]  # if judged, the rivals' alone
+    tokens: dict[str, float]
+    calls: dict[str, float]
+    leads: dict[str, Estimate]  # the meeting's, over each rival
+
+
+@dataclass(frozen=True)
+class Group:
+    """The runs of one combination."""
+
+    experiment: Experiment
+    index: int
+    label: str
+    runs: list[Run]
+
+    @property
+    def endings(self) -> dict[str, int]:
+        return dict(Counter[str](run.reason for run in self.runs).most_common())
+
+    def values(self, measure: str) -> list[JsonValue]:
+        found = (measured(run).get(measure) for run in self.runs if run.counts)
+        return [value for value in found if value is not None]
+
+    def is_share(self, measure: str) -> bool:
+        return all(isinstance(value, bool) for value in self.values(measure))
+
+    def sample(self, measure: str) -> list[float]:
+        return self._by_unit((run, measured(run).get(measure)) for run in self.runs if run.counts)
+
+    def estimate(self, measure: str) -> Estimate | None:
+        if not (sample := self.sample(measure)):
+            return None
+        return statistics.share(sample) if self.is_share(measure) else statistics.mean(sample)
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        it = self.experiment
+        whole = [
+            (run, not it.questions[it.cell(run.number).question].expected)
+            for run in self.runs
+            if run.arms and all(run.arms[rival].score is not None for rival in RIVALS)
+        ]
+        kinds = {judged: [run for run, kind in whole if kind == judged] for judged in (False, True)}
+        return [self._compare(runs, judged) for judged, runs in kinds.items() if runs]
+
+    def _compare(self, runs: list[Run], judged: bool) -> Comparison:
+        arms = (MEETING, *RIVALS)
+        scores = {arm: self._by_unit((run, run.arms[arm].score) for run in runs) for arm in arms}
+        leads = {}
+        for rival in RIVALS:
+            ours = [1 - theirs for theirs in scores[rival]] if judged else scores[MEETING]
+            gaps = [a - b for a, b in zip(ours, scores[rival], strict=True)]
+            leads[rival] = statistics.paired(gaps)
+        return Comparison(
+            judged,
+            len(scores[RIVALS[0]]),
+            {arm: statistics.share(each) for arm, each in scores.items() if each},
+            {arm: fmean(run.arms[arm].tokens for run in runs) for arm in arms},
+            {arm: fmean(len(run.arms[arm].conversations) for run in runs) for arm in RIVALS},
+            leads,
+        )
+
+    def _by_unit(self, values: Iterable[tuple[Run, JsonValue]]) -> list[float]:
+        """Repeats of one question are no new evidence about other questions, so they count once."""
+        it, units = self.experiment, defaultdict[int, list[float]](list)
+        for run, value in values:
+            if isinstance(value, int | float) and math.isfinite(value):
+                units[it.cell(run.number).question if it.baseline else run.number].append(value)
+        return list(map(fmean, units.values()))
+
+
+class Results:
+    def __init__(self, experiment: Experiment, runs: list[Run], reveal: bool = False) -> None:
+        self.experiment, self.reveal = experiment, reveal
+        self.runs = sorted(runs, key=lambda run: run.number)
+        self.groups = [
+            Group(experiment, index, label(experiment, index, reveal), [])
+            for index in range(len(experiment.combinations))
+        ]
+        for run in self.runs:
+            self.groups[experiment.cell(run.number).combination].runs.append(run)
+        self.groups.sort(key=self._rank)
+
+    @cached_property
+    def measures(self) -> list[str]:
+        """The one that ranks comes first. Left out: a cost of nothing, and unchanged variables."""
+        it = self.experiment
+        usual = [name for name in ALWAYS if name != "cost" or self._ever("cost")]
+        asked = [name for name in (CORRECT, JUDGE) if any(name in r.measures for r in self.runs)]
+        return list(
+            dict.fromkeys([it.ranked_by, *asked, *it.expressions, *self._outputs(), *usual])
+        )
+
+    def behind_the_best(self, group: Group) -> Estimate | None:
+        """The best was picked after the fact, so the interval allows for every possible pair."""
+        best, measure = self.groups[0], self.experiment.ranked_by
+        if group is best or not (sample := group.sample(measure)):
+            return None
+        alpha = ALPHA / math.comb(self._ranked, 2)
+        if best.is_share(measure) and group.is_share(measure):
+            return statistics.difference_of_shares(sample, best.sample(measure), alpha)
+        return statistics.difference_of_means(sample, best.sample(measure), alpha)
+
+    @cached_property
+    def _ranked(self) -> int:
+        return sum(bool(group.sample(self.experiment.ranked_by)) for group in self.groups)
+
+    def _rank(self, group: Group) -> tuple[bool, float]:
+        sample = group.sample(self.experiment.ranked_by)
+        return not sample, fmean(sample or [0]) * (1 if self.experiment.lowest_first else -1)
+
+    def _ever(self, measure: str) -> bool:
+        return any(run.measures.get(measure) for run in self.runs)
+
+    def _outputs(self) -> Iterator[str]:
+        it = self.experiment
+        given = {name: each.default for name, each in it.space.shared_variables.items()}
+        given |= {factor.name: factor.values[0] for factor in it.fixed}
+        for name in it.space.shared_variables:
+            if any(
+                run.variables.get(name) != (given | chosen).get(name)
+                for run in self.runs
+                if run.conversation
+                for chosen in [it.variables(it.cell(run.number).combination)]
+            ):
+                yield OF_VARIABLE + name

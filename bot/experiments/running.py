@@ -1,0 +1,119 @@
+"""Takes an experiment's runs to their results, beside any other process that does the same."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+
+from bot.errors import Mistake
+from bot.experiments import answers, baseline, judging, measures, records
+from bot.experiments.experiment import RIVALS, Run
+from bot.experiments.records import Halt, Record
+from bot.experiments.sitting import POLL_SECONDS, Interrupted, Sitting, Spoilt
+from bot.experiments.tending import tend
+from bot.meeting import events as e
+from bot.runtime.driver import Driver
+from bot.runtime.lease import under_lease
+from bot.runtime.log import STEPS, Log
+from bot.runtime.race import cancel, to_the_end
+from bot.runtime.seats import seat
+
+EXPERIMENTS_AT_ONCE = 4  # in workers; later ones wait
+FAILURES_IN_A_ROW = 5  # a wrong key would fail them all
+
+
+async def attend(driver: Driver) -> None:
+    """A worker's duty. It runs until it is cancelled."""
+    store = driver.store
+    await tend(store, partial(records.running, store, EXPERIMENTS_AT_ONCE), partial(work, driver))
+
+
+async def work(driver: Driver, record: Record) -> None:
+    """Returns once the experiment has finished or halted, and this process has no run of it."""
+    hands = [asyncio.create_task(_hand(driver, record)) for _ in range(record.experiment.jobs)]
+    try:
+        await asyncio.gather(*hands)
+    finally:
+        await to_the_end(asyncio.gather(*map(cancel, hands)))
+
+
+async def _hand(driver: Driver, record: Record) -> None:
+    """It gives its seat up after each run, so that the processes take turns."""
+    it = record.experiment
+    while await record.wants_work():
+        async with seat(driver.store, f"experiment:{it.id}", it.jobs, partial(asyncio.sleep, 0)):
+            if await _run_next(driver, record):
+                continue
+        await asyncio.sleep(POLL_SECONDS)
+
+
+async def _run_next(driver: Driver, record: Record) -> bool:
+    for number in await record.pending():
+        conversation = record.experiment.clone(number).default_conversation
+        running = partial(_run, Sitting(driver, record, number))
+        if await under_lease(driver.store, STEPS, conversation, running, 0):
+            return True
+    return False
+
+
+async def _run(sitting: Sitting) -> bool:
+    record = sitting.record
+    # Either may have changed while the lease was being taken.
+    if not (await record.wants_work() and sitting.run in await record.pending()):
+        return False
+    with suppress(Interrupted):
+        run = await _result(sitting)
+        if run.reason in ("token_limit", "cost_limit") and not run.counts:
+            await record.halt(Halt(why=run.detail))
+        await record.add(run)
+        latest = await record.runs(-FAILURES_IN_A_ROW) if run.reason == "failed" else []
+        if [each.reason for each in latest] == ["failed"] * FAILURES_IN_A_ROW:
+            await record.halt(Halt(why=f"{FAILURES_IN_A_ROW} runs in a row failed. {run.detail}"))
+    return True
+
+
+async def _result(sitting: Sitting) -> Run:
+    run = Run(number=sitting.run, reason="failed")
+    try:
+        log = await sitting.meet()
+        ending = log.state.ending
+        assert ending
+        run = Run(
+            number=sitting.run,
+            conversation=log.id,
+            reason=ending.reason,
+            detail=ending.detail,
+            counts=_is_its_own(ending),
+            measures=measures.usual(log),
+            variables=log.state.variables,
+        )
+        return await _scored(sitting, log, run) if run.counts else run
+    except Spoilt as spoilt:
+        reason = "failed" if _is_its_own(spoilt.ending) else spoilt.ending.reason
+        why = str(spoilt)
+    except Mistake as mistake:
+        reason, why = "failed", sitting.driver.project.secrets.hide_in_error(str(mistake))
+    return run.model_copy(update={"reason": reason, "detail": why, "counts": False})
+
+
+async def _scored(sitting: Sitting, log: Log, run: Run) -> Run:
+    it = sitting.record.experiment
+    question = it.questions[it.cell(run.number).question]
+    values, notes = measures.expressed(log, it.expressions)
+    if question.expected:
+        values[measures.CORRECT] = answers.is_right(measures.conclusion(log), question.expected)
+    arms = await baseline.arms(sitting, log, question) if it.baseline else {}
+    if it.judge and not it.baseline:
+        values[measures.JUDGE] = await judging.score(sitting, log)
+    verdicts = [values.get(measures.JUDGE, 0), *(arms[name].score for name in RIVALS if arms)]
+    if None in verdicts:
+        notes.append("The judge's reply could not be read.")
+    detail = " ".join([run.detail, *notes]).strip()
+    return run.model_copy(
+        update={"measures": run.measures | values, "arms": arms, "detail": detail}
+    )
+
+
+def _is_its_own(ending: e.Ended) -> bool:
+    """Whether it says something about the combination. A shared cap's ending has a detail."""
+    is_shared_cap = ending.reason in ("token_limit", "cost_limit") and ending.detail
+    return ending.reason not in ("failed", "stopped") and not is_shared_cap

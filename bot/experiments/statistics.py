@@ -1,0 +1,120 @@
+"""Means and differences, each with its confidence interval."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist, fmean, pstdev, variance
+from typing import NamedTuple
+
+ALPHA = 0.05
+TINY = 1e-300
+
+
+class Estimate(NamedTuple):
+    """One value gives no interval."""
+
+    mean: float
+    low: float | None = None
+    high: float | None = None
+
+    @property
+    def sign(self) -> int:
+        """Of a difference: 0 if it is within the noise."""
+        if self.low is None or self.high is None:
+            return 0
+        return (self.low > 0) - (self.high < 0)
+
+
+def mean(values: Sequence[float]) -> Estimate:
+    """With Student's interval."""
+    count, middle = len(values), fmean(values)
+    if count < 2:
+        return Estimate(middle)
+    reach = t_quantile(1 - ALPHA / 2, count - 1) * math.sqrt(variance(values) / count)
+    return Estimate(middle, middle - reach, middle + reach)
+
+
+def share(values: Sequence[float]) -> Estimate:
+    """Of values from 0 to 1, with Wilson's interval, which holds up near both ends."""
+    return Estimate(fmean(values), *_wilson(values, ALPHA))
+
+
+def difference_of_means(a: Sequence[float], b: Sequence[float], alpha: float = ALPHA) -> Estimate:
+    """With Welch's interval."""
+    gap = fmean(a) - fmean(b)
+    if min(len(a), len(b)) < 2:
+        return Estimate(gap)
+    of_a, of_b = variance(a) / len(a), variance(b) / len(b)
+    if not (spread := of_a + of_b):
+        # Two sevens against two eights show no spread, and yet chance often deals them so.
+        by_chance = 2 / math.comb(len(a) + len(b), len(a))
+        return Estimate(gap, gap, gap) if by_chance < alpha else Estimate(gap)
+    freedom = 1 / ((of_a / spread) ** 2 / (len(a) - 1) + (of_b / spread) ** 2 / (len(b) - 1))
+    reach = t_quantile(1 - alpha / 2, freedom) * math.sqrt(spread)
+    return Estimate(gap, gap - reach, gap + reach)
+
+
+def difference_of_shares(a: Sequence[float], b: Sequence[float], alpha: float = ALPHA) -> Estimate:
+    """With Newcombe's interval, which is built from the two of Wilson's."""
+    first, second = fmean(a), fmean(b)
+    (a_low, a_high), (b_low, b_high) = _wilson(a, alpha), _wilson(b, alpha)
+    gap = first - second
+    return Estimate(
+        gap,
+        gap - math.hypot(first - a_low, b_high - second),
+        gap + math.hypot(a_high - first, second - b_low),
+    )
+
+
+def paired(differences: Sequence[float]) -> Estimate:
+    """Of differences from -1 to 1, with Bonett and Price's interval.
+
+    It adds one win and one loss, so that a few questions that all fall one way prove nothing.
+    """
+    padded = [*differences, 1, -1]
+    middle, reach = fmean(padded), _z(ALPHA) * pstdev(padded) / math.sqrt(len(padded))
+    return Estimate(fmean(differences), max(-1, middle - reach), min(1, middle + reach))
+
+
+def t_quantile(probability: float, freedom: float) -> float:
+    """Student's t, for a probability above one half."""
+    tails, low, high = 2 * (1 - probability), 0.0, 1.0
+    while _two_tails(high, freedom) > tails:
+        low, high = high, 2 * high
+    for _ in range(50):
+        middle = (low + high) / 2
+        low, high = (middle, high) if _two_tails(middle, freedom) > tails else (low, middle)
+    return high
+
+
+def _z(alpha: float) -> float:
+    return NormalDist().inv_cdf(1 - alpha / 2)
+
+
+def _wilson(values: Sequence[float], alpha: float) -> tuple[float, float]:
+    count, part, square = len(values), fmean(values), _z(alpha) ** 2
+    middle = (count * part + square / 2) / (count + square)
+    reach = math.sqrt(square * (count * part * (1 - part) + square / 4)) / (count + square)
+    return max(0, min(part, middle - reach)), min(1, max(part, middle + reach))
+
+
+def _two_tails(t: float, freedom: float) -> float:
+    return _incomplete_beta(freedom / (freedom + t * t), freedom / 2, 0.5)
+
+
+def _incomplete_beta(x: float, a: float, b: float) -> float:
+    """Regularised, from its continued fraction by Lentz's method."""
+    if not x:
+        return 0
+    if x > (a + 1) / (a + b + 2):  # the fraction converges quickly only below this
+        return 1 - _incomplete_beta(1 - x, b, a)
+    fraction, above, below = 1.0, 1.0, 0.0
+    for step in range(1, 10_000):
+        m = step // 2
+        term = -(a + m) * (a + b + m) if step % 2 else m * (b - m)
+        term *= x / ((a + step - 1) * (a + step))
+        above, below = (1 + term / above) or TINY, 1 / ((1 + term * below) or TINY)
+        fraction *= above * below
+        if abs(above * below - 1) < 1e-14:
+            break
+    log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
+    return math.exp(a * math.log(x) + b * math.log1p(-x) - log_beta) / (a * fraction)

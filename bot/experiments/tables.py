@@ -1,0 +1,176 @@
+"""Results in words and rows of plain text, which the terminal, chat and the report all show."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from bot.experiments.experiment import MEETING, ONE_CALL, RIVALS, VOTE
+from bot.experiments.measures import ALWAYS, JUDGE
+from bot.experiments.records import Standing
+from bot.experiments.results import Comparison, Group, Results
+from bot.experiments.statistics import Estimate
+from bot.spaces.variables import show_value
+from bot.text import counted, money, shorten
+
+ARMS = {MEETING: "the meeting", ONE_CALL: "one call", VOTE: "the vote"}
+NOTHING = "–"
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    findings: list[str]
+
+
+def tables(results: Results, in_full: bool = False) -> list[Table]:
+    it = results.experiment
+    found = [_ranking(results, in_full)] if it.factors or not it.baseline or it.expressions else []
+    for group in results.groups:
+        prefix = f"{group.label}: " * bool(it.factors)
+        found += [_arms(comparison, prefix) for comparison in group.comparisons]
+    return found
+
+
+def heading(measure: str) -> str:
+    return "judge (model-judged)" if measure == JUDGE else measure
+
+
+def progress(standing: Standing) -> str:
+    spent = standing.spent
+    cost = f" · {money(spent.cost - spent.held_cost)} in money" * (spent.cost > spent.held_cost)
+    runs = f"{standing.done:,} of {counted(standing.total, 'run')}"
+    return f"{runs} · {spent.tokens - spent.held_tokens:,} tokens{cost}"
+
+
+def caveats(results: Results, standing: Standing) -> Iterator[str]:
+    """All that keeps the tables from being the whole story."""
+    it = results.experiment
+    if missing := it.size - len(results.runs):
+        why = standing.halt.why if standing.halt else ""
+        yield f"No result yet for {missing:,} of {counted(it.size, 'run')}. {why}".strip()
+    troubles = Counter(
+        (run.counts, run.reason, shorten(run.detail, 300))
+        for run in results.runs
+        if not run.counts or (run.detail and run.reason != "rule")
+    )
+    for (counts, reason, detail), count in troubles.most_common(5):
+        left_out = "" if counts else f" ({reason.replace('_', ' ')}) left out of the means"
+        yield f"{counted(count, 'run')}{left_out}. {detail}".strip()
+    if len(troubles) > 5:
+        yield "The CSV has the other runs' troubles."
+    if it.baseline and any(r.all_tools or r.knowledge_bases or r.variables for r in it.space.roles):
+        yield "Only the meeting had tools, knowledge or private variables. The calls had none."
+
+
+def number(value: float, is_share: bool = False) -> str:
+    if is_share:
+        return f"{value:.0%}"
+    if abs(value) >= 100:
+        return f"{value:,.0f}"
+    return f"{float(f'{value:.3g}') + 0:.8f}".rstrip("0").rstrip(".")
+
+
+def with_interval(estimate: Estimate, is_share: bool = False) -> str:
+    middle, *ends = (number(each, is_share) for each in estimate if each is not None)
+    return f"{middle} ({ends[0]} to {ends[1]})" if ends else middle
+
+
+def _ranking(results: Results, in_full: bool) -> Table:
+    it = results.experiment
+    shown = [
+        name
+        for name in results.measures
+        if in_full or name not in ALWAYS or name in (it.ranked_by, "tokens", "cost")
+    ]
+    standings = [_against_the_best(results, group) for group in results.groups]
+    rows = [
+        [
+            str(place),
+            group.label,
+            ", ".join(f"{n} {reason.replace('_', ' ')}" for reason, n in group.endings.items()),
+            *(_cell(group, name, in_full or name == it.ranked_by) for name in shown),
+            standing,
+        ]
+        for place, (group, standing) in enumerate(zip(results.groups, standings, strict=True), 1)
+    ]
+    order = "lowest" if it.lowest_first else "highest"
+    return Table(
+        f"Ranked by {heading(it.ranked_by)}, {order} first: means, with 95% intervals",
+        ["#", "combination", "endings", *map(heading, shown), "against #1"],
+        rows,
+        list(_ranking_findings(results, standings)),
+    )
+
+
+def _cell(group: Group, measure: str, whole: bool) -> str:
+    if not (estimate := group.estimate(measure)):
+        tally = Counter(map(show_value, group.values(measure))).most_common(3)
+        return ", ".join(f"{shorten(text, 40)} ×{count}" for text, count in tally) or NOTHING
+    if measure in ALWAYS and estimate.low is not None:  # none of these can be negative
+        estimate = estimate._replace(low=max(0, estimate.low))
+    return with_interval(estimate if whole else Estimate(estimate.mean), group.is_share(measure))
+
+
+def _against_the_best(results: Results, group: Group) -> str:
+    if not (gap := results.behind_the_best(group)):
+        return ""
+    return "worse" if gap.sign else "within the noise"
+
+
+def _ranking_findings(results: Results, standings: Sequence[str]) -> Iterator[str]:
+    best, measure = results.groups[0], results.experiment.ranked_by
+    close, worse = standings.count("within the noise"), standings.count("worse")
+    if not best.sample(measure):
+        yield f"No run gave a number for {heading(measure)}, so nothing is ranked."
+    elif worse and not close:
+        yield f"{best.label} is the best, by more than the noise."
+    elif worse:
+        others = counted(close, "other")
+        yield f"{best.label} leads, but its lead over {others} is within the noise."
+    elif close:
+        yield "Every difference from #1 is within the noise, so this order may be chance."
+    if close and len(best.sample(measure)) < 5:
+        more = "questions" if results.experiment.baseline else "repeats"
+        yield f"So few runs can show only a large difference. Use more {more}."
+
+
+def _arms(comparison: Comparison, prefix: str) -> Table:
+    judged, rows = comparison.judged, []
+    for arm, name in ARMS.items():
+        score, lead = comparison.scores.get(arm), comparison.leads.get(arm)
+        rows.append(
+            [
+                f"{name} of {comparison.calls[arm]:.1f} calls" if arm == VOTE else name,
+                with_interval(score, True) if score else NOTHING,
+                f"{comparison.tokens[arm]:,.0f}",
+                _points(lead) if lead else "",
+            ]
+        )
+    how = "compared blind and in both orders" if judged else "with expected answers"
+    scored = "wins against the meeting (model-judged)" if judged else "right"
+    return Table(
+        f"{prefix}{counted(comparison.questions, 'question')} {how}: means, with 95% intervals",
+        ["arm", scored, "tokens", "the meeting's lead, in points"],
+        rows,
+        [_verdict(comparison, rival) for rival in RIVALS],
+    )
+
+
+def _points(lead: Estimate) -> str:
+    middle, low, high = (f"{round(100 * (each or 0)):+}" for each in lead)
+    return f"{middle} ({low} to {high})".replace("+0", "0")
+
+
+def _verdict(comparison: Comparison, rival: str) -> str:
+    lead, name = comparison.leads[rival], ARMS[rival]
+    ratio = comparison.tokens[MEETING] / max(comparison.tokens[rival], 1)
+    paid = f"for {ratio:.1f} times the tokens"
+    points = counted(abs(round(100 * lead.mean)), "point")
+    if lead.sign:
+        return f"The meeting {'beat' if lead.sign > 0 else 'lost to'} {name} by {points}, {paid}."
+    if not round(100 * lead.mean):
+        return f"The meeting did no better than {name}, {paid}."
+    side = "ahead of" if lead.mean > 0 else "behind"
+    return f"The meeting was {points} {side} {name}, {paid}. That is within the noise."

@@ -1,0 +1,2 @@
+space: sums
+baseline: questions.csv

@@ -1,0 +1,48 @@
+import pytest
+
+from bot.experiments.answers import is_right, vote
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected", "right"),
+    [
+        ("6 x 7 = 42.\nAnswer: 42", "42", True),
+        ("**Answer:** 42.0 apples, from 6 boxes", "42", True),
+        ("Answer:\n42", "42", True),
+        ("Answer: 6 x 7 = 42", "42", True),
+        ("The answer is 41. No wait, the answer is 42", "42", True),
+        ("He had 42, and now has 40.", "42", False),
+        ("Answer: 420", "42", False),
+        ("Answer: -42", "42", False),
+        ("Answer: \u221242", "-42", True),
+        ("So 50-8", "-8", False),
+        ("It costs $1,200.50.", "1200.5", True),
+        ("答案：４２个", "42", True),
+        ("所以一共有42个。", "42", True),
+        ("No idea.", "0", False),
+        ("Answer: PARIS.", "Paris", True),
+        ("The capital is Paris", "Paris", True),
+        ("Paris is wrong.\nAnswer: Lyon", "Paris", False),
+        ("Answer: not Paris", "Paris", False),
+        ("Answer: Parisian", "Paris", False),
+        ("Answer: nothing", "no", False),
+        ("答案是北京市。", "北京", True),
+        ("答案：不是北京", "北京", False),
+        ("Answer: (B), a better fit", "B", True),
+        ("Answer: B is a better fit", "A", False),
+        ("Answer: b", "B", True),
+    ],
+)
+def test_marking(reply, expected, right):
+    assert is_right(reply, expected) is right
+
+
+def test_a_vote_takes_the_commonest_answer_however_it_is_spelt_and_not_the_expected_one():
+    replies = ["Answer: 7", "No idea.", "Who knows.", "It is 1,000.", "Answer: 1000.0"]
+    assert vote(replies, "7") == "It is 1,000."
+    assert vote(["Answer: 8", "Answer: 7"], "7") == "Answer: 8"
+
+
+def test_among_open_answers_the_one_most_like_the_others_wins():
+    replies = ["Answer: rewrite it", "Answer: shard by tenant", "Answer: shard by tenant now"]
+    assert vote(replies) == "Answer: shard by tenant"

@@ -1,0 +1,81 @@
+import pytest
+
+from bot.errors import Mistake
+from bot.experiments.questions import Question, read_questions
+
+CLEAN = (
+    Question(text="What is 5, halved?", expected="2.5"),
+    Question(text="一千加二百\n是多少？", expected="1200"),
+    Question(text='Is "2" even?', expected="true"),
+    Question(text="Why?"),
+)
+ROWS = '"What is 5, halved?"{0}{1}\n"一千加二百\n是多少？"{0}{2}\n"Is ""2"" even?"{0}{3}\nWhy?{0}\n'
+PLAIN = ROWS.format(",", "2.5", "1200", "true")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="q.csv"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_questions(tmp_path / name)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        f"question,expected\n{PLAIN}",
+        f"\ufeffQuestion,Expected Answer\n{PLAIN}".replace("\n", "\r\n"),
+        f"question,expected\n{PLAIN}".replace("\n", "\r"),
+        f"Questions,\nMarch,\n,\n 问题 , 答案 ,,\n{PLAIN},\n\n,,\n",
+        f"question,expected\nquestion,expected\n{PLAIN}".removesuffix(",\n"),
+        "question,answer\n" + ROWS.format(",", "$2.50", '"1,200.00"', "TRUE"),
+        "sep=;\nquestion;expected\n" + ROWS.format(";", "2,50 €", "1.200,00", "TRUE"),
+        "question\texpected\n" + ROWS.format("\t", "2,5", "1\u00a0200", "True"),
+        "question , expected\n" + ROWS.format(" , ", "２.５", "1.2E+03", "true"),
+    ],
+)
+def test_a_table_as_spreadsheets_save_it_is_the_same_as_a_clean_one(read, saved):
+    assert read(saved) == CLEAN
+
+
+def test_json_lines_are_the_same_too(read):
+    lines = [
+        '\ufeff{"question": "What is 5, halved?", "expected": 2.50, "id": 1}',
+        '{"Question": "一千加二百\\n是多少？", "answer": "1200"}',
+        "",
+        '{"question": "Is \\"2\\" even?", "expected": true}',
+        '{"question": "Why?", "expected": null}',
+    ]
+    assert read("\r\n".join(lines), "q.jsonl") == CLEAN
+
+
+def test_other_columns_are_ignored_and_one_column_needs_no_quotes(read):
+    assert read("id,answer,question,notes\n1,0,Why?,hard\n") == (
+        Question(text="Why?", expected="0"),
+    )
+    assert read("question\nIf so, why?\n") == (Question(text="If so, why?"),)
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "said"),
+    [
+        ("What is 1+1?,2\n", "q.csv", "q.csv:1: No column is headed 'question'"),
+        ("question,expected\n", "q.csv", "holds no questions"),
+        ("question,expected\nA,1\nIf so, why?,2\n", "q.csv", "q.csv:3: This row has more cells"),
+        ('question,expected\n"Open,1\nB,2\n', "q.csv", "q.csv:2: This row can't be read"),
+        ("question;expected\nA;1.200\n", "q.csv", "q.csv:2: '1.200' could be 1200 or a fraction"),
+        ("question,expected\n,4\n", "q.csv", "q.csv:2: The answer '4' has no question"),
+        ("question,expected\nA,#REF!\n", "q.csv", "a spreadsheet's error"),
+        ("question,answer,expected\nA,1,2\n", "q.csv", "Both 'answer' and 'expected'"),
+        ("question\n怎么定价".encode("gbk"), "q.csv", "not UTF-8"),
+        ("question\nWhy".encode("utf-16-le"), "q.csv", "not UTF-8"),
+        (b"PK", "q.xlsx", "Save it as 'CSV UTF-8'"),
+        ('{"question": "A"}\n{"question": \n', "q.jsonl", "q.jsonl:2: Write one object a line"),
+        ('{"question": "A", "expected": [1]}', "q.jsonl", "text or a number"),
+    ],
+)
+def test_what_is_unclear_is_refused_with_its_cause(read, content, name, said):
+    with pytest.raises(Mistake, match=said):
+        read(content, name)
