@@ -3,9 +3,10 @@
 import asyncio
 from typing import Any
 
-from adapters.chat import forms, grammar
+from adapters.chat import experiments, forms, grammar
 from adapters.chat.actions import Action
 from adapters.chat.desk import FORM_SECONDS, Desk
+from adapters.chat.experiment_threads import HALT
 from adapters.chat.platform import Exchange, Form
 from adapters.chat.request import Request
 from adapters.chat.verbs import VERBS
@@ -25,6 +26,8 @@ async def click(desk: Desk, exchange: Exchange, action_text: str) -> None:
         if form := await _form(desk, exchange, action):
             return await exchange.show(form)
         await exchange.acknowledge()
+        if action.verb == HALT:
+            return await experiments.stop_clicked(desk, exchange, action.conversation)
         log = await desk.log(action.conversation)
         if action.verb == "read":
             return await desk.tell(

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from adapters.chat import admin, answers, knowledge, schedules, task_data, usage
+from adapters.chat import admin, answers, experiments, knowledge, schedules, task_data, usage
 from adapters.chat.request import Verb
 
 VERBS = {
@@ -27,6 +27,16 @@ VERBS = {
         "Have meetings start by themselves",
         schedules.answer,
         "weekdays 9:00 Europe/Berlin TOPIC, on VARIABLE TOPIC, now TOPIC, or pause NAME",
+    ),
+    "experiment": Verb(
+        "Run a space over combinations of variables",
+        experiments.begin,
+        "[SPACE:] TOPIC --vary NAME=A,B --repeats N, or a file's name",
+    ),
+    "experiments": Verb(
+        "List, show, stop or resume experiments",
+        experiments.manage,
+        "show ID, stop ID or resume ID",
     ),
     "usage": Verb("Show where the money went", usage.answer),
     "freeze": Verb("Block all writes, everywhere", partial(admin.set_freeze, "freeze")),

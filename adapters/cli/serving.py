@@ -13,6 +13,7 @@ from aiohttp import web
 from redis.exceptions import RedisError
 
 import bot
+from adapters.chat import experiment_threads
 from adapters.chat.delivery import deliver
 from adapters.chat.desk import Desk
 from adapters.chat.platform import Platform, Trouble
@@ -166,7 +167,10 @@ class Service:
                 ) as platform:
                     logger.info(f"Connected to {connection.name}")
                     backoff = 1
-                    await queues.work(platform.name, partial(deliver, project, store, platform))
+                    await _until_one_ends(
+                        queues.work(platform.name, partial(deliver, project, store, platform)),
+                        experiment_threads.attend(store, platform),
+                    )
             except Mistake as mistake:
                 if len(self._connections) > 1:
                     logger.error(str(mistake))

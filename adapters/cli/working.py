@@ -3,6 +3,7 @@
 from collections.abc import Coroutine
 from typing import Any
 
+from bot.experiments import running
 from bot.runtime import edits
 from bot.runtime.driver import Driver
 from bot.runtime.log import STEPS
@@ -16,4 +17,5 @@ def duties(driver: Driver, queues: Queues) -> list[Coroutine[Any, Any, None]]:
         queues.work(STEPS, driver.drive),
         edits.watch(driver.project),
         keep_time(driver.project, driver.store),
+        running.attend(driver),
     ]
