@@ -13,7 +13,8 @@ from bot.spaces.variables import Values, show_value
 
 
 def schedule_name(name: str) -> str:
-    if not re.fullmatch(r"\w[\w-]{0,39}", name):
+    """In chat, an underscore at either end would be read as emphasis."""
+    if not re.fullmatch(r"(?!_)\w[\w-]{0,39}(?<!_)", name):
         raise ValueError(
             "a name is one word of up to 40 letters, digits and hyphens, as in standup"
         )
