@@ -1,5 +1,6 @@
 """What is measured of a meeting without asking any model."""
 
+import math
 from itertools import pairwise
 
 from pydantic_core import from_json, to_json
@@ -17,6 +18,7 @@ ALWAYS = ("completed", "rounds", "tokens", "cost", "seconds")
 CORRECT, JUDGE = "correct", "judge"
 LESS_IS_BETTER = ("rounds", "tokens", "cost", "seconds")
 IN_EXPRESSIONS = (*ALWAYS, "reason", "answer", "vars")
+SCALES = dict.fromkeys(LESS_IS_BETTER, (0, math.inf)) | {JUDGE: (1, 10)}
 OF_VARIABLE = "vars."
 
 

@@ -25,6 +25,7 @@ EXPECTED = (
     "答案",
     "正确答案",
 )
+SAVE_AGAIN = "Save it again as UTF-8, or as 'CSV UTF-8'."
 DELIMITERS = ",;\t|"
 SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|#+)")
 
@@ -60,13 +61,15 @@ def _text_of(path: Path) -> str:
     try:
         if path.stat().st_size > MOST_BYTES:
             raise Mistake(f"{path} is larger than {MOST_BYTES // 1_000_000} MB. Split it.")
-        if "\0" not in (text := path.read_text(encoding="utf-8-sig")):
-            return text
+        text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise Mistake(f"{path} can't be read: {error.strerror}.") from None
     except UnicodeError:
-        pass
-    raise Mistake(f"{path} is not UTF-8 text. Save it again as UTF-8, or as 'CSV UTF-8'.")
+        raise Mistake(f"{path} is not UTF-8 text. {SAVE_AGAIN}") from None
+    if "\0" in text:
+        raise Mistake(f"{path} holds NUL characters, or is not UTF-8 text. {SAVE_AGAIN}")
+    fenced = re.fullmatch(r"(\s*)```\w*(\n.*)```\s*", text, re.DOTALL)  # as copied from a chat
+    return fenced[1] + fenced[2] if fenced else text
 
 
 def _question(line: int, text: str, expected: str) -> Question:

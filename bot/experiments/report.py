@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markdown_it import MarkdownIt
 
 from bot.experiments import tables
 from bot.experiments.chart import chart
@@ -18,6 +19,11 @@ from bot.runtime.transcripts import transcript
 from bot.spaces.variables import show_value
 from bot.spaces.wording import language_of
 from bot.text import utc
+
+# Its HTML is harmless, and leads nowhere.
+_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(
+    ["link", "image", "autolink", "reference"]
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,9 @@ async def report(record: Record, results: Results) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    jinja.filters.update(value=show_value, utc=utc, heading=tables.heading)
+    jinja.filters.update(
+        markdown=_MARKDOWN.render, value=show_value, utc=utc, heading=tables.heading
+    )
     return jinja.get_template("report.html").render(
         it=it,
         language=it.space.language or language_of(it.questions[0].text),

@@ -11,7 +11,7 @@ from pydantic import JsonValue
 
 from bot.experiments import statistics
 from bot.experiments.experiment import MEETING, RIVALS, Experiment, Run
-from bot.experiments.measures import ALWAYS, CORRECT, JUDGE, OF_VARIABLE
+from bot.experiments.measures import ALWAYS, CORRECT, JUDGE, OF_VARIABLE, SCALES
 from bot.experiments.statistics import ALPHA, Estimate
 from bot.spaces.variables import Values, show_value
 
@@ -69,7 +69,9 @@ class Group:
     def estimate(self, measure: str) -> Estimate | None:
         if not (sample := self.sample(measure)):
             return None
-        return statistics.share(sample) if self.is_share(measure) else statistics.mean(sample)
+        if self.is_share(measure):
+            return statistics.share(sample)
+        return statistics.mean(sample).within(*SCALES.get(measure, (-math.inf, math.inf)))
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
@@ -122,9 +124,9 @@ class Results:
 
     @cached_property
     def measures(self) -> list[str]:
-        """The one that ranks comes first. Left out: a cost of nothing, and unchanged variables."""
+        """The one that ranks comes first. Left out: what is always 0, and unchanged variables."""
         it = self.experiment
-        usual = [name for name in ALWAYS if name != "cost" or self._ever("cost")]
+        usual = [name for name in ALWAYS if name != "completed" and self._ever(name)]
         asked = [name for name in (CORRECT, JUDGE) if any(name in r.measures for r in self.runs)]
         return list(
             dict.fromkeys([it.ranked_by, *asked, *it.expressions, *self._outputs(), *usual])

@@ -23,6 +23,12 @@ class Estimate(NamedTuple):
             return 0
         return (self.low > 0) - (self.high < 0)
 
+    def within(self, least: float, most: float) -> "Estimate":
+        """With its interval cut to what the measure can be."""
+        if self.low is None or self.high is None:
+            return self
+        return Estimate(self.mean, max(self.low, least), min(self.high, most))
+
 
 def mean(values: Sequence[float]) -> Estimate:
     """With Student's interval."""

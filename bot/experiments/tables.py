@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bot.experiments.experiment import MEETING, ONE_CALL, RIVALS, VOTE
-from bot.experiments.measures import ALWAYS, JUDGE
+from bot.experiments.measures import JUDGE
 from bot.experiments.records import Standing
 from bot.experiments.results import Comparison, Group, Results
 from bot.experiments.statistics import Estimate
@@ -74,31 +74,28 @@ def number(value: float, is_share: bool = False) -> str:
 
 def with_interval(estimate: Estimate, is_share: bool = False) -> str:
     middle, *ends = (number(each, is_share) for each in estimate if each is not None)
-    return f"{middle} ({ends[0]} to {ends[1]})" if ends else middle
+    return f"{middle} ({ends[0]} to {ends[1]})" if len(set(ends)) > 1 else middle
 
 
 def _ranking(results: Results, in_full: bool) -> Table:
     it = results.experiment
-    shown = [
-        name
-        for name in results.measures
-        if in_full or name not in ALWAYS or name in (it.ranked_by, "tokens", "cost")
-    ]
+    others = [name for name in results.measures[1:] if in_full or name not in ("rounds", "seconds")]
     standings = [_against_the_best(results, group) for group in results.groups]
     rows = [
         [
             str(place),
             group.label,
             ", ".join(f"{n} {reason.replace('_', ' ')}" for reason, n in group.endings.items()),
-            *(_cell(group, name, in_full or name == it.ranked_by) for name in shown),
+            _cell(group, it.ranked_by, True),
             standing,
+            *(_cell(group, name, in_full) for name in others),
         ]
         for place, (group, standing) in enumerate(zip(results.groups, standings, strict=True), 1)
     ]
     order = "lowest" if it.lowest_first else "highest"
     return Table(
         f"Ranked by {heading(it.ranked_by)}, {order} first: means, with 95% intervals",
-        ["#", "combination", "endings", *map(heading, shown), "against #1"],
+        ["#", "combination", "endings", heading(it.ranked_by), "against #1", *map(heading, others)],
         rows,
         list(_ranking_findings(results, standings)),
     )
@@ -108,8 +105,6 @@ def _cell(group: Group, measure: str, whole: bool) -> str:
     if not (estimate := group.estimate(measure)):
         tally = Counter(map(show_value, group.values(measure))).most_common(3)
         return ", ".join(f"{shorten(text, 40)} ×{count}" for text, count in tally) or NOTHING
-    if measure in ALWAYS and estimate.low is not None:  # none of these can be negative
-        estimate = estimate._replace(low=max(0, estimate.low))
     return with_interval(estimate if whole else Estimate(estimate.mean), group.is_share(measure))
 
 

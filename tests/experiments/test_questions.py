@@ -26,6 +26,7 @@ def read(tmp_path):
     "saved",
     [
         f"question,expected\n{PLAIN}",
+        f"```csv\nquestion,expected\n{PLAIN}```\n",
         f"\ufeffQuestion,Expected Answer\n{PLAIN}".replace("\n", "\r\n"),
         f"question,expected\n{PLAIN}".replace("\n", "\r"),
         f"Questions,\nMarch,\n,\n 问题 , 答案 ,,\n{PLAIN},\n\n,,\n",

@@ -39,7 +39,7 @@ def offers(proposed):
 
 def test_the_table_says_which_differences_are_within_the_noise(offers):
     [table] = tables(offers(a=[1, 2, 3, 2], b=[9, 10, 11, 10], c=[8, 9, 11, 10]))
-    assert table.header == ["#", "combination", "endings", "vars.offer", "tokens", "against #1"]
+    assert table.header == ["#", "combination", "endings", "vars.offer", "against #1"]
     assert [(row[1], row[3], row[-1]) for row in table.rows] == [
         ("tier=b", "10 (8.7 to 11.3)", ""),
         ("tier=c", "9.5 (7.45 to 11.6)", "within the noise"),
@@ -80,7 +80,7 @@ def test_labels_stay_text_in_svg_and_have_a_stand_in_for_png(offers):
 
 
 async def test_the_report_stands_alone_with_the_transcripts_side_by_side(experiment, model, store):
-    hostile = "<script>alert(1)</script><img src=x> {{ 7 * 7 }}"
+    hostile = "<script>alert(1)</script><img src=x> {{ 7 * 7 }} ![a](//b.test/c) <https://d.test>"
     model.reply = lambda _: hostile
     results = await experiment(topic=hostile, vary={"tier": ["高级", hostile]}, repeats=2)
     page = BeautifulSoup(await report(Record(store, results.experiment), results), "lxml")
