@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.experiments.experiment import Experiment, Run
-from bot.experiments.measures import ALWAYS, JUDGE
+from bot.experiments.measures import ALWAYS, JUDGED
 from bot.experiments.records import Standing
 from bot.experiments.results import Results
 from bot.experiments.statistics import Estimate
@@ -15,7 +15,8 @@ Line = dict[str, Any]
 def run_line(it: Experiment, run: Run, reveal: bool) -> Line:
     cell = it.cell(run.number)
     question = it.questions[cell.question]
-    judged = [JUDGE] * (JUDGE in run.measures) + ["arms"] * bool(run.arms and not question.expected)
+    judged = [name for name in JUDGED if name in run.measures]
+    judged += ["arms"] * bool(run.arms and not question.expected)
     asked = {"question": question.text, "expected": question.expected}
     arms = {
         name: {**arm.model_dump(mode="json"), "calls": len(arm.conversations)}
@@ -101,7 +102,7 @@ def _cells(line: Line) -> Iterator[tuple[str, Any]]:
         if name in line:
             yield name, line[name]
     for name, value in line["measures"].items():
-        yield f"measure.{name}{mark * (name == JUDGE)}", value
+        yield f"measure.{name}{mark * (name in JUDGED)}", value
     yield from ((f"final.{name}", value) for name, value in line["final_variables"].items())
     for name, arm in line.get("arms", {}).items():
         for key in (key for key in ("score", "tokens", "calls", "answer") if key in arm):

@@ -15,10 +15,11 @@ from bot.spaces.logic import evaluate
 from bot.spaces.variables import Values
 
 ALWAYS = ("completed", "rounds", "tokens", "cost", "seconds")
-CORRECT, JUDGE = "correct", "judge"
+CORRECT, JUDGE, WINS = "correct", "judge", "wins"
+JUDGED = (JUDGE, WINS)
 LESS_IS_BETTER = ("rounds", "tokens", "cost", "seconds")
 IN_EXPRESSIONS = (*ALWAYS, "reason", "answer", "vars")
-SCALES = dict.fromkeys(LESS_IS_BETTER, (0, math.inf)) | {JUDGE: (1, 10)}
+SCALES = dict.fromkeys(LESS_IS_BETTER, (0, math.inf)) | {JUDGE: (1, 10), WINS: (0, 1)}
 OF_VARIABLE = "vars."
 
 

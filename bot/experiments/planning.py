@@ -61,6 +61,7 @@ class Proposal:
 
 
 def propose(project: Project, design: Design, place: Place, by: Person) -> Proposal:
+    design = Design.model_validate_json(project.secrets.hide(design.model_dump_json()))
     it = _experiment(project, design, place, by)
     meetings = _meetings(project, it)
     endpoints = _endpoints(project, it, meetings)
@@ -155,7 +156,7 @@ def _questions(project: Project, design: Design) -> tuple[Question, ...]:
     if design.baseline and design.expected:
         raise Mistake("A baseline's expected answers go in its file, under 'expected'.")
     if not design.baseline:
-        return (Question(text=project.secrets.hide(design.topic), expected=design.expected),)
+        return (Question(text=design.topic, expected=design.expected),)
     questions, hide = read_questions(design.baseline), project.secrets.hide
     for number, question in enumerate(questions, 1):
         if len(question.text) > TOPIC_CHARACTERS - 100:
@@ -196,7 +197,7 @@ def _judge(
 
 def _expressions(design: Design, space: Space) -> dict[str, str]:
     for name, text in design.measures.items():
-        if named(name, (*measures.ALWAYS, measures.CORRECT, measures.JUDGE)) or "." in name:
+        if named(name, (*measures.ALWAYS, measures.CORRECT, *measures.JUDGED)) or "." in name:
             raise Mistake(f"A measure of your own can't be called '{name}'. Rename it.")
         for fault in faults(text, measures.IN_EXPRESSIONS, space.shared_variables):
             raise Mistake(f"The measure '{name}' is wrong. {fault}")
@@ -206,7 +207,10 @@ def _expressions(design: Design, space: Space) -> dict[str, str]:
 def _ranking(design: Design, space: Space, questions: tuple[Question, ...]) -> tuple[str, bool]:
     """With none named: the expected answer, the judge, the first expression, or else tokens."""
     known = [measures.CORRECT] * any(question.expected for question in questions)
-    known += [measures.JUDGE] * bool(design.judge or (design.baseline and not known))
+    if design.baseline:
+        known += [measures.WINS] * (not all(question.expected for question in questions))
+    else:
+        known += [measures.JUDGE] * bool(design.judge)
     known += [*design.measures, "tokens", *measures.ALWAYS]
     if design.maximize and design.minimize:
         raise Mistake("One measure ranks the combinations. Give 'maximize' or 'minimize'.")

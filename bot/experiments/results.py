@@ -11,7 +11,7 @@ from pydantic import JsonValue
 
 from bot.experiments import statistics
 from bot.experiments.experiment import MEETING, RIVALS, Experiment, Run
-from bot.experiments.measures import ALWAYS, CORRECT, JUDGE, OF_VARIABLE, SCALES
+from bot.experiments.measures import ALWAYS, CORRECT, JUDGED, OF_VARIABLE, SCALES
 from bot.experiments.statistics import ALPHA, Estimate
 from bot.spaces.variables import Values, show_value
 
@@ -127,7 +127,7 @@ class Results:
         """The one that ranks comes first. Left out: what is always 0, and unchanged variables."""
         it = self.experiment
         usual = [name for name in ALWAYS if name != "completed" and self._ever(name)]
-        asked = [name for name in (CORRECT, JUDGE) if any(name in r.measures for r in self.runs)]
+        asked = [name for name in (CORRECT, *JUDGED) if any(name in r.measures for r in self.runs)]
         return list(
             dict.fromkeys([it.ranked_by, *asked, *it.expressions, *self._outputs(), *usual])
         )

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from functools import partial
+from statistics import fmean
 
 from bot.errors import Mistake
 from bot.experiments import answers, baseline, judging, measures, records
@@ -104,8 +105,10 @@ async def _scored(sitting: Sitting, log: Log, run: Run) -> Run:
     arms = await baseline.arms(sitting, log, question) if it.baseline else {}
     if it.judge and not it.baseline:
         values[measures.JUDGE] = await judging.score(sitting, log)
-    verdicts = [values.get(measures.JUDGE, 0), *(arms[name].score for name in RIVALS if arms)]
-    if None in verdicts:
+    if arms and not question.expected:
+        losses = [score for name in RIVALS if (score := arms[name].score) is not None]
+        values[measures.WINS] = 1 - fmean(losses) if len(losses) == len(RIVALS) else None
+    if any(values.get(name, 0) is None for name in measures.JUDGED):
         notes.append("The judge's reply could not be read.")
     detail = " ".join([run.detail, *notes]).strip()
     return run.model_copy(

@@ -122,8 +122,8 @@ class Sitting:
         try:
             while not log.state.ending:
                 length = await self.driver.drive(log)
-                if not log.state.ending and length:  # someone has paused this one
-                    await log.grown(length)
+                if not log.state.ending:  # as when someone has paused this one
+                    await (log.grown(length) if length else asyncio.sleep(POLL_SECONDS))
         finally:
             await cancel(watching)
         if _was_interrupted(log):

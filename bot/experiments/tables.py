@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bot.experiments.experiment import MEETING, ONE_CALL, RIVALS, VOTE
-from bot.experiments.measures import JUDGE
+from bot.experiments.measures import JUDGED
 from bot.experiments.records import Standing
 from bot.experiments.results import Comparison, Group, Results
 from bot.experiments.statistics import Estimate
@@ -34,7 +34,7 @@ def tables(results: Results, in_full: bool = False) -> list[Table]:
 
 
 def heading(measure: str) -> str:
-    return "judge (model-judged)" if measure == JUDGE else measure
+    return f"{measure} (model-judged)" if measure in JUDGED else measure
 
 
 def progress(standing: Standing) -> str:

@@ -76,6 +76,7 @@ async def test_a_judge_compares_blind_and_in_both_orders(
     assert not any(re.search("Ada|meeting|vote", text) for text in judging)
     assert "model-judged" in tables(results)[0].header[1]
     assert results.groups[0].comparisons[0].leads["vote"].mean == 1 - 2 * share
+    assert results.groups[0].sample(results.experiment.ranked_by) == [1 - share]
 
 
 async def test_repeats_of_a_question_count_as_one(experiment, questions, model):

@@ -9,6 +9,7 @@ from bot.experiments.planning import propose
 from bot.meeting.values import HERE
 from bot.project import Project
 from tests.runtime.conftest import KIM
+from tests.support import KEY
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -85,6 +86,11 @@ def test_it_states_its_runs_and_the_most_that_it_can_spend(proposed, folder):
         "It can spend at most 30,000 tokens and 0.12 in money."
     )
     assert proposal.experiment.budget == (30_000, None)
+
+
+def test_no_secret_is_stored(proposed):
+    it = proposed(topic=f"Is {KEY} safe?", vary={"tier": [KEY, "b"]}).experiment
+    assert KEY not in it.model_dump_json()
 
 
 def test_flags_go_over_a_file_whose_paths_are_its_own(folder):
