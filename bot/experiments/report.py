@@ -39,7 +39,7 @@ async def report(record: Record, results: Results) -> str:
     for place, group in enumerate(results.groups, 1):
         for run in group.runs:
             log, cell = await record.store.log(run.conversation), it.cell(run.number)
-            title = f"#{place} {group.label}" if it.factors else group.label
+            title = f"#{place} {group.label}" if it.factors else "The meeting"
             rows[cell.question, cell.repeat].append(Column(title, run, transcript(log)[1:]))
     jinja = Environment(
         loader=FileSystemLoader(Path(__file__).parent),

@@ -55,7 +55,7 @@ async def test_its_files_and_lines_hold_no_private_value_and_no_formula(folder, 
     conversation = runs(shown)[1]["conversation"]
     opened = await asyncio.gather(*(folder.cli(verb, conversation) for verb in ("show", "export")))
     assert all("from Bob" in each.out for each in opened)
-    for text in (done.out, done.err, shown.out, opened[1].out, *written):
+    for text in (done.out, done.err, shown.out, *(each.out for each in opened), *written):
         assert "70022007" not in text
     assert "Ada.budget=70022007" in (await folder.cli("experiments", "show", "--reveal")).out
 
