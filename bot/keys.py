@@ -2,15 +2,29 @@
 
 PREFIX = "{greenroom}"
 
+FORMAT = f"{PREFIX}:format"  # string: the newest format that anything is stored in
 TASKS = f"{PREFIX}:tasks"  # hash: task id -> the task
 CHANNELS = f"{PREFIX}:channels"  # hash: channel -> the name of its default space
 THREADS = f"{PREFIX}:threads"  # hash: thread, or alert -> its latest conversation
 FROZEN = f"{PREFIX}:frozen"  # string: who froze all writes
+ENDED = f"{PREFIX}:ended"  # sorted set: conversations that may expire, by their last entry
+AUDITS = f"{PREFIX}:audits"  # sorted set: removed conversations whose audit is kept, likewise
+RETIRED = f"{PREFIX}:retired"  # set: tasks whose default conversation was removed
 
 
 def log(conversation: str) -> str:
     """Stream: the conversation's entries, with ids 0-1, 0-2 and so on."""
     return f"{PREFIX}:log:{conversation}"
+
+
+def threads(conversation: str) -> str:
+    """Set: the fields of `THREADS` that have led to the conversation."""
+    return f"{PREFIX}:threads:{conversation}"
+
+
+def audit(conversation: str) -> str:
+    """String: the audit's rows, once the log is gone."""
+    return f"{PREFIX}:audit:{conversation}"
 
 
 def conversations(task: str) -> str:
@@ -46,6 +60,11 @@ def lease(queue: str, conversation: str) -> str:
 def docket(queue: str) -> str:
     """The prefix of Docket's own keys."""
     return f"{PREFIX}:queue:{queue}"
+
+
+def timer(conversation: str) -> str:
+    """What Docket calls the conversation's timer."""
+    return f"{conversation}:timer"
 
 
 def delivery(conversation: str) -> str:

@@ -2,30 +2,30 @@
 
 import csv
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 from rich.console import Console
 from rich.table import Column, Table
 
 from adapters.cli.process import with_records
-from adapters.cli.records import chosen
+from adapters.cli.records import chosen, conversation, every_conversation
 from adapters.terminal.keyboard import whoever_runs_this
 from adapters.terminal.render import plain, printable
 from adapters.terminal.views import json_line, print_json
 from bot.errors import Mistake
 from bot.project import Project
 from bot.runtime import freezing
-from bot.runtime.audit import COLUMNS, rows
+from bot.runtime.audit import COLUMNS, kept, kept_rows, rows
+from bot.runtime.store import Store
 from bot.text import shorten
 
 TABLE = ("asked_at", "asked_by", "tool", "arguments", "decided_by", "outcome", "result")
 
 
 def audit(names: list[str], form: str, reads: bool) -> None:
-    logs = with_records(lambda store: chosen(store, names))
-    found = sorted(
-        (row for log in logs for row in rows(log, reads)), key=lambda row: row["asked_at"]
-    )
+    found = with_records(lambda store: _rows(store, names, reads))
+    found.sort(key=lambda row: row["asked_at"])
     if form == "jsonl":
         for row in found:
             print_json(row)
@@ -57,6 +57,28 @@ def freeze(lift: bool) -> None:
         if lift
         else f"All writes of {project.folder} are frozen. Lift that with --lift."
     )
+
+
+def whole_id(name: str, ids: Iterable[str]) -> str:
+    found = {each for each in ids if name.strip() and each.startswith(name.strip())}
+    if len(found) != 1:
+        which = "Several conversations start" if found else "No conversation starts"
+        raise Mistake(f"{which} with '{name}'. See 'greenroom list'.")
+    return found.pop()
+
+
+async def _rows(store: Store, names: list[str], reads: bool) -> list[dict[str, Any]]:
+    """Logs are read before what is kept of removed ones, so one that expires now is not missed."""
+    if names:
+        stored, gone = await every_conversation(store), await kept(store)
+        wanted = dict.fromkeys(whole_id(name, [*stored, *gone]) for name in names)
+        logs = [await conversation(store, each) for each in wanted if each not in gone]
+        gone = [each for each in gone if each in wanted]
+    else:
+        logs, gone = await chosen(store, []), await kept(store)
+    found = {each: await kept_rows(store, each) for each in gone}
+    found |= {log.id: list(rows(log, reads)) for log in logs}
+    return [row for each in found.values() for row in each]
 
 
 def _text(value: Any) -> str:

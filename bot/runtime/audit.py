@@ -1,12 +1,17 @@
-"""Who asked for each write, who decided, and what came of it, read from the log."""
+"""Who asked for each write, who decided, and what came of it. It outlives the log."""
 
 import json
 from collections.abc import Iterator
 from typing import Any
 
+from pydantic_core import to_json
+
+from bot import keys
 from bot.meeting import events as e
 from bot.meeting.values import Person
+from bot.runtime.entries import FORMAT, readable
 from bot.runtime.log import Log
+from bot.runtime.store import Store
 from bot.text import utc
 
 COLUMNS = (
@@ -57,6 +62,33 @@ def rows(log: Log, reads: bool) -> Iterator[dict[str, Any]]:
             "afterwards": _afterwards(use.follow_up),
             **{name: utc(time) for name, time in times[use.id].items()},
         }
+
+
+def to_keep(log: Log) -> bytes:
+    """Its writes, if it has any, as they are stored once it is gone. None of them waits then."""
+    final = [
+        row | {"outcome": "cancelled"} if row["outcome"] == "waiting" else row
+        for row in rows(log, reads=False)
+    ]
+    return to_json({"v": FORMAT, "rows": final}) if final else b""
+
+
+async def kept(store: Store) -> list[str]:
+    """The conversations of which only the audit is left, oldest first."""
+    conversations: Any = await store.redis.zrange(keys.AUDITS, 0, -1)
+    return list(conversations)
+
+
+async def kept_rows(store: Store, conversation: str) -> list[dict[str, Any]]:
+    stored: Any = await store.redis.get(keys.audit(conversation))
+    return [dict.fromkeys(COLUMNS) | row for row in readable(stored)["rows"]] if stored else []
+
+
+async def drop(store: Store, conversation: str) -> None:
+    async with store.redis.pipeline() as pipe:
+        pipe.unlink(keys.audit(conversation))
+        pipe.zrem(keys.AUDITS, conversation)
+        await pipe.execute()
 
 
 def _afterwards(follow_up: e.Confirmed | e.Reissued | None) -> str | None:

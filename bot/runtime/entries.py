@@ -15,6 +15,15 @@ FORMAT = 1
 _KINDS: dict[str, type[Event]] = {kind.__name__: kind for kind in get_args(Event)}
 
 
+class Newer(Mistake):
+    """Stored data that this release can't read, and so must leave alone."""
+
+    def __init__(self, sign: str) -> None:
+        super().__init__(
+            f"A newer Greenroom stored this data, {sign}. Upgrade Greenroom. The data is unharmed."
+        )
+
+
 @dataclass(frozen=True)
 class Entry:
     time: float
@@ -42,17 +51,16 @@ def decode(stored: str) -> Entry:
     return Entry(data["time"], events, data.get("once"))
 
 
-def readable(stored: str) -> dict[str, Any]:
+def readable(stored: str | bytes) -> dict[str, Any]:
     """Any stored JSON, without its version."""
     data: dict[str, Any] = from_json(stored)
     if (version := data.pop("v")) > FORMAT:
-        raise Mistake(
-            f"A newer Greenroom stored this data, in format {version}; this one reads up to "
-            f"{FORMAT}. Upgrade Greenroom."
-        )
+        raise Newer(f"in format {version}; this one reads up to {FORMAT}")
     return data
 
 
 @cache
 def _adapter(name: str) -> TypeAdapter[Event]:
+    if name not in _KINDS:
+        raise Newer(f"with the event '{name}', which this one does not know")
     return TypeAdapter(_KINDS[name])

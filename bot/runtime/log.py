@@ -16,13 +16,14 @@ from redis.exceptions import RedisError
 from structlog.contextvars import bound_contextvars
 
 from bot import keys
+from bot.errors import Mistake, Refused
 from bot.meeting import events as e
 from bot.meeting.commands import Command
 from bot.meeting.decide import decide
 from bot.meeting.fold import begin, fold
 from bot.meeting.forks import news
 from bot.meeting.state import State
-from bot.runtime.entries import Entry, decode, encode
+from bot.runtime.entries import Entry, Newer, decode, encode
 from bot.runtime.ledger import BOOK, Booking, Pot
 
 STEPS = "steps"
@@ -31,20 +32,33 @@ REPORT_ATTEMPTS = 60
 Wake = Callable[[str, str], Awaitable[None]]
 Observer = Callable[[State, list[e.Event]], None]
 
-# KEYS: the log, then the due set of each queue. ARGV: conversation, length, entry, booking.
+# KEYS: the log, then the due set of each queue. ARGV: conversation, length, entry, booking,
+# and the time if retention should look at it.
 # Marking the conversation due in the same step means that no crash can leave work forgotten.
 APPEND = (
     BOOK
+    + f"local ended = '{keys.ENDED}'"
     + """
 if redis.call('XLEN', KEYS[1]) ~= tonumber(ARGV[2]) then return {'overtaken', {}} end
 local short = book(ARGV[4])
 if short then return {'short', short} end
 redis.call('XADD', KEYS[1], '0-' .. (ARGV[2] + 1), 'json', ARGV[3])
+if ARGV[5] then redis.call('ZADD', ended, ARGV[5], ARGV[1]) end
 local was_idle = {}
 for i = 2, #KEYS do was_idle[i - 1] = redis.call('SADD', KEYS[i], ARGV[1]) end
 return {'appended', was_idle}
 """
 )
+
+
+class Erased(Refused):
+    def __init__(self) -> None:
+        super().__init__("This meeting is no longer stored.")
+
+
+def may_expire(start: e.Started, ended: bool, events: Sequence[e.Event]) -> bool:
+    """After these events. An experiment's conversations go only with their experiment."""
+    return (ended or e.Ended in map(type, events)) and not start.experiment
 
 
 def queues_for(started: e.Started) -> list[str]:
@@ -67,6 +81,7 @@ class Log:
         self._wake = wake
         self._observers = observers
         self._state: State | None = None
+        self._fault: Mistake | None = None  # why it can't be followed any further
         self._lock = asyncio.Lock()
         self._grown = asyncio.Event()
 
@@ -94,29 +109,30 @@ class Log:
     ) -> list[e.Event]:
         """Returns the events that came of it. Of commands with the same `once`, one counts.
 
-        Raises `Short` if it would reserve more than one of the pots has left.
+        Raises `Short` if it would reserve more than one of the pots has left, and `Erased` if
+        the log is gone.
         """
         async with self._lock:
             while True:
+                if self._fault:
+                    raise self._fault
                 now = round(time.time(), 3)
                 events = [] if once and self.has(once) else decide(self.state, command, now)
                 if not events:
                     return []
                 entry, queues = Entry(now, events, once), queues_for(self.state.start)
                 booking = Booking.of(self.state, events, pots)
+                ended = may_expire(self.state.start, bool(self.state.ending), events)
                 outcome, answer = await self._redis.register_script(APPEND)(
                     [keys.log(self.id), *map(keys.due, queues)],
-                    [self.id, self.length, encode(entry), booking.argument],
+                    [self.id, self.length, encode(entry), booking.argument, *[now] * ended],
                 )
                 if outcome == "short":
                     raise booking.short(answer)
                 if outcome == "appended":
                     self._absorb(entry)
                     break
-                if not await self._read_on():
-                    # Redis was restored from an older copy. What it holds is the truth.
-                    self.entries, self._state = [], None
-                    await self._read_on()
+                await self._read_on()
         self.announce(events)
         for queue, idle in zip(queues, answer, strict=True):
             if idle:
@@ -146,6 +162,8 @@ class Log:
         self.watchers += 1
         try:
             while self.length <= length:
+                if self._fault:
+                    raise self._fault
                 await self._grown.wait()
         finally:
             self.watchers -= 1
@@ -154,11 +172,27 @@ class Log:
         while not test(self.state):
             await self.grown(self.length)
 
-    async def _read_on(self) -> bool:
-        stored: Any = await self._redis.xrange(keys.log(self.id), min=f"0-{self.length + 1}")
-        for _, fields in stored:
-            self._absorb(decode(fields["json"]))
-        return bool(stored)
+    async def _read_on(self) -> None:
+        if self._fault:
+            raise self._fault
+        try:
+            for _, fields in await self._unread():
+                self._absorb(decode(fields["json"]))
+        except (Erased, Newer) as fault:
+            self._fault = fault
+            self._grown.set()
+            raise
+
+    async def _unread(self) -> Any:
+        """It asks for the last known entry too, which shows whether Redis still has that."""
+        stored: Any = await self._redis.xrange(keys.log(self.id), min=f"0-{self.length}")
+        if stored or not self.entries:
+            return stored[bool(self.entries) :]
+        if not (stored := await self._redis.xrange(keys.log(self.id))):
+            raise Erased
+        # Redis was restored from an older copy. What it holds is the truth.
+        self.entries, self._state = [], None
+        return stored
 
     def _absorb(self, entry: Entry) -> None:
         first = entry.events[0]

@@ -19,25 +19,51 @@ from bot.errors import Mistake
 from bot.meeting.events import Event, Started
 from bot.meeting.values import Place
 from bot.project import Project
+from bot.runtime import formats
 from bot.runtime.embedded import embedded_redis
 from bot.runtime.entries import FORMAT, Entry, encode, readable
-from bot.runtime.log import Log, Observer, Wake, queues_for
+from bot.runtime.log import Erased, Log, Observer, Wake, may_expire, queues_for
 from bot.runtime.race import cancel
 from bot.runtime.tasks import ID_LENGTH, Task
 
 POLL_SECONDS = 0.2  # how soon a process hears of what another one appended
 REPLICA_WAIT_MS = 3000
 
-# KEYS: threads, the task's conversations, the log, due sets.
-# ARGV: thread, the conversation that it is expected to hold, the new one, the first entry.
+# KEYS: threads, the task's conversations, the log, its threads, the retired, the ended, due sets.
+# ARGV: thread, the conversation that it is expected to hold, the new one, the first entry, the task
+# if this is its default conversation, and the time if retention should look at it.
+# An id is never given out twice, or an old button would act on the new meeting.
 OPEN = """
-if (redis.call('HGET', KEYS[1], ARGV[1]) or '') ~= ARGV[2] then return 'thread taken' end
-if redis.call('EXISTS', KEYS[3]) == 1 then return 'id taken' end
-if ARGV[1] ~= '' then redis.call('HSET', KEYS[1], ARGV[1], ARGV[3]) end
+if (redis.call('HGET', KEYS[1], ARGV[1]) or ARGV[2]) ~= ARGV[2] then return 'thread taken' end
+if redis.call('EXISTS', KEYS[3]) + redis.call('SISMEMBER', KEYS[5], ARGV[5]) > 0 then
+  return 'id taken'
+end
+if ARGV[1] ~= '' then
+  redis.call('HSET', KEYS[1], ARGV[1], ARGV[3])
+  redis.call('SADD', KEYS[4], ARGV[1])
+end
 redis.call('RPUSH', KEYS[2], ARGV[3])
 redis.call('XADD', KEYS[3], '0-1', 'json', ARGV[4])
-for i = 4, #KEYS do redis.call('SADD', KEYS[i], ARGV[3]) end
+if ARGV[6] then redis.call('ZADD', KEYS[6], ARGV[6], ARGV[3]) end
+for i = 7, #KEYS do redis.call('SADD', KEYS[i], ARGV[3]) end
 return 'opened'
+"""
+
+# KEYS: the log, threads, the conversation's threads. ARGV: the conversation, then each thread.
+ASSIGN = """
+if redis.call('EXISTS', KEYS[1]) == 0 then return 0 end
+for i = 2, #ARGV do
+  redis.call('HSET', KEYS[2], ARGV[i], ARGV[1])
+  redis.call('SADD', KEYS[3], ARGV[i])
+end
+return 1
+"""
+
+# KEYS: the log, a hash. ARGV: a field, its value.
+PUT = """
+if redis.call('EXISTS', KEYS[1]) == 0 then return 0 end
+redis.call('HSET', KEYS[2], ARGV[1], ARGV[2])
+return 1
 """
 
 LENGTHS = """
@@ -65,7 +91,11 @@ class Store:
         log = self._logs.setdefault(
             conversation, Log(self.redis, conversation, self.wake, self.observers)
         )
-        await log.refresh()
+        try:
+            await log.refresh()
+        except Erased:
+            self._logs.pop(conversation, None)
+            return await self.log(conversation)
         return log
 
     async def conversation_in(self, place: Place) -> str | None:
@@ -77,9 +107,16 @@ class Store:
         return await self.log(conversation) if conversation else None
 
     async def assign(self, conversation: str, *places: Place) -> None:
-        await self.redis.hset(
-            keys.THREADS, mapping={_thread(place): conversation for place in places}
-        )
+        names = [keys.log(conversation), keys.THREADS, keys.threads(conversation)]
+        if not await self.redis.register_script(ASSIGN)(
+            names, [conversation, *map(_thread, places)]
+        ):
+            raise Erased
+
+    async def put(self, conversation: str, key: str, field: str, value: bytes | int) -> None:
+        """Sets a hash's field for a conversation, unless that has been erased meanwhile."""
+        if not await self.redis.register_script(PUT)([keys.log(conversation), key], [field, value]):
+            raise Erased
 
     async def open(
         self, task: Task, place: Place, events: list[Event], once: str | None, after: Log | None
@@ -88,14 +125,23 @@ class Store:
         await self.save_task(task)
         started = events[0]
         assert isinstance(started, Started)
-        entry, queues = encode(Entry(round(time.time(), 3), events, once)), queues_for(started)
+        now, ended = round(time.time(), 3), may_expire(started, False, events)
+        entry, queues = encode(Entry(now, events, once)), queues_for(started)
         thread = "" if started.experiment else _thread(place)
-        conversation = task.default_conversation
+        conversation, default_of = task.default_conversation, task.id
         while True:
             names = [keys.THREADS, keys.conversations(task.id), keys.log(conversation)]
+            names += [keys.threads(conversation), keys.RETIRED, keys.ENDED]
             outcome = await self.redis.register_script(OPEN)(
                 [*names, *map(keys.due, queues)],
-                [thread, after.id if after else "", conversation, entry],
+                [
+                    thread,
+                    after.id if after else "",
+                    conversation,
+                    entry,
+                    default_of,
+                    *[now] * ended,
+                ],
             )
             if outcome == "thread taken":
                 return None
@@ -105,10 +151,11 @@ class Store:
                 log = await self.log(conversation)
                 log.announce(events)
                 return log
-            conversation = secrets.token_hex(ID_LENGTH // 2)
+            conversation, default_of = secrets.token_hex(ID_LENGTH // 2), ""
 
     async def save_task(self, task: Task) -> None:
         fields = task.model_dump(mode="json", exclude_defaults=True)
+        await formats.mark(self.redis)
         await self.redis.hset(keys.TASKS, task.id, to_json({"v": FORMAT, **fields}))
 
     async def tasks(self) -> list[Task]:
@@ -118,7 +165,9 @@ class Store:
 
     async def conversations(self, task: Task) -> list[str]:
         held: Any = await self.redis.lrange(keys.conversations(task.id), 0, -1)
-        return list(held) or [task.default_conversation]
+        if held or await self.redis.sismember(keys.RETIRED, task.id):
+            return list(held)
+        return [task.default_conversation]
 
     async def default_space(self, channel: str) -> str | None:
         name: Any = await self.redis.hget(keys.CHANNELS, channel)
@@ -149,8 +198,8 @@ class Store:
     async def _poll(self, logs: list[Log]) -> None:
         if logs:
             lengths = await self.redis.register_script(LENGTHS)([keys.log(log.id) for log in logs])
-            grown = (log for log, length in zip(logs, lengths, strict=True) if length > log.length)
-            await asyncio.gather(*(log.refresh() for log in grown), return_exceptions=True)
+            stale = (log for log, length in zip(logs, lengths, strict=True) if length != log.length)
+            await asyncio.gather(*(log.refresh() for log in stale), return_exceptions=True)
 
 
 def _thread(place: Place) -> str:
@@ -175,7 +224,7 @@ async def open_store(project: Project) -> AsyncIterator[Store]:
                 decode_responses=True,
             )
             redis = await stack.enter_async_context(Redis.from_pool(pool))
-            await redis.ping()
+            await formats.check(redis)
         except (RedisError, ValueError) as error:
             raise Mistake(
                 f"Redis can't be used: {project.secrets.hide_in_error(str(error))} "

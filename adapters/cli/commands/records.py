@@ -1,4 +1,4 @@
-"""Commands that read what was stored."""
+"""Commands that read what was stored, and look after it."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -70,3 +70,39 @@ def audit(
     from adapters.cli import auditing
 
     auditing.audit(conversations or [], form, reads)
+
+
+@app.command()
+def erase(
+    name: Annotated[str, Argument(metavar="ID", help="A conversation's or an experiment's id.")],
+    with_audit: Annotated[bool, Option("--audit", help="Its rows in the audit too.")] = False,
+    yes: Annotated[bool, Option("--yes", help="Don't ask first.")] = False,
+) -> None:
+    """Erase a conversation for good. A meeting in it is stopped first."""
+    from adapters.cli import erasing
+
+    erasing.erase(name, with_audit, yes)
+
+
+@app.command()
+def expire() -> None:
+    """Remove what is older than 'retention' keeps. Workers do this every hour."""
+    from adapters.cli import erasing
+
+    erasing.expire()
+
+
+@app.command()
+def backup(file: Annotated[Path, Argument(help="It is replaced if it exists.")]) -> None:
+    """Write all that is stored to a file. Meetings can go on meanwhile."""
+    from adapters.cli import backups
+
+    backups.backup(file)
+
+
+@app.command()
+def restore(file: Annotated[Path, Argument(help="One that 'backup' wrote.")]) -> None:
+    """Load a backup into an empty Redis, with all writes frozen."""
+    from adapters.cli import backups
+
+    backups.restore(file)

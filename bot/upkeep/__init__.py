@@ -1,0 +1,1 @@
+"""What becomes of stored data: it expires, is erased, and is backed up."""

@@ -1,0 +1,165 @@
+"""All that Redis holds for good, as JSON Lines, which any Redis or Valkey can take back.
+
+The first line gives the format, and the last the number of those between. Each of those is a `Row`.
+"""
+
+import time
+from collections.abc import AsyncIterator, Iterable
+from typing import IO, Any, Literal, NamedTuple
+
+from pydantic import JsonValue, TypeAdapter
+from pydantic_core import from_json, to_json
+from redis.asyncio.client import Pipeline
+
+from bot import keys
+from bot.errors import Mistake
+from bot.runtime.entries import FORMAT, readable
+from bot.runtime.store import Store
+
+Kind = Literal["string", "hash", "list", "set", "zset", "stream", "expiry"]
+
+# ARGV: the prefixes of all keys, of Docket's, of the ledger's and of files.
+# It sees one moment. Logs and files only grow, so they are read later and don't hold Redis up.
+SNAPSHOT = """#!lua flags=no-writes
+local reads = {string = {'GET'}, hash = {'HGETALL'}, list = {'LRANGE', 0, -1}, set = {'SMEMBERS'},
+  zset = {'ZRANGE', 0, -1, 'WITHSCORES'}, stream = {'XLEN'}}
+local found = {}
+for _, key in ipairs(redis.call('KEYS', ARGV[1] .. '*')) do
+  local function under(n) return string.sub(key, 1, #ARGV[n]) == ARGV[n] end
+  local kind, seconds = redis.call('TYPE', key).ok, redis.call('TTL', key)
+  if not under(2) and (seconds < 0 or under(3)) then
+    local read = under(4) and {'HKEYS'} or reads[kind]
+    found[#found + 1] = {key, kind, seconds, redis.call(read[1], key, unpack(read, 2))}
+  end
+end
+return found
+"""
+
+
+class Row(NamedTuple):
+    kind: Kind
+    key: str
+    field: str  # of a hash; a sorted set's member; a stream entry's id
+    value: JsonValue  # an object stands for its JSON
+
+    @property
+    def stored(self) -> str:
+        return self.value if isinstance(self.value, str) else to_json(self.value).decode()
+
+
+class Vanished(Exception):
+    """A conversation was removed while it was being copied."""
+
+
+async def write(store: Store, file: IO[bytes]) -> int:
+    """Returns the number of conversations."""
+    while True:
+        file.seek(0)
+        file.truncate()
+        file.write(to_json({"v": FORMAT, "backup": round(time.time(), 3)}) + b"\n")
+        count = conversations = 0
+        try:
+            async for row in _rows(store):
+                file.write(to_json(row) + b"\n")
+                count += 1
+                conversations += (row.kind, row.field) == ("stream", "0-1")
+        except Vanished:
+            continue
+        if not count:
+            raise Mistake("Nothing is stored here. Run this in the project folder.")
+        file.write(to_json({"rows": count}) + b"\n")
+        return conversations
+
+
+def read(lines: Iterable[bytes], name: str) -> tuple[float, list[Row]]:
+    """When it was made, and its rows. It is read whole, so that a bad one changes nothing."""
+    adapter, (first, *rest) = TypeAdapter(Row), [*filter(bytes.strip, lines)] or [b""]
+    try:
+        made = float(readable(first)["backup"])
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise Mistake(f"{name} is no file that 'greenroom backup' wrote.") from None
+    try:
+        rows = [adapter.validate_json(line) for line in rest[:-1]]
+        if rest and from_json(rest[-1]) == {"rows": len(rows)} and all(map(_is_ours, rows)):
+            return made, rows
+    except ValueError:
+        pass
+    raise Mistake(f"{name} is cut short or damaged. Use another copy of it.")
+
+
+async def load(store: Store, rows: Iterable[Row]) -> None:
+    """In one step, and only into a Redis that holds nothing of ours."""
+    async with store.redis.pipeline() as pipe:
+        await pipe.watch(keys.TASKS)
+        if any(key != keys.FROZEN for key, *_ in await _snapshot(store)):
+            raise Mistake(
+                "This Redis already holds Greenroom's data, and nothing was restored. Set "
+                "REDIS_URL to an empty one, or GREENROOM_DATA_DIR to a new folder."
+            )
+        pipe.multi()  # type: ignore[no-untyped-call]
+        for row in rows:
+            _put(pipe, row)
+        await pipe.execute()
+
+
+def _is_ours(row: Row) -> bool:
+    return row.key.startswith(f"{keys.PREFIX}:")
+
+
+async def _snapshot(store: Store) -> list[Any]:
+    prefixes = f"{keys.PREFIX}:", keys.docket(""), keys.spend(""), keys.files("")
+    return sorted(await store.redis.register_script(SNAPSHOT)(args=prefixes))
+
+
+async def _rows(store: Store) -> AsyncIterator[Row]:
+    for key, kind, seconds, held in await _snapshot(store):
+        for field, value in await _items(store, key, kind, held):
+            yield Row(kind, key, field, _legible(value))
+        if seconds > 0:
+            yield Row("expiry", key, "", seconds)
+
+
+async def _items(store: Store, key: str, kind: Kind, held: Any) -> Iterable[tuple[str, str]]:
+    match kind:
+        case "stream":
+            entries: Any = await store.redis.xrange(key, count=held)
+            if len(entries) < held:
+                raise Vanished
+            return [(number, fields["json"]) for number, fields in entries]
+        case "hash" if key.startswith(keys.files("")):
+            contents: Any = await store.redis.hmget(key, held)
+            if None in contents:
+                raise Vanished
+            return zip(held, contents, strict=True)
+        case "hash" | "zset":
+            return sorted(zip(held[::2], held[1::2], strict=True))
+        case "string":
+            return [("", held)]
+    return [("", value) for value in held]
+
+
+def _legible(stored: str) -> JsonValue:
+    """JSON is shown as it is, and not as a string, if it comes back the same to the byte."""
+    try:
+        value: JsonValue = from_json(stored, allow_inf_nan=False)
+    except ValueError:
+        return stored
+    return value if isinstance(value, dict) and to_json(value).decode() == stored else stored
+
+
+def _put(pipe: Pipeline, row: Row) -> None:
+    match row.kind:
+        case "string":
+            pipe.set(row.key, row.stored)
+        case "hash":
+            pipe.hset(row.key, row.field, row.stored)
+        case "list":
+            pipe.rpush(row.key, row.stored)
+        case "set":
+            pipe.sadd(row.key, row.stored)
+        case "zset":
+            pipe.zadd(row.key, {row.field: float(row.stored)})
+        case "stream":
+            pipe.xadd(row.key, {"json": row.stored}, id=row.field)
+        case "expiry":
+            pipe.expire(row.key, int(row.stored))

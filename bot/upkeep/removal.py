@@ -1,0 +1,94 @@
+"""Takes a conversation out of Redis in one step, which no crash can leave half done."""
+
+import shutil
+from datetime import timedelta
+
+from docket import Docket
+
+from bot import keys
+from bot.project import Project
+from bot.runtime import audit
+from bot.runtime.log import Log, queues_for
+from bot.runtime.store import Store
+from bot.runtime.tasks import Task
+
+# KEYS: the eleven that it names, then others to delete. ARGV: the six that it names, then due sets.
+REMOVE = """
+local log, homes, audit, list, variables, changes, memory, threads, ended, audits, retired =
+  unpack(KEYS)
+local id, length, rows, last, default_of, forget = unpack(ARGV)
+if redis.call('XLEN', log) ~= tonumber(length) then return 0 end
+
+for _, thread in ipairs(redis.call('SMEMBERS', homes)) do
+  if redis.call('HGET', threads, thread) == id then redis.call('HDEL', threads, thread) end
+end
+
+local function unnamed(stored)
+  return string.gsub(stored, '"conversation":"' .. id .. '"', '"conversation":""')
+end
+for n, stored in ipairs(redis.call('LRANGE', changes, 0, -1)) do
+  local text, found = unnamed(stored)
+  if found > 0 then redis.call('LSET', changes, n - 1, text) end
+end
+for _, hash in ipairs({variables, memory}) do
+  local stored = redis.call('HGETALL', hash)
+  for n = 1, #stored, 2 do
+    local text, found = unnamed(stored[n + 1])
+    if found > 0 and hash == memory and forget == '1' then
+      redis.call('HDEL', hash, stored[n])
+    elseif found > 0 then
+      redis.call('HSET', hash, stored[n], text)
+    end
+  end
+end
+
+if rows ~= '' then
+  redis.call('SET', audit, rows)
+  redis.call('ZADD', audits, last, id)
+end
+if default_of ~= '' then redis.call('SADD', retired, default_of) end
+redis.call('LREM', list, 0, id)
+redis.call('ZREM', ended, id)
+for n = 7, #ARGV do redis.call('SREM', ARGV[n], id) end
+redis.call('UNLINK', log, homes, unpack(KEYS, 12))
+return 1
+"""
+
+
+async def remove(
+    project: Project, store: Store, log: Log, *, keep_audit: bool, keep_notes: bool
+) -> bool:
+    """Of a meeting that has ended. False, with nothing removed, if its log has grown or gone.
+
+    The caller has looked at the log as it is now, with no `await` since.
+    """
+    start, name, length, last = log.state.start, log.id, log.length, log.entries[-1].time
+    rows, queues = audit.to_keep(log) if keep_audit else b"", queues_for(start)
+    channel = f"experiment:{start.experiment}" if start.experiment else start.place.channel_id
+    task = Task.of(channel, start.space)  # what holds no meeting of a space has no `start.task`
+    task = task.model_copy(update={"id": start.task or task.id})
+    default_of = task.id if name == task.default_conversation else ""
+    names = [
+        *(key(name) for key in (keys.log, keys.threads, keys.audit)),
+        *(key(task.id) for key in (keys.conversations, keys.variables, keys.changes, keys.memory)),
+        *(keys.THREADS, keys.ENDED, keys.AUDITS, keys.RETIRED),
+        *(key(name) for key in (keys.delivery, keys.files, keys.posted)),
+        *(keys.lease(queue, name) for queue in queues),
+    ]
+    if not await store.redis.register_script(REMOVE)(
+        names, [name, length, rows, last, default_of, int(not keep_notes), *map(keys.due, queues)]
+    ):
+        return False
+    # If a crash comes first, these wake a worker once, which finds nothing and lets them go.
+    for queue in queues:
+        await _call_off(store, queue, name)
+    shutil.rmtree(project.data_folder / "pictures" / name, ignore_errors=True)
+    return True
+
+
+async def _call_off(store: Store, queue: str, conversation: str) -> None:
+    docket = Docket(keys.docket(queue), store.url, execution_ttl=timedelta(0))
+    calls = [conversation, keys.timer(conversation)]
+    if await store.redis.exists(*map(docket.runs_key, calls)):
+        async with docket:
+            await docket.cancel_many(calls)

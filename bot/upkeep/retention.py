@@ -1,0 +1,105 @@
+"""Removes what is older than the config keeps.
+
+Only an append to a meeting that has ended puts it among `keys.ENDED`, so one that waits for a
+person is never looked at. Any number of processes may do this at once: each removal is one step,
+and succeeds only if the log is as it was seen.
+"""
+
+import asyncio
+import time
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import structlog
+from redis.exceptions import RedisError
+
+from bot import keys
+from bot.experiments import records
+from bot.meeting.state import State
+from bot.meeting.steps import is_busy
+from bot.project import Project
+from bot.runtime import audit, formats
+from bot.runtime.entries import Newer
+from bot.runtime.log import queues_for
+from bot.runtime.store import Store
+from bot.upkeep import experiments
+from bot.upkeep.removal import remove
+
+logger = structlog.get_logger()
+
+DAY = 24 * 3600
+SECONDS = 3600  # between looks, over all replicas
+ASK_SECONDS = 60
+
+# KEYS: the log, the ended. ARGV: conversation, length.
+SET_ASIDE = """
+if redis.call('XLEN', KEYS[1]) == tonumber(ARGV[2]) then redis.call('ZREM', KEYS[2], ARGV[1]) end
+"""
+
+
+@dataclass(frozen=True)
+class Expired:
+    conversations: int = 0
+    audits: int = 0
+    experiments: int = 0
+
+
+async def attend(project: Project, store: Store) -> None:
+    """A worker's duty. It runs until it is cancelled."""
+    while True:
+        await asyncio.sleep(ASK_SECONDS)
+        try:
+            if await store.redis.set(keys.note("retention"), 1, nx=True, ex=SECONDS):
+                expired = await expire(project, store, time.time())
+                if expired != Expired():
+                    logger.info("Removed what had expired", **asdict(expired))
+        except RedisError as error:
+            logger.warning("Redis is away; this will be taken up again", error=str(error))
+        except Exception:
+            logger.exception("Retention failed, and will be tried again")
+
+
+async def expire(project: Project, store: Store, now: float) -> Expired:
+    await formats.check(store.redis)
+    retention, conversations = project.config.retention, 0
+    cutoff, audit_cutoff = (
+        now - days * DAY if days else 0 for days in (retention.days, retention.audit_days)
+    )
+    for conversation in await _older(store, keys.ENDED, cutoff):
+        try:
+            conversations += await _expire(project, store, conversation, cutoff)
+        except (Newer, ValueError):
+            logger.exception("This log can't be read, and is kept", conversation=conversation)
+    audits = await _older(store, keys.AUDITS, audit_cutoff)
+    for conversation in audits:
+        await audit.drop(store, conversation)
+    over = [await experiments.expire(project, each, cutoff) for each in await records.every(store)]
+    return Expired(conversations, len(audits), sum(over))
+
+
+def is_settled(state: State) -> bool:
+    """Whether it has ended, and nobody has anything left to do about it."""
+    unknown = any(use.is_unknown for use in state.uses[state.inherited_uses :])
+    return bool(state.ending) and not (state.unfinished or unknown or is_busy(state))
+
+
+async def _older(store: Store, key: str, cutoff: float) -> list[str]:
+    conversations: Any = await store.redis.zrangebyscore(key, 0, cutoff)
+    return list(conversations)
+
+
+async def _expire(project: Project, store: Store, conversation: str, cutoff: float) -> bool:
+    log = await store.log(conversation)
+    length = log.length
+    if not (length and is_settled(log.state)):
+        # The append that settles it puts it back.
+        await store.redis.register_script(SET_ASIDE)(
+            [keys.log(conversation), keys.ENDED], [conversation, length]
+        )
+        return False
+    # Only an append makes it due again, and that also makes the removal fail.
+    for queue in queues_for(log.state.start):
+        if await store.redis.sismember(keys.due(queue), conversation):
+            return False
+    is_old = log.length == length and log.entries[-1].time <= cutoff
+    return is_old and await remove(project, store, log, keep_audit=True, keep_notes=True)

@@ -1,0 +1,184 @@
+"""The documented steps, with real processes."""
+
+import asyncio
+import shutil
+
+import pytest
+
+from bot import keys
+from bot.errors import Mistake
+from bot.runtime import files
+from bot.runtime.store import open_store
+from bot.upkeep import backups, erasing, restoring
+from tests.data.parts import APPROVE, ORDER, everything, open_shop
+from tests.operation.parts import OwnRedis, on_slack
+from tests.runtime.conftest import KIM
+from tests.support import eventually
+
+
+async def waiting(team, model):
+    open_shop(team.folder)
+    model.script = [ORDER]
+    process = await team.spawn()
+    thread = await team.mention("Paper?")
+    return process, thread, await team.card(thread, "Approve")
+
+
+async def goes_on_once_unfrozen(team, chat, thread, card):
+    await team.spawn()
+    await chat.click(team.kim, card, "Approve")
+    await team.told_privately(team.kim, "has frozen all writes")
+    assert team.folder.writes == []
+    await team.folder.cli("freeze", "--lift")
+    await chat.click(team.kim, card, "Approve")
+    await team.ended(thread)
+    assert team.folder.writes == ["paper"]
+    assert [author for author, _ in team.turns(thread)] == ["Ada", "Bob"]
+
+
+@on_slack
+async def test_the_embedded_redis_is_backed_up_live_and_restored_elsewhere(
+    team, chat, model, folder
+):
+    del folder.env["REDIS_URL"]
+    folder.env["GREENROOM_DATA_DIR"] = "old"
+    process, thread, card = await waiting(team, model)
+    assert "Backed up 1 conversation" in (await folder.cli("backup", "copy.jsonl")).out
+    assert (folder.path / "copy.jsonl").stat().st_mode & 0o777 == 0o600
+    assert "already holds" in (await folder.cli("restore", "copy.jsonl")).err
+    await team.kill(process)
+
+    folder.env["GREENROOM_DATA_DIR"] = "new"
+    restored = await folder.cli("restore", "copy.jsonl")
+    assert 'waiting  shop.order {"item": "paper"}' in restored.out
+    await goes_on_once_unfrozen(team, chat, thread, card)
+
+
+@on_slack
+async def test_a_team_s_own_redis_is_restored_from_its_own_snapshot(team, chat, model, folder):
+    cli = [shutil.which("redis-cli") or pytest.skip("no redis-cli")]
+    old = OwnRedis(folder)
+    await old.start()
+    try:
+        old.client.config_set("repl-diskless-sync-delay", 0)
+        process, thread, card = await waiting(team, model)
+        saved = await folder.cli("-u", folder.env["REDIS_URL"], "--rdb", "dump.rdb", command=cli)
+        assert saved.status == 0
+        await team.kill(process)
+    finally:
+        await old.stop()
+    shutil.rmtree(old.path)
+
+    port = str(old.port)
+    flags = "--bind", "127.0.0.1", "--port", port, "--appendonly", "no"
+    server = await folder.start(*flags, command=["redis-server"])
+    while b"Ready to accept" not in await server.stdout.readline():
+        assert server.returncode is None
+    await folder.cli("-p", port, "config", "set", "appendonly", "yes", command=cli)
+    await folder.cli("freeze")
+    [row] = (await folder.cli("audit", "--format", "jsonl")).lines
+    assert (row["tool"], row["outcome"]) == ("shop.order", "waiting")
+    await goes_on_once_unfrozen(team, chat, thread, card)
+
+
+@pytest.fixture
+def back_up(store, tmp_path):
+    async def back_up():
+        with (tmp_path / "copy.jsonl").open("wb") as file:
+            await backups.write(store, file)
+        return (tmp_path / "copy.jsonl").read_bytes().splitlines(keepends=True)
+
+    return back_up
+
+
+async def test_a_write_that_ran_after_the_backup_does_not_run_again_by_itself(
+    shop, meet, model, driver, store, db, folder, back_up
+):
+    model.script = [ORDER]
+    log = await meet()
+    await log.submit(APPROVE)
+    _, rows = backups.read(await back_up(), "copy")
+    await driver.drive(log)
+    assert folder.writes == ["paper"]
+
+    db.flushall()
+    assert [use.cleared for use in (await restoring.restore(store, rows, KIM))[log.id]] == [True]
+    db.delete(keys.FROZEN)
+    await driver.drive(await store.log(log.id))
+    assert (log.state.phase, folder.writes) == ("approval", ["paper"])
+
+
+@on_slack
+async def test_a_timer_is_set_again(team, model, folder, store, db, back_up):
+    open_shop(folder)
+    model.script = [ORDER]
+    await team.card(await team.mention("Paper?"), "Approve")
+    await team.idle(db)
+    _, rows = backups.read(await back_up(), "copy")
+    await team.close()
+    timers = db.zrange(f"{keys.docket('steps')}:queue", 0, -1, withscores=True)
+    assert len(timers) == 1
+    db.flushall()
+    await restoring.restore(store, rows, KIM)
+    await folder.start("worker")
+    await eventually(
+        lambda: db.zrange(f"{keys.docket('steps')}:queue", 0, -1, withscores=True) == timers
+    )
+
+
+async def test_every_byte_comes_back(meet, store, db, back_up):
+    log = await meet(topic='预算 \u2028 "1.10" \\ \x00 😀\r\n1e400')
+    await files.keep(store, log.id, "a b\n.bin", bytes(range(256)))
+    db.hset(keys.CHANNELS, mapping={"slack:C1": "007", "slack:C2": '{"a": 1.0}'})
+    before, (_, rows) = everything(db), backups.read(await back_up(), "copy")
+    db.flushall()
+    await backups.load(store, rows)
+    assert everything(db) == before
+    assert all(db.ttl(key) > 0 for key in db.keys(keys.spend("*")))
+
+
+async def test_a_conversation_that_is_erased_meanwhile_is_left_out_whole(
+    meet, folder, store, back_up, monkeypatch
+):
+    kept, erased = await meet(), await meet()
+    xrange = store.redis.xrange
+
+    async def overtaken(*arguments, **options):
+        async with open_store(project := folder.project()) as other:
+            if (log := await other.log(erased.id)).length:
+                await erasing.erase(project, other, log, KIM)
+        return await xrange(*arguments, **options)
+
+    monkeypatch.setattr(store.redis, "xrange", overtaken)
+    text = b"".join(await asyncio.wait_for(back_up(), 30)).decode()
+    assert (kept.id in text, erased.id in text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "why"),
+    [
+        (lambda lines: [], "no file that"),
+        (lambda lines: [b"REDIS0010\xfa"], "no file that"),
+        (lambda lines: [b"[1]\n"], "no file that"),
+        (lambda lines: lines[:1], "cut short"),
+        (lambda lines: lines[:-1], "cut short"),
+        (lambda lines: lines[:2] + lines[3:], "cut short"),
+        (lambda lines: [x.replace(b"{greenroom}:tasks", b"theirs") for x in lines], "damaged"),
+        (lambda lines: [x.replace(b'"topic"', b'"tropic"') for x in lines], "damaged"),
+        (lambda lines: [lines[0].replace(b'"v":1', b'"v":99'), b"?"], "Upgrade Greenroom"),
+    ],
+)
+async def test_a_bad_file_restores_nothing(meet, store, db, back_up, spoil, why):
+    await meet()
+    lines = spoil(await back_up())
+    db.flushall()
+    with pytest.raises(Mistake, match=why):
+        await restoring.restore(store, backups.read(lines, "copy")[1], KIM)
+    assert db.keys() == []
+
+
+async def test_a_backup_of_nothing_does_not_replace_a_good_one(folder):
+    good = folder.write("copy.jsonl", "Yesterday's.")
+    refused = await folder.cli("backup", "copy.jsonl")
+    assert (refused.status, "Nothing is stored" in refused.err) == (2, True)
+    assert (good.read_text(), list(folder.path.glob(".backup*"))) == ("Yesterday's.", [])
