@@ -43,7 +43,7 @@ class _Loaded:
     path: Path
     library: Library  # this and the config are what it was last read with
     config: Config
-    fault: str = ""
+    fault: Mistake | None = None
 
 
 class Project:
@@ -59,7 +59,7 @@ class Project:
         self._library: tuple[object, Library] | None = None
         self._secrets: tuple[Config, Secrets] | None = None
         self._spaces: dict[str, _Loaded] = {}
-        self._config_fault = ""
+        self._config_fault: Invalid | None = None
 
     @property
     def data_folder(self) -> Path:
@@ -71,16 +71,20 @@ class Project:
     @property
     def config(self) -> Config:
         """After a bad edit the last good config stays in force."""
-        stamp = _stamp([self.config_path])
-        if not self._config or self._config[0] != stamp:
+        # A fault may be a space that the config names, and that has yet to be saved.
+        stamp = _stamp([self.config_path]), self._config_fault and self.library
+        if not self._config:
+            self._config = stamp, self._read_config()[0]
+        elif self._config[0] != stamp:
+            config, self._config_fault = self._config[1], None
             try:
-                self._config, self._config_fault = (stamp, self._read_config()[0]), ""
+                config = self._read_edit(config)
             except Invalid as invalid:
-                if not self._config:
-                    raise
-                # Set before logging, since each log line asks for the config's secrets.
-                self._config, self._config_fault = (stamp, self._config[1]), str(invalid)
-                logger.error("The last good config stays in force", problem=str(invalid))
+                self._config_fault = invalid
+            # Set before logging, since each log line asks for the config's secrets.
+            self._config = (stamp[0], self._config_fault and self.library), config
+            if self._config_fault:
+                logger.error("The last good config stays in force", problem=str(self._config_fault))
         return self._config[1]
 
     def tolerate_config(self) -> None:
@@ -88,7 +92,7 @@ class Project:
         try:
             self.config  # noqa: B018
         except Invalid:
-            self._config = _stamp([self.config_path]), Config()
+            self._config = (_stamp([self.config_path]), None), Config()
 
     @property
     def library(self) -> Library:
@@ -144,23 +148,24 @@ class Project:
                 # A file that can't be parsed no longer says what its space is called.
                 if not (last and (isinstance(mistake, Invalid) or _is_broken(last.path))):
                     raise
-                last = replace(last, library=library, config=config, fault=str(mistake))
-                logger.error("The last good space stays in force", space=name, problem=last.fault)
+                last = replace(last, library=library, config=config, fault=mistake)
+                logger.error("The last good space stays in force", space=name, problem=str(mistake))
             self._spaces |= dict.fromkeys(map(fold, (name, last.space.name)), last)
         return last.space, last.warnings
 
     def bad_edits(self, space: str) -> list[str]:
-        """What is wrong with the config and this space, where a last good version stands in."""
+        """Where a last good version stands in. The fault itself may quote a private value."""
         with suppress(Mistake):
             self.space(space)
-        loaded = self._spaces.get(fold(space))
-        faults = self._config_fault, loaded.fault if loaded else ""
-        lines = (
-            fault.replace(f"{self.folder}/", "").partition("\n")[0] for fault in faults if fault
-        )
+        loaded, places = self._spaces.get(fold(space)), []
+        for fault in (self._config_fault, loaded and loaded.fault):
+            if isinstance(fault, Invalid):
+                places.append(f"{fault.problems[0].path.name}, line {fault.problems[0].line}")
+            elif fault and loaded:
+                places.append(loaded.path.name)
         return [
-            f"An edit is not in force, as it has a fault: {self.secrets.hide_in_error(line)}"
-            for line in lines
+            f"An edit is not in force, as it has a fault ({place}). Run 'greenroom check'."
+            for place in places
         ]
 
     def _read_space(self, library: Library, config: Config, name: str) -> _Loaded:
@@ -176,8 +181,7 @@ class Project:
         loose = Loader(library)
         config, source = loose.attempt(self._read_config) or (None, None)
         if config and source:
-            loose.problems += config_problems(config, source, library)
-            loose.problems += price_problems(config, source, self._unpriced(config))
+            loose.problems += self._config_problems(config, source)
         for name in names or library.spaces.names:
             loader = Loader(library)
             if source := loose.attempt(lambda: library.spaces.find(name)):  # noqa: B023
@@ -221,6 +225,21 @@ class Project:
             for name, entry in entries.items()
             if not entry.price and (entry.name or self.settings.greenroom_model) not in LOCAL_MODELS
         ]
+
+    def _read_edit(self, last: Config) -> Config:
+        config, source = self._read_config()
+        if source.data is None and last != config:
+            raise Invalid(
+                [source.problem("It is gone or empty. To have no config, write {} in it.")]
+            )
+        problems = self._config_problems(config, source)
+        if errors := [problem for problem in problems if problem.severity == "error"]:
+            raise Invalid(errors)
+        return config
+
+    def _config_problems(self, config: Config, source: Source) -> list[Problem]:
+        unpriced = price_problems(config, source, self._unpriced(config))
+        return [*config_problems(config, source, self.library), *unpriced]
 
     def _read_config(self) -> tuple[Config, Source]:
         path = self.config_path

@@ -12,9 +12,13 @@ from bot.meeting.values import Person, Place
 from bot.runtime import freezing
 
 
-async def require(desk: Desk, place: Place, person: Person) -> None:
+async def is_admin(desk: Desk, place: Place, person: Person) -> bool:
     admins = desk.project.config.admins
-    if admins is not None and not await desk.is_among(place, person, admins):
+    return admins is None or await desk.is_among(place, person, admins)
+
+
+async def require(desk: Desk, place: Place, person: Person) -> None:
+    if not await is_admin(desk, place, person):
         raise Mistake("Only those under 'admins' in greenroom.yaml may do that.")
 
 

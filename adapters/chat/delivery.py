@@ -165,7 +165,7 @@ class Delivery:
                 await self._board.put_up(name, key)
             case Piece(post, turn):
                 message, _ = await sender.somehow(post, key)
-                await self._store.redis.hset(keys.posted(self._log.id), message, turn)
+                await self._store.put(self._log.id, keys.posted(self._log.id), message, turn)
             case Excerpt(post) if self._project.config.minutes_to_channel and self._place.thread:
                 with suppress(Rejected, Gone):  # a forum, say, takes no posts of its own
                     await sender.once(replace(self._place, thread=""), post, key, TRIES_AS_MARKDOWN)

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+from adapters.chat import admin
 from adapters.chat.actions import Action
 from adapters.chat.clicks import verdict
 from adapters.chat.desk import Desk
@@ -10,6 +11,7 @@ from adapters.chat.markdown import brief, literal
 from adapters.chat.platform import Answers, Exchange, Post
 from bot.errors import Mistake
 from bot.meeting import commands as c
+from bot.meeting.rules import guarded_variables
 from bot.runtime.starting import Plan, plan, plan_fork
 from bot.spaces.variables import read_values
 from bot.tools.tool import exact
@@ -79,6 +81,12 @@ async def _plan(desk: Desk, exchange: Exchange, given: Answers, lines: list[str]
 async def _convene(desk: Desk, exchange: Exchange, planned: Plan, did: str) -> None:
     """A form has no message of its own, so the thread opens under one of ours."""
     started = planned.started
+    guarded = sorted(guarded_variables(started.space) & set(started.own))
+    if guarded and not await admin.is_admin(desk, started.place, started.by):
+        raise Mistake(
+            f"Only admins may give a meeting its own '{guarded[0]}', as the form and a fork do, "
+            "since a rule on tools depends on it."
+        )
     earlier = await desk.store.log_in(started.place)
     if earlier and not earlier.state.ending:
         raise Mistake("A meeting is under way here. Stop it, or start this one elsewhere.")

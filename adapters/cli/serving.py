@@ -34,6 +34,7 @@ from bot.runtime.driver import Driver, open_driver
 from bot.runtime.queues import Queues
 from bot.runtime.race import cancel, to_the_end, unless
 from bot.runtime.store import Store, open_store
+from bot.spaces import logic
 
 logger = structlog.get_logger()
 
@@ -60,6 +61,7 @@ def serve(model: str | None, chat: bool) -> int:
         service = Service(project, chat)
         models = models_for(_endpoints(project))
         encoding()
+        logic.names_in("true")  # as slow to load, and it would hold up the first click
         for problem in project.check([]):
             logger.warning(str(problem))
         asyncio.run(_until_signalled(project, service, models))

@@ -4,11 +4,12 @@ from collections.abc import Coroutine
 from typing import Any
 
 from bot.experiments import running
-from bot.runtime import edits
+from bot.runtime import edits, formats
 from bot.runtime.driver import Driver
 from bot.runtime.log import STEPS
 from bot.runtime.queues import Queues
 from bot.schedules.clock import keep_time
+from bot.upkeep import retention
 
 
 def duties(driver: Driver, queues: Queues) -> list[Coroutine[Any, Any, None]]:
@@ -16,6 +17,8 @@ def duties(driver: Driver, queues: Queues) -> list[Coroutine[Any, Any, None]]:
     return [
         queues.work(STEPS, driver.drive),
         edits.watch(driver.project),
+        formats.watch(driver.store.redis),
+        retention.attend(driver.project, driver.store),
         keep_time(driver.project, driver.store),
         running.attend(driver),
     ]

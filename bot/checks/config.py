@@ -26,6 +26,16 @@ def config_problems(config: Config, source: Source, library: Library) -> Iterato
         )
     for name, entry in config.schedules.items():
         yield from schedule_problems(entry, source["schedules"][name], library)
+    models = ["default", *config.models]
+    for name, base in config.knowledge_bases.items():
+        for key in ("model", "embedding_model") if base.is_graph else ():
+            if (model := getattr(base, key)) not in models:
+                message = f"There is no model '{model}' under 'models'. {suggest(model, models)}"
+                yield source["knowledge_bases"][name][key].problem(message)
+    for name in config.caps.on_call_spaces:
+        if not library.spaces.has(name):
+            fix = suggest(name, library.spaces.names)
+            yield source["caps"]["on_call_spaces"].problem(f"There is no space '{name}'. {fix}")
     routes = source["alerts"]["routes"]
     for index, route in enumerate(config.alerts.routes):
         if not library.spaces.has(route.space):

@@ -7,6 +7,7 @@ from bot.config.approvals import Approvals
 from bot.config.caps import Caps
 from bot.config.knowledge import KnowledgeEntry
 from bot.config.models import ModelEntry
+from bot.config.retention import Retention
 from bot.config.schedules import ScheduleEntry, ScheduleName
 from bot.config.tools import (
     FileReader,
@@ -34,6 +35,7 @@ class Config(Written):
     approvals: Approvals = Approvals()
     alerts: Alerts = Alerts()
     schedules: dict[ScheduleName, ScheduleEntry] = Field(default_factory=dict)
+    retention: Retention = Retention()
     minutes_to_channel: bool = False
 
     @property

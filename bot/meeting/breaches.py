@@ -20,14 +20,15 @@ def judged(
 ) -> list[e.Event]:
     """Every broken rule is named. Of those that do more than warn, the highest priority decides."""
     rules, number = state.space.all_rules, use.id if use else None
-    known = {b.event.rule for b in state.breaches if (b.event.turn, b.event.use) == (turn, number)}
+    earlier = (b.event for b in state.breaches if (b.event.turn, b.event.use) == (turn, number))
+    known = {Finding(event.rule, event.why) for event in earlier}  # with other values it is news
     faults = [each for each in findings if each.unevaluable]
     events = [event for f in faults for event in reported(state, rules[f.rule].label, f.why)]
-    if use and use.call.write and faults:
-        why = f"it can't be evaluated, as {faults[0].why}"
-        return [*events, e.Breached(len(state.breaches), faults[0].rule, why, "block", use=number)]
+    for fault in (each for each in faults if each.fatal):
+        why = f"it can't be evaluated, as {fault.why}"
+        return [*events, e.Breached(len(state.breaches), fault.rule, why, "block", use=number)]
     about_state = turn is None and use is None
-    broken = [f for f in findings if not f.unevaluable and (about_state or f.rule not in known)]
+    broken = [f for f in findings if not f.unevaluable and (about_state or f not in known)]
     deciding = min(
         (each for each in broken if rules[each.rule].action != "warn"),
         key=lambda f: (
@@ -70,7 +71,7 @@ def rule_on(state: State, command: c.RuleOn) -> list[e.Event]:
 
 
 def _action(state: State, finding: Finding, turn: int | None, about_state: bool) -> Action:
-    action = state.space.all_rules[finding.rule].action
+    action: Action = state.space.all_rules[finding.rule].action
     if action == "ask" and (state.nobody_to_ask or state.closing):
         return "stop" if about_state else "block"
     if turn is not None and action in ("retry", "block"):

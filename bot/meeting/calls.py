@@ -78,7 +78,7 @@ def _reply(state: State, turn: int, command: c.Answer, now: float) -> list[e.Eve
     if command.tool_calls and may_use_tools(state, turn):
         return uses.wanted(state, turn, replace(command, text=text), now)
     if text and state.turns[turn].clerical:
-        return clerks.file(state, turn, text, command.cut)
+        return clerks.file(state, turn, text, command.cut, now)
     if text:
         return [e.Spoke(turn, text, command.cut, held=rules.screens_turns(state))]
     if state.closing:

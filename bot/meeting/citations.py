@@ -9,11 +9,8 @@ from bot.text import fold
 
 _NUMBERS = r"§+\s*\d{1,9}(?:\s*(?:[,，、&]|and|[-–])\s*§?\s*\d{1,9})*"
 _ONE = re.compile(rf"(?P<document>[^§]*?)[\s,，]*(?P<numbers>{_NUMBERS})[\s;；,，]*")
-# In brackets, or else with a file's name: "§ 17 of the Act" is no citation of ours.
-_CITED = re.compile(
-    rf"""[\[【](?P<inner>[^\[\]【】"\n]{{0,200}}§[^\[\]【】"\n]{{1,200}})[\]】]"""
-    rf"|(?P<bare>(?<![\w./-])[\w./-]{{1,200}}\.(?:md|markdown|txt|pdf|docx)[ ,]*{_NUMBERS})"
-)
+_BRACKETED = r"""[\[【](?P<inner>[^\[\]【】"\n]{0,200}§[^\[\]【】"\n]{1,200})[\]】]"""
+_FILE = r"(?<![\w./-])[\w./-]{0,200}\.(?:md|markdown|txt|pdf|docx)"
 
 
 def checked(state: State, text: str) -> str:
@@ -35,4 +32,6 @@ def checked(state: State, text: str) -> str:
         )
         return " ".join(dict.fromkeys(cited)) or unknown
 
-    return _CITED.sub(rewritten, text)
+    # In brackets, or else after a file's name: "§ 17 of the Act" is no citation of ours.
+    names = "|".join([*(re.escape(document) for document, _ in retrieved), _FILE])
+    return re.sub(rf"(?i){_BRACKETED}|(?P<bare>(?:{names})[ ,]*{_NUMBERS})", rewritten, text)

@@ -1,13 +1,18 @@
 """What comes of a clerk's reply. The model proposes, and code checks and acts."""
 
 from bot.meeting import events as e
-from bot.meeting import minutes, modes, reviews, screening, shapes, task_cards
+from bot.meeting import minutes, modes, reviews, rules, screening, shapes, task_cards
 from bot.meeting.state import State
 from bot.text import clip
 
 
-def file(state: State, number: int, reply: str, cut: bool) -> list[e.Event]:
+def file(state: State, number: int, reply: str, cut: bool, now: float) -> list[e.Event]:
     turn, filed, unreadable = state.turns[number], e.Filed(number), e.Filed(number, reply)
+    if turn.purpose in ("chair", "review") and rules.gives_away(state, turn.speaker, reply, now):
+        note = e.Noted(
+            f"{turn.speaker}'s reply is not shown: it breaks a rule on private variables."
+        )
+        return [note, unreadable, *(modes.chaired(state, None) if turn.purpose == "chair" else ())]
     match turn.purpose:
         case "specify":
             return [filed, e.Prepared(task=clip(reply, task_cards.FIELD_CHARACTERS))]

@@ -253,6 +253,11 @@ class BeginWrite:
 
 
 @dataclass(frozen=True)
+class Pass:
+    use: int
+
+
+@dataclass(frozen=True)
 class FinishTool:
     use: int
     outcome: Outcome
@@ -341,6 +346,7 @@ Command = (
     | MakeRoom
     | Tick
     | BeginWrite
+    | Pass
     | FinishTool
     | ReserveForTool
     | SettleTool

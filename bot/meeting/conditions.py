@@ -1,13 +1,12 @@
 """What rules and triggers can see of a meeting, and whether each of them holds."""
 
-import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from bot.meeting import events as e
 from bot.meeting.state import State, Use
 from bot.meeting.values import SET_PRIVATE
-from bot.meeting.variables import proposed
+from bot.meeting.variables import arguments_of
 from bot.spaces import logic
 from bot.spaces.templates import Rule
 from bot.spaces.variables import show_value
@@ -25,6 +24,7 @@ class Finding:
     rule: int  # its place among the space's rules
     why: str
     unevaluable: bool = False
+    fatal: bool = False  # it is unevaluable, and the call would change something
 
 
 def subject_of(rule: Rule) -> Subject:
@@ -37,6 +37,10 @@ def subject_of(rule: Rule) -> Subject:
         if names & {"message", "speaker", "private"}
         else "state"
     )
+
+
+def variables_in(rule: Rule) -> list[str]:
+    return logic.members_in(f"{rule.content} {rule.when}", "vars")
 
 
 class Scene:
@@ -57,7 +61,7 @@ class Scene:
             message = "" if last is None else state.text(last)
         self._state = state
         self._context: dict[str, Any] = {
-            "vars": state.variables | (proposed(state, use) if use else {}),
+            "vars": state.variables,
             "private": state.private.get(state.seat(speaker), {}),
             "round": state.round,
             "speaker": speaker,
@@ -65,10 +69,9 @@ class Scene:
             "elapsed": max(now - state.began, 0.0) if state.began else 0.0,
         }
         if use:
-            arguments = json.loads(use.call.arguments)
             self._context["tool"] = {
                 "name": use.call.tool,
-                "arguments": arguments,
+                "arguments": arguments_of(state, use),
                 "write": use.call.write,
             }
 

@@ -23,6 +23,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.fold import begin, fold
 from bot.meeting.state import State
+from bot.meeting.steps import RunTool, steps
 from bot.meeting.values import Reading
 
 
@@ -113,6 +114,8 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return approvals.run_again(state, command, now)
         case c.BeginWrite():
             return rules.enforce(state, now) or approvals.begin_write(state, command)
+        case c.Pass(use):
+            return rules.enforce(state, now) or [e.Passed(use)] * (RunTool(use) in steps(state))
         case c.FinishTool():
             return uses.finish(state, command, now)
         case c.NoteAlerts(alerts, listed):

@@ -1,5 +1,7 @@
 """Pausing, stopping and taking a meeting up again."""
 
+from dataclasses import replace
+
 from bot.errors import Refused
 from bot.meeting import commands as c
 from bot.meeting import events as e
@@ -24,9 +26,15 @@ def end(state: State, ending: e.Ended) -> list[e.Event]:
 
 
 def close(state: State, reason: Reason, why: str = "") -> list[e.Event]:
-    """Cuts the meeting short. It still gets its minutes, unless it only answers a question."""
-    ending = e.Ended(reason, why) if state.aside else e.Closing(reason, why)
-    return [*drop_work(state), ending]
+    """Cuts the meeting short, with minutes. One that only answers a question keeps its ending."""
+    if not state.aside:
+        return [*drop_work(state), e.Closing(reason, why)]
+    why = why or "The meeting has used up its budget."
+    return [
+        *drop_work(state),
+        e.Noted(f"That gets no answer. {why}"),
+        replace(state.aside, again=True),
+    ]
 
 
 def stop(state: State, command: c.Stop) -> list[e.Event]:

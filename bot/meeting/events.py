@@ -308,12 +308,23 @@ class Breached:
     turn: int | None = None
     use: int | None = None
 
+    @property
+    def by_the_state(self) -> bool:
+        return self.turn is None and self.use is None
+
 
 @dataclass(frozen=True)
 class Ruled:
     breach: int
     by: Person | None  # None: the question has lapsed
     allowed: bool
+
+
+@dataclass(frozen=True)
+class Passed:
+    """A call that sets a variable is about to take effect, so rules judge it no more."""
+
+    use: int
 
 
 @dataclass(frozen=True)
@@ -538,6 +549,7 @@ Event = (
     | Planned
     | Breached
     | Ruled
+    | Passed
     | Mended
     | Unevaluable
     | Supervised

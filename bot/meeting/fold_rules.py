@@ -11,9 +11,9 @@ RuleEvent = e.Breached | e.Ruled | e.Mended | e.Unevaluable | e.Supervised | e.D
 
 def apply(state: State, event: RuleEvent) -> State:
     match event:
-        case e.Breached(rule=rule, turn=turn, use=use):
+        case e.Breached(rule=rule):
             breach = Breach(event)
-            broken = state.broken | {rule} if turn is None and use is None else state.broken
+            broken = state.broken | {rule} if event.by_the_state else state.broken
             return _enforced(
                 replace(state, breaches=(*state.breaches, breach), broken=broken), breach
             )
@@ -38,12 +38,11 @@ def apply(state: State, event: RuleEvent) -> State:
 
 def _enforced(state: State, breach: Breach) -> State:
     event = breach.event
-    about_state = event.turn is None and event.use is None
     refused = breach.forbids and breach.ruling is not None and breach.ruling.by is not None
-    if event.action == "stop" or (about_state and refused):
+    if event.action == "stop" or (event.by_the_state and refused):
         state = replace(state, doomed=event)
     if event.turn is None:
-        return state.noting(event) if about_state and not breach.ruling else state
+        return state.noting(event) if event.by_the_state and not breach.ruling else state
     if not breach.forbids:
         return state.noting(event) if event.action == "warn" else state
     state, speaker = _withheld(state, event.turn).noting(event), state.turns[event.turn].speaker

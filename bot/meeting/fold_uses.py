@@ -13,6 +13,7 @@ UseEvent = (
     | e.Reminded
     | e.Escalated
     | e.Reissued
+    | e.Passed
     | e.WriteBegan
     | e.ToolFinished
     | e.Confirmed
@@ -45,6 +46,8 @@ def apply(state: State, event: UseEvent) -> State:
             return _changed(state, use, escalated=True)
         case e.Reissued():
             return _reissued(state, event)
+        case e.Passed(use):
+            return _changed(state, use, passed=True)
         case e.WriteBegan(use):
             return _changed(state, use, began=True)
         case e.ToolFinished(use):

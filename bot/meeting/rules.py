@@ -2,15 +2,16 @@
 the state whenever it changes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bot.meeting import breaches
 from bot.meeting import events as e
-from bot.meeting.conditions import Finding, Scene, Subject, subject_of
+from bot.meeting.conditions import Finding, Scene, Subject, subject_of, variables_in
 from bot.meeting.state import State, Use
-from bot.meeting.values import SET_VARIABLE
+from bot.meeting.values import SET_VARIABLE, TASK_TOOLS
 from bot.meeting.variables import proposed
-from bot.spaces.logic import members_in
-from bot.spaces.templates import Rule
+from bot.spaces.logic import names_in
+from bot.spaces.templates import Rule, Space
 
 
 def enforce(state: State, now: float) -> list[e.Event]:
@@ -25,6 +26,21 @@ def on_turn(state: State, turn: int, now: float) -> list[e.Event]:
     return breaches.judged(state, list(filter(None, findings)), turn=turn)
 
 
+def gives_away(state: State, speaker: str, text: str, now: float) -> bool:
+    """Whether a chair's or a critic's reply breaks a rule about its private variables."""
+    scene = Scene(state, now, speaker, text)
+    guards = (each for each in _logic(state, "turn") if "private" in names_in(each[1].content))
+    findings = (scene.check(number, rule) for number, rule in guards if rule.action != "warn")
+    return any(finding and not finding.unevaluable for finding in findings)
+
+
+def guarded_variables(space: Space) -> set[str]:
+    """Those by which logic rules can keep a tool from running."""
+    has_tools = any(set(role.all_tools) - set(TASK_TOOLS) for role in space.roles)
+    rules = (rule for rule in space.all_rules if rule.type == "logic" and has_tools)
+    return {name for rule in rules for name in variables_in(rule)}
+
+
 def screens_turns(state: State) -> bool:
     return bool(state.space.supervisor or any(_logic(state, "turn")))
 
@@ -32,7 +48,7 @@ def screens_turns(state: State) -> bool:
 def _on_calls(state: State, now: float) -> list[e.Event]:
     """Again after each change, up to the moment at which a write begins."""
     for use in state.unfinished:
-        if not use.began and (
+        if not (use.began or use.passed) and (
             events := breaches.judged(state, list(_against(state, use, now)), use=use)
         ):
             return events
@@ -40,19 +56,23 @@ def _on_calls(state: State, now: float) -> list[e.Event]:
 
 
 def _against(state: State, use: Use, now: float) -> Iterator[Finding]:
-    scene = Scene(state, now, state.caller(use), use=use)
-    changed = proposed(state, use).keys() if use.call.tool == SET_VARIABLE else set[str]()
-    for number, rule in _logic(state, "call", "turn", "state"):
-        subject = subject_of(rule)
-        touched = changed & set(members_in(f"{rule.content} {rule.when}", "vars"))
+    """A rule about the state sees the values as they would be after the call."""
+    changes = proposed(state, use) if use.call.tool == SET_VARIABLE else {}
+    as_it_is = Scene(state, now, state.caller(use), use=use)
+    afterwards = Scene(replace(state, variables=state.variables | changes), now)
+    for number, rule in _logic(state, "call"):
+        if finding := as_it_is.check(number, rule):
+            yield replace(
+                finding, fatal=finding.unevaluable and (use.call.write or use.sets_a_variable)
+            )
+    for number, rule in _logic(state, "turn", "state"):
         # A warning about the state is given once the state is so.
-        stands_in_the_way = (
-            subject == "state" and rule.action != "warn" and (use.call.write or touched)
-        )
-        binds = subject == "call" or stands_in_the_way
-        finding = scene.check(number, rule) if binds or use.call.write else None
+        binds = subject_of(rule) == "state" and rule.action != "warn"
+        touched = binds and changes.keys() & variables_in(rule)
+        scene = afterwards if touched else as_it_is
+        finding = scene.check(number, rule) if use.call.write or touched else None
         if finding and (binds or finding.unevaluable):
-            yield finding
+            yield replace(finding, fatal=finding.unevaluable and use.call.write)
 
 
 def _on_state(state: State, now: float) -> list[e.Event]:
@@ -71,8 +91,10 @@ def _on_state(state: State, now: float) -> list[e.Event]:
     ]
     # A change that a person allowed may be yet to happen.
     mended = () if state.unfinished else sorted(state.broken - {each.rule for each in findings})
-    fresh = [each for each in findings if each.rule not in state.broken]
-    return [*map(e.Mended, mended), *breaches.judged(state, fresh)]
+    if mended:  # what they outranked is judged anew
+        outranked = {b.event.rule for b in state.breaches if b.event.action == "outranked"}
+        return [e.Mended(rule) for rule in sorted({*mended, *outranked & state.broken})]
+    return breaches.judged(state, [each for each in findings if each.rule not in state.broken])
 
 
 def _logic(state: State, *subjects: Subject) -> Iterator[tuple[int, Rule]]:

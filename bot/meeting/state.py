@@ -8,6 +8,7 @@ from bot.frozen import replace
 from bot.meeting import events as e
 from bot.meeting.values import (
     SET_PRIVATE,
+    SET_VARIABLE,
     Drift,
     Person,
     Place,
@@ -57,6 +58,7 @@ class Use:
     cleared: bool = False
     reminders: int = 0
     escalated: bool = False
+    passed: bool = False
     began: bool = False
     end: e.ToolFinished | None = None
     follow_up: e.Confirmed | e.Reissued | None = None  # to an unknown outcome
@@ -72,6 +74,10 @@ class Use:
     @property
     def awaits_approval(self) -> bool:
         return self.call.write and not self.cleared and not self.end
+
+    @property
+    def sets_a_variable(self) -> bool:
+        return self.call.tool in (SET_VARIABLE, SET_PRIVATE)
 
     @property
     def public(self) -> "Use":

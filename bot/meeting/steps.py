@@ -23,7 +23,9 @@ def steps(state: State) -> list[Step]:
     if state.paused or state.asks:
         return []
     unfinished = state.unfinished  # after the end, only a write that a person asked to run again
-    reads = [use for use in unfinished if not use.call.write]
+    reads = [use for use in unfinished if not (use.call.write or use.sets_a_variable)]
+    # One at a time, so that rules judge each change with the last one made.
+    reads += [use for use in unfinished if use.sets_a_variable][:1]
     # One reply's writes run one at a time, in the order in which they were asked for.
     writes = [
         use

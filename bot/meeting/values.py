@@ -5,6 +5,8 @@ import sys
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from bot.spaces.templates import OnBreach
+
 TERMINAL = "terminal"
 AGENT = "agent"
 ALERT = "alert"
@@ -45,7 +47,7 @@ ErrorCode = Literal[
     "tool_error",
     "rule",
 ]
-Action = Literal["warn", "retry", "block", "ask", "stop", "outranked"]
+Action = OnBreach | Literal["outranked"]
 Drift = Literal["swapped", "echoed", "promised", "thanked", "repeated"]
 Outcome = Literal["ok", "error", "denied", "expired", "edited", "cancelled", "unknown"]
 

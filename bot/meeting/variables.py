@@ -7,7 +7,7 @@ from contextlib import suppress
 from bot.errors import Mistake
 from bot.meeting import events as e
 from bot.meeting.state import State, Use
-from bot.meeting.values import SET_VARIABLE
+from bot.meeting.values import SET_PRIVATE
 from bot.spaces.variables import Slot, Values, slots
 
 
@@ -36,13 +36,24 @@ def settable(state: State, speaker: str, private: bool) -> dict[str, Slot]:
     }
 
 
+def arguments_of(state: State, use: Use) -> Values:
+    """With a variable's new value as it would be stored, since "500" also sets a number."""
+    arguments: Values = json.loads(use.call.arguments)
+    if use.sets_a_variable:
+        name, private = str(arguments["name"]), use.call.tool == SET_PRIVATE
+        with suppress(Mistake, KeyError):  # the tool will say so
+            variable = settable(state, state.caller(use), private)[name].variable
+            arguments["value"] = variable.accept(name, arguments["value"])
+    return arguments
+
+
 def proposed(state: State, use: Use) -> Values:
-    """What this call would set, and the calls before it in its reply that are yet to run."""
-    changes: Values = {}
-    for other in (state.uses[number] for number in use.batch if number <= use.id):
-        if other.call.tool == SET_VARIABLE and not other.end:
-            arguments = json.loads(other.call.arguments)
-            with suppress(Mistake):  # the tool will say so
-                variable = state.space.shared_variables[arguments["name"]]
-                changes[arguments["name"]] = variable.accept(arguments["name"], arguments["value"])
-    return changes
+    """What a call to set a shared variable would change. One that must wait its turn, nothing."""
+    is_next = use.id == min(other.id for other in state.unfinished if other.sets_a_variable)
+    arguments = arguments_of(state, use)
+    variable = state.space.shared_variables.get(name := str(arguments["name"]))
+    return (
+        {name: arguments["value"]}
+        if is_next and variable and variable.fits(arguments["value"])
+        else {}
+    )

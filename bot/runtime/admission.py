@@ -1,7 +1,7 @@
 """Holds a meeting's model calls back while too much else is at work."""
 
 import asyncio
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from functools import partial
 
 from bot.llm.endpoints import Endpoint
@@ -43,10 +43,10 @@ class Admission(AsyncExitStack):
                     )
                     self._seated.add(kind)
 
-    def call(self, target: Endpoint) -> AbstractAsyncContextManager[None]:
+    def call(self, target: Endpoint) -> AbstractAsyncContextManager[None] | None:
         """An experiment's calls wait until no live meeting does."""
         if not target.calls_at_once:
-            return nullcontext()
+            return None
         queue = partial(self._log.submit, c.Queue(f"the model {target.model} is busy"))
         gives_way = bool(self._log.state.start.experiment)
         return seat(self._store, f"model:{target.model}", target.calls_at_once, queue, gives_way)

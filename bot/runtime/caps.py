@@ -85,7 +85,7 @@ def priced(
 
 
 async def within_caps(reserve: Callable[[int], Awaitable[T]], cap: int, least: int) -> T:
-    """Reserves a reply of `cap` tokens or, near a cap, what remains, down to `least`."""
+    """Tries with a reply of `cap` tokens or, near a cap, what remains, down to `least`."""
     deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.05
     while True:
         try:

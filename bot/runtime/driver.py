@@ -18,6 +18,7 @@ from bot.meeting.timers import deadline
 from bot.project import Project
 from bot.runtime.admission import Admission
 from bot.runtime.bench import Bench
+from bot.runtime.entries import Newer
 from bot.runtime.log import Log
 from bot.runtime.race import cancel, to_the_end
 from bot.runtime.speaking import Speaker
@@ -93,10 +94,10 @@ class Driver:
                         self.toolbox,
                         Bench(self.project, self.store, self.bases, log, used.turn, used),
                     )
+        except (RedisError, Newer):
+            raise
         except Mistake as mistake:
             await log.submit(c.Fail(self.project.secrets.hide_in_error(str(mistake))))
-        except RedisError:
-            raise
         except Exception as error:
             # Trying again would most likely fail again, and might be paid for each time.
             logger.exception("A step failed")

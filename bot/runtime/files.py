@@ -8,7 +8,7 @@ from bot.runtime.store import Store
 
 
 async def keep(store: Store, conversation: str, name: str, content: bytes) -> None:
-    await store.redis.hset(keys.files(conversation), name, base64.b64encode(content))
+    await store.put(conversation, keys.files(conversation), name, base64.b64encode(content))
 
 
 async def load(store: Store, conversation: str, name: str) -> bytes:

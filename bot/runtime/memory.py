@@ -43,7 +43,8 @@ async def keep(store: Store, task: str, role: str, text: str, conversation: str)
     memory = Memory(role=role, text=text, conversation=conversation, time=round(time.time(), 3))
     if len({each.id for each in await recall(store, task, role)} - {memory.id}) >= MOST_NOTES:
         raise Refused(f"You have {MOST_NOTES} notes, which is the most. Forget one first.")
-    await store.redis.hset(keys.memory(task), memory.id, to_json({"v": FORMAT, **dict(memory)}))
+    stored = to_json({"v": FORMAT, **dict(memory)})
+    await store.put(conversation, keys.memory(task), memory.id, stored)
     return memory
 
 

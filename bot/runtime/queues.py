@@ -13,8 +13,9 @@ from redis.exceptions import RedisError
 
 from bot import keys
 from bot.meeting.timers import deadline
+from bot.runtime.entries import Newer
 from bot.runtime.lease import under_lease
-from bot.runtime.log import STEPS, Log
+from bot.runtime.log import STEPS, Erased, Log
 from bot.runtime.race import to_the_end, unless
 from bot.runtime.store import Store
 
@@ -56,6 +57,7 @@ class Queues:
         self._store = store
         self._dockets: dict[str, Docket] = {}
         self._jobs: dict[str, tuple[Job, asyncio.Event]] = {}
+        self._too_new: set[str] = set()  # left to a process that can read them
         self._opening = asyncio.Lock()
         self._stack = AsyncExitStack()
 
@@ -112,6 +114,11 @@ class Queues:
                     await self._wake_at(when, conversation)
                 if length is None or await settle(names, [conversation, length]):
                     return True
+        except Erased:
+            return True
+        except Newer as newer:
+            self._too_new.add(conversation)
+            logger.error(str(newer))
         except RedisError as error:
             logger.warning("Redis is away; this will be taken up again", error=str(error))
         except Exception:
@@ -122,13 +129,14 @@ class Queues:
     async def _wake_at(self, when: float, conversation: str) -> None:
         """Set before the conversation stops being due, so no crash can lose the timer."""
         docket, moment = await self._docket(STEPS), datetime.fromtimestamp(when, UTC)
-        await docket.replace("ring", when=moment, key=f"{conversation}:timer")(conversation)
+        await docket.replace("ring", when=moment, key=keys.timer(conversation))(conversation)
 
     async def _sweep(self, queue: str) -> None:
         with suppress(RedisError):
             unattended = self._store.redis.register_script(UNATTENDED)
             for conversation in await unattended([keys.due(queue)], [keys.lease(queue, "")]):
-                await self.wake(queue, conversation)
+                if conversation not in self._too_new:
+                    await self.wake(queue, conversation)
 
     async def _docket(self, queue: str) -> Docket:
         """Also for a queue that this process only wakes, such as another platform's."""

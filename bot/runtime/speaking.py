@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import structlog
 
@@ -55,20 +56,31 @@ class Speaker:
     prompter: Prompter = field(default_factory=Prompter)
 
     async def speak(self, number: int) -> None:
-        async with AsyncExitStack() as seats:
-            closed = self.log.until(lambda state: number not in state.open)
-            if prepared := await unless(closed, self._prepare(number, seats)):
-                try:
-                    await self._call(number, *prepared)
-                except CapReached as cap:
-                    await self.log.submit(c.RunOut(number, cap.reason, str(cap)))
+        if prepared := await unless(self._closed(number), self._prepare(number)):
+            target, tools = prepared
+            try:
+                attempt = partial(self._seated, number, target, tools)
+                await within_caps(attempt, target.reply_tokens, SMALLEST_REPLY)
+            except CapReached as cap:
+                await self.log.submit(c.RunOut(number, cap.reason, str(cap)))
         async for warning in warnings(
             self.store.redis, pots_of(self.project.config, self.log.state)
         ):
             logger.warning(warning)
             await self.log.submit(c.Remark(warning))
 
-    async def _call(self, number: int, target: Endpoint, tools: list[Tool]) -> None:
+    async def _seated(self, number: int, target: Endpoint, tools: list[Tool], most: int) -> None:
+        """A call that has to wait for room under a cap gives up its seat meanwhile."""
+        async with AsyncExitStack() as stack:
+            if seat := self.admission.call(target):
+                await unless(self._closed(number), stack.enter_async_context(seat))
+            await catch_up(self.store, self.log)
+            await self._call(number, target, tools, most)
+
+    async def _closed(self, number: int) -> None:
+        await self.log.until(lambda state: number not in state.open)
+
+    async def _call(self, number: int, target: Endpoint, tools: list[Tool], most: int) -> None:
         log, state = self.log, self.log.state
         if number not in state.open:
             return
@@ -77,14 +89,12 @@ class Speaker:
         counted = self.counter.prompt(messages, definitions)
         if not (cap := await self._cap(number, target, counted)):
             return
-
-        async def reserve(cap: int) -> list[e.Event]:
-            pots = pots_of(self.project.config, state)
-            price = priced(target.model, target.price, pots, state.space.limits.cost)
-            command = c.Reserve(number, target.model, counted, cap, len(state.history), price)
-            return await log.submit(command, pots=pots)
-
-        match await within_caps(reserve, cap, SMALLEST_REPLY):
+        pots = pots_of(self.project.config, state)
+        price = priced(target.model, target.price, pots, state.space.limits.cost)
+        reserve = c.Reserve(
+            number, target.model, counted, min(cap, most), len(state.history), price
+        )
+        match await log.submit(reserve, pots=pots):
             case [e.Reserved() as reserved, *_]:
                 call = reserved.call
             case _:
@@ -99,18 +109,17 @@ class Speaker:
         except ModelFailure as failure:
             await log.report(self._failure(call, failure))
 
-    async def _prepare(self, number: int, seats: AsyncExitStack) -> tuple[Endpoint, list[Tool]]:
+    async def _prepare(self, number: int) -> tuple[Endpoint, list[Tool]]:
         state, bench = self.log.state, Bench(self.project, self.store, self.bases, self.log, number)
         turn = state.turns[number]
         if (progress := state.open.get(number)) and progress.retry:
             await asyncio.sleep(progress.retry.not_before - time.time())
         await self.admission.enter()
         target = await self.models.ready(_endpoint(self.project, state, turn))
-        tools = [] if turn.clerical else await self.toolbox.offer(state, turn, bench)
-        if not turn.clerical:
-            await supply(bench)
-        await seats.enter_async_context(self.admission.call(target))
-        await catch_up(self.store, self.log)
+        if turn.clerical:
+            return target, []
+        tools = await self.toolbox.offer(state, turn, bench)
+        await supply(bench)
         return target, tools
 
     async def _cap(self, number: int, target: Endpoint, counted: int) -> int | None:

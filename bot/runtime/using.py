@@ -34,6 +34,12 @@ async def use_tool(toolbox: Toolbox, bench: Bench) -> None:
             unanswered = result.outcome == "unknown"
             await finish(failure(result.code or "timeout", result.text) if unanswered else result)
 
+    async def change(tool: Tool) -> None:
+        await catch_up(store, log)
+        await log.submit(c.Pass(number))
+        if (now := log.state.uses[number]).passed and not now.end:
+            await finish(await tool.run(arguments))
+
     async def write(tool: Tool) -> None:
         await catch_up(store, log)  # for the rules
         policy = await policy_now(project, store, log.state, number)
@@ -55,4 +61,7 @@ async def use_tool(toolbox: Toolbox, bench: Bench) -> None:
             failure("not_allowed" if isinstance(why, Refused) else "unreachable", str(why))
         )
     else:
-        await (to_the_end(write(tool)) if use.call.write else read(tool))
+        if use.call.write:
+            await to_the_end(write(tool))
+        else:
+            await (change if use.sets_a_variable else read)(tool)

@@ -22,9 +22,11 @@ from bot.spaces.variables import Values, read_values, slots
 CHANGES_KEPT = 1000
 ANY = -1
 
-# KEYS: the latest change of each variable, and the task's changes. ARGV: the variable, the change,
-# the last version that its maker knew of, how many to keep. Returns a change that came between.
+# KEYS: the latest change of each variable, the task's changes, and the log that it is made in, if
+# any, which may have been erased. ARGV: the variable, the change, the last version that its maker
+# knew of, how many to keep. Returns a change that came between.
 SET = """
+if KEYS[3] and redis.call('EXISTS', KEYS[3]) == 0 then return end
 local latest = redis.call('HGET', KEYS[1], ARGV[1])
 local seen = tonumber(ARGV[3])
 if latest and seen >= 0 and tonumber(string.match(latest, '^%d+')) > seen then return latest end
@@ -115,8 +117,9 @@ def changes(space: Space, by: Person, assignments: list[str]) -> list[VariableSe
 
 async def _set(store: Store, task: str, change: VariableSet, seen: int) -> VariableSet | None:
     fields = _CHANGE.dump_python(change, mode="json", exclude_defaults=True)
+    made_in = [keys.log(change.conversation)] if change.conversation else []
     other = await store.redis.register_script(SET)(
-        [keys.variables(task), keys.changes(task)],
+        [keys.variables(task), keys.changes(task), *made_in],
         [change.key, to_json({"v": FORMAT, **fields}), seen, CHANGES_KEPT],
     )
     return _decode(other) if other else None

@@ -43,6 +43,9 @@ class BoundedComposer(Composer):
             raise Excess(TOO_MANY, self.parser.peek_event())
         if self.depth > MOST_LEVELS:
             raise Excess(TOO_DEEP, self.parser.peek_event())
+        event = self.parser.peek_event()
+        if str(getattr(event, "ctag", "")) == "!":  # YAML would drop it, and so invert a rule
+            raise Excess("Put text that starts with ! in quotes.", event)
         return super().compose_node(parent, index)
 
 

@@ -1,5 +1,6 @@
 """Reads the YAML and JSON that people write, and knows the line of everything in it."""
 
+import re
 import stat
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -146,6 +147,8 @@ def _syntax_problem(path: Path, error: MarkedYAMLError) -> Problem:
         what, fix = what.partition(" with value")[0], "Keep one of the two."
     elif "\u00a0" in (mark.get_snippet() or ""):
         fix = "This line holds a no-break space. Type a plain space in its place."
+    elif re.search(r"[:-]\s+[!*&]", mark.get_snippet(max_length=10_000) or ""):
+        fix = "Put text that starts with !, * or & in quotes."
     elif "\\t" in what:
         fix = "Indent with spaces, not tabs."
     elif "mapping values" in what:

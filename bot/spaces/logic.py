@@ -18,7 +18,8 @@ _STRING = r"""(?s:[rR]?(?:"{3}.*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\
 _MEMBER = re.compile(
     rf"""\b(vars|private|tool)\s*(?:\.\s*(\w+)\b(?!\s*\()|\[\s*["']([^"']*)["']\s*\])|{_STRING}"""
 )
-_WHOLE = re.compile(rf"{_STRING}|\[\s*\d+\s*\]|(?<![\w.])(\d+|round)(?![\w.])")
+# Indexes, and the operands of %, have to stay whole.
+_WHOLE = re.compile(rf"{_STRING}|\[\s*\d+\s*\]|%\s*\d+|(?<![\w.])(\d+|round)(?![\w.]|\s*%)")
 _BOUND = re.compile(r"\.\s*(?:all|exists|exists_one|map|filter)\s*\(\s*(\w+)")
 
 _SIZE = re.compile(rf"({_STRING})|\bsize(?=\s*\()")
@@ -43,6 +44,10 @@ class Unevaluable(Mistake):
     """The message may quote values from the context."""
 
 
+class Mismatch(Unevaluable):
+    """No values of these types would do."""
+
+
 def evaluate(text: str, context: Mapping[str, Any]) -> Any:
     """Numbers within lists and objects are doubles, as CEL reads JSON.
 
@@ -58,16 +63,18 @@ def evaluate(text: str, context: Mapping[str, Any]) -> Any:
             widened = _WHOLE.sub(
                 lambda found: f"double({found[1]})" if found[1] else found[0], text
             )
-            return _compiled(widened).execute(given)
+            return _compiled(widened).execute(given | {"length": lambda it: float(len(it))})
     except KeyError as missing:
         raise Unevaluable(f"{missing} has no value") from None
-    except (ArithmeticError, LookupError, RuntimeError, TypeError, ValueError) as error:
-        raise Unevaluable(shorten(re.split(r"(?<=\w)\. ", str(error))[0], 200)) from None
+    except TypeError as error:
+        raise Mismatch(_cause(error)) from None
+    except (ArithmeticError, LookupError, RuntimeError, ValueError) as error:
+        raise Unevaluable(_cause(error)) from None
 
 
 def holds(text: str, context: Mapping[str, Any]) -> bool:
     if not isinstance(value := evaluate(text, context), bool):
-        raise Unevaluable("it gives neither true nor false")
+        raise Mismatch("it gives neither true nor false")
     return value
 
 
@@ -107,6 +114,12 @@ def _compiled(text: str) -> "Program":
     import cel
 
     return cel.compile(text)
+
+
+def _cause(error: Exception) -> str:
+    if "No such overload" in str(error):
+        return "it mixes types, such as text and numbers"
+    return shorten(re.split(r"(?<=\w)\. ", str(error))[0], 200)
 
 
 def _doubled(value: Any) -> Any:

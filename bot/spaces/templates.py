@@ -26,7 +26,7 @@ from bot.text import fold, named, shorten, suggest
 MOST_ROUNDS = 10_000
 
 Rounds = Annotated[Count, Field(le=MOST_ROUNDS)]
-Action = Literal["warn", "retry", "block", "ask", "stop"]
+OnBreach = Literal["warn", "retry", "block", "ask", "stop"]
 
 
 class Capability(Written):
@@ -62,10 +62,10 @@ class Rule(Written):
     content: Expression
     priority: Count | None = None
     when: Expression = ""
-    on_breach: Action | None = None
+    on_breach: OnBreach | None = None
 
     @property
-    def action(self) -> Action:
+    def action(self) -> OnBreach:
         return self.on_breach or ("block" if self.type == "logic" else "warn")
 
     @property

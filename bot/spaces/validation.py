@@ -64,12 +64,17 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
     match error["type"]:
         case "extra_forbidden" | "invalid_key":
             key = str(location[-1])
+            if key.isdigit():
+                return f"Unknown key '{key}'. Write a number with no commas in it."
             return f"Unknown key '{key}'. {suggest(key, _keys_at(model, location[:-1]))}"
         case "missing":
             return f"{subject} is missing. Add it."
         case "literal_error":
             choices = re.findall(r"'(.*?)'", error["ctx"]["expected"])
-            return f"{subject} can't be '{shorten(str(given), 40)}'. {suggest(str(given), choices)}"
+            fix = suggest(str(given), choices)
+            if "shared_variables" in location and not fix.startswith("Did"):
+                fix += " Write a value as {default: ...}."
+            return f"{subject} can't be '{shorten(str(given), 40)}'. {fix}"
         case "too_short" | "string_too_short":
             return f"{subject} is empty. Fill it in."
         case "value_error":

@@ -133,6 +133,10 @@ def read_values(space: "Space", assignments: Sequence[str]) -> Values:
         if (key := named(typed_name, declared)) is None:
             fix = suggest(typed_name, declared)
             raise Mistake(f"This space has no variable '{typed_name.strip()}'. {fix}")
+        # A person who writes two on a line means two.
+        for other in re.findall(r"\s(\S+?)\s*=", typed[0]):
+            if named(other, declared):
+                raise Mistake(f"Set '{other}' on a line of its own, or with a '--set' of its own.")
         values[key] = declared[key].variable.accept(key, typed[0], secret=bool(declared[key].role))
     return values
 

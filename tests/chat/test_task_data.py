@@ -104,3 +104,14 @@ async def test_after_a_bad_edit_the_last_good_space_and_config_stay_in_force(tea
     await team.ended(thread)
     assert len(team.find(thread, "An edit is not in force")) == 2
     assert [author for author, _ in team.turns(thread)] == ["Ada", "Bob"]
+
+
+async def test_the_form_is_no_way_round_a_rule_on_tools(team, chat, folder, model):
+    frozen = {"type": "logic", "content": "!vars.frozen"}
+    folder.space(tools=["code_executor"], shared_variables={"frozen": True}, rule_sets=[frozen])
+    folder.config(admins=[team.id(team.kim)])
+    await team.serve()
+    form = await chat.command(team.lee)
+    await chat.submit(form, {"Topic": "Deploy?", "Variables": "frozen=false"})
+    await team.told_privately(team.lee, "Only admins may give")
+    assert model.requests == []

@@ -44,6 +44,8 @@ def text_of(prompt):
         ("vars.whole / 2", 0.5),
         ("vars.half * 4 + round", 5),
         ("round % 2", 1),
+        ("size(vars.list) * vars.half + 1", 2),
+        ("int(vars.whole) % 2 == 1 && round % 2 == 1 && vars.half + 1 > 1", True),
         ("vars.list[1] + 1", 3),
         ('vars["预算"] > 2', True),
         ('size("中文") + "a1".size()', 4),
@@ -254,3 +256,49 @@ def test_a_meeting_goes_on_until_its_condition_holds():
     assert (t.play(), t.reason) == (["Ada", "Bob", "Ada"], "completed")
     t = table(until="vars.spend > 0", limits={"rounds": 1})
     assert (t.play(), t.reason) == (["Ada", "Bob"], "round_limit")
+
+
+def test_a_rule_on_calls_sees_the_value_as_it_is_stored_and_the_variables_as_they_are():
+    t = table(rule("tool.arguments.value < vars.spend"), spend=500)
+    t.say("Down, and up.", setting("400"), setting("600"))
+    assert [use.end and use.end.code for use in t.state.uses] == [None, "rule"]
+    t.do(c.Pass(0))
+    spending(t, 400)
+    assert steps(t.state) == [RunTool(0)]
+
+
+def test_an_exception_covers_only_the_values_that_were_asked_about():
+    t = table(rule("vars.spend <= 100", "ask"), spend=101)
+    t.do(c.RuleOn(0, LEE, True))
+    t.say("Now.", WRITE)
+    t.do(c.RuleOn(1, LEE, True))
+    spending(t, 1_000_000)
+    t.do(vote(0, KIM))
+    assert (t.state.phase, steps(t.state)) == ("ruling", [])
+
+
+def test_an_outranked_rule_fires_once_the_other_is_mended():
+    t = table(
+        rule("vars.spend < 200", "block", priority=1), rule("vars.spend < 100", "stop"), spend=300
+    )
+    assert t.reason is None
+    spending(t, 150)
+    assert t.reason == "rule"
+
+
+def test_a_chair_s_question_gives_no_private_value_away():
+    roles = [role("Cy", variables={"limit": 437}), role("Ada"), role("Bob")]
+    t = table(rule("!message.contains(string(private.limit))"), mode="moderated", roles=roles)
+    t.say({"next": "Bob", "question": "Can you do 437?"})
+    assert "437" not in str([t.shown("chair", "greenroom"), t.prompt()])
+
+
+def test_a_question_that_can_t_be_paid_for_leaves_the_ending_as_it_was():
+    t = table()
+    t.play()
+    t.do(c.Ask(KIM, "Why?"))
+    t.do(c.RunOut(t.ready[0], "cost_limit", "The cap is reached."))
+    assert (t.reason, t.shown("greenroom")[-1]) == (
+        "completed",
+        "That gets no answer. The cap is reached.",
+    )

@@ -84,6 +84,7 @@ async def test_a_role_reads_only_its_own_bases(handbook, meet, model):
         ("In March [pay.md §1].", "In March (no such source)."),
         ("Both [db.md §1, §2; law.pdf §9].", "Both [db.md §1] (no such source)."),
         ("See db.md §4 and §17 of the Act.", "See (no such source) of the Act."),
+        ("As in [Q3 [final].pdf §9].", "As in [Q3 [final](no such source)]."),
         ("Under §17 of the Act, x[1] holds.", "Under §17 of the Act, x[1] holds."),
     ],
 )

@@ -129,13 +129,15 @@ async def test_a_time_limit_cancels_the_call(folder, meet, model):
     assert (log.state.ending.reason, log.state.said) == ("time_limit", ())
 
 
-async def test_no_call_is_made_without_a_price_where_money_is_capped(folder, meet, convene, model):
+async def test_no_call_is_made_without_a_price_where_money_is_capped(folder, model):
     folder.space("dear", limits={"cost": 1})
     with pytest.raises(Mistake, match="'default' has no price"):
-        await convene(space="dear")
+        folder.project().space("dear")
+    folder.space()
     folder.config(caps={"channel": {"month": {"cost": 5}}})
     assert "'default' has no price" in folder.project().check(["duo"])[0].message
-    assert ((await meet()).state.ending.reason, model.requests) == ("failed", [])
+    ran = await folder.cli("run", "duo", "Shard?", "--json")
+    assert (ran.ending["reason"], model.requests) == ("failed", [])
 
 
 @pytest.mark.parametrize(

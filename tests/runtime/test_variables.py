@@ -143,8 +143,39 @@ async def test_a_fork_takes_the_values_that_it_is_given_and_leaves_the_task_alon
 
 
 @pytest.mark.parametrize(
-    "line", ["tags=[NaN]", "spend=inf", f'tags=["{"x" * 10_001}"]'], ids=range(3)
+    "line",
+    ["tags=[NaN]", "spend=inf", 'tags=["a"] spend=5', f'tags=["{"x" * 10_001}"]'],
+    ids=range(4),
 )
 async def test_a_value_that_could_not_be_stored_is_refused(store, task, line):
     with pytest.raises(Mistake):
         await variables.assign(store, task, KIM, [line])
+
+
+async def test_changes_made_at_the_same_time_are_judged_one_after_the_other(
+    folder, meet, model, store, task
+):
+    roles = [role(name, tools=["set_variable"]) for name in ("Ada", "Bob")]
+    cap = {"type": "logic", "content": "vars.a + vars.b <= 100"}
+    folder.space(mode="panel", roles=roles, shared_variables={"a": 0, "b": 0}, rule_sets=[cap])
+    model.script = [sets("a", 60), sets("b", 60)]
+    log = await meet()
+    assert sorted(use.end.outcome for use in log.state.uses) == ["error", "ok"]
+    assert [change.value for change in await variables.history(store, task.id)] == [60]
+
+
+async def test_a_change_is_judged_by_what_was_set_while_the_model_wrote(
+    folder, convene, driver, model, store
+):
+    cap = {"type": "logic", "when": "vars.locked", "content": "vars.price <= 100"}
+    folder.space(
+        tools=["set_variable"], shared_variables={"locked": False, "price": 0}, rule_sets=[cap]
+    )
+    task, gate = task_for(folder.project().space("duo")[0], HERE), asyncio.Event()
+    model.script = [sets("price", 500, gate=gate)]
+    driving = asyncio.create_task(driver.drive(await convene()))
+    await eventually(lambda: model.requests)
+    await variables.assign(store, task, KIM, ["locked=true"])
+    gate.set()
+    await driving
+    assert await variables.shared(store, task) == {"locked": True, "price": 0}

@@ -206,3 +206,32 @@ def test_a_value_is_read_by_its_type(folder, declared, typed, value):
             read_values(space, [f"预算={typed}"])
     else:
         assert read_values(space, [f"预算={typed}"]) == {"预算": value}
+
+
+@pytest.mark.parametrize(
+    "edit", ["", None, "caps: {meeting: {cost: 1}}", "channels: {slack:C1: nowhere}"]
+)
+def test_no_slip_lifts_the_caps_of_a_running_service(folder, edit):
+    file = folder.write("greenroom.yaml", "caps: {meeting: {tokens: 5000}}")
+    project = folder.project()
+    assert project.config.caps.meeting.tokens == 5000
+    file.unlink() if edit is None else file.write_text(edit)
+    assert (project.config.caps.meeting.tokens, len(project.bad_edits("debate"))) == (5000, 1)
+
+
+def test_an_edit_comes_into_force_once_the_space_that_it_names_is_saved(folder):
+    project = folder.project()
+    assert project.config.channels == {}
+    folder.config(channels={"slack:C1": "duo"})
+    assert project.config.channels == {}
+    folder.space()
+    assert project.config.channels == {"slack:C1": "duo"}
+
+
+@pytest.mark.parametrize(
+    "content", ["! vars.ok", "!vars.ok", '!message.contains("x")', "!(round > 1)"]
+)
+def test_an_unquoted_not_is_never_dropped(folder, content):
+    folder.write("rules/no.yaml", f"type: logic\ncontent: {content}\n")
+    [problem] = folder.project().check([])
+    assert (problem.line, "in quotes" in problem.message) == (2, True)

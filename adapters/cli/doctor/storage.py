@@ -12,7 +12,9 @@ from redis.exceptions import AuthenticationError, RedisError, ResponseError
 from adapters.findings import Check, Finding
 from bot import keys
 from bot.project import Project
+from bot.runtime import formats
 from bot.runtime.embedded import embedded_redis
+from bot.runtime.entries import Newer
 
 OLDEST = 7
 SILENT = "Check that it runs at REDIS_URL, or unset that to use the embedded Redis."
@@ -35,9 +37,12 @@ async def _findings(project: Project, seconds: float) -> AsyncIterator[Finding]:
             try:
                 info = await redis.info()
                 yield _version(info, embedded=not project.settings.redis_url)
+                await formats.check(redis)
                 yield await _access(redis)
                 yield _persistence(info, await _setting(redis, "appendfsync"))
                 yield _eviction(info.get("maxmemory_policy"))
+            except Newer as newer:
+                yield Finding("Stored data", "failed", str(newer), "Install the newest release.")
             except RedisError as error:
                 yield Finding("Redis", "failed", f"It can't be used: {error}", _cure(error))
 
