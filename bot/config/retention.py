@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from bot.frozen import Written
+from bot.text import fold
 
 FOREVER = "forever"
 MOST_DAYS = 36_500
@@ -12,7 +13,7 @@ MOST_DAYS = 36_500
 
 def _days(written: object) -> int | None:
     """0 is refused, as some take it for no limit and others for no time at all."""
-    word = str(written).strip().lower()
+    word = fold(str(written))
     if word in (FOREVER, "off", "false"):
         return None
     if not (word.isdecimal() and 1 <= int(word) <= MOST_DAYS):

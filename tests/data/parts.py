@@ -66,6 +66,19 @@ def furnish(folder):
         supervisor=role("Controller"),
         rule_sets=[{"name": "house", "rules": rules}],
     )
+    folder.config(mcp_servers={"away": {"command": "no-such-program"}})
+    rules = [
+        {"type": "logic", "content": "vars.budget <= 6", "on_breach": "warn"},
+        {"content": "Name the owner.", "when": 'vars.owner == "Lee"'},
+    ]
+    folder.space(
+        "troubled",
+        tools=["set_variable", "*"],
+        shared_variables={"budget": 5, "owner": "string"},
+        rule_sets=[{"name": "money", "rules": rules}],
+    )
+    brief = {"supervisor": role("Controller"), "rule_sets": [{"content": "Be brief."}]}
+    folder.space("hurried", limits={"seconds": 1}, **brief)
     folder.space("panel", mode="panel")
     folder.space("solo", roles=[role("Ada")])
 

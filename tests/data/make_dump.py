@@ -1,0 +1,244 @@
+"""Makes the dump of the present format, by holding meetings against the loopback doubles.
+
+Run it once for each format, with `python -m tests.data.make_dump`. It never replaces a dump.
+"""
+
+import asyncio
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from bot.experiments.design import Design
+from bot.experiments.planning import propose
+from bot.experiments.records import Record
+from bot.knowledge import snapshots
+from bot.knowledge.replies import Replies
+from bot.meeting.values import Alert, Person, Place
+from bot.runtime import alerts
+from bot.runtime.embedded import embedded_redis
+from bot.runtime.entries import FORMAT
+from bot.runtime.store import open_store
+from bot.schedules import stored
+from tests.chat.team import Team
+from tests.data.parts import DUMPS, ORDER, furnish
+from tests.data.shapes import shapes
+from tests.doubles.model import Model, Refuse, Say
+from tests.doubles.slack import Slack
+from tests.support import KEY, Folder, eventually, free_port
+
+SEAT = {"expertise": "Knows it well.", "boundary": "Leaves the rest."}
+KEPT = {"broken": []}
+SERVED = ("aids", "task_card", "rules", "troubles", "panel", "writes", "unattended", "waiting")
+
+
+class Scenes:
+    def __init__(self, team, model, store):
+        self.team, self.model, self.store = team, model, store
+        self.chat, self.folder = team.chat, team.folder
+
+    async def cli(self, *arguments):
+        done = await self.folder.cli(*arguments)
+        assert done.status == 0, done.err
+        return done
+
+    async def click(self, thread, label, **typed):
+        card = await self.team.card(thread, label)
+        form = await self.chat.click(self.team.kim, card, label)
+        if typed:
+            await self.chat.submit(form, form.values | typed)
+        return card
+
+    async def settle(self, thread, label, **typed):
+        card = await self.click(thread, label, **typed)
+        await eventually(lambda: label not in card.buttons)
+
+    async def aids(self):
+        """Variables, memory, a checklist, knowledge, files, minutes, a question and a fork."""
+        self.folder.write("leave.md", "Everyone has 28 days of leave.")
+        await self.cli("knowledge", "add", "handbook", "leave.md")
+        calls = [
+            ("set_variable", {"name": "budget", "value": 7}),
+            ("remember", {"note": "Fridays are frozen."}),
+            ("write_checklist", {"steps": ["Count", "Decide"]}),
+            ("image_generator", {"prompt": "A calendar"}),
+        ]
+        minutes = {"decision": {"text": "Keep 28 days.", "turn": 1}}
+        self.model.script = [Refuse(429), Say(calls=calls), "It is 28 days.", "够了。", minutes]
+        thread = await self.team.mention("aids: How much leave?", files={"team.txt": b"Ten of us."})
+        await self.team.ended(thread)
+        self.model.script = ["The handbook says so."]
+        await self.team.mention("Ada: Why?", thread=thread)
+        await self.team.post(thread, "The handbook says so.")
+        [task] = await self.store.tasks()
+        self.model.script = ["Make it 30.", minutes]
+        await self.cli("fork", task.default_conversation, "--at", "1", "--hint", "Be generous.")
+
+    async def task_card(self):
+        """A task card, a nudge, a supervisor and a person as critic."""
+        cast = {"instructor": {"name": "Buyer", **SEAT}, "solver": {"name": "Clerk", **SEAT}}
+        self.model.script = ["List the suppliers.", cast, "1. List"]
+        thread = await self.team.mention("pair: Suppliers")
+        await self.team.card(thread, "Start")
+        self.model.script = ["Instruction: list them.", "Thanks!", "Solution: there are two."]
+        await self.settle(thread, "Start")
+        await self.team.card(thread, "Accept")
+        self.model.script = ["CAMEL_TASK_DONE"]
+        await self.settle(thread, "Accept")
+        await self.team.ended(thread)
+
+    async def rules(self):
+        """A chair, a supervisor, and a rule that asks a person."""
+
+        def reply(request):
+            answers = {"Chair": {"next": "Bob"}, "Controller": KEPT, "Ada": "The first."}
+            return answers.get(request.speaker, "It is a secret.")
+
+        self.model.reply = reply
+        thread = await self.team.mention("ruled: Which supplier?")
+        await self.click(thread, "Allow")
+        await self.team.ended(thread)
+        del self.model.reply
+
+    async def troubles(self):
+        """A tool that is away, a rule that is broken and mended, a summary, and a time limit."""
+        over, within = (("set_variable", {"name": "budget", "value": n}) for n in (9, 5))
+        too_long = Refuse(400, code="context_length_exceeded")
+        self.model.script = [
+            Say(calls=[over]),
+            Say(calls=[within]),
+            "Five.",
+            too_long,
+            "They said 5.",
+        ]
+        await self.team.ended(await self.team.mention("troubled: What budget?"))
+        self.model.script = ["Too late."]
+        self.model.hold()
+        await self.team.ended(await self.team.mention("hurried: Quickly?"), "")
+
+    async def panel(self):
+        """Drafts, a queue, a reply, a pause, a stop and more rounds."""
+        self.folder.config(models={"default": {"calls_at_once": 1}})
+        self.model.hold()
+        thread = await self.team.mention("panel: Move offices?")
+        await eventually(lambda: not self.model.script)
+        await self.chat.say(self.team.lee, "Mind the rent.", thread=thread)
+        for word, label in (("pause", "Resume"), ("resume", "Pause")):
+            await self.team.mention(word, thread=thread)
+            await self.team.card(thread, label)
+        await self.team.mention("stop", thread=thread)
+        await self.team.ended(thread, "was stopped")
+        await self.team.mention("continue", thread=thread)
+        await self.team.ended(thread)
+        self.folder.config(models={})
+
+    async def writes(self):
+        """One that is edited and runs, and one with an unknown outcome. A third is erased."""
+        self.model.script = [ORDER]
+        thread = await self.team.mention("duo: Erased, but for its audit")
+        await self.settle(thread, "Approve")
+        await self.team.ended(thread)
+        [task] = [each for each in await self.store.tasks() if each.space.name == "duo"]
+        await self.cli("erase", task.default_conversation, "--yes")
+
+        self.model.script = [ORDER, Say("And ink.", [("shop__order", {"item": "ink"})])]
+        thread = await self.team.mention("duo: Supplies?")
+        card = await self.team.card(thread, "Edit")
+        form = await self.chat.click(self.team.kim, card, "Edit")
+        await self.chat.submit(form, dict.fromkeys(form.values, '{"item": "pens"}'))
+        await eventually(lambda: not card.buttons)
+        await self.settle(thread, "Approve")
+        await self.team.post(thread, "And ink.")
+        hold = self.folder.write("hold", "")
+        await self.settle(thread, "Approve")
+        await self.settle(thread, "It worked")
+        hold.unlink()
+        await self.team.ended(thread)
+
+    async def unattended(self):
+        """An alert, two schedules and two experiments."""
+        await alerts.receive(self.folder.project(), self.store, [(Alert("a1", "Disk full"), {})])
+        await self.quiet()
+        for typed in ("`0 9 29 2 *` name=leap solo: Leap year?", "on budget name=watch aids: Why?"):
+            await self.chat.command(self.team.kim, f"schedule {typed}")
+        await eventually(lambda: self.store.redis.hlen(stored.WATCHES))
+        leap, _ = await stored.every_schedule(self.store)
+        await stored.change(self.store, leap.key, lambda it: it.but(next=time.time()))
+        await eventually(lambda: stored.last_run(self.store, leap))
+        await self.quiet()
+        self.folder.write("experiments/sums.csv", "question,expected\nWhat is 3 + 4?,7\n")
+        self.model.reply = lambda _: "Answer: 7"
+        await self.chat.command(self.team.kim, "experiment solo --baseline sums.csv --repeats 1")
+        await eventually(lambda: any("Right answers" in each.text for each in self.chat.messages))
+        del self.model.reply
+        self.model.hold()
+        await self.chat.command(self.team.kim, "experiment solo: Stopped? --repeats 2 --jobs 1")
+        await eventually(lambda: not self.model.script)
+        await self.cli("experiments", "stop")
+
+    async def waiting(self):
+        """It is left waiting, after reminders, an escalation and an approval that lapsed."""
+        await self.chat.command(self.team.kim, "use duo")
+        lee = [self.team.id(self.team.lee)]
+        timing = {"remind_seconds": 0.3, "escalate_seconds": 0.5, "escalate_to": lee}
+        self.folder.config(approvals={"approvers": [self.team.id(self.team.kim)], **timing})
+        self.model.script = [ORDER]
+        thread = await self.team.mention("duo: Paper?")
+        await self.team.post(thread, "Reminder", times=3)
+        await self.settle(thread, "Pause")
+        await self.settle(thread, "Approve")
+        await self.cli("freeze")
+        await self.settle(thread, "Resume")
+        await self.team.card(thread, "Approve")
+
+    async def unserved(self):
+        """A terminal's meeting, a graph of a stand-in's files, and work that is left queued."""
+        project, redis = self.folder.project(), self.store.redis
+        await self.cli("run", "solo", "In a terminal?")
+        await self.cli("knowledge", "add", "plans", "leave.md")
+        header = snapshots.Header(
+            type="lightrag", embedding_model="e", dimensions=2, passages={"a"}
+        )
+        await snapshots.save(redis, "plans", header, self.folder.write("graph/nodes", "Ada").parent)
+        await Replies(redis, "plans").keep("Who?", "Ada.")
+        await alerts.receive(project, self.store, [(Alert("a2", "Disk slow"), {})])
+        place, kim = Place("slack", self.chat.channel), Person(self.team.id(self.team.kim), "Kim")
+        proposed = propose(project, Design(space="solo", topic="Queued?", repeats=2), place, kim)
+        await Record(self.store, proposed.experiment).create()
+
+    async def quiet(self):
+        async def is_quiet():
+            return not await self.store.redis.keys("{greenroom}:*due:*")
+
+        await eventually(is_quiet)
+
+
+async def make(path, dump):
+    with embedded_redis(path / "redis") as url:
+        async with Model() as model, Slack() as chat:
+            env = {"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": KEY, "REDIS_URL": url}
+            env |= {"GREENROOM_HTTP_PORT": str(free_port()), "GREENROOM_WEBHOOK_TOKEN": KEY}
+            team = Team(chat, folder := Folder(path, env | {"GREENROOM_MODEL": "test-model"}))
+            furnish(folder)
+            folder.config(alerts={"routes": [{"channel": team.id(chat.channel), "space": "solo"}]})
+            async with open_store(folder.project()) as store:
+                scenes = Scenes(team, model, store)
+                await team.serve()
+                try:
+                    for name in SERVED:
+                        await getattr(scenes, name)()
+                        await scenes.quiet()
+                finally:
+                    await team.close()
+                await scenes.unserved()
+                await scenes.cli("backup", str(dump))
+
+
+if __name__ == "__main__":
+    dump = DUMPS / f"format-{FORMAT}.jsonl"
+    if dump.exists():
+        sys.exit(f"{dump.name} exists, and every later release has to open it as it is.")
+    with tempfile.TemporaryDirectory() as scratch:
+        asyncio.run(make(Path(scratch), dump))
+    dump.chmod(0o644)
+    dump.with_suffix(".txt").write_text("\n".join(shapes()) + "\n")

@@ -1,0 +1,130 @@
+"""What an earlier release stored still opens. Neither file of a format is ever edited."""
+
+import json
+import re
+
+import pytest
+from typer.testing import CliRunner
+
+from adapters.chat.receipt import Receipt
+from adapters.cli.main import app
+from bot import keys
+from bot.experiments import records
+from bot.experiments.running import work
+from bot.knowledge import snapshots
+from bot.knowledge.replies import Replies
+from bot.meeting import commands as c
+from bot.runtime import freezing
+from bot.runtime.entries import FORMAT
+from bot.upkeep import backups, restoring
+from tests.data.parts import DUMPS, furnish
+from tests.data.shapes import shapes
+from tests.runtime.conftest import KIM
+
+FORMATS = range(1, FORMAT + 1)
+
+
+def rows_of(number):
+    with (DUMPS / f"format-{number}.jsonl").open("rb") as file:
+        return backups.read(file, file.name)[1]
+
+
+@pytest.mark.parametrize("number", FORMATS)
+def test_no_stored_class_field_or_choice_is_gone_and_no_default_has_changed(number):
+    then, now = set((DUMPS / f"format-{number}.txt").read_text().splitlines()), set(shapes())
+    fields = {line.partition(" = ")[0] for line in now if " = " in line}
+    # What was always stored may get a default.
+    assert [
+        line for line in sorted(then - now) if line.removesuffix(" = required") not in fields
+    ] == []
+    newly_required = (line for line in now - then if line.endswith(" = required"))
+    assert [line for line in newly_required if line.rpartition(".")[0] in then] == []
+
+
+def test_the_dump_holds_every_lasting_kind_of_key_and_every_event():
+    rows = rows_of(FORMAT)
+    passing = {"lease", "note", "docket", "timer", "PREFIX"}
+    for name, key in vars(keys).items():
+        if not name.startswith("_") and name not in passing:
+            assert any(row.key.startswith(key("") if callable(key) else key) for row in rows), name
+    events = {n for row in rows if row.kind == "stream" for e in row.value["events"] for n in e}
+    assert len(events) >= 57
+    assert not re.search(r'"/\w+/|\s/\w+/|127\.0\.0\.1', json.dumps(rows))
+
+
+@pytest.fixture(params=FORMATS)
+async def restored(request, folder, store):
+    furnish(folder)
+    return await restoring.restore(store, rows_of(request.param), KIM)
+
+
+@pytest.fixture
+def greenroom(folder, monkeypatch):
+    """In this process, as there are many to run."""
+    for name, value in {**folder.env, "GREENROOM_CONFIG": str(folder.path)}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setenv("GREENROOM_DATA_DIR", "data")
+    monkeypatch.setattr("adapters.cli.process.set_up_logging", lambda _: None)
+
+    def greenroom(command):
+        done = CliRunner().invoke(app, command.split(), catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+        return done.stdout
+
+    return greenroom
+
+
+def test_every_command_reads_it(restored, greenroom):
+    def lines(command):
+        return [json.loads(line) for line in greenroom(command).splitlines()]
+
+    listed = [each for task in lines("list --all --json") for each in task["conversations"]]
+    assert {each["conversation"] for each in listed} == restored.keys()
+    for each in listed:
+        assert f"conversation {each['conversation']}" in greenroom(f"show {each['conversation']}")
+    exported = greenroom("export")
+    assert all(said in exported for said in ("够了。", "Keep 28 days.", "Make it 30.", "Disk slow"))
+    for form in ("jsonl", "openai", "camel"):
+        assert "Solution: there are two." in greenroom(f"export --format {form}")
+
+    audit = [(row["arguments"]["item"], row["outcome"]) for row in lines("audit --format jsonl")]
+    assert audit == [
+        *(("paper", "ok"), ("paper", "edited"), ("pens", "ok")),
+        *(("ink", "unknown"), ("paper", "waiting")),
+    ]
+    here = "--channel slack:C0000000001"
+    assert "budget (number) = 7" in greenroom(f"vars aids {here}")
+    assert [row["value"] for row in lines(f"vars troubled {here} --history --json")] == [9, 5]
+    assert "Ada: Fridays are frozen." in greenroom(f"memory aids {here}")
+    assert "Everyone has 28 days" in greenroom("knowledge search handbook leave")
+    assert [row["name"] for row in lines(f"schedule list {here} --json")] == ["leap", "watch"]
+    run = lines("experiments --json")
+    assert [row["status"] for row in run] == ["finished", "stopped", "waiting"]
+    assert "100%" in greenroom(f"experiments show {run[0]['experiment']}")
+    assert sum(row.get("meetings", 0) for row in lines("stats --json")) == len(restored)
+
+
+async def test_what_no_command_shows_is_read_too(restored, store, db, driver, tmp_path):
+    for key in db.keys(keys.delivery("*")):
+        assert (await Receipt.load(store, key.removeprefix(keys.delivery("")))).cards
+    assert (await snapshots.load(store.redis, "plans", tmp_path / "graph")).type == "lightrag"
+    assert await Replies(store.redis, "plans").recall("Who?") == "Ada."
+    queued = (await records.every(store))[-1]
+    await work(driver, queued)
+    assert [run.reason for run in await queued.runs()] == ["completed"] * 2
+
+
+async def test_its_waiting_meeting_is_approved_and_goes_on_to_its_end(
+    restored, store, folder, driver
+):
+    [name] = [conversation for conversation, writes in restored.items() if writes]
+    log = await store.log(name)
+    await freezing.lift(store)
+    kim = log.state.start.by
+    folder.config(approvals={"approvers": [kim.id]})
+    await log.submit(
+        c.Approve(0, c.Standing(kim, folder.project().policy(log.state, "shop.order")))
+    )
+    await driver.drive(log)
+    assert (log.state.ending.reason, folder.writes) == ("completed", ["paper"])
+    assert [log.state.turns[turn].speaker for turn in log.state.said] == ["Ada", "Bob"]
