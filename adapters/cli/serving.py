@@ -1,6 +1,7 @@
 """`greenroom worker`, and `serve`, which also connects each platform that has tokens."""
 
 import asyncio
+import gc
 import os
 import signal
 from collections.abc import Callable, Coroutine
@@ -64,6 +65,9 @@ def serve(model: str | None, chat: bool) -> int:
         logic.names_in("true")  # as slow to load, and it would hold up the first click
         for problem in project.check([]):
             logger.warning(str(problem))
+        # With a thousand meetings, looking through what never dies took a fifth of the CPU.
+        gc.freeze()
+        gc.set_threshold(20_000, 20, 50)
         asyncio.run(_until_signalled(project, service, models))
     except Mistake as mistake:
         logger.error(str(mistake))

@@ -54,7 +54,10 @@ def _on_trial(text: str, space: Space, private: Values) -> list[str]:
         "vars": {name: SAMPLES[each.type] for name, each in space.shared_variables.items()},
         "private": private,
         "tool": {"name": "1", "arguments": {}, "write": True},
-        "round": 1, "speaker": "1", "message": "1", "elapsed": 1.0,
+        "round": 1,
+        "speaker": "1",
+        "message": "1",
+        "elapsed": 1.0,
     }
     try:
         logic.holds(text, context)

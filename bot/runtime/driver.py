@@ -60,7 +60,8 @@ class Driver:
         tried: dict[Step, int] = {}  # a step that got nowhere waits for the log to grow
         try:
             while True:
-                await log.submit(c.Tick())
+                if (due := deadline(log.state)) and due <= time.time():
+                    await log.submit(c.Tick())
                 length = log.length
                 for step in steps(log.state):
                     if step not in running and tried.get(step) != length:

@@ -1,6 +1,7 @@
 """Hands conversations that are due to whichever process has a worker for the queue."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime, timedelta
@@ -13,6 +14,7 @@ from redis.exceptions import RedisError
 
 from bot import keys
 from bot.meeting.timers import deadline
+from bot.runtime.batching import gives_way
 from bot.runtime.entries import Newer
 from bot.runtime.lease import under_lease
 from bot.runtime.log import STEPS, Erased, Log
@@ -26,6 +28,7 @@ Job = Callable[[Log], Awaitable[int | None]]
 
 SLOTS = 5000  # jobs mostly wait, on a model or a platform
 SWEEP_SECONDS = 1
+WAKE_AT, LONGEST_GAP = (1, 3, 7), 16  # in sweeps
 PAUSE_AFTER_ERROR = 5
 RETRY = Retry.forever(delay=timedelta(seconds=1))
 
@@ -58,6 +61,7 @@ class Queues:
         self._dockets: dict[str, Docket] = {}
         self._jobs: dict[str, tuple[Job, asyncio.Event]] = {}
         self._too_new: set[str] = set()  # left to a process that can read them
+        self._sweeps = defaultdict[str, dict[str, int]](dict)  # that each has sat unattended
         self._opening = asyncio.Lock()
         self._stack = AsyncExitStack()
 
@@ -106,6 +110,8 @@ class Queues:
         settle = self._store.redis.register_script(SETTLE)
         names = [keys.log(conversation), keys.due(queue)]
         structlog.contextvars.bind_contextvars(conversation=conversation)
+        gives_way.set(True)
+        self._sweeps[queue].pop(conversation, None)
         try:
             while True:
                 log = await self._store.log(conversation)
@@ -132,10 +138,15 @@ class Queues:
         await docket.replace("ring", when=moment, key=keys.timer(conversation))(conversation)
 
     async def _sweep(self, queue: str) -> None:
+        """Ever more seldom for one that stays unattended, or a backlog would feed on itself."""
         with suppress(RedisError):
             unattended = self._store.redis.register_script(UNATTENDED)
-            for conversation in await unattended([keys.due(queue)], [keys.lease(queue, "")]):
-                if conversation not in self._too_new:
+            found = await unattended([keys.due(queue)], [keys.lease(queue, "")])
+            before = self._sweeps[queue]
+            self._sweeps[queue] = {each: before.get(each, 0) + 1 for each in found}
+            for conversation, times in list(self._sweeps[queue].items()):
+                is_time = times in WAKE_AT or not times % LONGEST_GAP
+                if is_time and conversation not in self._too_new:
                     await self.wake(queue, conversation)
 
     async def _docket(self, queue: str) -> Docket:
@@ -144,7 +155,9 @@ class Queues:
         async def attend(conversation: str) -> None:
             job, leaving = self._jobs[queue]
             work = partial(self._attend, queue, conversation, job)
-            await unless(leaving.wait(), under_lease(self._store, queue, conversation, work, 1))
+            leased = under_lease(self._store, queue, conversation, work, 1)
+            if await unless(leaving.wait(), leased) is None and not leaving.is_set():
+                logger.warning("A lease ran out during its work", conversation=conversation)
 
         async def ring(conversation: str, retry: Retry = RETRY) -> None:
             """Once it is due, the sweep sees to it that the timer is not lost."""

@@ -20,6 +20,7 @@ from bot.meeting.events import Event, Started
 from bot.meeting.values import Place
 from bot.project import Project
 from bot.runtime import formats
+from bot.runtime.batching import BatchingRedis
 from bot.runtime.embedded import embedded_redis
 from bot.runtime.entries import FORMAT, Entry, encode, readable
 from bot.runtime.log import Erased, Log, Observer, Wake, may_expire, queues_for
@@ -223,7 +224,7 @@ async def open_store(project: Project) -> AsyncIterator[Store]:
                 protocol=2,
                 decode_responses=True,
             )
-            redis = await stack.enter_async_context(Redis.from_pool(pool))
+            redis = await stack.enter_async_context(BatchingRedis.from_pool(pool))
             await formats.check(redis)
         except (RedisError, ValueError) as error:
             raise Mistake(

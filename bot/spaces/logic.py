@@ -66,9 +66,9 @@ def evaluate(text: str, context: Mapping[str, Any]) -> Any:
             return _compiled(widened).execute(given | {"length": lambda it: float(len(it))})
     except KeyError as missing:
         raise Unevaluable(f"{missing} has no value") from None
-    except TypeError as error:
+    except (RuntimeError, TypeError) as error:
         raise Mismatch(_cause(error)) from None
-    except (ArithmeticError, LookupError, RuntimeError, ValueError) as error:
+    except (ArithmeticError, LookupError, ValueError) as error:
         raise Unevaluable(_cause(error)) from None
 
 
@@ -117,7 +117,7 @@ def _compiled(text: str) -> "Program":
 
 
 def _cause(error: Exception) -> str:
-    if "No such overload" in str(error):
+    if re.search("No such overload|Undefined variable or function", str(error)):
         return "it mixes types, such as text and numbers"
     return shorten(re.split(r"(?<=\w)\. ", str(error))[0], 200)
 

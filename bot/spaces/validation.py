@@ -12,8 +12,6 @@ from bot.text import shorten, suggest
 
 M = TypeVar("M", bound=BaseModel)
 
-MOST_REPORTED = 100
-
 WANTED = {
     "string_type": "text; put it in quotes",
     "tuple_type": "a list, with '- ' before each entry",
@@ -32,20 +30,18 @@ def validate(model: type[M], source: Source, data: Any) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise Invalid(list(_problems(model, source, error.errors()[:MOST_REPORTED]))) from None
+        raise Invalid(list(_problems(model, source, error.errors()))) from None
 
 
 def _problems(
     model: type[BaseModel], source: Source, errors: list[ErrorDetails]
 ) -> Iterator[Problem]:
     said = [(error, _explain(model, error)) for error in errors]
+    meant = {(error["loc"][:-1], text.partition("Did you mean ")[2]) for error, text in said}
     for error, message in said:
         location = error["loc"]
         # One slip is reported once: not also as the key it misspelt, or the list it emptied.
-        meant = f"Did you mean '{location[-1]}'?" if location else ""
-        if error["type"] == "missing" and any(
-            other["loc"][:-1] == location[:-1] and meant in text for other, text in said
-        ):
+        if error["type"] == "missing" and (location[:-1], f"'{location[-1]}'?") in meant:
             continue
         if error["type"] == "too_short" and error["input"]:
             continue

@@ -199,7 +199,7 @@ class Meeting(RuleBasedStateMachine):
         )
     )
     def interfere(self, command):
-        completed = self.table.reason in ("completed", "round_limit", "stalled")
+        completed = self.table.reason in ("completed", "round_limit", "stalled", "rule")
         if self.send(command) and completed and isinstance(command, c.Continue):
             self.rounds_allowed += 1
 
@@ -232,7 +232,8 @@ class Meeting(RuleBasedStateMachine):
             for at in range(len(self.table.state.said) + 1) if self.table.state.round else ():
                 forked = fold(begin(events[0]), fork("source", events, at, "Hm.", 0, (), events[0]))
                 assert len(forked.said) == at
-                assert (forked.spend.tokens, forked.unfinished, forked.ending) == (0, [], None)
+                assert (forked.spend.tokens, forked.unfinished) == (0, [])
+                assert not forked.ending or forked.ending.reason == "rule"
 
 
 class Writes(Meeting):

@@ -1,0 +1,94 @@
+"""A Redis client that stays quick to answer people while a thousand meetings keep it busy.
+
+Commands that come while others are in flight go together in the next batch, which shares one
+round trip and one sync of the disk. A batch is small, so it wakes only so many tasks at once, and
+the event loop stays free for clicks. Workers' commands give way to all others, such as a click's
+or a lease's renewal.
+"""
+
+import asyncio
+from collections import deque
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+
+from redis.asyncio import Redis
+from redis.exceptions import ResponseError
+
+BATCH = 32
+
+gives_way = ContextVar("gives_way", default=False)
+
+
+class _Command(NamedTuple):
+    arguments: tuple[Any, ...]
+    options: dict[str, Any]
+    answer: asyncio.Future[Any]
+
+
+class BatchingRedis(Redis):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self._lines = deque[_Command](), deque[_Command]()  # the second gives way
+        self._busy = False
+        self._sender: asyncio.Task[None] | None = None
+
+    async def execute_command(self, *arguments: Any, **options: Any) -> Any:
+        command = _Command(arguments, options, asyncio.get_running_loop().create_future())
+        if self._busy:
+            self._lines[gives_way.get()].append(command)
+            return await command.answer
+        self._busy = True
+        try:
+            await self._send([command])
+        finally:
+            if any(self._lines):
+                self._sender = asyncio.create_task(self._send_all())
+            else:
+                self._busy = False
+        return command.answer.result()
+
+    async def _send_all(self) -> None:
+        try:
+            while any(self._lines):
+                first, last = self._lines
+                # So that no flood of the first kind can starve the workers.
+                counts = min(len(first), BATCH), min(len(last), max(BATCH - len(first), BATCH // 4))
+                taken = (
+                    line.popleft()
+                    for line, n in zip(self._lines, counts, strict=True)
+                    for _ in range(n)
+                )
+                if batch := [command for command in taken if not command.answer.done()]:
+                    await self._send(batch)
+        finally:
+            self._busy = False
+
+    async def _send(self, batch: list[_Command]) -> None:
+        """If Redis is away, those who wait hear so at once, and not each after a timeout."""
+        try:
+            await self._exchange(batch)
+        except Exception as error:
+            for command in (*batch, *(each for line in self._lines for each in line)):
+                if not command.answer.done():
+                    command.answer.set_exception(error)
+
+    async def _exchange(self, batch: list[_Command]) -> None:
+        connection = await self.connection_pool.get_connection()  # type: ignore[no-untyped-call]
+        try:
+            await connection.send_packed_command(
+                connection.pack_commands(c.arguments for c in batch)
+            )
+            for arguments, options, answer in batch:
+                try:
+                    result = await self.parse_response(connection, arguments[0], **options)
+                except ResponseError as error:
+                    result = error
+                if not answer.done():
+                    (answer.set_exception if isinstance(result, Exception) else answer.set_result)(
+                        result
+                    )
+        except BaseException:
+            await connection.disconnect(nowait=True)  # or the next batch would read these answers
+            raise
+        finally:
+            await self.connection_pool.release(connection)
