@@ -8,7 +8,7 @@ from adapters.chat.markdown import Dialect, brief, literal, pieces
 from adapters.chat.platform import Button, Post, Style
 from bot.meeting.limits import token_limit
 from bot.meeting.messages import card_text, checklist_text, status
-from bot.meeting.rule_lines import rule_line
+from bot.meeting.rules.lines import rule_line
 from bot.meeting.state import State, TaskCard
 from bot.meeting.values import Allowance
 from bot.project import Project

@@ -8,9 +8,10 @@ from adapters.chat.markdown import Dialect, brief, code_block, literal, pieces
 from adapters.chat.platform import Face, File, Post
 from adapters.chat.write_cards import REASON_CHARACTERS, exact_arguments, fits_on_card
 from bot.meeting import events as e
-from bot.meeting import minutes, rules
+from bot.meeting import minutes
 from bot.meeting.approvals import approvers
 from bot.meeting.messages import CUT, card_text, evidence_line, message, tool_line
+from bot.meeting.rules import enforcing
 from bot.meeting.state import RESULT_CHARACTERS, State, Use
 from bot.meeting.values import SECRETARY, SET_PRIVATE, Alert
 from bot.project import Project
@@ -125,7 +126,7 @@ def _minutes(state: State, text: str, dialect: Dialect) -> Iterator[Outgoing]:
 
 def _requests(state: State, event: e.ToolsWanted, dialect: Dialect) -> Iterator[Outgoing]:
     is_public = all(call.tool != SET_PRIVATE for call in event.calls)
-    if len(event.reason) > REASON_CHARACTERS and is_public and not rules.screens_turns(state):
+    if len(event.reason) > REASON_CHARACTERS and is_public and not enforcing.screens_turns(state):
         yield from _spoken(state, state.turns[event.turn].speaker, event.reason, dialect)
     for use in state.uses[event.first :][: len(event.calls)]:
         yield from _request(use) if use.call.write else ()

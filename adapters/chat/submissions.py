@@ -11,7 +11,7 @@ from adapters.chat.markdown import brief, literal
 from adapters.chat.platform import Answers, Exchange, Post
 from bot.errors import Mistake
 from bot.meeting import commands as c
-from bot.meeting.rules import guarded_variables
+from bot.meeting.rules.enforcing import guarded_variables
 from bot.runtime.starting import Plan, plan, plan_fork
 from bot.spaces.variables import read_values
 from bot.tools.tool import exact

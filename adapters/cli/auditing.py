@@ -33,7 +33,7 @@ def audit(names: list[str], form: str, reads: bool) -> None:
         # With the mark in front, Excel reads it as UTF-8.
         print("\ufeff", end="")
         csv.writer(sys.stdout).writerows(
-            [COLUMNS, *([_cell(row[c]) for c in COLUMNS] for row in found)]
+            [COLUMNS, *([cell(row[c]) for c in COLUMNS] for row in found)]
         )
     else:
         headers = (Column(name.replace("_", " ").capitalize(), overflow="fold") for name in TABLE)
@@ -87,7 +87,7 @@ def _text(value: Any) -> str:
     return value or "" if isinstance(value, str | None) else json_line(value)
 
 
-def _cell(value: Any) -> str:
+def cell(value: Any) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
     text = printable(_text(value))
     return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text

@@ -10,7 +10,7 @@ from rich.bar import Bar
 from rich.console import Console
 from rich.table import Column, Table
 
-from adapters.cli.auditing import _cell as cell
+from adapters.cli.auditing import cell
 from adapters.terminal.render import plain, printable
 from adapters.terminal.views import print_json
 from bot.errors import Mistake

@@ -35,7 +35,7 @@ Record = dict[str, Any]
 
 def list_all(everything: bool, as_json: bool) -> None:
     async def work(store: Store) -> None:
-        tasks = await store.tasks()
+        tasks = [task for task in await store.tasks() if not task.is_a_clone]
         if not (tasks or as_json):
             print("No meeting has been held yet. Try: greenroom run expert-meeting TOPIC")
         for task in tasks:
@@ -62,15 +62,17 @@ def stop(name: str) -> None:
     _command(name, c.Stop(whoever_runs_this()))
 
 
-async def every_conversation(store: Store, channel: str | None = None) -> list[str]:
-    tasks = [task for task in await store.tasks() if channel in (None, task.channel)]
-    return [each for task in tasks for each in await store.conversations(task)]
+async def every_conversation(store: Store) -> list[str]:
+    return [each for task in await store.tasks() for each in await store.conversations(task)]
 
 
 async def every_log(store: Store, channel: str | None = None) -> AsyncIterator[Log]:
-    for each in await every_conversation(store, channel):
-        if (log := await store.log(each)).length:
-            yield log
+    """But for experiments' runs, which `greenroom experiments` lists."""
+    for task in await store.tasks():
+        if channel in (None, task.channel) and not task.is_a_clone:
+            for each in await store.conversations(task):
+                if (log := await store.log(each)).length:
+                    yield log
 
 
 async def chosen(store: Store, names: list[str]) -> list[Log]:

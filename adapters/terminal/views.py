@@ -9,7 +9,7 @@ from rich.live import Live
 from adapters.terminal import render
 from bot.meeting import events as e
 from bot.meeting.messages import Message, message
-from bot.meeting.rules import screens_turns
+from bot.meeting.rules.enforcing import screens_turns
 from bot.meeting.state import State
 from bot.runtime.log import Log
 from bot.text import money

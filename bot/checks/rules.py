@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bot.meeting.conditions import CALL_NAMES, NAMES, TOOL_FIELDS
+from bot.meeting.rules.conditions import CALL_NAMES, NAMES, TOOL_FIELDS
 from bot.meeting.values import SET_PRIVATE, SET_VARIABLE
 from bot.spaces import logic
 from bot.spaces.files import Problem, Source

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bot.checks.rules import expression_faults
 from bot.config.schedules import ScheduleEntry
 from bot.errors import Mistake
-from bot.meeting.conditions import NAMES
+from bot.meeting.rules.conditions import NAMES
 from bot.meeting.values import TERMINAL
 from bot.spaces import logic
 from bot.spaces.files import Problem, Source

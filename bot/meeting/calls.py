@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from bot.meeting import citations, clerks, limits, minutes, rules, summaries, uses
+from bot.meeting import citations, clerks, limits, minutes, summaries, uses
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.endings import close, end
 from bot.meeting.fold import apply, fold
+from bot.meeting.rules import enforcing
 from bot.meeting.state import State
 from bot.meeting.steps import Speak, steps
 from bot.meeting.values import Reason
@@ -80,7 +81,7 @@ def _reply(state: State, turn: int, command: c.Answer, now: float) -> list[e.Eve
     if text and state.turns[turn].clerical:
         return clerks.file(state, turn, text, command.cut, now)
     if text:
-        return [e.Spoke(turn, text, command.cut, held=rules.screens_turns(state))]
+        return [e.Spoke(turn, text, command.cut, held=enforcing.screens_turns(state))]
     if state.closing:
         return minutes.giving_up(state)
     return _retry(state, turn, EMPTY_REPLY, PAID_ATTEMPTS, now)

@@ -1,14 +1,17 @@
 """What comes of a clerk's reply. The model proposes, and code checks and acts."""
 
 from bot.meeting import events as e
-from bot.meeting import minutes, modes, reviews, rules, screening, shapes, task_cards
+from bot.meeting import minutes, modes, reviews, shapes, task_cards
+from bot.meeting.rules import enforcing, screening
 from bot.meeting.state import State
 from bot.text import clip
 
 
 def file(state: State, number: int, reply: str, cut: bool, now: float) -> list[e.Event]:
     turn, filed, unreadable = state.turns[number], e.Filed(number), e.Filed(number, reply)
-    if turn.purpose in ("chair", "review") and rules.gives_away(state, turn.speaker, reply, now):
+    if turn.purpose in ("chair", "review") and enforcing.gives_away(
+        state, turn.speaker, reply, now
+    ):
         note = e.Noted(
             f"{turn.speaker}'s reply is not shown: it breaks a rule on private variables."
         )

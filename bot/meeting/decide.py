@@ -6,13 +6,11 @@ from typing import assert_never
 from bot.meeting import (
     aids,
     approvals,
-    breaches,
     calls,
     endings,
     order,
     people,
     reviews,
-    rules,
     summaries,
     task_cards,
     timers,
@@ -22,6 +20,7 @@ from bot.meeting import (
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.fold import begin, fold
+from bot.meeting.rules import breaches, enforcing
 from bot.meeting.state import State
 from bot.meeting.steps import RunTool, steps
 from bot.meeting.values import Reading
@@ -87,7 +86,7 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.Fail(why):
             return [] if state.ending else endings.end(state, e.Ended("failed", why))
         case c.Reserve():
-            return rules.enforce(state, now) or calls.reserve(state, command, now)
+            return enforcing.enforce(state, now) or calls.reserve(state, command, now)
         case c.Queue(why):
             return calls.queue(state, why)
         case c.RunOut(turn, reason, why):
@@ -113,9 +112,9 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.RunAgain():
             return approvals.run_again(state, command, now)
         case c.BeginWrite():
-            return rules.enforce(state, now) or approvals.begin_write(state, command)
+            return enforcing.enforce(state, now) or approvals.begin_write(state, command)
         case c.Pass(use):
-            return rules.enforce(state, now) or [e.Passed(use)] * (RunTool(use) in steps(state))
+            return enforcing.enforce(state, now) or [e.Passed(use)] * (RunTool(use) in steps(state))
         case c.FinishTool():
             return uses.finish(state, command, now)
         case c.NoteAlerts(alerts, listed):
@@ -137,7 +136,7 @@ def with_consequences(state: State, events: list[e.Event], now: float) -> list[e
     state = fold(state, events)
     while (
         following := uses.stranded(state)
-        or rules.enforce(state, now)
+        or enforcing.enforce(state, now)
         or order.following(state, now)
     ):
         state = fold(state, following)

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 from bot.frozen import replace
 from bot.meeting import events as e
-from bot.meeting import fold_rules, fold_uses
+from bot.meeting import fold_uses
+from bot.meeting.rules import fold as fold_rules
 from bot.meeting.state import Progress, Review, Spend, State, TaskCard
 from bot.meeting.values import Purpose
 

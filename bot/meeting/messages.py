@@ -7,7 +7,7 @@ from bot.meeting import events as e
 from bot.meeting import minutes
 from bot.meeting.evidence import evidence, how_it_ended
 from bot.meeting.modes import speakers_left
-from bot.meeting.rule_lines import rule_line
+from bot.meeting.rules.lines import rule_line
 from bot.meeting.state import RESULT_CHARACTERS, State, TaskCard, Use
 from bot.meeting.task_cards import seat_line
 from bot.meeting.values import AGENT, SECRETARY, TASK_TOOLS, Drift, Person, Reason, Step

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from bot.meeting import events as e
-from bot.meeting import minutes, modes, reviews, role_play, screening, task_cards, triggers
+from bot.meeting import minutes, modes, reviews, role_play, task_cards
+from bot.meeting.rules import screening, triggers
 from bot.meeting.state import State
 from bot.meeting.values import SECRETARY, Turn
 

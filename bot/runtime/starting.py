@@ -9,11 +9,11 @@ from functools import partial
 from bot.checks.rules import expression_faults
 from bot.errors import Mistake
 from bot.llm.endpoints import Endpoint, endpoint
-from bot.meeting.conditions import NAMES
 from bot.meeting.decide import start
 from bot.meeting.events import Event, Prepared, Started, VariableSet
 from bot.meeting.fold import begin
 from bot.meeting.forks import fork
+from bot.meeting.rules.conditions import NAMES
 from bot.meeting.values import HERE, TERMINAL, Person, Place, Reading
 from bot.meeting.variables import heard
 from bot.project import Project

@@ -32,6 +32,10 @@ class Task(Frozen):
         return _digest(self.id)
 
     @property
+    def is_a_clone(self) -> bool:
+        return self.channel.startswith("experiment:")
+
+    @property
     def agents(self) -> tuple[Role, ...]:
         return self.space.roles
 

@@ -5,9 +5,9 @@ import math
 from bot.errors import Refused
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.meeting.conditions import Finding, reported
 from bot.meeting.endings import close
 from bot.meeting.reviews import must_be_a_critic
+from bot.meeting.rules.conditions import Finding, reported
 from bot.meeting.state import State, Use
 from bot.meeting.values import Action
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.meeting import events as e
-from bot.meeting.conditions import Scene, reported
+from bot.meeting.rules.conditions import Scene, reported
 from bot.meeting.state import State
 from bot.meeting.values import Turn
 from bot.spaces.logic import Unevaluable

@@ -1,8 +1,8 @@
 """A turn that rules may object to is held back until they, and any supervisor, have passed it."""
 
-from bot.meeting import breaches, rules
 from bot.meeting import events as e
-from bot.meeting.conditions import Finding
+from bot.meeting.rules import breaches, enforcing
+from bot.meeting.rules.conditions import Finding
 from bot.meeting.shapes import READINGS, Supervision
 from bot.meeting.state import State
 from bot.meeting.values import Turn
@@ -12,7 +12,7 @@ from bot.text import shorten
 def screen(state: State, now: float) -> list[e.Event]:
     """Logic rules come first, as they cost nothing."""
     turn, supervisor = state.held[0], state.space.supervisor
-    if events := rules.on_turn(state, turn, now):
+    if events := enforcing.on_turn(state, turn, now):
         return events
     if not supervisor or turn in state.supervised or not state.prose_rules(state.turns[turn]):
         return [e.Released(turn)]

@@ -4,9 +4,9 @@ the state whenever it changes."""
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bot.meeting import breaches
 from bot.meeting import events as e
-from bot.meeting.conditions import Finding, Scene, Subject, subject_of, variables_in
+from bot.meeting.rules import breaches
+from bot.meeting.rules.conditions import Finding, Scene, Subject, subject_of, variables_in
 from bot.meeting.state import State, Use
 from bot.meeting.values import SET_VARIABLE, TASK_TOOLS
 from bot.meeting.variables import proposed
