@@ -17,6 +17,9 @@ async def unless(
     finally:
         # The work goes first, since the watcher may be what keeps its lease alive.
         await to_the_end(cancel(working, watching))
+        # If both failed, as on a log that is gone, asyncio would report the one not raised here.
+        for task in (working, watching):
+            _ = task.cancelled() or task.exception()
     if not working.cancelled():
         return working.result()
     watching.result()

@@ -65,7 +65,7 @@ async def remove(
     start, name, length, last = log.state.start, log.id, log.length, log.entries[-1].time
     rows, queues = audit.to_keep(log) if keep_audit else b"", queues_for(start)
     channel = f"experiment:{start.experiment}" if start.experiment else start.place.channel_id
-    task = Task.of(channel, start.space)  # what holds no meeting of a space has no `start.task`
+    task = Task.of(channel, start.space)  # for a notice or a single call, which names none
     task = task.model_copy(update={"id": start.task or task.id})
     default_of = task.id if name == task.default_conversation else ""
     names = [

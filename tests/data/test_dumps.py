@@ -48,7 +48,7 @@ def test_the_dump_holds_every_lasting_kind_of_key_and_every_event():
         if not name.startswith("_") and name not in passing:
             assert any(row.key.startswith(key("") if callable(key) else key) for row in rows), name
     events = {n for row in rows if row.kind == "stream" for e in row.value["events"] for n in e}
-    assert len(events) >= 57
+    assert len(events) >= 58
     assert not re.search(r'"/\w+/|\s/\w+/|127\.0\.0\.1', json.dumps(rows))
 
 
@@ -79,9 +79,9 @@ def test_every_command_reads_it(restored, greenroom):
         return [json.loads(line) for line in greenroom(command).splitlines()]
 
     listed = [each for task in lines("list --all --json") for each in task["conversations"]]
-    assert {each["conversation"] for each in listed} == restored.keys()
-    for each in listed:
-        assert f"conversation {each['conversation']}" in greenroom(f"show {each['conversation']}")
+    assert len(restored.keys() - {each["conversation"] for each in listed}) == 3  # experiments'
+    for conversation in restored:
+        assert f"conversation {conversation}" in greenroom(f"show {conversation}")
     exported = greenroom("export")
     assert all(said in exported for said in ("够了。", "Keep 28 days.", "Make it 30.", "Disk slow"))
     for form in ("jsonl", "openai", "camel"):
@@ -101,7 +101,7 @@ def test_every_command_reads_it(restored, greenroom):
     run = lines("experiments --json")
     assert [row["status"] for row in run] == ["finished", "stopped", "waiting"]
     assert "100%" in greenroom(f"experiments show {run[0]['experiment']}")
-    assert sum(row.get("meetings", 0) for row in lines("stats --json")) == len(restored)
+    assert sum(row.get("meetings", 0) for row in lines("stats --json")) == len(listed)
 
 
 async def test_what_no_command_shows_is_read_too(restored, store, db, driver, tmp_path):
