@@ -1,18 +1,24 @@
 """Keeps a thread's cards in step with the state."""
 
-import hashlib
+import asyncio
 import time
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+
+from redis.exceptions import RedisError
 
 from adapters.chat.cards import STATUS, Cards, withheld
 from adapters.chat.pacing import Lane
-from adapters.chat.platform import Later, Missing, Post, Rejected, Unclear
-from adapters.chat.receipt import Shown
+from adapters.chat.platform import Later, Missing, Post, Rejected, Trouble, Unclear, digest
+from adapters.chat.receipt import Overtaken, Shown
 from adapters.chat.sending import Sender
 from bot.project import Project
+from bot.runtime.race import to_the_end
 
 STATUS_SECONDS = 2  # changes within this time become one edit, unless the buttons change
 EDIT_RETRY_SECONDS = 2
+CORRECTING_SECONDS = 20
 
 
 class Board:
@@ -44,12 +50,37 @@ class Board:
             if wait := await lane.closed_for():
                 return wait
             try:
-                await self._edit(name, shown, card)
+                await self._edit_in_time(name, shown, card, lane)
             except (Later, Unclear) as trouble:
                 seconds = trouble.seconds if isinstance(trouble, Later) else EDIT_RETRY_SECONDS
                 await lane.close(seconds)
                 return seconds
         return put_off
+
+    async def _edit_in_time(self, name: str, shown: Shown, card: Post, lane: Lane) -> None:
+        """An edit that outlived our lease may have undone those of the process that took over."""
+        began = time.monotonic()
+        try:
+            await self._edit(name, shown, card)
+        except (Overtaken, Unclear, RedisError, asyncio.CancelledError):
+            if time.monotonic() - began > self._sender.store.lease_seconds / 2:
+                await to_the_end(self._correct(name, shown, lane))
+            raise
+
+    async def _correct(self, name: str, shown: Shown, lane: Lane) -> None:
+        """Needs no lease, since it goes on until what it drew is still true afterwards."""
+        edit = partial(self._sender.platform.edit, self._log.state.place, shown.message)
+        drawn = None
+        with suppress(Trouble, TimeoutError):
+            async with asyncio.timeout(CORRECTING_SECONDS):
+                while True:
+                    await asyncio.sleep(1)  # for the late edit to arrive, or Redis to come back
+                    with suppress(RedisError):
+                        await self._log.refresh()
+                        if (card := self._draw(name, shown.withheld)) == drawn:
+                            return
+                        await lane.call(partial(edit, card))
+                        drawn = card
 
     async def _edit(self, name: str, shown: Shown, card: Post) -> None:
         sender, message = self._sender, shown.message
@@ -81,7 +112,7 @@ class Board:
 
 
 def _digest(card: Post) -> str:
-    return hashlib.sha256(repr(card).encode()).hexdigest()[:12]
+    return digest(repr(card))
 
 
 def _buttons(card: Post) -> str:

@@ -19,6 +19,7 @@ from adapters.chat.platform import (
     Post,
     Rejected,
     Trouble,
+    order,
 )
 from adapters.chat.posts import Card, Excerpt, Outgoing, Picture, Piece, as_text, outgoing
 from adapters.chat.reading import read
@@ -45,7 +46,8 @@ LOCKED_OUT_SECONDS = 30
 
 async def deliver(project: Project, store: Store, platform: Platform, log: Log) -> int | None:
     """The job of a platform's queue. It stays with a busy meeting, and leaves one that waits."""
-    delivery = Delivery(project, Sender(store, platform, log, await Receipt.load(store, log.id)))
+    receipt = await Receipt.load(store, log.id, keys.log(log.id))
+    delivery = Delivery(project, Sender(store, platform, log, receipt))
     with suppress(Overtaken):
         try:
             return await delivery.follow()
@@ -187,9 +189,9 @@ class Delivery:
         return False
 
     async def _links(self) -> dict[int, str]:
-        """Each turn's first message. On both platforms, ids grow with time."""
+        """Each turn's first message."""
         posted: Any = await self._store.redis.hgetall(keys.posted(self._log.id))
-        latest_first = sorted(posted, key=lambda message: (len(message), message), reverse=True)
+        latest_first = sorted(posted, key=order, reverse=True)
         return {int(posted[m]): self._platform.link(self._place, m) for m in latest_first}
 
 

@@ -1,7 +1,6 @@
 """Keeps each experiment's thread up to date: a progress card, then the table and the chart."""
 
 import asyncio
-import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,13 +11,13 @@ import structlog
 from adapters.chat.actions import Action
 from adapters.chat.board import STATUS_SECONDS
 from adapters.chat.cards import STATUS
+from adapters.chat.courier import Courier
 from adapters.chat.markdown import brief, literal, pieces
 from adapters.chat.pacing import Lane
 from adapters.chat.platform import (
     Button,
     File,
     Gone,
-    Later,
     LockedOut,
     Platform,
     Post,
@@ -122,27 +121,10 @@ class _Thread:
         await self._post(plainer, f"{key}.plain")
 
     async def _post(self, post: Post, key: str, tries: int | None = None) -> str:
-        """A post whose answer was lost is looked for before it is sent again."""
-        platform, receipt, it = self.platform, self.receipt, self.record.experiment
-        failures = itertools.count(1)
-
-        async def attempt() -> str:
-            if receipt.unsure == key:
-                after = receipt.last or platform.id_at(it.began - CLOCK_SKEW)
-                with suppress(Rejected):
-                    if found := await platform.find(it.place, post, key, after):
-                        return found
-                if next(failures) == tries:
-                    raise Rejected("it fails every time")
-            receipt.unsure = key
-            await self._save()
-            try:
-                return await platform.post(it.place, post, key)
-            except Later:
-                receipt.unsure = None
-                raise
-
-        receipt.last, receipt.unsure = await self._lane("post").call(attempt), None
+        receipt, it = self.receipt, self.record.experiment
+        after = receipt.last or self.platform.id_at(it.began - CLOCK_SKEW)
+        courier = Courier(self.record.store, self.platform, f"experiment:{it.id}", receipt, after)
+        receipt.last, receipt.unsure = await courier.post(it.place, post, key, tries), None
         return receipt.last
 
     async def _edit(self, card: Post) -> None:
@@ -157,7 +139,7 @@ class _Thread:
             shown.digest = card.text
 
     async def _save(self) -> None:
-        await self.receipt.save(self.record.store, f"experiment:{self.record.experiment.id}")
+        await self.receipt.save(self.record.store)
 
     def _lane(self, kind: str) -> Lane:
         return Lane(self.record.store, self.record.experiment.place, kind)

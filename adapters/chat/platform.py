@@ -1,5 +1,6 @@
 """All that a chat platform has to provide. Everything else is written once, against this."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -102,6 +103,23 @@ class Said:
     attachments: tuple[Attachment, ...] = ()
 
 
+@dataclass(frozen=True)
+class Sent:
+    """A message of ours. It is a copy of any post that it shares a mark with."""
+
+    id: str
+    marks: frozenset[str]
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def order(message: str) -> tuple[int, str]:
+    """On both platforms, ids grow with time."""
+    return len(message), message
+
+
 Answers = dict[str, list[str]]  # a form's field -> its text, or the options chosen
 
 # What can go wrong
@@ -162,10 +180,16 @@ class Platform(Protocol):
     async def post(self, place: Place, post: Post, key: str) -> str:
         """Returns the message's id. `key` is the same each time that one post is tried."""
 
-    async def find(self, place: Place, post: Post, key: str, after: str) -> str | None:
-        """The id of a post that may or may not have arrived, after the message `after`."""
+    def marks(self, place: Place, post: Post, key: str) -> frozenset[str]:
+        """What the post could be known by, once it has arrived. They are stored, so are short."""
+
+    async def sent(self, place: Place, after: str) -> list[Sent]:
+        """Our messages after the message `after`."""
 
     async def edit(self, place: Place, message: str, post: Post) -> None: ...
+
+    async def delete(self, place: Place, message: str) -> None:
+        """Only for a message of ours, which takes no permission beyond that to post it."""
 
     async def page(self, place: Place, cursor: str | None) -> tuple[list[Said], str | None]:
         """Part of a thread, oldest first, and where to go on from if there is more."""

@@ -1,14 +1,12 @@
-"""Gets one post into a thread exactly once, in the best form that the platform will take."""
+"""Gets a post into a meeting's thread, in the best form that the platform will take."""
 
-import itertools
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import structlog
 
 from adapters.chat.cards import withheld
-from adapters.chat.pacing import Lane
-from adapters.chat.platform import Gone, Later, Platform, Post, Rejected
+from adapters.chat.courier import Courier
+from adapters.chat.platform import Gone, Platform, Post, Rejected
 from adapters.chat.receipt import Receipt
 from bot.meeting.values import Place
 from bot.runtime.log import Log
@@ -44,39 +42,18 @@ class Sender:
         raise Gone(f"Every post is refused here ({why}).")
 
     async def once(self, place: Place, post: Post, key: str, tries: int | None = None) -> str:
-        """A post whose answer was lost is looked for before it is sent again."""
-        receipt, failures = self.receipt, itertools.count(1)
-
-        async def attempt() -> str:
-            if receipt.unsure == key:
-                if found := await self._find(place, post, key):
-                    return found
-                if next(failures) == tries:
-                    raise Rejected("it fails every time")
-            receipt.unsure = key
-            await self.save()
-            try:
-                return await self.platform.post(place, post, key)
-            except (Later, Rejected):
-                receipt.unsure = None
-                raise
-
-        message = await Lane(self.store, place, "post").call(attempt)
+        receipt, first = self.receipt, self.log.entries[0]
+        after = receipt.last or first.once or self.platform.id_at(first.time - CLOCK_SKEW)
+        courier = Courier(self.store, self.platform, self.log.id, receipt, after)
+        message = await courier.post(place, post, key, tries)
         if place == self.log.state.place:
             receipt.last = message
         return message
 
     async def done(self, key: str) -> None:
         self.receipt.done.append(key)
-        self.receipt.unsure = None
+        self.receipt.unsure, self.receipt.marks, self.receipt.arrived = None, frozenset(), ""
         await self.save()
 
     async def save(self) -> None:
-        await self.receipt.save(self.store, self.log.id)
-
-    async def _find(self, place: Place, post: Post, key: str) -> str | None:
-        with suppress(Rejected):  # where we may not look, twice is better than never
-            first = self.log.entries[0]
-            after = self.receipt.last or first.once or self.platform.id_at(first.time - CLOCK_SKEW)
-            return await self.platform.find(place, post, key, after)
-        return None
+        await self.receipt.save(self.store)

@@ -12,7 +12,7 @@ from typing import Any
 import discord
 
 from adapters.chat.markdown import Dialect, literal
-from adapters.chat.platform import Attachment, Face, Gone, Post, Rejected, Said
+from adapters.chat.platform import Attachment, Face, Gone, Post, Rejected, Said, Sent, digest
 from adapters.discord import components, transport
 from adapters.discord.messages import said
 from adapters.discord.permissions import lacking
@@ -103,17 +103,23 @@ class DiscordApi:
                 message = face and await self._as_agent(place, post.text, face)
                 return message or await self._as_bot(place, post, key)
 
-    async def find(self, place: Place, post: Post, key: str, after: str) -> str | None:
-        """A webhook's post can carry no key, so it is known by its text."""
-        texts = {post.text.strip(), self._content(place, post).strip()}
-        actions = {button.action for button in post.buttons}
+    def marks(self, place: Place, post: Post, key: str) -> frozenset[str]:
+        """A webhook's post can carry no key, so it is known by its text, and a card by a button."""
+        texts = (post.text.strip(), self._content(place, post).strip())
+        return frozenset(map(digest, [*texts, *(button.action for button in post.buttons)]))
+
+    async def sent(self, place: Place, after: str) -> list[Sent]:
+        found = list[Sent]()
         while messages := await self._after(place, after or "0"):
-            for message in messages:
-                ours = message.webhook_id or message.author == self._client.user
-                if ours and (message.content.strip() in texts or actions & _actions(message)):
-                    return str(message.id)
+            found += filter(None, map(self.as_sent, messages))
             after = str(messages[-1].id)
-        return None
+        return found
+
+    def as_sent(self, message: discord.Message) -> Sent | None:
+        if not (message.webhook_id or message.author == self._client.user):
+            return None
+        marks = map(digest, [message.content.strip(), *_actions(message)])
+        return Sent(str(message.id), frozenset(marks))
 
     async def edit(self, place: Place, message: str, post: Post) -> None:
         # A partial message's edit leaves previews off, where a full message's turns them on.
@@ -128,6 +134,14 @@ class DiscordApi:
                         raise
                     await self._client.http.edit_channel(place.thread, archived=False)
                     await target.edit(content=post.text, view=view, allowed_mentions=NOBODY)
+
+    async def delete(self, place: Place, message: str) -> None:
+        """A webhook deletes its own posts. The bot would need Manage Messages to do it."""
+        with translated("Manage Webhooks"):
+            if not place.direct and (webhook := await self._webhooks.of(int(place.channel))):
+                with suppress(discord.NotFound):
+                    return await webhook.delete_message(int(message), thread=_thread(place))
+            await self._channel(place).get_partial_message(int(message)).delete()
 
     async def page(self, place: Place, cursor: str | None) -> tuple[list[Said], str | None]:
         messages = await self._after(place, cursor or "0")
@@ -156,7 +170,7 @@ class DiscordApi:
                     text,
                     username=username(face),
                     avatar_url=avatar(face),
-                    thread=discord.Object(place.thread) if place.thread else discord.utils.MISSING,
+                    thread=_thread(place),
                     allowed_mentions=NOBODY,
                     suppress_embeds=True,
                     wait=True,
@@ -221,10 +235,14 @@ def under(place: Place, message: str) -> Place:
     return place if place.direct else replace(place, thread=place.thread or message)
 
 
+def _thread(place: Place) -> discord.Object:
+    return discord.Object(place.thread) if place.thread else discord.utils.MISSING
+
+
 def _ids(entries: Sequence[str]) -> list[int]:
     return [int(each.removeprefix("discord:")) for each in entries if each.startswith("discord:")]
 
 
-def _actions(message: discord.Message) -> set[str | None]:
+def _actions(message: discord.Message) -> list[str]:
     rows = (row for row in message.components if isinstance(row, discord.ActionRow))
-    return {child.custom_id for row in rows for child in row.children}
+    return [child.custom_id for row in rows for child in row.children if child.custom_id]

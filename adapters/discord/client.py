@@ -15,6 +15,7 @@ from discord import app_commands
 
 from adapters.chat import clicks, mentions, submissions
 from adapters.chat.actions import PREFIX
+from adapters.chat.copies import Copies
 from adapters.chat.desk import Desk
 from adapters.chat.platform import Heard, Platform, Post, Trouble
 from adapters.discord import components, slash
@@ -61,14 +62,13 @@ class Client(discord.Client):
                 await asyncio.sleep(2 ** min(attempt, 12))
 
     async def on_message(self, message: discord.Message) -> None:
-        if message.author.bot or message.webhook_id or message.type not in FROM_PEOPLE:
+        if sent := self.api.as_sent(message):
+            return await Copies(self._desk.store, self.api, await self._place(message)).hear(sent)
+        if message.author.bot or message.type not in FROM_PEOPLE:
             return None
         text, times = self._mention(message).subn("", message.content)
         mentioned = bool(times) or not message.guild
-        channel: object = message.channel
-        if message.guild and isinstance(channel, discord.PartialMessageable):
-            channel = await self.fetch_channel(channel.id)  # a thread that was archived
-        here = place_of(channel, message.channel.id, direct=not message.guild)
+        here = await self._place(message)
         if not (mentioned or here.thread):
             return None
         if mentioned and (missing := self.api.lacking(here)):
@@ -104,6 +104,12 @@ class Client(discord.Client):
 
     async def on_error(self, event: str, /, *_: Any, **__: Any) -> None:
         logger.exception("What Discord sent could not be handled", kind=event)
+
+    async def _place(self, message: discord.Message) -> Place:
+        channel: object = message.channel
+        if message.guild and isinstance(channel, discord.PartialMessageable):
+            channel = await self.fetch_channel(channel.id)  # a thread that was archived
+        return place_of(channel, message.channel.id, direct=not message.guild)
 
     def _mention(self, message: discord.Message) -> re.Pattern[str]:
         """People who type our name are often offered the role that Discord made for us."""

@@ -23,7 +23,7 @@ GONE = {
     160005: "Its thread is locked.",
 }
 
-MESSAGES = re.compile(r"/channels/\d+/messages(/\d+)?$|/webhooks/\d+/[^/]+$")
+MESSAGES = re.compile(r"/channels/\d+/messages(/\d+)?$|/webhooks/\d+/[^/]+(/messages/\d+)?$")
 
 
 def single_attempts() -> aiohttp.TraceConfig:
@@ -31,7 +31,7 @@ def single_attempts() -> aiohttp.TraceConfig:
     rate limit while holding a lock. It has no switch for either, so this raises past its loop."""
 
     def is_ours(method: str, url: URL) -> bool:
-        return method in ("POST", "PATCH") and MESSAGES.search(url.path) is not None
+        return method in ("POST", "PATCH", "DELETE") and MESSAGES.search(url.path) is not None
 
     async def answered(_: Any, __: Any, call: aiohttp.TraceRequestEndParams) -> None:
         response = call.response

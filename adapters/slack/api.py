@@ -24,8 +24,11 @@ from adapters.chat.platform import (
     Post,
     Rejected,
     Said,
+    Sent,
     Trouble,
     Unclear,
+    digest,
+    order,
 )
 from adapters.slack import blocks
 from adapters.slack.blocks import Json
@@ -132,29 +135,31 @@ class SlackApi:
             )
         if place.thread and not answer["message"].get("thread_ts"):
             # Slack takes a reply to a deleted thread, and puts it in the channel.
-            with suppress(Trouble), translated():
-                await self.client.chat_delete(channel=place.channel, ts=answer["ts"])
+            with suppress(Trouble):
+                await self.delete(place, answer["ts"])
             raise Gone(DELETED)
         return str(answer["ts"])
 
-    async def find(self, place: Place, post: Post, key: str, after: str) -> str | None:
-        """By the key in its metadata or file's name or, should Slack drop that, by its text."""
-        cursor, text = None, blocks.content(post)["text"]
+    def marks(self, place: Place, post: Post, key: str) -> frozenset[str]:
+        """The key in its metadata or file's name or, should Slack drop that, its text."""
+        return frozenset([key] if post.file else [key, digest(blocks.content(post)["text"])])
+
+    async def sent(self, place: Place, after: str) -> list[Sent]:
+        cursor, found = None, list[Sent]()
         while True:
             messages, cursor = await self._history(place, cursor, oldest=after or None)
-            for message in messages:
-                tagged = message.get("metadata", {}).get("event_payload", {}).get("key")
-                names = (file.get("name", "") for file in message.get("files", []))
-                same = not tagged and "bot_id" in message and message.get("text") == text
-                named = any(name.startswith(f"{key}-") for name in names)
-                if tagged == key or named or (same and not post.file and message["ts"] > after):
-                    return str(message["ts"])
+            # A thread's first message comes whatever was asked for.
+            found += (as_sent(each) for each in messages if order(each["ts"]) > order(after))
             if not cursor:
-                return None
+                return [each for each in found if each.marks]
 
     async def edit(self, place: Place, message: str, post: Post) -> None:
         with translated():
             await self.client.chat_update(channel=place.channel, ts=message, **blocks.content(post))
+
+    async def delete(self, place: Place, message: str) -> None:
+        with translated():
+            await self.client.chat_delete(channel=place.channel, ts=message)
 
     async def page(self, place: Place, cursor: str | None) -> tuple[list[Said], str | None]:
         messages, cursor = await self._history(place, cursor)
@@ -222,8 +227,8 @@ class SlackApi:
             )
         for _ in range(SHARE_SECONDS):
             with suppress(Later, Unclear):
-                if message := await self.find(place, post, key, ""):
-                    return message
+                if shared := [each for each in await self.sent(place, "") if key in each.marks]:
+                    return shared[0].id
             await asyncio.sleep(1)
         raise Rejected("Slack took the file, and did not share it")
 
@@ -257,6 +262,16 @@ class SlackApi:
             await self.plain(text),
             tuple(map(_attachment, message.get("files", []))),
         )
+
+
+def as_sent(message: Json) -> Sent:
+    """A message that can't be ours has no marks."""
+    marks = [file.get("name", "").partition("-")[0] for file in message.get("files", [])]
+    if key := message.get("metadata", {}).get("event_payload", {}).get("key"):
+        marks.append(str(key))
+    elif "bot_id" in message:
+        marks.append(digest(message.get("text", "")))
+    return Sent(message["ts"], frozenset(marks))
 
 
 def forwarded(message: Json) -> list[Json]:

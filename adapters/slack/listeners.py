@@ -15,11 +15,12 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 
 from adapters.chat import clicks, mentions, submissions
 from adapters.chat.actions import PREFIX
+from adapters.chat.copies import Copies
 from adapters.chat.desk import Desk
 from adapters.chat.forms import start_form
 from adapters.chat.platform import Heard
 from adapters.slack import blocks
-from adapters.slack.api import SlackApi, forwarded
+from adapters.slack.api import SlackApi, as_sent, forwarded
 from adapters.slack.blocks import Json
 from adapters.slack.exchange import SlackExchange, whisper
 from adapters.slack.manifest import FORK
@@ -39,6 +40,7 @@ class Listeners:
     def __init__(self, api: SlackApi, desk: Desk, user_id: str) -> None:
         self._api = api
         self._desk = desk
+        self._user_id = user_id
         self._mention = re.compile(rf"<@{user_id}(\|[^>]*)?>[,:，：]?")
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -101,7 +103,10 @@ class Listeners:
             return await mentions.thread_deleted(
                 self._desk, _place(channel, event["message"]["ts"])
             )
-        if subtype not in FROM_PEOPLE or "bot_id" in event or "edited" in event:
+        if "bot_id" in event or event.get("user") == self._user_id:
+            place = _place(channel, event.get("thread_ts", ""))
+            return await Copies(self._desk.store, self._api, place).hear(as_sent(event))
+        if subtype not in FROM_PEOPLE or "edited" in event:
             return None
         in_thread = event.get("thread_ts", event["ts"]) != event["ts"]
         place = _place(channel, event.get("thread_ts") or event["ts"])

@@ -5,7 +5,7 @@ from typing import Any
 SCOPES = {
     "app_mentions:read": "hear a mention",
     "channels:history": "hear replies, and read a thread, in public channels",
-    "chat:write": "post and edit",
+    "chat:write": "post, edit, and delete a post that was doubled",
     "chat:write.customize": "post under each agent's name and picture",
     "commands": "offer /greenroom",
     "files:read": "read attached text files",

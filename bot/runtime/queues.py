@@ -26,7 +26,7 @@ logger = structlog.get_logger()
 # A job returns the length of the log that it has dealt with, or None to be tried again later.
 Job = Callable[[Log], Awaitable[int | None]]
 
-SLOTS = 5000  # jobs mostly wait, on a model or a platform
+SLOTS = 5000  # wake-ups that are taken at once
 SWEEP_SECONDS = 1
 WAKE_AT, LONGEST_GAP = (1, 3, 7), 16  # in sweeps
 PAUSE_AFTER_ERROR = 5
@@ -59,7 +59,7 @@ class Queues:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._dockets: dict[str, Docket] = {}
-        self._jobs: dict[str, tuple[Job, asyncio.Event]] = {}
+        self._starters: dict[str, Callable[[str], object]] = {}
         self._too_new: set[str] = set()  # left to a process that can read them
         self._sweeps = defaultdict[str, dict[str, int]](dict)  # that each has sat unattended
         self._opening = asyncio.Lock()
@@ -81,7 +81,6 @@ class Queues:
     async def work(self, queue: str, job: Job) -> None:
         """Runs until cancelled. Jobs are then cancelled too, and stay due for another process."""
         leaving = asyncio.Event()
-        self._jobs[queue] = job, leaving
         docket = await self._docket(queue)
         worker = Worker(
             docket,
@@ -91,8 +90,14 @@ class Queues:
             schedule_automatic_tasks=False,
         )
 
+        async def attend(conversation: str) -> None:
+            work = partial(self._attend, queue, conversation, job)
+            with suppress(RedisError):  # it stays due
+                await unless(leaving.wait(), under_lease(self._store, queue, conversation, work, 1))
+
         async def run() -> None:
-            async with worker:  # leaving it waits for the jobs
+            async with asyncio.TaskGroup() as jobs, worker:
+                self._starters[queue] = lambda conversation: jobs.create_task(attend(conversation))
                 taking = asyncio.create_task(worker.run_forever())
                 while not (leaving.is_set() or taking.done()):
                     await self._sweep(queue)
@@ -153,11 +158,9 @@ class Queues:
         """Also for a queue that this process only wakes, such as another platform's."""
 
         async def attend(conversation: str) -> None:
-            job, leaving = self._jobs[queue]
-            work = partial(self._attend, queue, conversation, job)
-            leased = under_lease(self._store, queue, conversation, work, 1)
-            if await unless(leaving.wait(), leased) is None and not leaving.is_set():
-                logger.warning("A lease ran out during its work", conversation=conversation)
+            """Only starts the job: after a break with Redis, Docket takes no more work until all
+            of its own tasks have ended."""
+            self._starters[queue](conversation)
 
         async def ring(conversation: str, retry: Retry = RETRY) -> None:
             """Once it is due, the sweep sees to it that the timer is not lost."""

@@ -3,6 +3,8 @@
 import asyncio
 import signal
 
+import pytest
+
 from tests.doubles.model import Say
 from tests.support import LEASE, eventually
 
@@ -163,3 +165,44 @@ async def test_sigterm_lets_a_write_finish(team, chat, model):
     await team.spawn()
     await team.ended(thread)
     assert "migrated" in model.requests[-1].text
+
+
+@pytest.mark.parametrize("then", [signal.SIGCONT, signal.SIGKILL], ids=["wakes", "is killed"])
+async def test_a_suspended_replicas_late_post_is_deleted(team, chat, then):
+    late = chat.hold("post", after=1)
+    sleeper = await team.spawn()
+    thread = await team.mention("Shard?")
+    await eventually(lambda: late.act)
+    sleeper.send_signal(signal.SIGSTOP)
+    await team.serve()
+    await team.ended(thread)
+    before = chat.thread(thread)
+
+    await late.land()
+    assert len(team.find(thread, "Point 1 from Ada.")) == 2
+    sleeper.send_signal(then)
+    await eventually(lambda: len(chat.thread(thread)) == len(before))
+    assert chat.thread(thread) == before
+
+
+async def test_a_suspended_replicas_late_edit_is_put_right(team, chat, model):
+    team.folder.space(critic="human")
+    sleeper = await team.spawn()
+    thread = await team.mention("Shard?")
+    review, status = await team.card(thread, "Accept"), await team.card(thread, "Stop")
+    await eventually(lambda: "waiting for a critic" in status.text)
+    late = chat.hold("edit")
+    await chat.click(team.kim, status, "Pause")
+    await eventually(lambda: late.act)
+    sleeper.send_signal(signal.SIGSTOP)
+    await team.serve()
+    await eventually(lambda: "Resume" in status.buttons)
+    await team.mention("stop", thread=thread)
+    await team.ended(thread, "was stopped")
+    await eventually(lambda: not review.buttons)
+
+    await late.land()
+    assert status.buttons == ["Resume", "Stop"]
+    sleeper.send_signal(signal.SIGCONT)
+    await eventually(lambda: not status.buttons)
+    assert "stopped by Kim" in status.text

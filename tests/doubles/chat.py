@@ -132,6 +132,13 @@ class Chat(ABC):
         """
 
     @abstractmethod
+    def hold(self, call, *, after=0, times_out=False):
+        """Returns a `Held`: one call, which takes effect only when the test lets it land.
+
+        It has no answer until then or, with `times_out`, a 504 at once.
+        """
+
+    @abstractmethod
     async def delete_thread(self, thread, *, event=True):
         """`event=False`: the app misses the event, and can learn of it only from its calls."""
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from aiohttp import web
 
@@ -21,14 +21,32 @@ class Fault:
     until: float = 0  # when the latest 429 runs out
 
 
+@dataclass
+class Held:
+    """A call that has no effect until `land` is awaited."""
+
+    call: str
+    after: int
+    times_out: bool
+    act: object = None  # known once the call has come
+    answer: asyncio.Future = field(default_factory=asyncio.Future)
+
+    async def land(self):
+        self.answer.set_result(await self.act())
+
+
 class Faults:
     def __init__(self, violations):
         self.violations = violations
-        self.planned = []
+        self.planned, self.held = [], []
 
     def add(self, call, fault, *, times=1, after=0, channel=None, seconds=1):
         assert fault in KINDS, f"{fault!r} is not one of {KINDS}"
         self.planned.append(Fault(call, fault, times, after, channel, seconds))
+
+    def hold(self, call, *, after=0, times_out=False):
+        self.held.append(Held(call, after, times_out))
+        return self.held[-1]
 
     async def serve(self, request, call, channel, *, act, limited):
         """Answers with `await act()`, unless a fault is due.
@@ -36,6 +54,11 @@ class Faults:
         `channel` is the parent channel if the call is about a thread. `limited(seconds)` makes
         the platform's own 429.
         """
+        for held in (holds := [each for each in self.held if each.call == call]):
+            held.after -= 1
+        if held := next((each for each in holds if each.after == -1), None):
+            held.act = act
+            return web.Response(status=504) if held.times_out else await held.answer
         faults = [f for f in self.planned if f.call == call and f.channel in (None, channel)]
         now = time.monotonic()
         wait = max((f.until - now for f in faults), default=0)

@@ -179,6 +179,9 @@ class Discord(Chat):
     def fail(self, call, fault, **how):
         self.server.faults.add(call, fault, **how)
 
+    def hold(self, call, **how):
+        return self.server.faults.hold(call, **how)
+
     def archive_thread(self, thread):
         self.world.set_thread(int(thread), archived=True)
 

@@ -213,6 +213,9 @@ class Slack(Workspace):
         """`call` may also be any other method's name. Retry-After comes in whole seconds."""
         self.faults.add(call, fault, **plan)
 
+    def hold(self, call, **plan):
+        return self.faults.hold(call, **plan)
+
     async def delete(self, message):
         """Deletes one message. A root with replies leaves a tombstone, which still takes more."""
         await self._announce(self.remove(self.posts[message.id]))

@@ -13,6 +13,7 @@ RESPONSE_URL_USES = 5
 CALLS = {
     "chat.postMessage": "post",
     "chat.update": "edit",
+    "chat.delete": "delete",
     "conversations.history": "history",
     "conversations.replies": "history",
     "files.completeUploadExternal": "upload",  # the step that people can see
