@@ -1,0 +1,60 @@
+"""The guards that `--without` takes out of the replicas. Importing Greenroom is left to each."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+from unittest.mock import AsyncMock, patch
+
+
+class Guard(NamedTuple):
+    patch: Callable
+    promise: str  # that breaks without it
+
+
+def conditional_append():
+    from bot.runtime import log
+
+    script = log.APPEND
+    for old, new in [("~= tonumber(ARGV[2])", "< 0"), ("'0-' .. (ARGV[2] + 1)", "'0-*'")]:
+        assert script.count(old) == 1, f"the script no longer holds {old}"
+        script = script.replace(old, new)
+    return patch.object(log, "APPEND", script)
+
+
+def write_once():
+    from bot.meeting import fold_uses
+
+    changed = fold_uses._changed
+
+    def forgetting_the_intent(state, use, began=False, **changes):
+        return changed(state, use, **changes)
+
+    return patch.object(fold_uses, "_changed", forgetting_the_intent)
+
+
+def approval():
+    def anyone(state, use, standing):
+        return standing.policy.approvers[0]
+
+    return patch("bot.meeting.approvals.listing", anyone)
+
+
+def cap():
+    return patch("bot.runtime.caps.pots_for", lambda *_: [])
+
+
+def looking():
+    return patch("adapters.chat.courier.Courier._find", AsyncMock(return_value=None))
+
+
+def deletion():
+    return patch("adapters.chat.copies.Copies.hear", AsyncMock())
+
+
+GUARDS = {
+    "conditional-append": Guard(conditional_append, "turns"),
+    "write-once": Guard(write_once, "write-once"),
+    "approval": Guard(approval, "approval"),
+    "cap": Guard(cap, "cap"),
+    "looking": Guard(looking, "posts"),
+    "deletion": Guard(deletion, "posts"),
+}
