@@ -4,6 +4,7 @@ import asyncio
 import itertools
 from collections.abc import Awaitable, Callable
 from functools import partial
+from math import ceil
 from typing import Any, TypeVar
 
 from bot.errors import Mistake
@@ -15,6 +16,7 @@ from bot.llm.failures import ModelFailure
 from bot.llm.meter import Meter
 from bot.llm.tokens import TokenCounter
 from bot.llm.wire import Completion, Usage
+from bot.meeting.limits import FIRST_MARGIN
 from bot.secrets import Secrets
 from bot.text import shorten
 
@@ -121,7 +123,7 @@ class Calls:
         attempt: Callable[[], Awaitable[tuple[T, Usage | None, str]]],
     ) -> T:
         meter = self._meter
-        call = await meter.reserve(target.model, target.price, prompt, cap)
+        call = await meter.reserve(target.model, target.price, ceil(prompt * FIRST_MARGIN), cap)
         try:
             result, usage, written = await attempt()
         except BaseException as error:

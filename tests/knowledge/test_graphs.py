@@ -37,6 +37,7 @@ async def test_each_try_is_reserved_and_settled(calls, model):
     account = Account()
     assert await calls(account).complete(ASKED, None) == "Ann"
     assert (account.settled, account.lost) == ({0: (0, 0, False), 2: (7, 1, True)}, [1])
+    assert {prompt for _, _, prompt, _ in account.reserved} == {11}  # the server may count more
 
 
 async def test_after_a_refusal_no_call_begins(calls, model):
