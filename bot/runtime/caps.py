@@ -14,12 +14,22 @@ from bot.errors import Mistake, Refused
 from bot.meeting.limits import WARN_AT
 from bot.meeting.state import State
 from bot.meeting.values import ALERT, FREE, Allowance, Price, Reason
-from bot.runtime.ledger import DEPLOYMENT, KEPT_SECONDS, Period, Pot, Short, balance, sheet
+from bot.runtime.ledger import (
+    DEPLOYMENT,
+    HOLD_SECONDS,
+    KEPT_SECONDS,
+    Balance,
+    Period,
+    Pot,
+    Short,
+    balance,
+    charged,
+    sheet,
+)
 from bot.text import money, named
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 150  # for others' calls to land, and give back most of what they reserved
 REMEDIES: dict[Period, str] = {
     "day": "It starts anew at 00:00 UTC; or raise it under 'caps' in greenroom.yaml.",
     "month": "It starts anew on the 1st, in UTC; or raise it under 'caps' in greenroom.yaml.",
@@ -85,8 +95,11 @@ def priced(
 
 
 async def within_caps(reserve: Callable[[int], Awaitable[T]], cap: int, least: int) -> T:
-    """Tries with a reply of `cap` tokens or, near a cap, what remains, down to `least`."""
-    deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.05
+    """Tries with a reply of `cap` tokens or, near a cap, what remains, down to `least`.
+
+    First it waits for others' calls to land, and give back most of what they reserved.
+    """
+    deadline, pause = time.monotonic() + HOLD_SECONDS, 0.05
     while True:
         try:
             return await reserve(cap)
@@ -115,13 +128,18 @@ def _room(short: Short, tokens: int, cost: int) -> tuple[int, Reason]:
 async def warnings(redis: Redis, pots: Sequence[Pot]) -> AsyncIterator[str]:
     """One for each cap and period, whichever replica first finds it nearly spent."""
     for pot in pots:
-        now = await balance(redis, pot.key, pot.account)
-        spent = now.tokens - now.held_tokens, now.cost - now.held_cost
-        share = max(
-            part / most if most else 0 for part, most in zip(spent, pot.allowance, strict=True)
-        )
+        if _share(await charged(redis, pot.key, pot.account), pot) < WARN_AT:
+            continue
         note = keys.note(
             f"warned:{pot.key}:{pot.account}:{pot.allowance.tokens}:{pot.allowance.cost}"
         )
+        if await redis.exists(note):
+            continue
+        share = _share(await balance(redis, pot.key, pot.account), pot)
         if share >= WARN_AT and await redis.set(note, 1, nx=True, ex=KEPT_SECONDS // 10):
             yield f"{pot.name}: {share:.0%} is spent."
+
+
+def _share(now: Balance, pot: Pot) -> float:
+    spent = now.tokens - now.held_tokens, now.cost - now.held_cost
+    return max(part / most if most else 0 for part, most in zip(spent, pot.allowance, strict=True))

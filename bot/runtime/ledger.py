@@ -1,8 +1,9 @@
 """What each person, channel and the deployment have spent, by day and by month in UTC.
 
-An account holds four numbers: the tokens and the money that are charged, and how much of each is
-only reserved for calls in flight. A log's append moves them in the same script, so that neither a
-race nor a crash can come between a reservation and its charge.
+An account holds the tokens and the money that are charged, reservations included. A log's append
+moves them in the same script, so that neither a race nor a crash can come between a reservation and
+its charge. A hold says that a reservation may yet be given back. It lapses, since the call's
+process may be gone, and no cap depends on it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,39 +21,75 @@ from bot.meeting.values import Allowance
 
 DEPLOYMENT = "deployment"
 KEPT_SECONDS = 400 * 24 * 3600
+HOLDS = keys.note("holds")  # sorted set: calls in flight, by when their holds lapse
+HOLD_SECONDS = 150
 
 Period = Literal["day", "month"]
 
-# Returns nothing, or else the number and the balance of a pot that the moves would overdraw.
-BOOK = """
+_READ = (
+    f"local holds, hold_seconds, kept_seconds = '{HOLDS}', {HOLD_SECONDS}, {KEPT_SECONDS}"
+    + """
 local function numbers(stored)
-  local a, b, c, d = string.match(stored or '0 0 0 0', '(%S+) (%S+) (%S+) (%S+)')
-  return a + 0, b + 0, c + 0, d + 0
+  local tokens, cost = string.match(stored or '0 0', '(%S+) (%S+)')
+  return tokens + 0, cost + 0
 end
+local function balance(key, account)
+  local tokens, cost = numbers(redis.call('HGET', key, account))
+  local found = {tokens, cost, 0, 0}
+  for _, hold in ipairs(redis.call('ZRANGEBYSCORE', holds, redis.call('TIME')[1], '+inf')) do
+    local sheets, held_tokens, held_cost = unpack(cjson.decode(hold))
+    for _, sheet in ipairs(sheets) do
+      for _, each in ipairs(sheet[1] == key and sheet[2] or {}) do
+        if each == account then
+          found[3], found[4] = found[3] + held_tokens, found[4] + held_cost
+        end
+      end
+    end
+  end
+  return found
+end
+"""
+)
+BALANCE = f"{_READ}return balance(KEYS[1], ARGV[1])"
+
+# Returns nothing, or else the number and the balance of a pot that the moves would overdraw.
+BOOK = (
+    _READ
+    + """
 local function book(booking)
   if booking == '' then return end
-  local pots, moves, seconds = unpack(cjson.decode(booking))
+  local pots, moves = unpack(cjson.decode(booking))
   for n, pot in ipairs(pots) do
-    local stored = redis.call('HGET', pot[1], pot[2]) or '0 0 0 0'
-    local tokens, cost = numbers(stored)
-    tokens, cost = tokens + moves[1][3], cost + moves[1][4]
+    local tokens, cost = numbers(redis.call('HGET', pot[1], pot[2]))
+    tokens, cost = tokens + moves[1][2], cost + moves[1][3]
     if (pot[3] >= 0 and tokens > pot[3]) or (pot[4] >= 0 and cost > pot[4]) then
-      return {n - 1, stored}
+      return {n - 1, balance(pot[1], pot[2])}
     end
   end
   for _, move in ipairs(moves) do
-    local stored, changed = redis.call('HMGET', move[1], unpack(move[2])), {}
-    for n, account in ipairs(move[2]) do
-      local a, b, c, d = numbers(stored[n])
-      a, b, c, d = a + move[3], b + move[4], c + move[5], d + move[6]
-      changed[2 * n - 1], changed[2 * n] = account, string.format('%d %d %d %d', a, b, c, d)
+    local sheets, more_tokens, more_cost, step, hold = unpack(move)
+    for _, sheet in ipairs(sheets) do
+      local stored, changed = redis.call('HMGET', sheet[1], unpack(sheet[2])), {}
+      for n, account in ipairs(sheet[2]) do
+        local tokens, cost = numbers(stored[n])
+        changed[2 * n - 1] = account
+        changed[2 * n] = string.format('%d %d', tokens + more_tokens, cost + more_cost)
+      end
+      if redis.call('HSET', sheet[1], unpack(changed)) > 0 then
+        redis.call('EXPIRE', sheet[1], kept_seconds)
+      end
     end
-    if redis.call('HSET', move[1], unpack(changed)) > 0 then
-      redis.call('EXPIRE', move[1], seconds)
+    if step == 'hold' then
+      local lapses = redis.call('TIME')[1] + hold_seconds
+      redis.call('ZADD', holds, lapses, cjson.encode({sheets, unpack(hold)}))
+      redis.call('EXPIRE', holds, hold_seconds)
+    elseif step == 'release' and redis.call('EXISTS', holds) == 1 then
+      redis.call('ZREM', holds, cjson.encode({sheets, unpack(hold)}))
     end
   end
 end
 """
+)
 
 
 class Balance(NamedTuple):
@@ -105,33 +142,35 @@ class Short(Exception):
 class Booking:
     """The moves that some events make in the ledger."""
 
-    def __init__(self, pots: Sequence[Pot] = ()) -> None:
-        self._pots = pots
+    def __init__(self, caller: str, pots: Sequence[Pot] = ()) -> None:
+        """A caller, such as a conversation, numbers its own calls."""
+        self._caller, self._pots = caller, pots
         self._moves: list[tuple[Any, ...]] = []
         self._reserved: e.Reserved | None = None
 
     @classmethod
-    def of(cls, state: State, events: Sequence[e.Event], pots: Sequence[Pot]) -> Self:
+    def of(cls, caller: str, state: State, events: Sequence[e.Event], pots: Sequence[Pot]) -> Self:
         """`state` is the one before the events."""
-        booking, spend = cls(pots), state.spend
+        booking, spend = cls(caller, pots), state.spend
         for event in events:
             if isinstance(event, e.Reserved):
                 booking.reserve(Payer.of(state, event), event)
             elif isinstance(event, e.Billed | e.Lost):
                 call = spend.in_flight.get(event.call) or spend.lost[event.call]
-                booking.settle(Payer.of(state, call), call, event, event.call in spend.in_flight)
+                booking.settle(Payer.of(state, call), call, event)
         return booking
 
     def reserve(self, payer: Payer, call: e.Reserved) -> None:
+        """Only those near a cap, and an experiment's progress, ever ask what is held."""
         self._reserved = call
-        self._move(payer, call, Balance(call.tokens, call.cost, call.tokens, call.cost))
+        step = "hold" if self._pots or payer.experiment else ""
+        self._move(payer, call, call.tokens, call.cost, step)
 
-    def settle(self, payer: Payer, call: e.Reserved, end: e.Billed | e.Lost, held: bool) -> None:
+    def settle(self, payer: Payer, call: e.Reserved, end: e.Billed | e.Lost) -> None:
         tokens, cost = call.tokens, call.cost
         if isinstance(end, e.Billed):
             tokens, cost = end.prompt + end.output, call.price.of(end.prompt, end.output)
-        change = tokens - call.tokens, cost - call.cost, -call.tokens * held, -call.cost * held
-        self._move(payer, call, Balance(*change))
+        self._move(payer, call, tokens - call.tokens, cost - call.cost, "release")
 
     @property
     def argument(self) -> bytes:
@@ -140,14 +179,15 @@ class Booking:
             (pot.key, pot.account, *(-1 if most is None else most for most in pot.allowance))
             for pot in (self._pots if self._reserved else ())
         ]
-        return to_json([pots, self._moves, KEPT_SECONDS]) if self._moves else b""
+        return to_json([pots, self._moves]) if self._moves else b""
 
     def short(self, answer: list[Any]) -> Short:
         assert self._reserved
-        return Short(self._pots[answer[0]], Balance.read(answer[1]), self._reserved)
+        return Short(self._pots[answer[0]], Balance(*answer[1]), self._reserved)
 
-    def _move(self, payer: Payer, call: e.Reserved, change: Balance) -> None:
-        self._moves += [(key, accounts, *change) for key, accounts in _accounts(payer, call)]
+    def _move(self, payer: Payer, call: e.Reserved, tokens: int, cost: int, step: str) -> None:
+        hold = call.tokens, call.cost, self._caller, call.call
+        self._moves.append((list(_accounts(payer, call)), tokens, cost, step, hold))
 
 
 def _accounts(payer: Payer, call: e.Reserved) -> Iterator[tuple[str, list[str]]]:
@@ -169,10 +209,16 @@ def sheet(period: Period, time: float) -> str:
 
 
 async def balances(redis: Redis, key: str) -> dict[str, Balance]:
+    """Without their holds."""
     stored: Any = await redis.hgetall(key)
     return {account: Balance.read(numbers) for account, numbers in stored.items()}
 
 
-async def balance(redis: Redis, key: str, account: str) -> Balance:
+async def charged(redis: Redis, key: str, account: str) -> Balance:
+    """Without its holds, which take a look at every call in flight."""
     stored: Any = await redis.hget(key, account)
     return Balance.read(stored)
+
+
+async def balance(redis: Redis, key: str, account: str) -> Balance:
+    return Balance(*await redis.register_script(BALANCE)([key], [account]))

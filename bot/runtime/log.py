@@ -121,7 +121,7 @@ class Log:
                 if not events:
                     return []
                 entry, queues = Entry(now, events, once), queues_for(self.state.start)
-                booking = Booking.of(self.state, events, pots)
+                booking = Booking.of(self.id, self.state, events, pots)
                 ended = may_expire(self.state.start, bool(self.state.ending), events)
                 outcome, answer = await self._redis.register_script(APPEND)(
                     [keys.log(self.id), *map(keys.due, queues)],

@@ -1,14 +1,15 @@
 """Pays for model calls outside any meeting, such as indexing documents."""
 
 import itertools
+import secrets
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.meeting import events as e
-from bot.meeting.values import UNLIMITED, Allowance, Person, Place, Price
+from bot.meeting.values import Person, Place, Price
 from bot.project import Project
-from bot.runtime.caps import budget_pot, pots_for, priced, within_caps
+from bot.runtime.caps import pots_for, priced, within_caps
 from bot.runtime.ledger import BOOK, Booking, Payer, Pot
 from bot.runtime.store import Store
 
@@ -19,22 +20,12 @@ class Tab:
     """A `Meter` under the same caps as a meeting that this person held in this place."""
 
     def __init__(
-        self,
-        project: Project,
-        store: Store,
-        place: Place,
-        by: Person,
-        purpose: str,
-        experiment: str = "",
-        budget: Allowance = UNLIMITED,
+        self, project: Project, store: Store, place: Place, by: Person, purpose: str
     ) -> None:
-        self.tokens = self.cost = 0  # charged so far
-        self._project, self._book = (
-            project,
-            store.redis.register_script(f"{BOOK}return book(ARGV[1])"),
-        )
-        self._payer = Payer(place.channel_id, by.id, NO_SPACE, purpose, experiment)
-        self._budget = budget_pot(experiment, budget)
+        self.tokens = 0  # charged so far
+        self._id, self._project = secrets.token_hex(8), project
+        self._book = store.redis.register_script(f"{BOOK}return book(ARGV[1])")
+        self._payer = Payer(place.channel_id, by.id, NO_SPACE, purpose)
         self._numbers = itertools.count()
         self._in_flight: dict[int, e.Reserved] = {}
 
@@ -47,29 +38,25 @@ class Tab:
     async def settle(
         self, call: int, prompt: int = 0, output: int = 0, counted: bool = False
     ) -> None:
-        reserved = await self._settle(e.Billed(call, prompt, output, counted))
+        await self._settle(e.Billed(call, prompt, output, counted))
         self.tokens += prompt + output
-        self.cost += reserved.price.of(prompt, output)
 
     async def lose(self, call: int) -> None:
         reserved = await self._settle(e.Lost(call))
         self.tokens += reserved.tokens
-        self.cost += reserved.cost
 
     def _pots(self) -> Sequence[Pot]:
-        return (
-            pots_for(self._project.config, self._payer.channel, self._payer.person) + self._budget
-        )
+        return pots_for(self._project.config, self._payer.channel, self._payer.person)
 
     async def _reserve(self, call: e.Reserved) -> None:
-        booking = Booking(self._pots())
+        booking = Booking(self._id, self._pots())
         booking.reserve(self._payer, call)
         if answer := await self._book(args=[booking.argument]):
             raise booking.short(answer)
         self._in_flight[call.call] = call
 
     async def _settle(self, end: e.Billed | e.Lost) -> e.Reserved:
-        booking, call = Booking(), self._in_flight.pop(end.call)
-        booking.settle(self._payer, call, end, held=True)
+        booking, call = Booking(self._id), self._in_flight.pop(end.call)
+        booking.settle(self._payer, call, end)
         await self._book(args=[booking.argument])
         return call

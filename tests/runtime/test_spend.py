@@ -1,4 +1,5 @@
 import asyncio
+import time
 from contextlib import AsyncExitStack
 
 import pytest
@@ -7,9 +8,9 @@ from bot.errors import Mistake, Refused
 from bot.llm.client import Models
 from bot.meeting import commands as c
 from bot.meeting.messages import status
-from bot.meeting.values import HERE, Price
+from bot.meeting.values import HERE, Person, Price
 from bot.runtime.driver import open_driver
-from bot.runtime.ledger import DEPLOYMENT, Balance
+from bot.runtime.ledger import DEPLOYMENT, HOLD_SECONDS, HOLDS, Balance, balance, sheet
 from bot.runtime.store import open_store
 from bot.runtime.tabs import Tab
 from bot.runtime.transcripts import transcript
@@ -24,6 +25,10 @@ PRICED = {"default": {"price": {"input": 2, "output": 10}, "reply_tokens": 300}}
 
 def cost_at(model):
     return 2 * (model.billed - model.output) + 10 * model.output
+
+
+async def today(store):
+    return await balance(store.redis, sheet("day", time.time()), DEPLOYMENT)
 
 
 def notices(log):
@@ -53,7 +58,7 @@ async def test_fifty_meetings_on_three_replicas_can_t_pass_a_cap(
         await asyncio.gather(*(drivers[n % 3].drive(log) for n, log in enumerate(logs)))
     spent, cap = (cost_at(model), 20_000) if reason == "cost_limit" else (model.billed, 6000)
     assert 0.8 * cap < spent <= cap
-    assert (await Usage.now(store)).day[DEPLOYMENT] == Balance(model.billed, cost_at(model))
+    assert await today(store) == Balance(model.billed, cost_at(model))
     assert {log.state.ending.reason for log in logs} - {"completed"} == {reason}
     assert sum("% is spent" in line for log in logs for line in notices(log)) == 1
 
@@ -80,15 +85,45 @@ async def test_every_call_is_charged_under_its_purpose(folder, meet, store, mode
     assert stats.lines[0]["cost"] == stats.lines[1]["cost"] == log.state.spend.cost / 1e6
 
 
-async def test_a_cancelled_call_stays_charged(convene, driver, store, model):
+async def test_a_cancelled_call_stays_charged(folder, convene, driver, store, model):
+    folder.config(caps={"deployment": {"day": {"tokens": 100_000}}})
     model.hold()
     driving = asyncio.create_task(driver.drive(log := await convene()))
     await eventually(lambda: model.requests)
     [call] = log.state.spend.in_flight.values()
-    assert (await Usage.now(store)).day[DEPLOYMENT] == Balance(call.tokens, 0, call.tokens)
+    assert await today(store) == Balance(call.tokens, 0, call.tokens)
     await log.submit(c.Stop(KIM))
     await driving
-    assert (await Usage.now(store)).day[DEPLOYMENT] == Balance(call.tokens)
+    assert await today(store) == Balance(call.tokens)
+
+
+@pytest.mark.parametrize("command", [("run", "duo", "Shard?"), ("doctor",)], ids=["run", "doctor"])
+async def test_a_killed_call_comes_to_count_as_spent(folder, meet, store, model, db, command):
+    folder.config(caps={"deployment": {"day": {"tokens": 100_000}}})
+    model.hold()
+    process = await folder.start(*command)
+    await eventually(lambda: model.requests)
+    process.kill()
+    await process.wait()
+    lost, _, held, _ = await today(store)
+    assert lost == held > 0
+
+    [hold] = db.zrange(HOLDS, 0, -1)
+    db.zincrby(HOLDS, -HOLD_SECONDS - 1, hold)
+    assert await today(store) == Balance(lost)
+    folder.config(caps={"deployment": {"day": {"tokens": lost + 10}}, "on_call_share": 0})
+    log = await asyncio.wait_for(meet(), HOLD_SECONDS / 2)
+    assert (log.state.ending.reason, len(model.requests)) == ("token_limit", 1)
+
+
+async def test_a_hold_counts_only_in_its_own_accounts(folder, store):
+    folder.config(caps={"person": {"day": {"tokens": 1000}}})
+    people = KIM, KIM, Person("terminal:lee", "lee")
+    tabs = [Tab(folder.project(), store, HERE, person, "knowledge") for person in people]
+    calls = [await tab.reserve("m", Price(1, 2), 100, 50) for tab in tabs]
+    await tabs[0].settle(calls[0], 10)
+    kim = await balance(store.redis, sheet("day", time.time()), f"person:{KIM.id}")
+    assert (kim, await today(store)) == (Balance(160, 210, 150, 200), Balance(310, 410, 300, 400))
 
 
 async def test_a_share_of_the_day_is_kept_for_on_call(folder, meet, store, model):
