@@ -1,5 +1,6 @@
 """What `greenroom doctor` finds, wherever it looks."""
 
+import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Literal
@@ -17,10 +18,10 @@ class Finding:
     @classmethod
     def of(cls, check: str, mistake: Mistake) -> "Finding":
         """A mistake's first sentence says what was wrong, unless the fix is all there is to say."""
-        found, _, fix = str(mistake).strip().partition(". ")
+        found, *fix = re.split(r"\.\s+|\n", str(mistake).strip(), maxsplit=1)
         if not fix:
             return cls(check, "failed", "A setting is missing or wrong.", found)
-        return cls(check, "failed", f"{found}.", fix)
+        return cls(check, "failed", f"{found}.", *fix)
 
 
 @dataclass(frozen=True)

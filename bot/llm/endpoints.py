@@ -37,13 +37,18 @@ class Endpoint:
 
 def endpoint(project: Project, name: str, stand_in: str = "") -> Endpoint:
     """The entry of that name under `models`, with what it leaves out from the environment."""
-    models, settings = project.config.models, project.settings
+    models = project.config.models
     chosen = stand_in or project.model if name == "default" else None
     if chosen and chosen in models:
         name, chosen = chosen, None
     if name != "default" and name not in models:
         raise Mistake(f"There is no model '{name}' under 'models' in greenroom.yaml. Add it.")
-    entry = models.get(name, ModelEntry())
+    return endpoint_of(project, models.get(name, ModelEntry()), chosen)
+
+
+def endpoint_of(project: Project, entry: ModelEntry, chosen: str | None = None) -> Endpoint:
+    """`chosen` stands in for the entry's own model."""
+    settings = project.settings
     model = chosen or entry.name or settings.greenroom_model
     if not model:
         raise Mistake(

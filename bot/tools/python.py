@@ -16,12 +16,21 @@ import docstring_parser
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic_core import to_json
 
+from bot.config.tools import PythonTools
 from bot.errors import Mistake
 from bot.text import clip, shorten, suggest, well_formed
 from bot.tools.tool import Result, Tool, failure
 
 T = TypeVar("T")
 Function = Callable[..., Any]
+
+
+def python_tools(name: str, source: PythonTools, folder: Path) -> list[Tool]:
+    return [
+        python_tool(name, reference, folder, write, source.timeout_seconds)
+        for reference in source.functions
+        for write in [reference.partition(":")[2] not in source.read_only]
+    ]
 
 
 def python_tool(source: str, reference: str, folder: Path, write: bool, timeout: float) -> Tool:
@@ -102,10 +111,10 @@ def _parameters(function: Function, described: dict[str, str | None]) -> type[Ba
 async def _call(function: Function, parameters: type[BaseModel], arguments: object) -> Result:
     """Only awaiting happens on the loop: validators and serializers are the project's code too."""
     try:
-        value = await _in_daemon_thread(partial(_start, function, parameters, arguments))
+        value = await in_daemon_thread(partial(_start, function, parameters, arguments))
         if inspect.isawaitable(value):
             value = await value
-        return Result("ok", well_formed(await _in_daemon_thread(partial(_as_text, value))))
+        return Result("ok", well_formed(await in_daemon_thread(partial(_as_text, value))))
     except _BadArguments as error:
         return failure("bad_arguments", clip(str(error), 2_000))
     except (Exception, SystemExit, asyncio.CancelledError) as error:
@@ -136,7 +145,7 @@ def _as_text(value: object) -> str:
         return repr(value)
 
 
-async def _in_daemon_thread(work: Callable[[], T]) -> T:
+async def in_daemon_thread(work: Callable[[], T]) -> T:
     """Python waits at exit for an executor's threads, and one of ours may hang for ever."""
     future: Future[T] = Future()
 

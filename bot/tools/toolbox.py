@@ -17,7 +17,7 @@ from bot.tools.built_in.code import code_executor
 from bot.tools.built_in.files import file_reader
 from bot.tools.built_in.images import image_generator
 from bot.tools.built_in.web import web_fetch
-from bot.tools.python import python_tool
+from bot.tools.python import python_tools
 from bot.tools.tool import Tool, Workbench
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class Toolbox:
         if not source or not _serves(source, place):
             return []
         if isinstance(source, PythonTools):
-            tools = await asyncio.to_thread(self._functions, origin, source)
+            tools = await asyncio.to_thread(python_tools, origin, source, self._project.folder)
         else:
             tools = await (await self._server(origin, source)).tools()
         # A policy under a misspelt name would leave its tool under a weaker one.
@@ -112,13 +112,6 @@ class Toolbox:
                 folder = None if place.direct else config.file_reader.folder
                 return file_reader(folder and project.folder / folder, await bench.attachments())
         return image_generator(project, bench)
-
-    def _functions(self, origin: str, source: PythonTools) -> list[Tool]:
-        return [
-            python_tool(origin, reference, self._project.folder, write, source.timeout_seconds)
-            for reference in source.functions
-            for write in [reference.partition(":")[2] not in source.read_only]
-        ]
 
     async def _server(self, name: str, config: McpServer) -> "McpSource":
         # Most meetings need no server, and the import would hold up every click for a second.

@@ -12,6 +12,7 @@ from tests.chat.team import Team
 from tests.doubles.discord import Discord
 from tests.doubles.model import Refuse
 from tests.doubles.slack import Slack
+from tests.knowledge.graphs import GraphModel
 from tests.operation.parts import on_slack
 from tests.support import KEY, PATIENCE, free_port
 
@@ -125,13 +126,17 @@ async def test_a_channel_that_greenroom_is_not_in_fails(team, chat):
         {"slack": "C0000NOWHERE", "discord": "1" * 18}[chat.name],
     )
     await chat.remove_app(left)
+    await chat.remove_app(quiet := chat.add_channel("quiet"))
     team.folder.env |= {"GREENROOM_HTTP_PORT": "1", "GREENROOM_WEBHOOK_TOKEN": "t" * 16}
     team.folder.config(
         channels={team.id(chat.channel): "duo", team.id(left): "duo"},
         alerts={"routes": [{"channel": team.id(unknown)}]},
+        schedules={
+            "daily": {"channel": team.id(quiet), "space": "duo", "topic": "?", "cron": "@daily"}
+        },
     )
     failed = having("failed", await findings(team.folder))
-    assert set(failed) == {f"Channel {team.id(left)}", f"Channel {team.id(unknown)}"}
+    assert set(failed) == {f"Channel {team.id(each)}" for each in (left, unknown, quiet)}
 
 
 @on_slack
@@ -240,3 +245,57 @@ async def test_a_tool_that_the_server_does_not_have_is_named(folder):
     folder.space(tools=["ops.rollback"])
     failed = having("failed", await findings(folder))
     assert "the space 'duo' names. Did you mean 'ops.roll_back'?" in failed["MCP server ops"]
+
+
+async def test_python_tools_are_imported_and_not_called(folder):
+    folder.write("market.py", "print('Loading')\ndef price(item: str) -> int: raise SystemExit")
+    folder.write("broken.py", "import nowhere")
+    folder.config(
+        python_tools={
+            "sound": {"functions": "market:price", "read_only": "price"},
+            "misspelt": {"functions": "market:price", "read_only": "prise"},
+            "broken": {"functions": "broken:price"},
+        }
+    )
+    done = await folder.cli("doctor", "--json", "--timeout", str(PATIENCE))
+    failed = {x["check"]: (x["found"], x["fix"]) for x in done.lines if x.get("status") == "failed"}
+    assert failed.keys() == {"Python tools misspelt", "Python tools broken"}
+    assert failed["Python tools misspelt"][1] == "Did you mean 'misspelt.price'?"
+    found, fix = failed["Python tools broken"]
+    assert (found.endswith("No module named 'nowhere'."), fix.startswith("Fix it")) == (True, True)
+
+
+async def test_a_module_that_hangs_is_given_up_on(folder):
+    folder.write("slow.py", "import time; time.sleep(600)")
+    folder.config(python_tools={"slow": {"functions": "slow:price"}})
+    done = await folder.cli("doctor", "--json", "--timeout", "1")
+    assert (done.lines[-2]["found"], done.status) == ("No answer came in 1 s.", 1)
+
+
+async def test_a_graph_s_embedding_model_is_asked_for_a_vector(folder):
+    async with GraphModel() as server:
+        base = {"type": "graphrag", "embedding_model": "vectors", "python": sys.executable}
+        folder.config(
+            models={"vectors": {"name": "embedder", "base_url": server.embedding_url}},
+            knowledge_bases={"plans": base, "lost": base | {"python": "nowhere"}, "plain": "bm25"},
+        )
+        found = await findings(folder)
+    assert (server.embedded, list(having("failed", found))) == ([["OK"]], ["Knowledge base lost"])
+    assert {"Model vectors", "Knowledge base plans"} <= having("ok", found).keys()
+
+
+@pytest.mark.parametrize(
+    ("key", "name", "status"),
+    [(KEY, "gpt-image-1", "ok"), (KEY, "other", "warning"), ("other", "gpt-image-1", "failed")],
+)
+async def test_the_image_model_is_checked_with_no_picture(folder, key, name, status):
+    async def only_lists(request):
+        assert request.path == "/models"
+        known = request.headers["Authorization"] == f"Bearer {key}"
+        return web.json_response({"data": [{"id": name}]}, status=200 if known else 401)
+
+    async with answering(only_lists) as url:
+        folder.env["OPENAI_BASE_URL"] = url
+        folder.config(models={"default": name})
+        folder.space(tools=["image_generator"])
+        assert (await findings(folder))["Image model"].status == status

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from adapters.findings import Check, Finding
 from adapters.http import alerts
 from bot.config import Config
+from bot.meeting.values import TERMINAL
 from bot.project import Project
 
 NO_TOKENS = (
@@ -43,7 +44,9 @@ def _channels(config: Config) -> dict[str, list[str]]:
     """Every channel that the config names, by platform."""
     named = {*config.channels, *config.approvals.channels, *config.caps.channels}
     named |= {route.channel for route in config.alerts.routes}
-    named |= {channel for source in config.sources.values() for channel in source.channels or ()}
+    named |= {schedule.channel for schedule in config.schedules.values()} - {TERMINAL}
+    for entries in (config.sources, config.knowledge_bases):
+        named |= {channel for entry in entries.values() for channel in entry.channels or ()}
     channels: dict[str, list[str]] = {}
     for platform, _, channel in (each.partition(":") for each in sorted(named)):
         channels.setdefault(platform, []).append(channel)

@@ -1,10 +1,12 @@
 """Runs the checks side by side, and prints what they found."""
 
 import asyncio
+import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict
 
 from adapters.chat.platform import Trouble
-from adapters.cli.doctor import chat, files, models, servers, storage
+from adapters.cli.doctor import chat, files, knowledge, models, storage, tools
 from adapters.cli.logs import set_up_logging
 from adapters.findings import Check, Finding
 from adapters.terminal.render import printable
@@ -18,7 +20,8 @@ def doctor(model: str | None, seconds: float, as_json: bool) -> int:
     project = Project(model=model)
     project.tolerate_config()
     set_up_logging(project)
-    findings = asyncio.run(examine(project, seconds))
+    with redirect_stdout(sys.stderr):  # a project's module may print as it is imported
+        findings = asyncio.run(examine(project, seconds))
     for finding in findings:
         if as_json:
             print_json({"type": "check", **asdict(finding)})
@@ -38,7 +41,8 @@ async def examine(project: Project, seconds: float) -> list[Finding]:
     """Redis comes first, since a model call is made only if it can be counted there."""
     findings = await _run([files.check(project), storage.check(project, seconds)], seconds)
     can_count = storage.WRITABLE in findings
-    rest = [*chat.checks(project), *models.checks(project, can_count), *servers.checks(project)]
+    rest = [*chat.checks(project), *models.checks(project, can_count)]
+    rest += [*knowledge.checks(project), *tools.checks(project)]
     findings += await _run(rest, seconds)
     hide = project.secrets.hide_in_error
     return [Finding(hide(f.check), f.status, hide(f.found), hide(f.fix)) for f in findings]

@@ -1,16 +1,20 @@
 """Whether each model can be called. Where the server's list of models shows that, it is free."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from importlib.util import find_spec
 
 import openai
 
+from adapters.cli.doctor.tools import named_tools
 from adapters.findings import Check, Finding
 from adapters.terminal.keyboard import whoever_runs_this
+from bot.config.models import ModelEntry
 from bot.errors import Mistake, Refused
 from bot.llm.client import Models, Request
-from bot.llm.endpoints import Endpoint, endpoint
+from bot.llm.embeddings import Embedder
+from bot.llm.endpoints import Endpoint, endpoint, endpoint_of
 from bot.llm.failures import ADDRESS, ModelFailure, explain
+from bot.llm.wire import Usage
 from bot.meeting.values import TERMINAL, Place
 from bot.project import Project
 from bot.runtime.store import open_store
@@ -20,12 +24,18 @@ from bot.text import shorten
 GREETING = Request([{"role": "user", "content": "Say OK."}], cap=16)
 PROMPT_TOKENS = 100  # with room for what a server puts around it
 
+IMAGES = "Image model"
+TRY_A_PICTURE = """To pay for one: greenroom tools try image_generator '{"prompt": "A dot"}'"""
+
 
 def checks(project: Project, can_count: bool) -> list[Check]:
     return [
-        Check(check, _findings(project, name, check, can_count), ADDRESS)
-        for name in dict.fromkeys(["default", *project.config.models])
-        for check in [f"Model {name}"]
+        *(
+            Check(check, _findings(project, name, check, can_count), ADDRESS)
+            for name in dict.fromkeys(["default", *project.config.models])
+            for check in [f"Model {name}"]
+        ),
+        Check(IMAGES, _image_findings(project), ADDRESS),
     ]
 
 
@@ -39,13 +49,14 @@ async def _findings(
             raise
         yield Finding(check, "warning", "Only roles that name a model can speak.", str(mistake))
         return
+    embedders = [base.embedding_model for base in project.config.knowledge_bases.values()]
     try:
         if target.is_local:
             yield _local(check, target)
         elif await _is_listed(target):
             yield Finding(check, "ok", f"The server lists '{target.model}'. Nothing was spent.")
         elif can_count:
-            tokens = await _greet(project, target)
+            tokens = await _call(project, target, _embed if name in embedders else _greet)
             yield Finding(check, "ok", f"'{target.model}' answered, for {tokens} tokens.")
         else:
             raise Refused("Mend Redis, where the call is counted.")
@@ -54,8 +65,30 @@ async def _findings(
             check, "warning", f"Only a call can show that '{target.model}' works.", str(why)
         )
     except ModelFailure as failure:
-        quoted = shorten(project.secrets.hide_in_error(failure.quoted), 300)
-        yield Finding(check, "failed", failure.cause + f" ({quoted})" * bool(quoted), failure.cure)
+        yield _failed(project, check, failure)
+
+
+async def _image_findings(project: Project) -> AsyncIterator[Finding]:
+    """No picture is made, as one costs what a whole meeting may."""
+    config = project.config
+    if "image_generator" not in {*config.model_fields_set, *dict(named_tools(project))}:
+        return
+    images = config.image_generator
+    server = images.model_dump(include={"base_url", "api_key_env"}, exclude_unset=True)
+    target = endpoint_of(project, ModelEntry(name=images.model, **server))
+    try:
+        if await _is_listed(target):
+            yield Finding(IMAGES, "ok", f"The server lists '{target.model}'. Nothing was spent.")
+        else:
+            found = f"Only a picture can show that '{target.model}' works."
+            yield Finding(IMAGES, "warning", found, TRY_A_PICTURE)
+    except ModelFailure as failure:
+        yield _failed(project, IMAGES, failure)
+
+
+def _failed(project: Project, check: str, failure: ModelFailure) -> Finding:
+    quoted = shorten(project.secrets.hide_in_error(failure.quoted), 300)
+    return Finding(check, "failed", failure.cause + f" ({quoted})" * bool(quoted), failure.cure)
 
 
 def _local(check: str, target: Endpoint) -> Finding:
@@ -95,21 +128,34 @@ async def _names(client: openai.AsyncOpenAI) -> list[object]:
     return []
 
 
-async def _greet(project: Project, target: Endpoint) -> int:
+async def _call(
+    project: Project, target: Endpoint, ask: Callable[[Endpoint], Awaitable[Usage | None]]
+) -> int:
+    """Returns the tokens that it was charged."""
     async with open_store(project) as store:
         tab = Tab(project, store, Place(TERMINAL), whoever_runs_this(), "doctor")
         call = await tab.reserve(target.model, target.price, PROMPT_TOKENS, GREETING.cap)
-        models = Models()
         try:
-            usage = (await models.complete(target, GREETING)).usage
+            usage = await ask(target)
         except BaseException as error:
             refused = isinstance(error, ModelFailure) and error.refused
             await (tab.settle(call) if refused else tab.lose(call))
             raise
-        finally:
-            await models.close()
-        prompt, output = (
-            (usage.prompt_tokens, usage.output) if usage else (PROMPT_TOKENS, GREETING.cap)
-        )
-        await tab.settle(call, prompt, output, counted=not usage)
-        return prompt + output
+        await (tab.settle(call, usage.prompt_tokens, usage.output) if usage else tab.lose(call))
+        return tab.tokens
+
+
+async def _greet(target: Endpoint) -> Usage | None:
+    models = Models()
+    try:
+        return (await models.complete(target, GREETING)).usage
+    finally:
+        await models.close()
+
+
+async def _embed(target: Endpoint) -> Usage | None:
+    embedder = Embedder(target)
+    try:
+        return (await embedder.embed(["OK"]))[1]
+    finally:
+        await embedder.close()

@@ -1,0 +1,21 @@
+"""Whether each graph knowledge base has its library. Its models are asked with the others."""
+
+from collections.abc import AsyncIterator
+
+from adapters.findings import Check, Finding
+from bot.config.knowledge import KnowledgeEntry
+from bot.knowledge.library import python_for
+from bot.project import Project
+
+
+def checks(project: Project) -> list[Check]:
+    return [
+        Check(check, _findings(project, base, check), "Check its entry in greenroom.yaml.")
+        for name, base in project.config.knowledge_bases.items()
+        for check in [f"Knowledge base {name}"]
+        if base.is_graph
+    ]
+
+
+async def _findings(project: Project, base: KnowledgeEntry, check: str) -> AsyncIterator[Finding]:
+    yield Finding(check, "ok", f"{base.type} is to run in {python_for(project, base)}.")

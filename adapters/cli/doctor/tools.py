@@ -1,0 +1,59 @@
+"""Whether each source of tools loads, and has the tools that the files name. None is called."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
+from functools import partial
+
+from adapters.findings import Check, Finding
+from bot.config.tools import PythonTools
+from bot.errors import Mistake
+from bot.project import Project
+from bot.text import suggest
+from bot.tools.mcp import McpSource
+from bot.tools.python import in_daemon_thread, python_tools
+from bot.tools.tool import Tool
+
+SILENT = "Check its entry in greenroom.yaml. If it is only slow to start, raise --timeout."
+
+
+def checks(project: Project) -> list[Check]:
+    return [
+        Check(check, _findings(project, name, check), SILENT)
+        for name, source in project.config.sources.items()
+        for check in [
+            f"{'Python tools' if isinstance(source, PythonTools) else 'MCP server'} {name}"
+        ]
+    ]
+
+
+def named_tools(project: Project) -> Iterator[tuple[str, str]]:
+    """Each with what names it."""
+    config = project.config
+    for name, source in config.sources.items():
+        yield from ((f"{name}.{tool}", "'read_only'") for tool in source.read_only)
+    yield from ((tool, "'approvals'") for tool in config.approvals.tools)
+    for name in project.library.spaces.names:
+        with suppress(Mistake):  # reported among the files
+            roles = project.space(name)[0].everyone
+            yield from ((tool, f"the space '{name}'") for role in roles for tool in role.all_tools)
+
+
+async def _findings(project: Project, name: str, check: str) -> AsyncIterator[Finding]:
+    tools = await _load(project, name)
+    known, writes = [tool.name for tool in tools], sum(tool.write for tool in tools)
+    yield Finding(check, "ok", f"Its tools: {len(tools) - writes} to read, {writes} to write.")
+    for tool, where in dict.fromkeys(named_tools(project)):
+        if tool.startswith(f"{name}.") and tool not in (*known, f"{name}.*"):
+            found = f"It has no tool '{tool}', which {where} names."
+            yield Finding(check, "failed", found, suggest(tool, known))
+
+
+async def _load(project: Project, name: str) -> list[Tool]:
+    source = project.config.sources[name]
+    if isinstance(source, PythonTools):
+        return await in_daemon_thread(partial(python_tools, name, source, project.folder))
+    server = McpSource(name, source, project)
+    try:
+        return await server.tools()
+    finally:
+        await server.close()
