@@ -1,5 +1,6 @@
 """`GET /metrics`, for Prometheus. No label comes from anything that a person or a model wrote."""
 
+import time
 from collections.abc import Iterable
 from typing import get_args
 
@@ -20,6 +21,7 @@ from bot.meeting import events as e
 from bot.meeting.forks import news
 from bot.meeting.state import State
 from bot.meeting.values import Outcome, Reason
+from bot.runtime.ledger import DEPLOYMENT, Period, charged, sheet
 from bot.runtime.log import STEPS
 from bot.runtime.queues import UNATTENDED
 from bot.runtime.store import Store
@@ -49,6 +51,8 @@ class Metrics:
         self._writes = count("writes", "Tool calls that write", "outcome", outcomes)
         self._depth = gauge("queue_depth", "Meetings with work to be done", "queue")
         self._waiting = gauge("queue_waiting", "Those that no process is working on", "queue")
+        self._spent_tokens = gauge("spent_tokens", "Tokens charged so far, everywhere", "period")
+        self._spent_cost = gauge("spent_cost", "Money charged so far, everywhere", "period")
         self._socket_up = gauge("socket_up", "Whether the platform is connected", "platform")
         self._redis_up = gauge("redis_up", "Whether Redis answers")
 
@@ -74,29 +78,31 @@ class Metrics:
                     self._ended.labels(event.reason).inc()
 
     async def scrape(self, _: web.Request) -> web.Response:
-        queues = await in_time(self._queues())
-        self._redis_up.set(queues is not None)
-        self._depth.clear()  # better no figure than an old one
-        self._waiting.clear()
-        for queue, depth, waiting in queues or ():
-            self._depth.labels(queue).set(depth)
-            self._waiting.labels(queue).set(waiting)
+        figures = await in_time(self._stored())
+        self._redis_up.set(figures is not None)
+        for gauge in (self._depth, self._waiting, self._spent_tokens, self._spent_cost):
+            gauge.clear()  # better no figure than an old one
+        for gauge, label, figure in figures or ():
+            gauge.labels(label).set(figure)
         for platform, is_up in self._sockets.items():
             self._socket_up.labels(platform).set(await is_up())
         headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
         return web.Response(body=generate_latest(self._registry), headers=headers)
 
-    async def _queues(self) -> list[tuple[str, int, int]]:
+    async def _stored(self) -> list[tuple[Gauge, str, float]]:
+        """What Redis holds, and so every process reports alike."""
         redis = self._store.redis
         unattended = redis.register_script(UNATTENDED)
-        return [
-            (
-                queue,
-                await redis.scard(keys.due(queue)),
-                len(await unattended([keys.due(queue)], [keys.lease(queue, "")])),
-            )
-            for queue in (STEPS, *PLATFORMS)
-        ]
+        figures: list[tuple[Gauge, str, float]] = []
+        for queue in (STEPS, *PLATFORMS):
+            waiting = await unattended([keys.due(queue)], [keys.lease(queue, "")])
+            figures.append((self._depth, queue, await redis.scard(keys.due(queue))))
+            figures.append((self._waiting, queue, len(waiting)))
+        for period in get_args(Period):
+            spent = await charged(redis, sheet(period, time.time()), DEPLOYMENT)
+            figures.append((self._spent_tokens, period, spent.tokens))
+            figures.append((self._spent_cost, period, spent.cost / 1e6))
+        return figures
 
     def _counter(self, name: str, meaning: str, label: str, values: Iterable[str]) -> Counter:
         """Each known value starts at 0, or Prometheus would miss its first rise."""

@@ -53,6 +53,7 @@ async def test_a_worker_is_not_ready_while_redis_is_silent_or_gone(own_redis, te
 @on_slack
 async def test_metrics_add_up_to_what_happened(team, chat, model, db):
     team.folder.ops()
+    team.folder.config(models={"default": {"price": {"input": 2, "output": 2}}})
     team.folder.space(tools=["ops.*"])
     port = Port(team.folder)
     model.script = [Refuse(500), asks_for("service_status"), asks_for("roll_back")]
@@ -73,8 +74,10 @@ async def test_metrics_add_up_to_what_happened(team, chat, model, db):
 
     db.sadd("{greenroom}:due:discord", "abcd")  # which no process here takes
     metrics = {name: value for name, value in (await port.metrics()).items() if value}
-    assert metrics.pop("tokens_total:lost") > 2048
+    assert (lost := metrics.pop("tokens_total:lost")) > 2048
     assert metrics == {
+        **dict.fromkeys(["spent_tokens:day", "spent_tokens:month"], model.billed + lost),
+        **dict.fromkeys(["spent_cost:day", "spent_cost:month"], 2 * (model.billed + lost) / 1e6),
         "meetings_begun_total:slack": 2,
         "meetings_ended_total:completed": 1,
         "meetings_ended_total:stopped": 1,
