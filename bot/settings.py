@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, Validat
 from bot.config.kinds import Url, is_url
 from bot.errors import Mistake
 from bot.frozen import Written
+from bot.spaces.bounds import MOST_BYTES
 
 LogLevel = Literal["info", "warning", "error"]
 
@@ -60,6 +61,10 @@ def with_env_file(environment: Mapping[str, str], folder: Path) -> dict[str, str
     """The environment over the folder's `.env`. A blank value is the same as none."""
     path = folder / ".env"
     try:
+        if path.is_file() and path.stat().st_size > MOST_BYTES:
+            raise Mistake(
+                f"{path} is larger than {MOST_BYTES // 10**6} MB. Keep only settings in it."
+            )
         saved = dotenv_values(path, encoding="utf-8-sig", interpolate=False)
     except PermissionError:
         # As in a container, whose user differs from the file's and whose variables are passed in.

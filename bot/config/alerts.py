@@ -18,4 +18,4 @@ class Route(Written):
 class Alerts(Written):
     routes: tuple[Route, ...] = ()
     meetings: Annotated[int, Field(ge=0)] = 3
-    window_seconds: Annotated[int, Field(ge=1)] = 900
+    window_seconds: Annotated[int, Field(ge=1, le=365 * 86400)] = 900

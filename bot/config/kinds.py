@@ -4,7 +4,7 @@ import re
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator
 
 
 def _variable_name(name: str) -> str:
@@ -30,4 +30,3 @@ def _url(url: str) -> str:
 
 Url = Annotated[str, AfterValidator(_url)]
 KeyVariable = Annotated[str, AfterValidator(_variable_name)]
-Seconds = Annotated[float, Field(gt=0)]

@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import Field, model_validator
 
-from bot.config.kinds import KeyVariable, Seconds, Url
+from bot.config.kinds import KeyVariable, Url
 from bot.frozen import Written
 from bot.meeting.values import Price
-from bot.spaces.kinds import Count
+from bot.spaces.kinds import Count, Seconds
 
 LOCAL_MODELS = {
     "local": "HuggingFaceTB/SmolLM2-360M-Instruct",
@@ -15,12 +15,14 @@ LOCAL_MODELS = {
     "local:135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
 }
 
+Rate = Annotated[float, Field(ge=0, le=1e9)]
+
 
 class PriceEntry(Written):
     """For a million tokens, in the currency that all caps are written in."""
 
-    input: Annotated[float, Field(ge=0)]
-    output: Annotated[float, Field(ge=0)]
+    input: Rate
+    output: Rate
 
     @property
     def rate(self) -> Price:

@@ -14,7 +14,7 @@ MOST_DAYS = 36_500
 def _days(written: object) -> int | None:
     """0 is refused, as some take it for no limit and others for no time at all."""
     word = fold(str(written))
-    if word in (FOREVER, "off", "false"):
+    if word in (FOREVER, "off"):
         return None
     if not (word.isdecimal() and 1 <= int(word) <= MOST_DAYS):
         raise ValueError(f"give a whole number of days from 1 to {MOST_DAYS}, or '{FOREVER}'")

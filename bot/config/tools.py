@@ -6,11 +6,11 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from bot.config.kinds import KeyVariable, Seconds, Url
+from bot.config.kinds import KeyVariable, Url
 from bot.config.models import PriceEntry
 from bot.frozen import Written
 from bot.meeting.values import TASK_TOOLS
-from bot.spaces.kinds import ChatIds, Count, Names, Text, listed
+from bot.spaces.kinds import ChatIds, Count, Names, Seconds, Text, listed
 
 BUILT_IN_TOOLS = ("code_executor", "web_fetch", "file_reader", "image_generator")
 

@@ -123,7 +123,7 @@ def _joined(kind: str) -> tuple[str, ...]:
 def _entries(model: type[S], path: Path | None) -> list[S]:
     if not path:
         return []
-    return [validate(model, entry, entry.data) for entry in _source(path).items()]
+    return [validate(model, entry, entry.data, by_hand=False) for entry in _source(path).items()]
 
 
 def _table(model: type[RootModel[Any]], path: Path | None) -> Any:

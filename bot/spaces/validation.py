@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, TypeVar, get_args
+from itertools import product
+from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -22,15 +23,51 @@ WANTED = {
     "int_type": "a whole number",
     "int_parsing": "a whole number, in plain digits",
     "int_from_float": "a whole number",
+    "float_type": "a number",
+    "float_parsing": "a number in plain digits, such as 1500 or 2.5",
 }
 
 
-def validate(model: type[M], source: Source, data: Any) -> M:
+def validate(model: type[M], source: Source, data: Any, by_hand: bool = True) -> M:
     """`data` is the source's own, perhaps with names replaced by what they stand for."""
+    slips = dict(_slips(model, source)) if by_hand else {}
     try:
-        return model.model_validate(data)
+        valid = model.model_validate(data)
     except ValidationError as error:
-        raise Invalid(list(_problems(model, source, error.errors()))) from None
+        errors = [e for e in error.errors() if (*source.location, *e["loc"]) not in slips]
+        raise Invalid([*slips.values(), *_problems(model, source, errors)]) from None
+    if slips:
+        raise Invalid([*slips.values()])
+    return valid
+
+
+def _slips(annotation: Any, at: Source) -> Iterator[tuple[Location, Problem]]:
+    """Numbers that would be misread: a blank as no limit, true as 1, and 50.000 as 50."""
+    given, origin, inner = at.data, get_origin(annotation), get_args(annotation)
+    keys = given if isinstance(given, dict) else {}
+    if annotation in (int, float):
+        if fault := _slip(given, whole=annotation is int):
+            yield at.location, at.problem(f"'{at.location[-1]}' {fault}")
+    elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        for key in filter(annotation.model_fields.__contains__, keys):
+            yield from _slips(annotation.model_fields[key].annotation, at[key])
+    elif origin is dict:
+        for key in keys:
+            yield from _slips(inner[1], at[key])
+    else:
+        for each, entry in product(inner, at.items() if origin is tuple else [at]):
+            yield from _slips(each, entry)
+
+
+def _slip(given: object, whole: bool) -> str | None:
+    match given:
+        case None:
+            return "is empty. Give it a number, or leave the key out."
+        case bool():
+            return f"must be a number, not {str(given).lower()}."
+        case str() if whole and "." in given:
+            return f"must be {WANTED['int_parsing']}."
+    return None
 
 
 def _problems(

@@ -158,3 +158,10 @@ def test_a_file_at_a_limit_is_read_and_one_past_it_is_not(folder, of_size):
 def test_a_value_that_cannot_be_built_is_a_problem(folder, value):
     with pytest.raises(Invalid, match="can't be parsed"):
         read(put(folder, "a.yaml", f"name: {value}"))
+
+
+def test_a_huge_env_file_is_refused(tmp_path):
+    folder = Folder(tmp_path, {})
+    folder.write(".env", "A=1\n" * 250_001)
+    with pytest.raises(Mistake, match=r"\.env is larger than 1 MB"):
+        folder.project()
