@@ -10,17 +10,16 @@ from adapters.cli.process import with_records
 from adapters.cli.records import every_log
 from adapters.terminal.render import plain
 from adapters.terminal.views import print_json
+from bot.meeting.state import State
 from bot.runtime.store import Store
 from bot.runtime.usage import Usage
 from bot.text import money
 
 TOO_OFTEN = 0.3
 
-# A stop or a provider's failure says nothing about the script.
-NOT_CUT_SHORT = ("completed", "stopped", "failed")
-
-
 KINDS = ("channel", "person", "model", "purpose")
+
+Held = tuple[str, bool, int, int, int]  # why it ended, if cut short, rounds, tokens and cost
 
 
 def show(as_json: bool) -> None:
@@ -54,18 +53,26 @@ def _table(*headings: str) -> Table:
 
 
 async def _read(store: Store) -> tuple[list[dict[str, Any]], Usage]:
-    meetings = defaultdict[str, list[tuple[str, int, int, int]]](list)
+    meetings = defaultdict[str, list[Held]](list)
     async for log in every_log(store):
         state, spend = log.state, log.state.spend
         reason = state.ending.reason if state.ending else "unfinished"
-        meetings[state.space.name].append((reason, state.round, spend.tokens, spend.cost))
+        held = reason, _was_cut_short(state), state.round, spend.tokens, spend.cost
+        meetings[state.space.name].append(held)
     return [_row(space, held) for space, held in sorted(meetings.items())], await Usage.now(store)
 
 
-def _row(space: str, held: list[tuple[str, int, int, int]]) -> dict[str, Any]:
-    reasons, rounds, tokens, costs = zip(*held, strict=True)
+def _was_cut_short(state: State) -> bool:
+    """A stop, a provider's failure or a cap that others share says nothing about the script."""
+    if not (ending := state.ending) or ending.reason in ("completed", "stopped", "failed"):
+        return False
+    return not (ending.reason in ("token_limit", "cost_limit") and ending.detail)
+
+
+def _row(space: str, held: list[Held]) -> dict[str, Any]:
+    reasons, cuts, rounds, tokens, costs = zip(*held, strict=True)
     ended = [reason for reason in reasons if reason != "unfinished"]
-    cut_short = sum(reason not in NOT_CUT_SHORT for reason in ended) / max(len(ended), 1)
+    cut_short = sum(cuts) / max(len(ended), 1)
     advice = (
         f"{cut_short:.0%} of its meetings were cut short. Fix the script before the model: the "
         "task is usually too big for the rounds."

@@ -138,6 +138,8 @@ async def test_a_share_of_the_day_is_kept_for_on_call(folder, meet, store, model
     assert (routine.state.ending.reason, model.requests) == ("token_limit", [])
     assert "less the 20% kept for on-call (8,000 tokens)" in routine.state.ending.detail
     assert (await meet(space="pager")).state.ending.reason == "completed"
+    spaces = [line for line in (await folder.cli("stats", "--json")).lines if "advice" in line]
+    assert [line["advice"] for line in spaces] == [None, None]  # the script is not to blame
     folder.config(caps={})
     assert await routine.submit(c.Continue(KIM))
 
