@@ -11,7 +11,8 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, Validat
 from bot.config.kinds import Url, is_url
 from bot.errors import Mistake
 from bot.frozen import Written
-from bot.spaces.bounds import MOST_BYTES
+
+ENV_BYTES = 100_000
 
 LogLevel = Literal["info", "warning", "error"]
 
@@ -61,9 +62,9 @@ def with_env_file(environment: Mapping[str, str], folder: Path) -> dict[str, str
     """The environment over the folder's `.env`. A blank value is the same as none."""
     path = folder / ".env"
     try:
-        if path.is_file() and path.stat().st_size > MOST_BYTES:
+        if path.is_file() and path.stat().st_size > ENV_BYTES:
             raise Mistake(
-                f"{path} is larger than {MOST_BYTES // 10**6} MB. Keep only settings in it."
+                f"{path} is larger than {ENV_BYTES // 1000} kB. Keep only settings in it."
             )
         saved = dotenv_values(path, encoding="utf-8-sig", interpolate=False)
     except PermissionError:

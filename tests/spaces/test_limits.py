@@ -162,6 +162,6 @@ def test_a_value_that_cannot_be_built_is_a_problem(folder, value):
 
 def test_a_huge_env_file_is_refused(tmp_path):
     folder = Folder(tmp_path, {})
-    folder.write(".env", "A=1\n" * 250_001)
-    with pytest.raises(Mistake, match=r"\.env is larger than 1 MB"):
+    folder.write(".env", "A=1\n" * 25_001)
+    with pytest.raises(Mistake, match=r"\.env is larger than 100 kB"):
         folder.project()
