@@ -1,10 +1,12 @@
 """All that Redis holds for good, as JSON Lines, which any Redis or Valkey can take back.
 
-The first line gives the format, and the last the number of those between. Each of those is a `Row`.
+The first line gives the format, and the last a digest of all before it. Each between is a `Row`.
 """
 
+import hashlib
 import time
 from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
 from typing import IO, Any, Literal, NamedTuple
 
 from pydantic import JsonValue, TypeAdapter
@@ -56,35 +58,40 @@ async def write(store: Store, file: IO[bytes]) -> int:
     while True:
         file.seek(0)
         file.truncate()
-        file.write(to_json({"v": FORMAT, "backup": round(time.time(), 3)}) + b"\n")
+        line = to_json({"v": FORMAT, "backup": round(time.time(), 3)})
+        file.write(line + b"\n")
+        digest = hashlib.sha256(line)
         count = conversations = 0
         try:
             async for row in _rows(store):
-                file.write(to_json(row) + b"\n")
+                file.write((line := to_json(row)) + b"\n")
+                digest.update(line)
                 count += 1
                 conversations += (row.kind, row.field) == ("stream", "0-1")
         except Vanished:
             continue
         if not count:
             raise Mistake("Nothing is stored here. Run this in the project folder.")
-        file.write(to_json({"rows": count}) + b"\n")
+        file.write(to_json({"sha256": digest.hexdigest()}) + b"\n")
         return conversations
 
 
 def read(lines: Iterable[bytes], name: str) -> tuple[float, list[Row]]:
     """When it was made, and its rows. It is read whole, so that a bad one changes nothing."""
-    adapter, (first, *rest) = TypeAdapter(Row), [*filter(bytes.strip, lines)] or [b""]
+    adapter, (first, *rest) = TypeAdapter(Row), [*filter(None, map(bytes.strip, lines))] or [b""]
     try:
         made = float(readable(first)["backup"])
     except (ValueError, KeyError, TypeError, AttributeError):
         raise Mistake(f"{name} is no file that 'greenroom backup' wrote.") from None
-    try:
-        rows = [adapter.validate_json(line) for line in rest[:-1]]
-        if rest and from_json(rest[-1]) == {"rows": len(rows)} and all(map(_is_ours, rows)):
-            return made, rows
-    except ValueError:
-        pass
-    raise Mistake(f"{name} is cut short or damaged. Use another copy of it.")
+    digest = hashlib.sha256(first)
+    for line in rest[:-1]:
+        digest.update(line)
+    with suppress(ValueError):
+        if rest and from_json(rest[-1]) == {"sha256": digest.hexdigest()}:
+            rows = [adapter.validate_json(line) for line in rest[:-1]]
+            if all(map(_is_ours, rows)):
+                return made, rows
+    raise Mistake(f"{name} is cut short, changed or damaged. Use another copy of it.")
 
 
 async def load(store: Store, rows: Iterable[Row]) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+from hashlib import sha256
 
 import pytest
 
@@ -154,6 +155,14 @@ async def test_a_conversation_that_is_erased_meanwhile_is_left_out_whole(
     assert (kept.id in text, erased.id in text) == (True, False)
 
 
+def resealed(old, new):
+    def spoil(lines):
+        rows = [line.strip().replace(old, new) for line in lines[:-1]]
+        return [*rows, b'{"sha256":"%s"}' % sha256(b"".join(rows)).hexdigest().encode()]
+
+    return spoil
+
+
 @pytest.mark.parametrize(
     ("spoil", "why"),
     [
@@ -163,8 +172,9 @@ async def test_a_conversation_that_is_erased_meanwhile_is_left_out_whole(
         (lambda lines: lines[:1], "cut short"),
         (lambda lines: lines[:-1], "cut short"),
         (lambda lines: lines[:2] + lines[3:], "cut short"),
-        (lambda lines: [x.replace(b"{greenroom}:tasks", b"theirs") for x in lines], "damaged"),
-        (lambda lines: [x.replace(b'"topic"', b'"tropic"') for x in lines], "damaged"),
+        (lambda lines: [x.replace(b"Shard?", b"Shark?") for x in lines], "changed"),
+        (resealed(b"{greenroom}:tasks", b"theirs"), "damaged"),
+        (resealed(b'"topic"', b'"tropic"'), "damaged in this backup"),
         (lambda lines: [lines[0].replace(b'"v":1', b'"v":99'), b"?"], "Upgrade Greenroom"),
     ],
 )
