@@ -8,20 +8,34 @@ from decimal import Decimal
 
 from bot.text import UNSPACED, fold, terms
 
-MARK = re.compile(r"(?:\banswer(?: is\b:?|[*_]*:)|答案(?:[是为]:?|[*_]*:))[*_\s]*", re.IGNORECASE)
+# The line that was asked for goes before a turn of phrase. "Her answer is right" is neither.
+MARKS = [
+    re.compile(rf"(?:{mark})[*_\s]*", re.IGNORECASE)
+    for mark in (
+        r"(?:\banswer|答案)[*_]*:",
+        r"\banswer is\b(?! (?:not|(?:in)?correct|right|wrong)\b):?|答案[是为](?!正确|对的|错):?",
+    )
+]
 NUMBER = re.compile(
     r"(?:(?<![A-Za-z\d)])-[$€£¥]?)?(?<![A-Za-z\d])"
     r"(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)"
 )
 CHOICE = re.compile(r"(?<![A-Za-z'])(?:[B-HJ]|[AI](?! [a-z])|A(?= is\b))(?![A-Za-z'])")
+# A number and then its reasons, as in "80 cups (84 less 4)". Not a sum, as in "2 x (3 + 4)".
+EXPLAINED = re.compile(
+    rf"[$€£¥]?((?>{NUMBER.pattern}))(?! ?[x*] ?\()(?:[^\W\d]|[ *%])*?(?:[(,;.。]|because|since)"
+)
+STRAIGHT = str.maketrans("‘’“”\u2010\u2013\u2212", "''\"\"---")
 
 
 def final(reply: str, expected: str | None = None) -> str:
     """Of `expected` only the kind counts: a number, a letter among choices, or words."""
-    text = unicodedata.normalize("NFKC", reply).replace("\u2212", "-")
-    marked = [after for mark in MARK.finditer(text) if (after := text[mark.end() :].strip())]
-    text = marked[-1].splitlines()[0] if marked else text
+    text = unicodedata.normalize("NFKC", reply).translate(STRAIGHT)
+    marked = _marked(text)
+    text = marked or text
     if expected and is_number(expected):
+        if explained := EXPLAINED.match(marked):
+            return plain_number(explained[1])
         numbers = NUMBER.findall(text.rpartition("=")[2]) or NUMBER.findall(text)
         return plain_number(numbers[0 if marked else -1]) if numbers else ""
     if expected and re.fullmatch("[A-Ja-j]", expected):
@@ -34,7 +48,7 @@ def is_right(reply: str, expected: str) -> bool:
     given = final(reply, expected)
     if is_number(expected):
         return given == plain_number(expected)
-    wanted = fold(expected).rstrip(".。!") or expected
+    wanted = fold(expected).translate(STRAIGHT).rstrip(".。!") or expected
     spaced = rf"[^\W_{UNSPACED}]"
     alone = rf"(?<!not )(?<!不)(?<!不是)(?<!{spaced}){re.escape(wanted)}(?!{spaced})"
     return bool(re.search(alone, fold(given)))
@@ -62,6 +76,16 @@ def is_number(text: str) -> bool:
 
 def plain_number(written: str) -> str:
     return f"{Decimal(re.sub('[,$€£¥]', '', written)).normalize() + 0:f}"
+
+
+def _marked(text: str) -> str:
+    """The first line with words after the last mark, if there is one."""
+    for mark in MARKS:
+        for found in reversed(list(mark.finditer(text))):
+            for line in text[found.end() :].splitlines():
+                if any(map(str.isalnum, line)):
+                    return line.strip()
+    return ""
 
 
 def _overlap(one: set[str], other: set[str]) -> float:

@@ -12,7 +12,7 @@ from bot.experiments.design import Design
 from bot.experiments.experiment import Experiment
 from bot.experiments.factors import Factor, combinations, factor, grid_size
 from bot.experiments.judging import TRANSCRIPT_CHARACTERS
-from bot.experiments.questions import Question, read_questions
+from bot.experiments.questions import Question, question, read_questions
 from bot.experiments.results import label
 from bot.experiments.words import words
 from bot.llm.endpoints import Endpoint, endpoint
@@ -51,7 +51,7 @@ class Proposal:
             f"Turns of 150 words would take about {self.typical:,} tokens"
             f"{', so it may stop early' * (self.typical > most)}."
         )
-        judged = sum(not question.expected for question in it.questions)
+        judged = sum(not each.expected for each in it.questions)
         how = f" {counted(judged, 'question')} without an expected answer will be model-judged."
         return (
             f"{counted(it.size, 'run')} ({runs}), {min(it.jobs, it.size)} at a time. "
@@ -156,10 +156,10 @@ def _questions(project: Project, design: Design) -> tuple[Question, ...]:
     if design.baseline and design.expected:
         raise Mistake("A baseline's expected answers go in its file, under 'expected'.")
     if not design.baseline:
-        return (Question(text=design.topic, expected=design.expected),)
+        return (question(design.topic, design.expected or ""),)
     questions, hide = read_questions(design.baseline), project.secrets.hide
-    for number, question in enumerate(questions, 1):
-        if len(question.text) > TOPIC_CHARACTERS - 100:
+    for number, each in enumerate(questions, 1):
+        if len(each.text) > TOPIC_CHARACTERS - 100:
             raise Mistake(f"Question {number} of {design.baseline} is too long. Shorten it.")
     return tuple(each.model_copy(update={"text": hide(each.text)}) for each in questions)
 
@@ -180,7 +180,7 @@ def _check_factors(project: Project, place: Place, factors: list[Factor]) -> Non
 def _judge(
     project: Project, design: Design, space: Space, questions: tuple[Question, ...]
 ) -> Role | None:
-    if design.baseline and all(question.expected for question in questions):
+    if design.baseline and all(each.expected for each in questions):
         if design.judge:
             raise Mistake("Every question has an expected answer, so leave the judge out.")
         return None
@@ -206,9 +206,9 @@ def _expressions(design: Design, space: Space) -> dict[str, str]:
 
 def _ranking(design: Design, space: Space, questions: tuple[Question, ...]) -> tuple[str, bool]:
     """With none named: the expected answer, the judge, the first expression, or else tokens."""
-    known = [measures.CORRECT] * any(question.expected for question in questions)
+    known = [measures.CORRECT] * any(each.expected for each in questions)
     if design.baseline:
-        known += [measures.WINS] * (not all(question.expected for question in questions))
+        known += [measures.WINS] * (not all(each.expected for each in questions))
     else:
         known += [measures.JUDGE] * bool(design.judge)
     known += [*design.measures, "tokens", *measures.ALWAYS]

@@ -29,7 +29,7 @@ SAVE_AGAIN = "Save it again as UTF-8, or as 'CSV UTF-8'."
 DELIMITERS = ",;\t|"
 SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|#+)")
 
-Row = tuple[int, str, str]  # its line, its question and its answer
+Row = tuple[int, str, str, bool]  # its line, and what `question` takes
 
 
 class Question(Frozen):
@@ -47,12 +47,24 @@ def read_questions(path: Path) -> tuple[Question, ...]:
     is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
     try:
         rows = _objects(text) if is_json else _table(text)
-        questions = tuple(_question(*row) for row in rows if row[1].strip() or row[2].strip())
+        questions = tuple(_in_row(*row) for row in rows if row[1].strip() or row[2].strip())
     except _Fault as fault:
         raise Mistake(f"{path}:{fault}") from None
     if not questions:
         raise Mistake(f"{path} holds no questions.")
     return questions
+
+
+def question(text: str, expected: str, may_be_european: bool = False) -> Question:
+    """With its answer in one spelling, whether that came from a file or from a flag."""
+    text, expected = (well_formed(each).replace("\u00a0", " ").strip() for each in (text, expected))
+    if not text:
+        raise Mistake(f"The answer '{expected}' has no question. Add it, or delete the row.")
+    if SPREADSHEET_ERROR.fullmatch(expected):
+        raise Mistake(f"The answer is a spreadsheet's error, {expected}. Mend that cell.")
+    if fold(expected) in ("true", "false"):
+        return Question(text=text, expected=fold(expected))
+    return Question(text=text, expected=_number(expected, may_be_european) or None)
 
 
 def _text_of(path: Path) -> str:
@@ -72,14 +84,11 @@ def _text_of(path: Path) -> str:
     return fenced[1] + fenced[2] if fenced else text
 
 
-def _question(line: int, text: str, expected: str) -> Question:
-    text, expected = (well_formed(each).replace("\u00a0", " ").strip() for each in (text, expected))
-    if not text:
-        raise _Fault(line, f"The answer '{expected}' has no question. Add it, or delete the row.")
-    if SPREADSHEET_ERROR.fullmatch(expected):
-        raise _Fault(line, f"The answer is a spreadsheet's error, {expected}. Mend that cell.")
-    is_truth = fold(expected) in ("true", "false")
-    return Question(text=text, expected=fold(expected) if is_truth else expected or None)
+def _in_row(line: int, text: str, expected: str, may_be_european: bool) -> Question:
+    try:
+        return question(text, expected, may_be_european)
+    except Mistake as mistake:
+        raise _Fault(line, str(mistake)) from None
 
 
 def _column(names: list[str], among: tuple[str, ...], line: int) -> int | None:
@@ -105,8 +114,8 @@ def _objects(text: str) -> Iterator[Row]:
         cells = [None if n is None else entry[names[n]] for n in (asked, expected)]
         if any(isinstance(cell, list | dict) for cell in cells):
             raise _Fault(line, "A question and its answer must each be text or a number.")
-        question, answer = ("" if cell is None else str(cell) for cell in cells)
-        yield line, question, _number(answer, line, False)
+        asking, answer = ("" if cell is None else str(cell) for cell in cells)
+        yield line, asking, answer, False
 
 
 def _table(text: str) -> Iterator[Row]:
@@ -133,7 +142,7 @@ def _table(text: str) -> Iterator[Row]:
         cells += [""] * len(header)
         if cells[asked] != header[asked]:
             answer = "" if expected is None else cells[expected]
-            yield line, cells[asked], _number(answer, line, delimiter != ",")
+            yield line, cells[asked], answer, delimiter != ","
 
 
 def _width(header: list[str]) -> int:
@@ -161,17 +170,19 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]]:
     return max(found, key=lambda header: _width(header[2]) > 1)
 
 
-def _number(cell: str, line: int, may_be_european: bool) -> str:
+def _number(cell: str, may_be_european: bool) -> str:
     """A number in one spelling. Anything else stays as it is."""
     bare = re.sub(r"(?<=\d)[ '’](?=\d{3}\b)", "", fold(cell).replace("\u2212", "-"))
     bare = re.sub(r"^([-+']?)[$€£¥]? ?| ?[$€£¥%]$", lambda m: "-" * (m[1] == "-"), bare)
     if may_be_european and re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", bare):
         whole, part = re.split("[.,]", bare)
-        raise _Fault(
-            line,
-            f"'{cell.strip()}' could be {whole}{part} or a fraction. "
-            f"Write {whole}{part}, or else {whole}.{part}0.",
+        raise Mistake(
+            f"'{cell}' could be {whole}{part} or a fraction. "
+            f"Write {whole}{part}, or else {whole}.{part}0."
         )
+    if re.fullmatch(r"\([$€£¥]?\d[\d.,]*\)|\d[\d.,]*-", bare):  # as accountants write a loss
+        digits = bare.strip("()-$€£¥")
+        raise Mistake(f"'{cell}' could be a negative number. Write -{digits}, or else {digits}.")
     if re.fullmatch(r"-?([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d+)?|-?\.\d+", bare):
         return plain_number(bare)
     if re.fullmatch(r"-?(\d{1,3}(\.\d{3})+|\d+),\d+|-?\d{1,3}(\.\d{3}){2,}", bare):

@@ -88,6 +88,11 @@ def test_it_states_its_runs_and_the_most_that_it_can_spend(proposed, folder):
     assert proposal.experiment.budget == (30_000, None)
 
 
+@pytest.mark.parametrize("typed", ["$1,200.00", "1 200", "1200%"])
+def test_an_expected_answer_is_read_as_in_a_file_of_questions(proposed, typed):
+    assert proposed(expected=typed).experiment.questions[0].expected == "1200"
+
+
 def test_no_secret_is_stored(proposed):
     it = proposed(topic=f"Is {KEY} safe?", vary={"tier": [KEY, "b"]}).experiment
     assert KEY not in it.model_dump_json()

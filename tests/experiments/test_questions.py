@@ -67,6 +67,8 @@ def test_other_columns_are_ignored_and_one_column_needs_no_quotes(read):
         ("question,expected\nA,1\nIf so, why?,2\n", "q.csv", "q.csv:3: This row has more cells"),
         ('question,expected\n"Open,1\nB,2\n', "q.csv", "q.csv:2: This row can't be read"),
         ("question;expected\nA;1.200\n", "q.csv", "q.csv:2: '1.200' could be 1200 or a fraction"),
+        ('question,expected\nA,"($1,200.00)"\n', "q.csv", "q.csv:2: .* Write -1,200.00, or"),
+        ("question,expected\nA,7-\n", "q.csv", "q.csv:2: '7-' could be a negative number"),
         ("question,expected\n,4\n", "q.csv", "q.csv:2: The answer '4' has no question"),
         ("question,expected\nA,#REF!\n", "q.csv", "a spreadsheet's error"),
         ("question,answer,expected\nA,1,2\n", "q.csv", "Both 'answer' and 'expected'"),
