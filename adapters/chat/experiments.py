@@ -13,8 +13,8 @@ from adapters.chat.platform import Exchange, Post
 from adapters.chat.request import Request
 from bot import keys
 from bot.errors import Mistake
-from bot.experiments import records, tables
-from bot.experiments.design import Design, design_of, is_file, pairs
+from bot.experiments import records, resuming, tables
+from bot.experiments.design import BUDGET, PLAIN, REPEATING, Design, design_of, is_file
 from bot.experiments.planning import ASK_ABOVE, propose
 from bot.experiments.records import Record
 from bot.experiments.results import Results
@@ -24,14 +24,13 @@ from bot.text import named, suggest
 
 FOLDER = "experiments"
 LATEST = 10
-BUDGET = ("tokens", "cost")
-SINGLE = ("repeats", "sample", "seed", "expected", "judge", "maximize", "minimize", "jobs")
-FLAGS = ("vary", "set", "measure", "baseline", "yes", *BUDGET, *SINGLE)
+FLAGS = (*REPEATING, *PLAIN, *BUDGET, "yes")
 # Phones turn two hyphens into a dash.
 FLAG = re.compile(rf"(?:^|\s)(?:--|[—–](?=(?:{'|'.join(FLAGS)})\b))([a-z-]+)[ =]?")
-QUOTES = str.maketrans("“”", '""')
+QUOTES = str.maketrans("“”‘’", "\"\"''")
+QUOTED = re.compile(r"""(["'`])((?:(?!\1).)*)\1""", re.DOTALL)
 
-Flags = dict[str, list[str]]
+Flags = dict[str, Any]
 
 
 async def begin(desk: Desk, request: Request) -> str:
@@ -79,8 +78,8 @@ async def manage(desk: Desk, request: Request) -> str:
     if verb == "stop":
         await record.stop(request.by.name)
         return "Stopped. Its thread gets the results so far."
-    budget = design_of(record.experiment.space.name, {"budget": _budget(flags)}).budget
-    await record.resume(budget.allowance)
+    budget = design_of(record.experiment.space.name, {key: flags.get(key) for key in BUDGET}).budget
+    await resuming.resume(desk.project, record, budget.allowance)
     return "It goes on in its thread."
 
 
@@ -98,35 +97,34 @@ async def _line(record: Record) -> str:
 
 
 def _split(text: str) -> tuple[str, Flags]:
-    """A flag's value runs up to the next flag, so nothing needs quotes."""
+    """A flag's value runs up to the next flag. It needs no quotes, but may have a shell's."""
     subject, *rest = FLAG.split(text)
     flags: Flags = {}
-    for name, value in zip(rest[::2], rest[1::2], strict=True):
+    for name, typed in zip(rest[::2], rest[1::2], strict=True):
         if name not in FLAGS:
             raise Mistake(f"There is no flag '--{name}'. {suggest(name, FLAGS)}")
-        flags.setdefault(name, []).append(value.translate(QUOTES).strip())
-    return subject.strip(), flags
+        value = _unquoted(typed.translate(QUOTES))
+        if name in ("set", "measure"):  # under --vary, these quotes keep a comma in one value
+            key, equals, given = value.partition("=")
+            value = key + equals + _unquoted(given)
+        flags[name] = [*flags.get(name, []), value] if name in REPEATING else value
+    return _unquoted(subject), flags
+
+
+def _unquoted(text: str) -> str:
+    found = QUOTED.fullmatch(text := text.strip())
+    return found[2] if found else text
 
 
 def _design(project: Project, usual: str, subject: str, flags: Flags) -> Design:
-    given: dict[str, Any] = {name: flags[name][-1] for name in SINGLE if name in flags}
-    given |= {
-        "vary": pairs("--vary", flags.get("vary", []), "NAME=A,B"),
-        "set": pairs("--set", flags.get("set", []), "NAME=VALUE"),
-        "measures": pairs("--measure", flags.get("measure", []), "NAME=CEL"),
-        "baseline": _file(project, flags["baseline"][-1]) if "baseline" in flags else None,
-        "budget": _budget(flags),
-    }
+    if "baseline" in flags:
+        flags = flags | {"baseline": _file(project, flags["baseline"])}
     if is_file(subject) and len(subject.split()) == 1:
-        return design_of(_file(project, subject), given)
+        return design_of(_file(project, subject), flags)
     if project.library.spaces.has(subject):
-        return design_of(subject, given)
+        return design_of(subject, flags)
     space, topic = grammar.space_and_topic(subject, project.library.spaces)
-    return design_of(space or usual, given | {"topic": topic})
-
-
-def _budget(flags: Flags) -> dict[str, str]:
-    return {name: flags[name][-1] for name in BUDGET if name in flags}
+    return design_of(space or usual, flags | {"topic": topic})
 
 
 def _file(project: Project, name: str) -> Path:

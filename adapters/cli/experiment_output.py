@@ -31,9 +31,9 @@ PIPED_WIDTH = 160
 class Output:
     as_json: bool
     reveal: bool
-    sheet: Path | None
-    chart: Path | None
-    report: Path | None
+    sheet: Path | None = None
+    chart: Path | None = None
+    report: Path | None = None
 
     def __post_init__(self) -> None:
         """So that a slip shows before the runs are paid for."""

@@ -16,7 +16,7 @@ from adapters.terminal.render import plain
 from adapters.terminal.session import Interruption
 from adapters.terminal.views import print_json
 from bot.errors import Mistake, Refused
-from bot.experiments import records, running, tables
+from bot.experiments import records, resuming, running, tables
 from bot.experiments.design import Design
 from bot.experiments.lines import experiment_line
 from bot.experiments.planning import ASK_ABOVE, endpoints_of, propose
@@ -63,7 +63,7 @@ def resume(name: str, tokens: int | None, cost: float | None, output: Output) ->
         if not await record.pending():  # workers have finished it meanwhile
             return await _report(record, output, 0)
         models = models_for(endpoints_of(project, record.experiment))
-        record = await record.resume(Allowance.of(tokens, cost))
+        record = await resuming.resume(project, record, Allowance.of(tokens, cost))
         return await _see_through(project, record, models, output)
 
     return with_store(project, work)

@@ -15,6 +15,25 @@ from bot.text import named
 
 MOST_JOBS = 32
 
+# The flags, as the terminal and chat both name them. Those that repeat have a key and a shape.
+REPEATING = {
+    "vary": ("vary", "NAME=A,B"),
+    "set": ("set", "NAME=VALUE"),
+    "measure": ("measures", "NAME=CEL"),
+}
+BUDGET = ("tokens", "cost")
+PLAIN = (
+    "repeats",
+    "sample",
+    "seed",
+    "expected",
+    "judge",
+    "maximize",
+    "minimize",
+    "baseline",
+    "jobs",
+)
+
 
 class Design(Written):
     space: Text
@@ -40,7 +59,10 @@ def is_file(name: str) -> bool:
 
 def design_of(subject: str | Path, flags: dict[str, Any]) -> Design:
     """`subject` is a space's name or a file. Flags that were given go over the file's keys."""
-    given = {key: value for key, value in flags.items() if value not in (None, {})}
+    given = {key: flags[key] for key in ("topic", *PLAIN) if flags.get(key) is not None}
+    given["budget"] = {key: flags[key] for key in BUDGET if flags.get(key) is not None}
+    for flag, (key, shape) in REPEATING.items():
+        given[key] = _pairs(f"--{flag}", flags.get(flag) or [], shape)
     data: dict[str, Any] = (
         _in_file(read(subject)) if isinstance(subject, Path) else {"space": subject}
     )
@@ -55,7 +77,7 @@ def design_of(subject: str | Path, flags: dict[str, Any]) -> Design:
         raise Mistake(f"'{error['loc'][-1]}' is wrong: {error['msg'].lower()}.") from None
 
 
-def pairs(flag: str, written: list[str], shape: str) -> dict[str, str]:
+def _pairs(flag: str, written: list[str], shape: str) -> dict[str, str]:
     """What a flag that repeats has given, as NAME=SOMETHING."""
     found: dict[str, str] = {}
     for each in written:

@@ -132,15 +132,8 @@ class Record:
         if not await self.halt(Halt(why=f"{by} stopped it.", at_once=True)):
             raise Refused(f"The experiment {self.experiment.id} is not running.")
 
-    async def resume(self, budget: Allowance) -> "Record":
-        """What `budget` leaves out stays as it was."""
-        if not await self.pending():
-            raise Refused(f"The experiment {self.experiment.id} has finished.")
-        was = self.experiment.budget
-        budget = Allowance(budget.tokens or was.tokens, budget.cost or was.cost)
+    async def reopen(self, budget: Allowance) -> "Record":
         it = self.experiment.model_copy(update={"budget": budget})
-        if budget != was and (await self.standing()).at_work:
-            raise Refused("Its budget can't change while it runs. Stop it first.")
         async with self.store.redis.pipeline() as pipe:
             pipe.hset(ALL, it.id, _stored(it))
             pipe.delete(self._key("halt"))

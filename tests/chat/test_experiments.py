@@ -1,5 +1,6 @@
 import pytest
 
+from bot.experiments import records
 from tests.support import eventually, role
 
 COMMAND = "experiment duo: Which price? --vary tier=高级,a|b <!channel> @everyone —repeats 2"
@@ -38,6 +39,19 @@ async def test_an_admin_gets_one_thread_with_a_card_the_table_and_the_chart(team
     assert "within the noise" in table.text
     assert next(iter(chart.files.values())).startswith(b"\x89PNG")
     assert not any("70011007" in message.text for message in chat.messages)
+
+
+async def test_a_flag_may_be_quoted_as_in_a_shell(team, model, store, db):
+    model.reply = lambda _: "Answer: Paris"
+    flags = """--vary 'tier="a, b"' --expected “Paris” --measure twice="rounds * 2" --jobs `1`"""
+    await finished(team, await begin(team, f"experiment duo: Where? {flags}"), db)
+    [record] = await records.every(store)
+    [run] = await record.runs()
+    assert (run.variables, run.measures["correct"], run.measures["twice"]) == (
+        {"tier": "a, b"},
+        True,
+        2,
+    )
 
 
 async def test_what_is_refused_begins_nothing(team, chat, model):

@@ -101,7 +101,7 @@ def test_no_secret_is_stored(proposed):
 def test_flags_go_over_a_file_whose_paths_are_its_own(folder):
     keys = {"space": "duo", "vary": {"a": [1]}, "baseline": "q.csv", "minimize": "tokens"}
     path = folder.write("experiments/e.yaml", keys)
-    design = design_of(path, {"vary": {"b": "2"}, "maximize": "correct", "repeats": None})
+    design = design_of(path, {"vary": ["b=2"], "maximize": "correct", "repeats": None})
     assert (design.vary, design.minimize) == ({"a": [1], "b": "2"}, None)
     assert design.baseline == path.parent / "q.csv"
     with pytest.raises(Mistake, match=r"e.yaml:2: .*Did you mean 'repeats'"):

@@ -5,8 +5,10 @@ from collections import Counter
 
 import pytest
 
+from bot.errors import Mistake
 from bot.experiments import running
 from bot.experiments.lines import run_line
+from bot.experiments.resuming import resume
 from bot.experiments.running import work
 from bot.llm.client import Models
 from bot.meeting.values import HERE, UNLIMITED, Allowance
@@ -162,7 +164,7 @@ async def test_it_stops_at_once_and_goes_on_where_it_was(begin, driver, model):
     standing = await record.standing()
     assert (standing.status, standing.done, standing.halt.why) == ("stopped", 1, "Kim stopped it.")
 
-    await work(driver, await record.resume(UNLIMITED))
+    await work(driver, await resume(driver.project, record, UNLIMITED))
     runs = await record.runs()
     assert [run.reason for run in runs] == ["completed"] * 3
     assert model.speakers == ["Ada", "Bob", "Ada", "Bob", "Bob", "Ada", "Bob"]
@@ -178,7 +180,16 @@ async def test_its_budget_holds_and_can_be_raised(begin, driver, model):
     assert (standing.status, standing.halt.why[:23]) == ("stopped", "The experiment's budget")
     assert {run.reason for run in await record.runs() if not run.counts} == {"token_limit"}
 
-    await work(driver, await record.resume(Allowance(100_000)))
+    for vain, said in [
+        (UNLIMITED, "larger one with --tokens"),
+        (Allowance(1000), "larger one with --tokens"),
+        (Allowance(100_000, 5_000_000), "has no 'price'"),
+    ]:
+        with pytest.raises(Mistake, match=said):
+            await resume(driver.project, record, vain)
+    assert await record.standing() == standing
+
+    await work(driver, await resume(driver.project, record, Allowance(100_000)))
     assert (await record.standing()).status == "finished"
 
 

@@ -1,4 +1,4 @@
-"""Against printed tables, the methods' own worked examples, and their promised coverage."""
+"""The values are SciPy's and statsmodels', but for Bonett and Price's, from their formula."""
 
 import random
 

@@ -25,6 +25,7 @@ Reveal = Annotated[bool, Option("--reveal", help="Show the values of private var
 
 @app.command()
 def experiment(
+    context: typer.Context,
     space: Annotated[str, Argument(help="The kind of meeting, or an experiment's YAML file.")],
     topic: Annotated[str | None, Argument(help="What every run is about.")] = None,
     vary: Annotated[
@@ -39,9 +40,9 @@ def experiment(
     sample: Annotated[int | None, Option(help="Run only so many of the combinations.")] = None,
     seed: Annotated[int | None, Option(help="For samples. Left out: 0.")] = None,
     assignments: Assignments = None,
-    measures: Annotated[
+    measure: Annotated[
         list[str] | None,
-        Option("--measure", metavar="NAME=CEL", help="Also measure this expression. Repeats."),
+        Option(metavar="NAME=CEL", help="Also measure this expression. Repeats."),
     ] = None,
     expected: Annotated[str | None, Option(metavar="ANSWER", help="The right answer.")] = None,
     judge: Annotated[str | None, Option(metavar="ROLE", help="Who scores each run.")] = None,
@@ -69,24 +70,9 @@ def experiment(
     """Run a space over combinations of variables, or against one call."""
     from adapters.cli import experimenting
     from adapters.cli.experiment_output import Output
-    from bot.experiments.design import design_of, is_file, pairs
+    from bot.experiments.design import design_of, is_file
 
-    flags = {
-        "topic": topic,
-        "vary": pairs("--vary", vary or [], "NAME=A,B"),
-        "set": pairs("--set", assignments or [], "NAME=VALUE"),
-        "measures": pairs("--measure", measures or [], "NAME=CEL"),
-        "repeats": repeats,
-        "sample": sample,
-        "seed": seed,
-        "expected": expected,
-        "judge": judge,
-        "maximize": maximize,
-        "minimize": minimize,
-        "baseline": baseline,
-        "budget": {key: most for key, most in (("tokens", tokens), ("cost", cost)) if most},
-        "jobs": jobs,
-    }
+    flags = context.params | {"set": assignments}
     output = Output(as_json, reveal, sheet, chart, report)
     design = design_of(Path(space) if is_file(space) else space, flags)
     raise typer.Exit(experimenting.begin(design, model, yes, output))
@@ -136,9 +122,6 @@ def resume(
     name: Name = "",
     tokens: Tokens = None,
     cost: Cost = None,
-    sheet: Sheet = None,
-    chart: Chart = None,
-    report: Report = None,
     reveal: Reveal = False,
     as_json: Json = False,
 ) -> None:
@@ -146,5 +129,4 @@ def resume(
     from adapters.cli import experimenting
     from adapters.cli.experiment_output import Output
 
-    output = Output(as_json, reveal, sheet, chart, report)
-    raise typer.Exit(experimenting.resume(name, tokens, cost, output))
+    raise typer.Exit(experimenting.resume(name, tokens, cost, Output(as_json, reveal)))
