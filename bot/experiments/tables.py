@@ -128,7 +128,7 @@ def _ranking_findings(results: Results, standings: Sequence[str]) -> Iterator[st
         yield "Every difference from #1 is within the noise, so this order may be chance."
     if close and len(best.sample(measure)) < 5:
         more = "questions" if results.experiment.baseline else "repeats"
-        yield f"So few runs can show only a large difference. Use more {more}."
+        yield f"So few runs can hide even a large difference. Use more {more}."
 
 
 def _arms(comparison: Comparison, prefix: str) -> Table:
