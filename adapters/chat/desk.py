@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import structlog
 from redis.exceptions import RedisError
 
+from adapters.chat.chores import Chores
 from adapters.chat.markdown import literal, pieces
 from adapters.chat.platform import Exchange, Platform, Trouble
 from bot import keys
@@ -38,6 +39,7 @@ class Desk:
     store: Store
     bases: Bases
     platform: Platform
+    chores: Chores = field(default_factory=Chores)
 
     async def has_meeting(self, place: Place) -> bool:
         return await self.store.conversation_in(place) is not None

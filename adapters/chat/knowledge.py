@@ -17,6 +17,7 @@ from adapters.chat.request import Request
 from bot.errors import Mistake
 from bot.knowledge.bases import Bases, check_size, entry_for, names
 from bot.meeting.values import Place
+from bot.runtime.race import to_the_end
 from bot.runtime.tabs import Tab
 from bot.text import counted, named
 
@@ -33,8 +34,6 @@ USAGE = """\
 - `@Greenroom knowledge add BASE`, with files attached, adds them"""
 
 QUOTED = re.compile(r"""["“'‘`]([^"“”`]+?)["”'’`](?:\s+|$)(.*)""", re.DOTALL)
-
-_adding: set[asyncio.Task[None]] = set()  # the event loop alone would let go of them
 
 
 async def answer(desk: Desk, request: Request) -> str:
@@ -68,29 +67,29 @@ async def base_to_add_to(desk: Desk, heard: Heard) -> str | None:
     if not heard.mentioned or [*map(grammar.word, words[:2])] != ["knowledge", "add"]:
         return None
     text = " ".join(words[2:]).rstrip(".!。")
+    if not text:
+        raise Mistake("Name the base too, as in '@Greenroom knowledge add handbook'.")
     name, rest = await _base_and_rest(desk, text)
     return None if rest or text.endswith(("?", "？")) else name
 
 
-def begin_adding(desk: Desk, heard: Heard, name: str, tell: Tell) -> None:
-    """Returns at once, as the platform won't wait while files are read and indexed."""
-
-    async def add_and_tell() -> None:
-        lines = []
-        try:
-            async for line in _add(desk, heard, name):
-                lines.append(line)
-        except (Mistake, Trouble) as mistake:
-            lines.append(desk.explained(mistake))
-        except RedisError:
-            lines.append(UNCONFIRMED)
-        except Exception:
-            logger.exception("Attached files could not be added")
-            lines.append("Something went wrong, which Greenroom's log explains.")
-        await desk.tell(tell, "\n".join(lines))
-
-    _adding.add(task := asyncio.create_task(add_and_tell()))
-    task.add_done_callback(_adding.discard)
+async def add_and_tell(desk: Desk, heard: Heard, name: str, tell: Tell) -> None:
+    lines = []
+    try:
+        async for line in _add(desk, heard, name):
+            lines.append(line)
+    except asyncio.CancelledError:
+        lines.append("\nGreenroom was interrupted. Attach the files again, to finish adding them.")
+        raise
+    except (Mistake, Trouble) as mistake:
+        lines.append(desk.explained(mistake))
+    except RedisError:
+        lines.append(UNCONFIRMED)
+    except Exception:
+        logger.exception("Attached files could not be added")
+        lines.append("Something went wrong, which Greenroom's log explains.")
+    finally:
+        await to_the_end(desk.tell(tell, "\n".join(lines)))
 
 
 async def _add(desk: Desk, heard: Heard, name: str) -> AsyncIterator[str]:

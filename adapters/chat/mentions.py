@@ -38,8 +38,8 @@ async def hear(desk: Desk, heard: Heard, tell: Tell) -> None:
         answer = desk.explained(mistake)
     if not await redis.set(handled, 1, nx=True, ex=REMEMBER_SECONDS):
         return
-    if base:
-        knowledge.begin_adding(desk, heard, base, tell)
+    if base:  # the platform won't wait while files are read and indexed
+        desk.chores.begin(knowledge.add_and_tell(desk, heard, base, tell))
     elif answer:
         await desk.tell(tell, answer)
 

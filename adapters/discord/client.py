@@ -47,6 +47,10 @@ class Client(discord.Client):
         self._tree.add_command(slash.commands(self._desk))
         self._tree.add_command(slash.fork(self._desk))
 
+    async def close(self) -> None:
+        await self._desk.chores.cut_short()
+        await super().close()
+
     async def sync_commands(self) -> None:
         """Only when they changed: Discord allows few syncs a day."""
         wanted = [command.to_dict(self._tree) for command in self._tree.get_commands()]

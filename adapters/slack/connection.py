@@ -67,7 +67,9 @@ class Slack:
                 ignoring_self_events_enabled=False,
                 logger=logging.getLogger("slack_bolt"),
             )
-            Listeners(api, desk_for(api), identity.bot_user_id or "").register(app)
+            desk = desk_for(api)
+            stack.push_async_callback(desk.chores.cut_short)
+            Listeners(api, desk, identity.bot_user_id or "").register(app)
             if settings.slack_app_token:
                 socket = AsyncSocketModeHandler(app, settings.slack_app_token)
                 stack.push_async_callback(socket.client.close)

@@ -20,6 +20,7 @@ class Bm25:
         self._passages = passages
         self._analyzer = (
             tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
+            .filter(Filter.ascii_fold())
             .filter(Filter.stopword("english"))
             .filter(Filter.stemmer("english"))
             .build()

@@ -6,7 +6,7 @@ from bot.errors import Mistake
 from bot.knowledge import stored
 from bot.knowledge.bases import names
 
-HANDBOOK = b"""\
+HANDBOOK = """\
 # Leave
 Everyone has 28 days of paid leave.
 
@@ -14,8 +14,8 @@ Everyone has 28 days of paid leave.
 A refund over 500 euros needs a manager.
 
 # Travel
-Take the train when the trip is under four hours.
-"""
+Take the train when the trip to Zürich is under four hours.
+""".encode()
 CHINESE = (
     "# 休假\n每位员工每年有二十天带薪年假。\n\n# 报销\n差旅费用须在三十天内报销，含税。".encode()
 )
@@ -30,6 +30,7 @@ async def cited(bases, query, name="handbook"):
     [
         ("Who approves refunds?", ["[handbook.md §2]"]),
         ("MANAGERS, ５００ euros and trains", ["[handbook.md §2]", "[handbook.md §3]"]),
+        ("zurich", ["[handbook.md §3]"]),
         ("年假有几天？", ["[手册.md §1]"]),
         ("税", ["[手册.md §2]"]),
         ('terms:* AND NOT "train (\ud800', ["[handbook.md §3]"]),

@@ -49,7 +49,9 @@ async def test_a_topic_that_starts_alike_is_a_meeting(team, db):
     assert db.keys("*:knowledge:*") == []
 
 
-async def test_with_no_files_it_asks_for_some(team, model):
+async def test_with_no_files_or_no_base_it_asks_for_them(team, model):
+    await team.mention("knowledge add", files=FILES)
+    await team.told(team.kim, "Name the base")
     await team.mention("knowledge add handbook")
     await team.told(team.kim, "Attach the files")
     assert model.requests == []
@@ -75,6 +77,23 @@ async def test_slow_work_is_acknowledged_in_time_and_done_once(team, chat, monke
     await chat.command(team.lee, "knowledge list")
     await team.told_privately(team.lee, "2 documents")
     assert (len(indexed), sum("leave.md" in text for text in answers(chat))) == (1, 1)
+
+
+async def test_a_shutdown_says_how_far_it_got(team, chat, monkeypatch):
+    begun, add = [], Bases.add
+
+    async def only_the_first(*given):
+        begun.append(given)
+        return await (add(*given) if len(begun) == 1 else asyncio.Event().wait())
+
+    monkeypatch.setattr(Bases, "add", only_the_first)
+    await team.mention("knowledge add handbook", files=FILES)
+    await eventually(lambda: len(begun) == 2)
+    await team.close()
+    [told] = answers(chat)
+    assert "leave.md: added" in told
+    assert "travel.pdf" not in told
+    assert "Attach the files again" in told
 
 
 async def test_only_admins_change_a_base(team):
