@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from bot.config.cron import WORDS
+from bot.config.cron import DAYS, WORDS
 from bot.errors import Mistake
 
 OPTIONS = {
@@ -25,7 +25,10 @@ _VALUE = rf"(?:[^\s=`\"“]+=)?(?:{_QUOTED})|\S+?"
 _KEY = "|".join(OPTIONS)
 _DAY_OR_MONTH = "mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _FIELD = rf"(?:[\d*∗＊?/,#\\–—\u200b-]|(?<![a-z])(?:{_DAY_OR_MONTH}|lw?)(?![a-z]))+"
-_REGIONS = "africa|america|antarctica|asia|atlantic|australia|europe|indian|pacific|etc|us"
+_REGIONS = (
+    "africa|america|antarctica|arctic|asia|atlantic|australia|europe|indian|pacific"
+    "|etc|us|canada|mexico|brazil|chile"
+)
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -40,6 +43,12 @@ _CRON = _pattern(rf"(?:cron[\s=]+)?({_QUOTED}|{_FIELD}(?:\s+{_FIELD}){{0,4}})")
 _ZONE = _pattern(
     rf"(?:in\s+)?[`(]?((?:{_REGIONS})/[\w/+-]+|(?:utc|gmt)(?:[+-][\d:]+)?|[ecmp][sd]t|[cew]es?t"
     r"|(?-i:[ECMP]T|[BIJKH]ST|A[ECW][SD]T|SGT|HKT|MSK))[`)]?:?"
+)
+# What would change the time, were it not left over for the topic.
+_MORE_TIME = _pattern(
+    r"(?:and|or|to|at)\s+\d\d?(?:[:.]\d\d|\s*[ap]m)|[+-]\d\d?:\d\d|[*?]"
+    rf"|(?:and|or|on|except)\s+(?:{'|'.join(DAYS)})s?"
+    r"|(?-i:(?:[A-Z]\w+\s){1,2}time(?=,?\s+[A-Z]))"
 )
 # With no sign, a word is an option only if its value shows that: a topic may begin with "Name".
 _UNSIGNED = r"""(?:until|when|if)\s+(?:[`"“”'‘]|!?vars[.\[])|rounds\s+\d|set\s+\S+=|tz\s"""
@@ -65,6 +74,11 @@ def parse(text: str) -> Wish:
     rest = _start(wish, text)
     while (shorter := _option(wish, rest)) != rest:
         rest = shorter
+    if "cron" in wish.fields and (more := _MORE_TIME.match(rest)):
+        raise Mistake(
+            f"'{more[0].strip()}' is not understood as part of the time. Use a cron line, and a "
+            "zone such as Europe/Berlin. If it begins the topic, put the topic in quotes."
+        )
     if late := _LATE_OPTION.search(rest):
         key = re.findall(r"\w+", late[0])[0]
         raise Mistake(f"Put '{key}' before the topic, where it is read as an option.")

@@ -25,7 +25,7 @@ DAYS = {"daily": "*", "day": "*", "weekday": "1-5", "weekend": "0,6"} | {
 }
 WORDS = re.compile(
     rf"(?:every\s+)?(?P<days>{'|'.join(DAYS)})s?\s+(?:at\s+)?"
-    r"(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))?(?:\s*(?P<half>[ap]m))?"
+    r"(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))?(?:\s*(?P<half>[ap])\.?m\.?)?"
     r"|every\s+(?:(?P<step>\d\d?)\s+)?(?P<unit>minute|hour)s?"
     rf"|(?P<nickname>hourly|@(?:{'|'.join(NICKNAMES)}))",
     re.IGNORECASE,
@@ -93,7 +93,7 @@ def _from_words(words: re.Match[str]) -> str:
         return f"{every} * * * *" if unit == "minute" else f"0 {every} * * *"
     hour = int(words["hour"])
     if words["half"] and hour <= 12:
-        hour = hour % 12 + 12 * (words["half"] == "pm")
+        hour = hour % 12 + 12 * (words["half"] == "p")
     return f"{int(words['minute'] or 0)} {hour} * * {DAYS[words['days']]}"
 
 

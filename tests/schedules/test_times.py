@@ -14,6 +14,7 @@ from bot.config.cron import cron_line, next_time, zone_name
         ("Weekdays 9:30", "30 9 * * 1-5"),
         ("every Monday at 5pm", "0 17 * * mon"),
         ("daily 12am", "0 0 * * *"),
+        ("daily 9:30 p.m.", "30 21 * * *"),
         ("every 15 minutes", "*/15 * * * *"),
         ("every hour", "0 * * * *"),
         ("@monthly", "0 0 1 * *"),
