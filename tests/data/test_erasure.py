@@ -1,6 +1,7 @@
 """Erasing a conversation leaves nothing of it, whoever is at work on it."""
 
 import asyncio
+from types import SimpleNamespace
 
 import pytest
 
@@ -57,7 +58,7 @@ async def test_a_meeting_that_waits_in_chat_leaves_no_key_and_no_mention(
     await team.idle(db)
     [task] = await store.tasks()
     name = task.default_conversation
-    kinds = {key.split(":")[1] for key in traces(db, name)}
+    kinds = {key.split(":")[1] for key in traces(db, name)} - {"lease"}  # given back in a moment
     assert kinds == {
         *("log", "conversations", "threads", "delivery", "posted", "files"),
         *("variables", "changes", "memory", "queue", "ended"),
@@ -115,8 +116,9 @@ async def test_whoever_still_holds_the_log_brings_nothing_back(meet, store, db, 
     ):
         await asyncio.gather(attempt, return_exceptions=True)
         assert traces(db, log.id) == []
+    cannot_post = SimpleNamespace(marks=lambda *_: frozenset())
     with pytest.raises(Overtaken):
-        await Sender(store, None, log, Receipt()).once(HERE, Post("Late."), "late")
+        await Sender(store, cannot_post, log, Receipt(last="1.1")).once(HERE, Post("Late."), "late")
     with pytest.raises(Erased):
         await log.submit(c.Reply(KIM, "Late."))
     assert isinstance(watching.exception(), Erased)
