@@ -36,14 +36,11 @@ end
 local function balance(key, account)
   local tokens, cost = numbers(redis.call('HGET', key, account))
   local found = {tokens, cost, 0, 0}
+  key, account = ' ' .. key .. ' ', ' ' .. account .. ' '
   for _, hold in ipairs(redis.call('ZRANGEBYSCORE', holds, redis.call('TIME')[1], '+inf')) do
-    local sheets, held_tokens, held_cost = unpack(cjson.decode(hold))
-    for _, sheet in ipairs(sheets) do
-      for _, each in ipairs(sheet[1] == key and sheet[2] or {}) do
-        if each == account then
-          found[3], found[4] = found[3] + held_tokens, found[4] + held_cost
-        end
-      end
+    if string.find(hold, account, 1, true) and string.find(hold, key, 1, true) then
+      tokens, cost = numbers(hold)
+      found[3], found[4] = found[3] + tokens, found[4] + cost
     end
   end
   return found
@@ -80,11 +77,10 @@ local function book(booking)
       end
     end
     if step == 'hold' then
-      local lapses = redis.call('TIME')[1] + hold_seconds
-      redis.call('ZADD', holds, lapses, cjson.encode({sheets, unpack(hold)}))
+      redis.call('ZADD', holds, redis.call('TIME')[1] + hold_seconds, hold)
       redis.call('EXPIRE', holds, hold_seconds)
-    elseif step == 'release' and redis.call('EXISTS', holds) == 1 then
-      redis.call('ZREM', holds, cjson.encode({sheets, unpack(hold)}))
+    elseif step == 'release' then
+      redis.call('ZREM', holds, hold)
     end
   end
 end
@@ -186,8 +182,11 @@ class Booking:
         return Short(self._pots[answer[0]], Balance(*answer[1]), self._reserved)
 
     def _move(self, payer: Payer, call: e.Reserved, tokens: int, cost: int, step: str) -> None:
-        hold = call.tokens, call.cost, self._caller, call.call
-        self._moves.append((list(_accounts(payer, call)), tokens, cost, step, hold))
+        """A hold is plain words, as each call that waits has Redis look through them all."""
+        sheets = list(_accounts(payer, call))
+        where = " ".join([*(key for key, _ in sheets), *sheets[0][1]])
+        hold = f"{call.tokens} {call.cost} {where} {self._caller}:{call.call}"
+        self._moves.append((sheets, tokens, cost, step, hold))
 
 
 def _accounts(payer: Payer, call: e.Reserved) -> Iterator[tuple[str, list[str]]]:
