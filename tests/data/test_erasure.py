@@ -117,8 +117,10 @@ async def test_whoever_still_holds_the_log_brings_nothing_back(meet, store, db, 
         await asyncio.gather(attempt, return_exceptions=True)
         assert traces(db, log.id) == []
     cannot_post = SimpleNamespace(marks=lambda *_: frozenset())
+    receipt = await Receipt.load(store, log.id, keys.log(log.id))
+    receipt.last = "1.1"
     with pytest.raises(Overtaken):
-        await Sender(store, cannot_post, log, Receipt(last="1.1")).once(HERE, Post("Late."), "late")
+        await Sender(store, cannot_post, log, receipt).once(HERE, Post("Late."), "late")
     with pytest.raises(Erased):
         await log.submit(c.Reply(KIM, "Late."))
     assert isinstance(watching.exception(), Erased)
