@@ -19,7 +19,7 @@ class Written(Frozen):
     @model_validator(mode="before")
     @classmethod
     def _drop_blanks(cls, data: Any) -> Any:
-        """A key with nothing after it is the same as no key. For a number, `validate` objects."""
+        """A key with nothing after it is the same as no key. `validate` has exceptions."""
         if not isinstance(data, dict):
             return data
         return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from bot.spaces.files import Invalid, Location, Problem, Source
+from bot.spaces.kinds import ChatIds, Names
 from bot.text import shorten, suggest
 
 M = TypeVar("M", bound=BaseModel)
@@ -42,12 +43,15 @@ def validate(model: type[M], source: Source, data: Any, by_hand: bool = True) ->
 
 
 def _slips(annotation: Any, at: Source) -> Iterator[tuple[Location, Problem]]:
-    """Numbers that would be misread: a blank as no limit, true as 1, and 50.000 as 50."""
+    """What would be misread: a blank as no limit or as everyone, true as 1, and 50.000 as 50."""
     given, origin, inner = at.data, get_origin(annotation), get_args(annotation)
     keys = given if isinstance(given, dict) else {}
     if annotation in (int, float):
         if fault := _slip(given, whole=annotation is int):
             yield at.location, at.problem(f"'{at.location[-1]}' {fault}")
+    elif given is None and annotation in (ChatIds | None, Names | None):
+        fix = "Give it a list, or leave the key out to allow all."
+        yield at.location, at.problem(f"'{at.location[-1]}' is empty. {fix}")
     elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
         for key in filter(annotation.model_fields.__contains__, keys):
             yield from _slips(annotation.model_fields[key].annotation, at[key])

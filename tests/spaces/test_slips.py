@@ -1,4 +1,4 @@
-"""No number in a file is read as something that its writer did not mean."""
+"""No value in a file is read as something that its writer did not mean."""
 
 import pytest
 
@@ -56,3 +56,16 @@ def test_a_number_that_can_t_be_meant_is_refused(tmp_path, text, problem):
 def test_a_variable_may_be_blank_or_true_whatever_its_name(tmp_path):
     role = "name: Ada\nsystem_prompt: Hi\nvariables: {temperature: , cost: true}"
     assert problems(tmp_path, "roles/ada.yaml", role) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "key"),
+    [
+        ("greenroom.yaml", "admins:\n  # - slack:U1", "admins"),
+        ("greenroom.yaml", "mcp_servers: {ops: {command: ops, channels: }}", "channels"),
+        ("spaces/duo.yaml", "acts: [{name: Look, tools: }]\n" + SPACE, "tools"),
+    ],
+)
+def test_a_blank_list_does_not_allow_all(tmp_path, name, text, key):
+    message = f"'{key}' is empty. Give it a list, or leave the key out to allow all."
+    assert problems(tmp_path, name, text) == [(1, message)]
