@@ -6,7 +6,7 @@ Run it from the repository's root: `uv run python -m benchmarks.turns`.
 import asyncio
 import json
 import statistics
-from pathlib import Path
+from collections import Counter
 
 from benchmarks.contestants.meter import WARM_UP
 from benchmarks.peers import NO_TELEMETRY, PEERS, python, script
@@ -22,10 +22,19 @@ OTHERS = [
     ("sdk", "post"),
 ]
 TARGETS = {20: 1.0, 200: 0.67}  # turns -> our share of the best peer's CPU
+PARTS = {
+    "the model's SDK and HTTP": ("openai", "httpx", "aiohttp", "bot.llm.client", "bot.llm.wire"),
+    "the Redis client": ("redis", "bot.runtime.batching"),
+    "Docket": ("docket",),
+    "counting tokens": ("bot.llm.tokens",),
+    "the meeting's rules and prompts": ("bot.meeting", "bot.spaces"),
+    "the event loop": ("asyncio.base_events:_run_once",),
+    "the rest of Greenroom": ("bot", "adapters"),
+}
 
 
 async def hold(contestant, turns, **env):
-    """One meeting in a new process. Returns its milliseconds a turn."""
+    """One meeting in a new process. Returns its milliseconds a turn, and any sampled stacks."""
     name, *way = contestant
     async with Talker() as model, project(model) as (folder, _):
         folder.env |= NO_TELEMETRY | env
@@ -74,19 +83,28 @@ def report(turns, results):
             )
 
 
+async def profile(turns, runs):
+    """Each sample goes to the innermost call that is in one of the parts."""
+    stacks = [s for _ in range(runs) for s in (await hold(OURS[1], turns, PROFILE="1"))[1]]
+    shares = Counter(
+        next(part for call in stack for part in PARTS if call.startswith(PARTS[part]))
+        for stack in stacks
+    )
+    print(f"A worker's CPU, in {len(stacks):,} samples")
+    for part, count in shares.most_common():
+        print(f"{count / len(stacks):6.0%}  {part}")
+
+
 async def main(options):
     contestants = OURS if options.only_ours else OURS + OTHERS
     for turns in options.turns:
         results = {contestant: [] for contestant in contestants}
         for _ in range(options.runs):  # interleaved, so that a noisy minute falls on all alike
             for contestant, runs in results.items():
-                runs.append(await hold(contestant, turns))
+                runs.append((await hold(contestant, turns))[0])
         report(turns, results)
-        for ours in OURS if options.profile else []:
-            options.profile.mkdir(parents=True, exist_ok=True)
-            file = options.profile.resolve() / f"{ours[1]}-{turns}.prof"
-            await hold(ours, turns, PROFILE=str(file))
-            print(f"Wrote {file}")
+        if options.profile:
+            await profile(turns, options.profile)
 
 
 if __name__ == "__main__":
@@ -94,5 +112,5 @@ if __name__ == "__main__":
     parser.add_argument("--turns", type=int, nargs="+", default=list(TARGETS), help="even numbers")
     parser.add_argument("--runs", type=int, default=5, help="to take the median of")
     parser.add_argument("--only-ours", action="store_true", help="leave out the peers and the SDK")
-    parser.add_argument("--profile", type=Path, metavar="FOLDER", help="for cProfiles of ours")
+    parser.add_argument("--profile", type=int, metavar="RUNS", help="more of ours, to sample")
     asyncio.run(main(parser.parse_args()))
