@@ -11,8 +11,8 @@ from collections import deque
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
+from redis import exceptions
 from redis.asyncio import Redis
-from redis.exceptions import ResponseError
 
 BATCH = 32
 
@@ -31,6 +31,13 @@ class BatchingRedis(Redis):
         self._lines = deque[_Command](), deque[_Command]()  # the second gives way
         self._busy = False
         self._sender: asyncio.Task[None] | None = None
+        # One batch is in flight at a time, so one connection and one timeout serve them all.
+        self._connection = self.connection_pool.make_connection()  # type: ignore[no-untyped-call]
+        self._seconds, self._connection.socket_timeout = self._connection.socket_timeout, None
+
+    async def aclose(self, close_connection_pool: bool | None = None) -> None:
+        await self._connection.disconnect(nowait=True)
+        await super().aclose(close_connection_pool)
 
     async def execute_command(self, *arguments: Any, **options: Any) -> Any:
         command = _Command(arguments, options, asyncio.get_running_loop().create_future())
@@ -73,22 +80,28 @@ class BatchingRedis(Redis):
                     command.answer.set_exception(error)
 
     async def _exchange(self, batch: list[_Command]) -> None:
-        connection = await self.connection_pool.get_connection()  # type: ignore[no-untyped-call]
+        connection = self._connection
         try:
-            await connection.send_packed_command(
-                connection.pack_commands(c.arguments for c in batch)
-            )
-            for arguments, options, answer in batch:
-                try:
-                    result = await self.parse_response(connection, arguments[0], **options)
-                except ResponseError as error:
-                    result = error
-                if not answer.done():
-                    (answer.set_exception if isinstance(result, Exception) else answer.set_result)(
-                        result
-                    )
-        except BaseException:
+            async with asyncio.timeout(self._seconds):
+                await self.connection_pool.ensure_connection(connection)
+                await connection.send_packed_command(
+                    connection.pack_commands(command.arguments for command in batch)
+                )
+                for command in batch:
+                    await self._receive(command)
+        except BaseException as error:
             await connection.disconnect(nowait=True)  # or the next batch would read these answers
+            if isinstance(error, TimeoutError):
+                raise exceptions.TimeoutError(f"No answer in {self._seconds} s.") from None
             raise
-        finally:
-            await self.connection_pool.release(connection)
+
+    async def _receive(self, command: _Command) -> None:
+        arguments, options, answer = command
+        try:
+            result = await self.parse_response(self._connection, arguments[0], **options)
+        except exceptions.ResponseError as error:
+            if not answer.done():
+                answer.set_exception(error)
+        else:
+            if not answer.done():
+                answer.set_result(result)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 import structlog
@@ -53,34 +53,31 @@ class Driver:
                 admission,
                 on_text,
             )
-            return await self._follow(log, speaker)
+            news = asyncio.Event()  # that the log has grown, or a step has ended
+            with log.watched_by(news.set):
+                return await self._follow(log, speaker, news)
 
-    async def _follow(self, log: Log, speaker: Speaker) -> int | None:
+    async def _follow(self, log: Log, speaker: Speaker, news: asyncio.Event) -> int | None:
         running: dict[Step, asyncio.Task[None]] = {}
         tried: dict[Step, int] = {}  # a step that got nowhere waits for the log to grow
         try:
             while True:
                 if (due := deadline(log.state)) and due <= time.time():
                     await log.submit(c.Tick())
-                length = log.length
-                for step in steps(log.state):
-                    if step not in running and tried.get(step) != length:
-                        tried[step] = length
-                        running[step] = asyncio.create_task(self._take(step, log, speaker))
-                if not running:
-                    return None if is_busy(log.state) else length
-                due = deadline(log.state)
-                grown = asyncio.create_task(log.grown(length))
-                try:
-                    await asyncio.wait(
-                        [grown, *running.values()],
-                        timeout=due and due - time.time(),
-                        return_when="FIRST_COMPLETED",
-                    )
-                finally:
-                    grown.cancel()
+                news.clear()
                 for step in [step for step, task in running.items() if task.done()]:
                     running.pop(step).result()
+                for step in steps(log.state):
+                    if step not in running and tried.get(step) != log.length:
+                        tried[step] = log.length
+                        running[step] = asyncio.create_task(self._take(step, log, speaker))
+                        running[step].add_done_callback(lambda _: news.set())
+                if not running:
+                    return None if is_busy(log.state) else log.length
+                due = deadline(log.state)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(due and due - time.time()):
+                        await news.wait()
         finally:
             await to_the_end(asyncio.gather(*map(cancel, running.values())))
 

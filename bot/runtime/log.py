@@ -8,8 +8,8 @@ that outlived its lease.
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import suppress
-from typing import Any
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
 
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
@@ -29,6 +29,8 @@ from bot.runtime.ledger import BOOK, Booking, Pot
 STEPS = "steps"
 REPORT_ATTEMPTS = 60
 
+T = TypeVar("T")
+Test = Callable[[State], object]
 Wake = Callable[[str, str], Awaitable[None]]
 Observer = Callable[[State, list[e.Event]], None]
 
@@ -76,14 +78,13 @@ class Log:
     ) -> None:
         self.id = conversation
         self.entries: list[Entry] = []
-        self.watchers = 0
+        self.watchers: list[Callable[[], None]] = []  # told whenever it grows, or fails
         self._redis = redis
         self._wake = wake
         self._observers = observers
         self._state: State | None = None
         self._fault: Mistake | None = None  # why it can't be followed any further
         self._lock = asyncio.Lock()
-        self._grown = asyncio.Event()
 
     @property
     def length(self) -> int:
@@ -123,10 +124,16 @@ class Log:
                 entry, queues = Entry(now, events, once), queues_for(self.state.start)
                 booking = Booking.of(self.id, self.state, events, pots)
                 ended = may_expire(self.state.start, bool(self.state.ending), events)
-                outcome, answer = await self._redis.register_script(APPEND)(
-                    [keys.log(self.id), *map(keys.due, queues)],
-                    [self.id, self.length, encode(entry), booking.argument, *[now] * ended],
-                )
+                names = [keys.log(self.id), *map(keys.due, queues)]
+                values: list[Any] = [
+                    self.id,
+                    self.length,
+                    encode(entry),
+                    booking.argument,
+                    *[now] * ended,
+                ]
+                # Sending the script costs less CPU than the client's wrapper for scripts does.
+                outcome, answer = await self._redis.eval(APPEND, len(names), *names, *values)
                 if outcome == "short":
                     raise booking.short(answer)
                 if outcome == "appended":
@@ -157,20 +164,48 @@ class Log:
         async with self._lock:
             await self._read_on()
 
-    async def grown(self, length: int) -> None:
-        """Waits until the log is longer than this, whichever process adds to it."""
-        self.watchers += 1
+    @contextmanager
+    def watched_by(self, watcher: Callable[[], None]) -> Iterator[None]:
+        """Meanwhile it follows what other processes add, too."""
+        self.watchers.append(watcher)
         try:
-            while self.length <= length:
+            yield
+        finally:
+            self.watchers.remove(watcher)
+
+    async def grown(self, length: int) -> None:
+        await self._wait_until(lambda: self.length > length)
+
+    async def until(self, test: Test) -> None:
+        await self._wait_until(lambda: test(self.state))
+
+    async def unless(self, test: Test, work: Callable[[], Awaitable[T]]) -> T | None:
+        """The work's result, or None if the state passes the test first."""
+
+        def interrupt() -> None:
+            if not scope.expired() and (self._fault or test(self.state)):
+                scope.reschedule(0)
+
+        try:
+            async with asyncio.timeout(None) as scope:
+                with self.watched_by(interrupt):
+                    if not (self._fault or test(self.state)):
+                        return await work()
+        except TimeoutError:
+            if not scope.expired():
+                raise
+        if self._fault:
+            raise self._fault
+        return None
+
+    async def _wait_until(self, test: Callable[[], object]) -> None:
+        changed = asyncio.Event()
+        with self.watched_by(changed.set):
+            while not test():
                 if self._fault:
                     raise self._fault
-                await self._grown.wait()
-        finally:
-            self.watchers -= 1
-
-    async def until(self, test: Callable[[State], object]) -> None:
-        while not test(self.state):
-            await self.grown(self.length)
+                await changed.wait()
+                changed.clear()
 
     async def _read_on(self) -> None:
         if self._fault:
@@ -180,7 +215,7 @@ class Log:
                 self._absorb(decode(fields["json"]))
         except (Erased, Newer) as fault:
             self._fault = fault
-            self._grown.set()
+            self._tell_watchers()
             raise
 
     async def _unread(self) -> Any:
@@ -200,5 +235,8 @@ class Log:
             begin(first) if isinstance(first, e.Started) else self.state, entry.events
         )
         self.entries.append(entry)
-        self._grown.set()
-        self._grown = asyncio.Event()
+        self._tell_watchers()
+
+    def _tell_watchers(self) -> None:
+        for watcher in self.watchers:
+            watcher()

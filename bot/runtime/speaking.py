@@ -3,10 +3,11 @@
 import asyncio
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import TypeVar
 
 import structlog
 
@@ -29,7 +30,6 @@ from bot.runtime.admission import Admission
 from bot.runtime.bench import Bench
 from bot.runtime.caps import CapReached, pots_of, priced, warnings, within_caps
 from bot.runtime.log import Log
-from bot.runtime.race import unless
 from bot.runtime.store import Store
 from bot.runtime.supplies import supply
 from bot.runtime.variables import catch_up
@@ -38,6 +38,8 @@ from bot.tools.tool import Tool, interpret
 from bot.tools.toolbox import Toolbox
 
 logger = structlog.get_logger()
+
+T = TypeVar("T")
 
 MOST_CALLS = 50  # that are read of one reply, if only to be refused
 
@@ -56,7 +58,7 @@ class Speaker:
     prompter: Prompter = field(default_factory=Prompter)
 
     async def speak(self, number: int) -> None:
-        if prepared := await unless(self._closed(number), self._prepare(number)):
+        if prepared := await self._while_open(number, partial(self._prepare, number)):
             target, tools = prepared
             try:
                 attempt = partial(self._seated, number, target, tools)
@@ -73,12 +75,12 @@ class Speaker:
         """A call that has to wait for room under a cap gives up its seat meanwhile."""
         async with AsyncExitStack() as stack:
             if seat := self.admission.call(target):
-                await unless(self._closed(number), stack.enter_async_context(seat))
+                await self._while_open(number, partial(stack.enter_async_context, seat))
             await catch_up(self.store, self.log)
             await self._call(number, target, tools, most)
 
-    async def _closed(self, number: int) -> None:
-        await self.log.until(lambda state: number not in state.open)
+    async def _while_open(self, number: int, work: Callable[[], Awaitable[T]]) -> T | None:
+        return await self.log.unless(lambda state: number not in state.open, work)
 
     async def _call(self, number: int, target: Endpoint, tools: list[Tool], most: int) -> None:
         log, state = self.log, self.log.state
@@ -101,10 +103,11 @@ class Speaker:
                 return
         schema = schema_for(state.turns[number].purpose, state.space)
         request = Request(messages, reserved.cap, definitions, may_use_tools(state, number), schema)
-        given_up = log.until(lambda state: call not in state.spend.in_flight)
+        complete = partial(self.models.complete, target, request, self._streaming(number))
         try:
-            completing = self.models.complete(target, request, self._streaming(number))
-            if completion := await unless(given_up, completing):
+            if completion := await log.unless(
+                lambda now: call not in now.spend.in_flight, complete
+            ):
                 await log.report(self._answer(reserved, completion, tools))
         except ModelFailure as failure:
             await log.report(self._failure(call, failure))

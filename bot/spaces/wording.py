@@ -38,6 +38,7 @@ def _compiled(text: str) -> Template:
     return _JINJA.from_string(text)
 
 
+@lru_cache(maxsize=1000)
 def language_of(topic: str) -> Language:
     """Chinese if the topic is. The English prompts ask for any other language by themselves."""
     han, words = len(re.findall("[\u4e00-\u9fff]", topic)), len(re.findall("[A-Za-z]+", topic))
