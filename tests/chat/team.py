@@ -4,6 +4,7 @@ import asyncio
 import re
 
 from adapters.cli.serving import Service
+from bot import keys
 from bot.llm.client import Models
 from bot.runtime.store import open_store
 from tests.support import eventually
@@ -121,4 +122,4 @@ class Team:
 
     async def idle(self, db):
         """Until no queue has anything left to do."""
-        await eventually(lambda: not db.keys("{greenroom}:due:*"))
+        await eventually(lambda: not db.keys(keys.due("*")) + db.keys(keys.lease("*", "*")))

@@ -69,7 +69,7 @@ async def test_a_meeting_of_which_nothing_can_be_shown_stops(team, model, store,
 
 
 async def test_a_look_up_that_is_refused_does_not_count_against_the_post(team, chat, refuse):
-    refuse("find", lambda *_: True)
+    refuse("sent", lambda *_: True)
     chat.fail("post", "down", after=1)
     thread = await team.mention("Go")
     await team.ended(thread)

@@ -74,7 +74,7 @@ async def test_a_dataset_is_made_exported_and_summed_up(folder, model):
     assert "Ended: round_limit · Truncated: yes" in markdown.out
     assert not any("731x" in each.out for each in (camel, openai, ours, markdown))
 
-    [row] = (await folder.cli("stats", "--json")).lines
+    [row] = [x for x in (await folder.cli("stats", "--json")).lines if x["type"] == "space"]
     assert (row["meetings"], row["cut_short"], row["tokens"]) == (2, 0.5, model.billed)
     assert "Fix the script before the model" in (await folder.cli("stats")).out
 
