@@ -58,7 +58,6 @@ async def test_a_conversation_goes_after_90_days_and_its_audit_after_400(
         ("days: off", Expired()),
         ("audit_days: Forever", Expired(conversations=1)),
         ("days: 2000", Expired()),
-        ("days:", Expired(conversations=1, audits=1)),
     ],
 )
 async def test_either_can_be_changed_or_turned_off(ordered, after, folder, written, expired):
@@ -66,7 +65,7 @@ async def test_either_can_be_changed_or_turned_off(ordered, after, folder, writt
     assert await after(1000) == expired
 
 
-@pytest.mark.parametrize("written", ["0", "-1", "1.5", "true", "3 months", "never", "[1]"])
+@pytest.mark.parametrize("written", ["0", "-1", "1.5", "true", "3 months", "never", "[1]", ""])
 def test_a_period_that_could_be_misread_is_refused(folder, written):
     folder.write("greenroom.yaml", f"retention:\n  days: {written}\n")
     [problem] = folder.project().check([])

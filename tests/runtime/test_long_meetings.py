@@ -31,7 +31,7 @@ def with_context(model, tokens, filler, code="context_length_exceeded"):
 async def test_old_turns_are_summarised_and_peoples_words_are_kept(
     folder, model, convene, driver, topic, filler, known
 ):
-    folder.config(models={"default": {"context_tokens": 2500 if known else None}})
+    folder.config(models={"default": {"context_tokens": 2500} if known else {}})
     folder.space(rounds=10, minutes=True, rule_sets=[{"content": "Use metric units."}])
     with_context(model, 2500, filler)
     log = await convene(topic)
