@@ -1,4 +1,4 @@
-"""The project folder: its settings, its config and its templates."""
+"""The project folder: its settings, and the config and spaces that are in force."""
 
 import hashlib
 import os
@@ -12,22 +12,17 @@ from urllib.parse import unquote, urlsplit
 import platformdirs
 import structlog
 
-from bot.checks.config import config_problems, policy_problems, price_problems
-from bot.checks.rules import rule_problems
-from bot.checks.spaces import cost_problems, role_problems, space_problems
-from bot.checks.tools import tool_problems
+from bot.checks.reader import Reader
 from bot.config import Config
-from bot.config.models import LOCAL_MODELS, ModelEntry
 from bot.errors import Mistake
 from bot.meeting.state import State
 from bot.meeting.values import KEYBOARD, Policy
 from bot.secrets import Secrets
 from bot.settings import Settings, with_env_file
-from bot.spaces.files import Invalid, Problem, Source, read
-from bot.spaces.loading import FOLDERS, Library, Loader
+from bot.spaces.files import Invalid, Problem, read
+from bot.spaces.loading import FOLDERS, Library
 from bot.spaces.shelf import files_in
 from bot.spaces.templates import Space
-from bot.spaces.validation import validate
 from bot.text import fold
 
 logger = structlog.get_logger()
@@ -74,11 +69,11 @@ class Project:
         # A fault may be a space that the config names, and that has yet to be saved.
         stamp = _stamp([self.config_path]), self._config_fault and self.library
         if not self._config:
-            self._config = stamp, self._read_config()[0]
+            self._config = stamp, self._reader.config()[0]
         elif self._config[0] != stamp:
             config, self._config_fault = self._config[1], None
             try:
-                config = self._read_edit(config)
+                config = self._reader.edited_config(config, self.library)
             except Invalid as invalid:
                 self._config_fault = invalid
             # Set before logging, since each log line asks for the config's secrets.
@@ -143,7 +138,9 @@ class Project:
         library, config, last = self.library, self.config, self._spaces.get(fold(name))
         if not (last and last.library is library and last.config is config):
             try:
-                last = self._read_space(library, config, name)
+                source = library.spaces.find(name)
+                space, warnings = self._reader.space(library, config, source)
+                last = _Loaded(space, warnings, source.path, library, config)
             except Mistake as mistake:
                 # A file that can't be parsed no longer says what its space is called.
                 if not (last and (isinstance(mistake, Invalid) or _is_broken(last.path))):
@@ -168,86 +165,12 @@ class Project:
             for place in places
         ]
 
-    def _read_space(self, library: Library, config: Config, name: str) -> _Loaded:
-        loader, source = Loader(library), library.spaces.find(name)
-        space = self._load(loader, source, config)
-        if not space or any(problem.severity == "error" for problem in loader.problems):
-            raise Invalid(_ordered(loader.problems))
-        return _Loaded(space, _ordered(loader.problems), source.path, library, config)
-
     def check(self, names: Sequence[str]) -> list[Problem]:
-        """The problems of the config and the named spaces or, with no names, of every file."""
-        library = self.library
-        loose = Loader(library)
-        config, source = loose.attempt(self._read_config) or (None, None)
-        if config and source:
-            loose.problems += self._config_problems(config, source)
-        for name in names or library.spaces.names:
-            loader = Loader(library)
-            if source := loose.attempt(lambda: library.spaces.find(name)):  # noqa: B023
-                self._load(loader, source, config)
-            loose.problems += loader.problems
-        if not names:
-            for shelf, load in (
-                (library.roles, loose.role),
-                (library.rules, loose.rule_set),
-                (library.capabilities, loose.capability),
-            ):
-                for path in shelf.own_files:
-                    loose.attempt(lambda: load(read(path)))  # noqa: B023
-            self._check_parts(loose, config, None)
-        return _ordered(loose.problems)
+        return self._reader.check(self.library, names)
 
-    def _load(self, loader: Loader, source: Source, config: Config | None) -> Space | None:
-        if space := loader.space(source):
-            loader.problems += space_problems(space, source, config)
-            if config:
-                loader.problems += cost_problems(space, source, config, self._unpriced(config))
-        self._check_parts(loader, config, space)
-        return space
-
-    def _check_parts(self, loader: Loader, config: Config | None, space: Space | None) -> None:
-        for rule, source in loader.rules:
-            loader.problems += rule_problems(rule, source, space)
-        if config:
-            for role, source in loader.roles:
-                loader.problems += role_problems(role, source, config)
-            for capability, source in loader.capabilities:
-                loader.problems += tool_problems(capability.tools, source["tools"], config)
-
-    def _unpriced(self, config: Config) -> list[str]:
-        """A local model is free. Beside other entries, a default with no name is not in use."""
-        default = config.models.get(self.model or "default", ModelEntry(name=self.model or ""))
-        named = default.name or self.settings.greenroom_model
-        entries = config.models | ({"default": default} if named or not config.models else {})
-        return [
-            name
-            for name, entry in entries.items()
-            if not entry.price and (entry.name or self.settings.greenroom_model) not in LOCAL_MODELS
-        ]
-
-    def _read_edit(self, last: Config) -> Config:
-        config, source = self._read_config()
-        if source.data is None and last != config:
-            raise Invalid(
-                [source.problem("It is gone or empty. To have no config, write {} in it.")]
-            )
-        problems = self._config_problems(config, source)
-        if errors := [problem for problem in problems if problem.severity == "error"]:
-            raise Invalid(errors)
-        return config
-
-    def _config_problems(self, config: Config, source: Source) -> list[Problem]:
-        unpriced = price_problems(config, source, self._unpriced(config))
-        return [*config_problems(config, source, self.library), *unpriced]
-
-    def _read_config(self) -> tuple[Config, Source]:
-        path = self.config_path
-        source = read(path) if path.exists() else Source(path, None)
-        config = validate(Config, source, source.data or {})
-        if problems := list(policy_problems(config, source["approvals"], self.folder)):
-            raise Invalid(problems)
-        return config, source
+    @property
+    def _reader(self) -> Reader:
+        return Reader(self.config_path, self.settings, self.model)
 
 
 def _config_path(chosen: str | None) -> Path:
@@ -276,7 +199,3 @@ def _stamp(paths: list[Path]) -> object:
         with suppress(FileNotFoundError):
             stamps.append((path, (stat := path.stat()).st_mtime_ns, stat.st_size))
     return stamps
-
-
-def _ordered(problems: list[Problem]) -> list[Problem]:
-    return sorted(set(problems), key=lambda problem: (problem.path, problem.line, problem.message))

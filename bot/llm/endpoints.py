@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from bot.config.models import ModelEntry
+from bot.config.models import LOCAL_MODELS, ModelEntry
 from bot.errors import Mistake
 from bot.llm import local
 from bot.meeting.values import FREE, Price
@@ -32,7 +32,7 @@ class Endpoint:
 
     @property
     def is_local(self) -> bool:
-        return self.model in local.MODELS
+        return self.model in LOCAL_MODELS
 
 
 def endpoint(project: Project, name: str, stand_in: str = "") -> Endpoint:
@@ -55,7 +55,7 @@ def endpoint_of(project: Project, entry: ModelEntry, chosen: str | None = None) 
             "No model is chosen. Set GREENROOM_MODEL to your provider's name for one, and "
             f"OPENAI_API_KEY to your key, in the environment or in .env. {TRY_LOCAL}"
         )
-    is_local = model in local.MODELS
+    is_local = model in LOCAL_MODELS
     if is_local and chosen:
         entry = ModelEntry()  # the entry's sizes are another model's
     # A stand-in may go to the same server, but it does not have the same price.

@@ -69,7 +69,8 @@ async def test_either_can_be_changed_or_turned_off(ordered, after, folder, writt
 def test_a_period_that_could_be_misread_is_refused(folder, written):
     folder.write("greenroom.yaml", f"retention:\n  days: {written}\n")
     [problem] = folder.project().check([])
-    assert (problem.line, "'forever'" in problem.message) == (2, True)
+    assert problem.line == 2
+    assert ("a number" if written in ("true", "") else "'forever'") in problem.message
 
 
 async def test_the_days_count_from_the_last_entry(meet, after, monkeypatch):

@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bot.llm.local import MODELS
+from bot.config.models import LOCAL_MODELS
 from bot.llm.local.cache import model_file
 
 
@@ -27,13 +27,15 @@ class LocalServer:
 
 
 def start(name: str) -> LocalServer:
-    """Serve one of `MODELS`, downloading it on first use. Blocks until it takes requests.
+    """Serve one of `LOCAL_MODELS`, downloading it on first use. Blocks until it takes requests.
 
     Raises `OSError`, with one line for the user, if it cannot be downloaded, saved or loaded.
     """
-    if name not in MODELS:
-        raise ValueError(f"There is no local model {name!r}. Use one of: {', '.join(MODELS)}.")
-    return serve(model_file(MODELS[name]))
+    if name not in LOCAL_MODELS:
+        raise ValueError(
+            f"There is no local model {name!r}. Use one of: {', '.join(LOCAL_MODELS)}."
+        )
+    return serve(model_file(LOCAL_MODELS[name]))
 
 
 def serve(model: Path) -> LocalServer:
