@@ -143,10 +143,14 @@ def _content(path: Path) -> bytes:
 
 def _syntax_problem(path: Path, error: MarkedYAMLError) -> Problem:
     what, mark = str(error.problem), error.problem_mark
+    lines = dict(enumerate(mark.buffer.splitlines()))
     if isinstance(error, DuplicateKeyError):
         what, fix = what.partition(" with value")[0], "Keep one of the two."
-    elif "\u00a0" in (mark.get_snippet() or ""):
-        fix = "This line holds a no-break space. Type a plain space in its place."
+    elif odd := [line for line in (mark.line, mark.line - 1) if "\u00a0" in lines.get(line, "")]:
+        message = "This line holds a no-break space. Type a plain space in its place."
+        return Problem(path, odd[0] + 1, f"This can't be parsed: {what}. {message}")
+    elif lines.get(mark.line, "").startswith("```"):
+        fix = "Take out the lines of backticks around the YAML."
     elif re.search(r"[:-]\s+[!*&]", mark.get_snippet(max_length=10_000) or ""):
         fix = "Put text that starts with !, * or & in quotes."
     elif "\\t" in what:

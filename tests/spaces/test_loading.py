@@ -235,3 +235,18 @@ def test_an_unquoted_not_is_never_dropped(folder, content):
     folder.write("rules/no.yaml", f"type: logic\ncontent: {content}\n")
     [problem] = folder.project().check([])
     assert (problem.line, "in quotes" in problem.message) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        ("name:\u00a0a\nroles: [staff-engineer]\n", 1, "no-break space"),
+        ("name: a\nmode:\u00a0panel\nroles: [staff-engineer]\n", 2, "no-break space"),
+        ("```yaml\nname: a\nroles: [staff-engineer]\n```\n", 1, "backticks"),
+    ],
+)
+def test_what_a_paste_from_chat_brings_along_is_named(folder, text, line, cause):
+    folder.write("spaces/a.yaml", text)
+    [problem] = folder.project().check([])
+    assert problem.line == line
+    assert cause in problem.message
