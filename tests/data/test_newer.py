@@ -53,6 +53,12 @@ async def test_a_worker_leaves_a_newer_entry_to_another_and_goes_on(
         place = Place("slack", "C1", thread)
         return await plan(project, project.space("duo")[0], place, KIM, "Shard?").open(store)
 
+    async def rests():
+        """Ten sweeps with no read. A wake-up that was on its way may still cause one."""
+        reads = db.info("commandstats")["cmdstat_xrange"]["calls"]
+        await asyncio.sleep(10 * queues.SWEEP_SECONDS)
+        return db.info("commandstats")["cmdstat_xrange"]["calls"] == reads
+
     model.hold()
     async with Queues(store) as ours:
         working = asyncio.create_task(ours.work("steps", driver.drive))
@@ -66,9 +72,6 @@ async def test_a_worker_leaves_a_newer_entry_to_another_and_goes_on(
         other = await convene("2.2")
         await eventually(lambda: db.smembers(keys.due("steps")) == {log.id})
         assert other.state.ending.reason == "completed"
-
-        reads = db.info("commandstats")["cmdstat_xrange"]["calls"]
-        await asyncio.sleep(0.5)
-        assert db.info("commandstats")["cmdstat_xrange"]["calls"] == reads
+        await eventually(rests)
         await cancel(working)
     assert db.xrange(keys.log(log.id)) == stored
