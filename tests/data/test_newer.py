@@ -1,6 +1,7 @@
 """Data in a newer format is refused, and left as it is."""
 
 import asyncio
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -53,12 +54,6 @@ async def test_a_worker_leaves_a_newer_entry_to_another_and_goes_on(
         place = Place("slack", "C1", thread)
         return await plan(project, project.space("duo")[0], place, KIM, "Shard?").open(store)
 
-    async def rests():
-        """Ten sweeps with no read. A wake-up that was on its way may still cause one."""
-        reads = db.info("commandstats")["cmdstat_xrange"]["calls"]
-        await asyncio.sleep(10 * queues.SWEEP_SECONDS)
-        return db.info("commandstats")["cmdstat_xrange"]["calls"] == reads
-
     model.hold()
     async with Queues(store) as ours:
         working = asyncio.create_task(ours.work("steps", driver.drive))
@@ -72,6 +67,9 @@ async def test_a_worker_leaves_a_newer_entry_to_another_and_goes_on(
         other = await convene("2.2")
         await eventually(lambda: db.smembers(keys.due("steps")) == {log.id})
         assert other.state.ending.reason == "completed"
-        await eventually(rests)
+
+        ours.wake = AsyncMock(wraps=ours.wake)
+        await asyncio.sleep(2 * queues.LONGEST_GAP * queues.SWEEP_SECONDS)
+        ours.wake.assert_not_called()
         await cancel(working)
     assert db.xrange(keys.log(log.id)) == stored
