@@ -124,7 +124,8 @@ class _Thread:
         receipt, it = self.receipt, self.record.experiment
         after = receipt.last or self.platform.id_at(it.began - CLOCK_SKEW)
         courier = Courier(self.record.store, self.platform, f"experiment:{it.id}", receipt, after)
-        receipt.last, receipt.unsure = await courier.post(it.place, post, key, tries), None
+        receipt.last = await courier.post(it.place, post, key, tries)
+        receipt.be_sure()
         return receipt.last
 
     async def _edit(self, card: Post) -> None:

@@ -62,6 +62,10 @@ class Receipt(BaseModel):
             raise Overtaken
         self._stored = text
 
+    def be_sure(self) -> None:
+        """The post that was on its way has been dealt with."""
+        self.unsure, self.marks, self.arrived = None, frozenset(), ""
+
     def can_spare(self, sent: Sent) -> bool:
         if sent.id in self.kept or any(card.message == sent.id for card in self.cards.values()):
             return False

@@ -52,7 +52,7 @@ class Sender:
 
     async def done(self, key: str) -> None:
         self.receipt.done.append(key)
-        self.receipt.unsure, self.receipt.marks, self.receipt.arrived = None, frozenset(), ""
+        self.receipt.be_sure()
         await self.save()
 
     async def save(self) -> None:

@@ -15,6 +15,7 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 
 from adapters.chat import clicks, mentions, submissions
 from adapters.chat.actions import PREFIX
+from adapters.chat.chores import Chores
 from adapters.chat.copies import Copies
 from adapters.chat.desk import Desk
 from adapters.chat.forms import start_form
@@ -42,7 +43,7 @@ class Listeners:
         self._desk = desk
         self._user_id = user_id
         self._mention = re.compile(rf"<@{user_id}(\|[^>]*)?>[,:，：]?")
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._handling = Chores()  # not the desk's, which are cut short
 
     def register(self, app: AsyncApp) -> None:
         app.event("message")(self.event)
@@ -135,15 +136,14 @@ class Listeners:
         await ack(**exchange.reply)
 
     def _begin(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._finished)
+        task = self._handling.begin(work)
+        task.add_done_callback(_log_failure)
         return task
 
-    def _finished(self, task: asyncio.Task[None]) -> None:
-        self._tasks.discard(task)
-        if not task.cancelled() and (error := task.exception()):
-            logger.error("What Slack sent could not be handled", exc_info=error)
+
+def _log_failure(task: asyncio.Task[None]) -> None:
+    if not task.cancelled() and (error := task.exception()):
+        logger.error("What Slack sent could not be handled", exc_info=error)
 
 
 def _place(channel: str, thread: str = "") -> Place:
