@@ -34,6 +34,7 @@ from bot.experiments.results import Results
 from bot.experiments.tending import tend
 from bot.runtime.lease import under_lease
 from bot.runtime.store import Store
+from bot.runtime.tasks import experiment_name
 
 logger = structlog.get_logger()
 
@@ -47,7 +48,7 @@ async def attend(store: Store, platform: Platform) -> None:
 
     async def deliver(record: Record) -> None:
         work = partial(_deliver, platform, record)
-        await under_lease(store, platform.name, f"experiment:{record.experiment.id}", work, 0)
+        await under_lease(store, platform.name, experiment_name(record.experiment.id), work, 0)
 
     await tend(store, partial(records.due, store, platform.name), deliver)
 
@@ -67,7 +68,7 @@ def results_text(results: Results, standing: Standing) -> str:
 
 
 async def _deliver(platform: Platform, record: Record) -> bool:
-    receipt = await Receipt.load(record.store, f"experiment:{record.experiment.id}")
+    receipt = await Receipt.load(record.store, experiment_name(record.experiment.id))
     try:
         await _Thread(platform, record, receipt).follow()
     except Overtaken:
@@ -123,7 +124,7 @@ class _Thread:
     async def _post(self, post: Post, key: str, tries: int | None = None) -> str:
         receipt, it = self.receipt, self.record.experiment
         after = receipt.last or self.platform.id_at(it.began - CLOCK_SKEW)
-        courier = Courier(self.record.store, self.platform, f"experiment:{it.id}", receipt, after)
+        courier = Courier(self.record.store, self.platform, experiment_name(it.id), receipt, after)
         receipt.last = await courier.post(it.place, post, key, tries)
         receipt.be_sure()
         return receipt.last

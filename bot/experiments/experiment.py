@@ -8,7 +8,7 @@ from bot.experiments.factors import Factor
 from bot.experiments.questions import Question
 from bot.frozen import Frozen
 from bot.meeting.values import UNLIMITED, Allowance, Person, Place, Reason
-from bot.runtime.tasks import Task
+from bot.runtime.tasks import Task, experiment_name
 from bot.spaces.templates import Role, Space
 from bot.spaces.variables import Values
 from bot.text import counted
@@ -59,7 +59,7 @@ class Experiment(Frozen):
         return Cell(*divmod(rest, len(self.questions)), combination)
 
     def clone(self, run: int) -> Task:
-        return Task.of(f"experiment:{self.id}:{run + 1}", self.space)
+        return Task.of(f"{experiment_name(self.id)}:{run + 1}", self.space)
 
     def variables(self, combination: int, reveal: bool = False) -> Values:
         """A private variable is shown by its value's place in the list."""

@@ -14,6 +14,7 @@ from bot.runtime.entries import FORMAT, readable
 from bot.runtime.ledger import DEPLOYMENT, Balance, balance
 from bot.runtime.log import STEPS
 from bot.runtime.store import Store
+from bot.runtime.tasks import experiment_name
 
 ALL = keys.experiments("all")  # hash: id -> the experiment
 RUNNING = keys.experiments("running")  # sorted set: those that want workers, oldest first
@@ -155,7 +156,7 @@ class Record:
         leases = [keys.lease(STEPS, conversation) for conversation in clones]
         at_work = bool(leases and await redis.exists(*leases))
         done: Any = await redis.llen(self._key("runs"))
-        spent = await balance(redis, keys.spend(f"experiment:{it.id}"), DEPLOYMENT)
+        spent = await balance(redis, keys.spend(experiment_name(it.id)), DEPLOYMENT)
         return Standing(it.size, done, halt, at_work, spent)
 
     def _key(self, part: str) -> str:

@@ -17,6 +17,7 @@ from bot.runtime.lease import under_lease
 from bot.runtime.log import STEPS, Log
 from bot.runtime.race import cancel, to_the_end
 from bot.runtime.seats import seat
+from bot.runtime.tasks import experiment_name
 
 EXPERIMENTS_AT_ONCE = 4  # in workers; later ones wait
 FAILURES_IN_A_ROW = 5  # a wrong key would fail them all
@@ -41,7 +42,7 @@ async def _hand(driver: Driver, record: Record) -> None:
     """It gives its seat up after each run, so that the processes take turns."""
     it = record.experiment
     while await record.wants_work():
-        async with seat(driver.store, f"experiment:{it.id}", it.jobs, partial(asyncio.sleep, 0)):
+        async with seat(driver.store, experiment_name(it.id), it.jobs, partial(asyncio.sleep, 0)):
             if await _run_next(driver, record):
                 continue
         await asyncio.sleep(POLL_SECONDS)

@@ -22,7 +22,7 @@ from bot.meeting.state import State
 from bot.runtime.driver import Driver
 from bot.runtime.log import Log
 from bot.runtime.race import cancel
-from bot.runtime.tasks import Task
+from bot.runtime.tasks import Task, experiment_name
 from bot.spaces.templates import Limits, Role, Space
 
 POLL_SECONDS = 0.2
@@ -77,7 +77,7 @@ class Sitting:
         store, it, key = self.driver.store, self.record.experiment, f"{self.run}:{name}"
         if not await self.record.call(key):
             started = self._single(kind, role, model, meeting, values)
-            task = Task.of(f"experiment:{it.id}", started.space)
+            task = Task.of(experiment_name(it.id), started.space)
             opened = await store.open(task, it.place, start(started), None, None)
             assert opened, "an experiment takes no thread"
             await self.record.note_call(key, opened.id)

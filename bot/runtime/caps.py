@@ -26,6 +26,7 @@ from bot.runtime.ledger import (
     charged,
     sheet,
 )
+from bot.runtime.tasks import experiment_name
 from bot.text import money, named
 
 T = TypeVar("T")
@@ -68,7 +69,7 @@ def pots_of(config: Config, state: State) -> list[Pot]:
 
 def budget_pot(experiment: str, budget: Allowance) -> list[Pot]:
     pot = Pot(
-        keys.spend(f"experiment:{experiment}"), DEPLOYMENT, budget, "The experiment's budget", ""
+        keys.spend(experiment_name(experiment)), DEPLOYMENT, budget, "The experiment's budget", ""
     )
     return [pot] if any(budget) else []
 

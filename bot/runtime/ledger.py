@@ -18,6 +18,7 @@ from bot import keys
 from bot.meeting import events as e
 from bot.meeting.state import State
 from bot.meeting.values import Allowance
+from bot.runtime.tasks import experiment_name
 
 DEPLOYMENT = "deployment"
 KEPT_SECONDS = 400 * 24 * 3600
@@ -199,7 +200,7 @@ def _accounts(payer: Payer, call: e.Reserved) -> Iterator[tuple[str, list[str]]]
     yield sheet("day", call.time), capped
     yield sheet("month", call.time), capped + detail
     if payer.experiment:
-        yield keys.spend(f"experiment:{payer.experiment}"), [DEPLOYMENT]
+        yield keys.spend(experiment_name(payer.experiment)), [DEPLOYMENT]
 
 
 def sheet(period: Period, time: float) -> str:

@@ -15,6 +15,11 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:ID_LENGTH]
 
 
+def experiment_name(experiment: str) -> str:
+    """What its ledger, seats, lease and receipt go by, and its clones' channels start with."""
+    return f"experiment:{experiment}"
+
+
 class Task(Frozen):
     """Its id follows from the channel and the space, so replicas can't create it twice."""
 
@@ -33,7 +38,7 @@ class Task(Frozen):
 
     @property
     def is_a_clone(self) -> bool:
-        return self.channel.startswith("experiment:")
+        return self.channel.startswith(experiment_name(""))
 
     @property
     def agents(self) -> tuple[Role, ...]:

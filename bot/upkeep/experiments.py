@@ -12,7 +12,7 @@ from bot.experiments import records
 from bot.experiments.records import Record
 from bot.meeting.values import Person
 from bot.project import Project
-from bot.runtime.tasks import Task
+from bot.runtime.tasks import Task, experiment_name
 from bot.upkeep import erasing
 
 # KEYS: the running experiments, its pending runs. ARGV: its id. With none, it can't be resumed.
@@ -69,7 +69,7 @@ async def _remove(project: Project, record: Record, by: Person) -> bool:
             pipe.srem(keys.RETIRED, task.id)
             await pipe.execute()
     await record.delivered((await record.standing()).done)
-    name = f"experiment:{it.id}"
+    name = experiment_name(it.id)
     left = [keys.spend(name), keys.delivery(name), keys.lease(it.place.platform, name)]
     for pattern in (keys.experiments(f"{it.id}:*"), keys.note(f"*:{name}*")):
         left += [key async for key in redis.scan_iter(pattern, count=1000)]

@@ -10,7 +10,7 @@ from bot.project import Project
 from bot.runtime import audit
 from bot.runtime.log import Log, queues_for
 from bot.runtime.store import Store
-from bot.runtime.tasks import Task
+from bot.runtime.tasks import Task, experiment_name
 
 # KEYS: the eleven that it names, then others to delete. ARGV: the six that it names, then due sets.
 REMOVE = """
@@ -64,7 +64,7 @@ async def remove(
     """
     start, name, length, last = log.state.start, log.id, log.length, log.entries[-1].time
     rows, queues = audit.to_keep(log) if keep_audit else b"", queues_for(start)
-    channel = f"experiment:{start.experiment}" if start.experiment else start.place.channel_id
+    channel = experiment_name(start.experiment) if start.experiment else start.place.channel_id
     task = Task.of(channel, start.space)  # for a notice or a single call, which names none
     task = task.model_copy(update={"id": start.task or task.id})
     default_of = task.id if name == task.default_conversation else ""
