@@ -1,13 +1,6 @@
 """The guards that `--without` takes out of the replicas. Importing Greenroom is left to each."""
 
-from collections.abc import Callable
-from typing import NamedTuple
 from unittest.mock import AsyncMock, patch
-
-
-class Guard(NamedTuple):
-    patch: Callable
-    promise: str  # that breaks without it
 
 
 def conditional_append():
@@ -51,10 +44,10 @@ def deletion():
 
 
 GUARDS = {
-    "conditional-append": Guard(conditional_append, "turns"),
-    "write-once": Guard(write_once, "write-once"),
-    "approval": Guard(approval, "approval"),
-    "cap": Guard(cap, "cap"),
-    "looking": Guard(looking, "posts"),
-    "deletion": Guard(deletion, "posts"),
+    "conditional-append": conditional_append,
+    "write-once": write_once,
+    "approval": approval,
+    "cap": cap,
+    "looking": looking,
+    "deletion": deletion,
 }

@@ -83,7 +83,7 @@ def _main():
         importlib.import_module(module)
     importlib.import_module("bot.llm.tokens").encoding()
     for guard in sys.argv[1:]:
-        GUARDS[guard].patch().start()
+        GUARDS[guard]().start()
     children = {}
     try:
         _serve(children)
