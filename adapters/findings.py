@@ -31,3 +31,4 @@ class Check:
     name: str
     findings: AsyncIterator[Finding]
     if_silent: str  # the fix, if no answer comes
+    is_slow: bool = False  # such as a model that may think first

@@ -23,7 +23,13 @@ OTHERS = [
 ]
 TARGETS = {20: 1.0, 200: 0.67}  # turns -> our share of the best peer's CPU
 PARTS = {
-    "the model's SDK and HTTP": ("openai", "httpx", "aiohttp", "bot.llm.client", "bot.llm.wire"),
+    "the model's SDK and HTTP": (
+        "openai",
+        "httpx",
+        "aiohttp",
+        "bot.llm.client",
+        "bot.llm.providers",
+    ),
     "the Redis client": ("redis", "bot.runtime.batching"),
     "Docket": ("docket",),
     "counting tokens": ("bot.llm.tokens",),

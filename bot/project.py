@@ -14,6 +14,8 @@ import structlog
 
 from bot.checks.reader import Reader
 from bot.config import Config
+from bot.config.endpoints import ANTHROPIC_KEY, OPENAI_KEY, Endpoints
+from bot.config.kinds import REFERENCE, expand
 from bot.errors import Mistake
 from bot.meeting.state import State
 from bot.meeting.values import KEYBOARD, Policy
@@ -27,7 +29,6 @@ from bot.text import fold
 
 logger = structlog.get_logger()
 
-REFERENCE = re.compile(r"\$\{(\w+)\}")
 SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|AUTH", re.IGNORECASE)
 
 
@@ -97,6 +98,11 @@ class Project:
             self._library = stamp, Library(self.folder)
         return self._library[1]
 
+    @property
+    def endpoints(self) -> Endpoints:
+        """The models, as the config stands now."""
+        return Endpoints(self.config, self.settings, self.environment, self.model)
+
     def policy(self, state: State, tool: str) -> Policy:
         """That of the place where the meeting began, as the config stands now."""
         if not state.place.in_chat:
@@ -112,23 +118,22 @@ class Project:
 
     def _secrets_in(self, config: Config) -> Secrets:
         environment = self.environment
-        names = {"OPENAI_API_KEY", "SLACK_SIGNING_SECRET", "DISCORD_TOKEN"}
+        names = {OPENAI_KEY, ANTHROPIC_KEY, "SLACK_SIGNING_SECRET", "DISCORD_TOKEN"}
         names |= {"SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "GREENROOM_WEBHOOK_TOKEN"}
         names.add(config.image_generator.api_key_env)
-        names |= {model.api_key_env for model in config.models.values()}
+        names |= {model.api_key_env for model in config.models.values() if model.api_key_env}
         values = [unquote(urlsplit(self.settings.redis_url).password or "")]
-        for server in config.mcp_servers.values():
-            given = {**server.env, **server.headers, "url": server.url or ""}
+        for given in (
+            *({**s.env, **s.headers, "url": s.url or ""} for s in config.mcp_servers.values()),
+            *(model.headers for model in config.models.values()),
+        ):
             names |= set(REFERENCE.findall(" ".join(given.values())))
             values += [w for k, v in given.items() if SECRET_NAME.search(k) for w in v.split()[-1:]]
         return Secrets([*values, *(environment.get(name, "") for name in names)])
 
     def expand(self, text: str) -> str:
         """Fills in each ${NAME} from the environment."""
-        try:
-            return REFERENCE.sub(lambda found: self.environment[found[1]], text)
-        except KeyError as missing:
-            raise Mistake(f"Set {missing.args[0]} in the environment or in .env.") from None
+        return expand(text, self.environment)
 
     def space(self, name: str) -> tuple[Space, list[Problem]]:
         """A space that is fit to run, and the warnings about it.
@@ -170,7 +175,7 @@ class Project:
 
     @property
     def _reader(self) -> Reader:
-        return Reader(self.config_path, self.settings, self.model)
+        return Reader(self.config_path, self.settings, self.environment, self.model)
 
 
 def _config_path(chosen: str | None) -> Path:

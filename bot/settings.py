@@ -25,12 +25,18 @@ def _redis_url(url: str) -> str:
     return url
 
 
+def _with_version(url: str) -> str:
+    """Anthropic's own tools take this variable without the /v1."""
+    return url.rstrip("/").removesuffix("/v1") + "/v1"
+
+
 class Settings(Written):
     """Each field is read from the variable of the same name, in capitals."""
 
     model_config = ConfigDict(extra="ignore", alias_generator=str.upper, hide_input_in_errors=True)
 
     openai_base_url: Url = ""
+    anthropic_base_url: Annotated[Url, AfterValidator(_with_version)] = ""
     greenroom_model: str = ""
     redis_url: Annotated[str, AfterValidator(_redis_url), Field(repr=False)] = ""
     slack_bot_token: Annotated[str, Field(repr=False)] = ""

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import TypeVar
+from zoneinfo import ZoneInfo
 
 T = TypeVar("T")
 
@@ -56,6 +57,13 @@ def terms(text: str) -> list[str]:
 
 def utc(time: float) -> str:
     return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def local_time(time: float, zone: str) -> str:
+    """As in 'Saturday 2026-12-26 11:05 Europe/Berlin (UTC+01:00)'."""
+    there = datetime.fromtimestamp(time, ZoneInfo(zone))
+    offset = "" if zone == "UTC" else f" (UTC{there.isoformat(timespec='seconds')[-6:]})"
+    return f"{there:%A %Y-%m-%d %H:%M} {zone}{offset}"
 
 
 def money(millionths: int) -> str:

@@ -1,14 +1,15 @@
 import asyncio
 import socket
+import sys
 
 import pytest
 import redis
 from hypothesis import settings
 
 from bot.llm.client import Models
-from bot.runtime.driver import open_driver
 from bot.runtime.embedded import embedded_redis
 from bot.runtime.store import open_store
+from bot.worker.driver import open_driver
 from tests.doubles.model import Model
 from tests.support import KEY, Folder
 
@@ -25,6 +26,14 @@ def only_loopback(monkeypatch):
         return resolve(host, *rest, **named)
 
     monkeypatch.setattr(socket, "getaddrinfo", guarded)
+
+
+@pytest.fixture(autouse=True)
+def own_shop(monkeypatch):
+    """Or the next test would import this one's module of tools."""
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    yield
+    sys.modules.pop("shop", None)
 
 
 @pytest.fixture(scope="session")

@@ -16,10 +16,10 @@ from adapters.terminal.render import printable
 from adapters.terminal.session import Interruption, Session
 from adapters.terminal.views import Unwatched, ending_of, print_json
 from bot.errors import Mistake
-from bot.runtime.driver import Driver, open_driver
 from bot.runtime.starting import TOPIC_CHARACTERS, Plan, endpoints_for
 from bot.runtime.store import Store
 from bot.text import shorten
+from bot.worker.driver import Driver, open_driver
 
 MOST_TOPICS = 10_000
 MOST_CHARACTERS = 10_000_000

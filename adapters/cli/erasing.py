@@ -28,7 +28,7 @@ def erase(name: str, with_audit: bool, yes: bool) -> None:
         if not sys.stdin.isatty():
             raise Mistake(f"{description}\nNothing was erased. To erase it, add --yes.")
         typer.confirm(f"{description}\nErase it for good?", abort=True)
-    print(with_records(partial(_erase, found, with_audit)))
+    print(with_records(partial(_erase, found, with_audit), read_only=False))
 
 
 def expire() -> None:

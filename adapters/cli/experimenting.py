@@ -25,10 +25,10 @@ from bot.experiments.sitting import POLL_SECONDS
 from bot.llm.client import Models
 from bot.meeting.values import HERE, Allowance
 from bot.project import Project
-from bot.runtime.driver import open_driver
 from bot.runtime.race import unless
 from bot.runtime.store import Store
 from bot.text import shorten, utc
+from bot.worker.driver import open_driver
 
 
 def begin(design: Design, model: str | None, yes: bool, output: Output) -> int:
@@ -75,7 +75,7 @@ def stop(name: str) -> None:
         await record.stop(whoever_runs_this().name)
         print(f"{record.experiment.id}: stopped at {tables.progress(await record.standing())}")
 
-    with_records(work)
+    with_records(work, read_only=False)
 
 
 def show(name: str, with_runs: bool, output: Output) -> None:

@@ -12,15 +12,16 @@ from adapters.terminal.views import JsonLines, Screen
 from bot import keys
 from bot.errors import Mistake
 from bot.llm.client import Models
-from bot.llm.endpoints import Endpoint
+from bot.llm.endpoint import Endpoint
+from bot.llm.local import LOCAL_MODELS
 from bot.meeting import commands as c
 from bot.meeting.values import HERE, TERMINAL, Person
 from bot.project import Project
-from bot.runtime.driver import open_driver
 from bot.runtime.log import STEPS, Log
 from bot.runtime.starting import Plan, endpoints_for, lasting, plan, plan_fork
 from bot.runtime.store import Store
 from bot.schedules.notices import notice_in
+from bot.worker.driver import open_driver
 
 RESUMABLE = ("failed", "stopped")
 
@@ -110,9 +111,9 @@ def models_for(endpoints: Iterable[Endpoint]) -> Models:
     """A download comes first, where its progress can be seen and Ctrl-C can end it."""
     models = Models()
     for name in dict.fromkeys(each.model for each in endpoints if each.is_local):
-        print(
-            f"'{name}' is a tiny model: it shows the mechanics, not the quality.", file=sys.stderr
-        )
+        if not LOCAL_MODELS[name].calls_tools:
+            notice = f"'{name}' is a tiny model: it shows the mechanics, not the quality."
+            print(notice, file=sys.stderr)
         models.start_local(name)
     return models
 

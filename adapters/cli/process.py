@@ -14,9 +14,11 @@ from bot.runtime.store import Store, open_store
 T = TypeVar("T")
 
 
-def with_store(project: Project, work: Callable[[Store], Awaitable[T]]) -> T:
+def with_store(
+    project: Project, work: Callable[[Store], Awaitable[T]], *, read_only: bool = False
+) -> T:
     async def opened() -> T:
-        async with open_store(project) as store:
+        async with open_store(project, read_only=read_only) as store:
             return await work(store)
 
     set_up_logging(project)
@@ -27,8 +29,8 @@ def with_store(project: Project, work: Callable[[Store], Awaitable[T]]) -> T:
         sys.exit(f"Redis stopped answering: {cause} What it had stored can be resumed.")
 
 
-def with_records(work: Callable[[Store], Awaitable[T]]) -> T:
+def with_records(work: Callable[[Store], Awaitable[T]], *, read_only: bool = True) -> T:
     """For commands that only read or stop, and so must work even if the config is broken."""
     project = Project()
     project.tolerate_config()
-    return with_store(project, work)
+    return with_store(project, work, read_only=read_only)

@@ -109,7 +109,7 @@ def _command(name: str, command: c.Command) -> None:
         await log.submit(command)
         print(f"{log.id}: {render.printable(status(log.state))}")
 
-    with_records(work)
+    with_records(work, read_only=False)
 
 
 async def _show_task(store: Store, task: Task, latest: int | None, as_json: bool) -> None:

@@ -28,14 +28,14 @@ from adapters.http.server import listening
 from adapters.slack.manifest import PATH
 from bot.errors import Mistake
 from bot.llm.client import Models
-from bot.llm.endpoints import Endpoint, endpoint
+from bot.llm.endpoint import Endpoint
 from bot.llm.tokens import encoding
 from bot.project import Project
-from bot.runtime.driver import Driver, open_driver
 from bot.runtime.queues import Queues
 from bot.runtime.race import cancel, to_the_end, unless
 from bot.runtime.store import Store, open_store
 from bot.spaces import logic
+from bot.worker.driver import Driver, open_driver
 
 logger = structlog.get_logger()
 
@@ -211,5 +211,5 @@ def _endpoints(project: Project) -> list[Endpoint]:
     endpoints = []
     for name in {"default", *names}:
         with suppress(*([Mistake] if names.keys() - {"default"} else [])):
-            endpoints.append(endpoint(project, name))
+            endpoints.append(project.endpoints.named(name))
     return endpoints

@@ -5,11 +5,11 @@ from typing import Any
 
 from bot.experiments import running
 from bot.runtime import edits, formats
-from bot.runtime.driver import Driver
 from bot.runtime.log import STEPS
 from bot.runtime.queues import Queues
 from bot.schedules.clock import keep_time
 from bot.upkeep import retention
+from bot.worker.driver import Driver
 
 
 def duties(driver: Driver, queues: Queues) -> list[Coroutine[Any, Any, None]]:

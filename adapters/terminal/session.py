@@ -15,12 +15,12 @@ from bot.meeting import commands as c
 from bot.meeting.state import State, Use
 from bot.meeting.timers import deadline
 from bot.meeting.values import Policy
-from bot.runtime.driver import Driver
 from bot.runtime.freezing import policy_now
 from bot.runtime.lease import under_lease
 from bot.runtime.log import STEPS, Log
 from bot.runtime.race import unless
 from bot.runtime.variables import assign_in
+from bot.worker.driver import Driver
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 

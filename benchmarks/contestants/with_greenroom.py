@@ -13,12 +13,12 @@ from bot import keys
 from bot.llm.client import Models
 from bot.meeting.values import TERMINAL, Place
 from bot.project import Project
-from bot.runtime.driver import open_driver
 from bot.runtime.log import STEPS
 from bot.runtime.queues import Queues
 from bot.runtime.race import unless
 from bot.runtime.starting import plan
 from bot.spaces.templates import Space
+from bot.worker.driver import open_driver
 
 
 async def convene(driver, turns, place):

@@ -1,6 +1,6 @@
 """Checks of the config against the templates."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from bot.checks.schedules import schedule_problems
@@ -27,6 +27,11 @@ def config_problems(config: Config, source: Source, library: Library) -> Iterato
     for name, entry in config.schedules.items():
         yield from schedule_problems(entry, source["schedules"][name], library)
     models = ["default", *config.models]
+    for name, model_entry in config.models.items():
+        at, others = source["models"][name]["fallback"], [m for m in models if m != name]
+        if (fallback := model_entry.fallback) and fallback not in others:
+            fix = suggest(fallback, others) if others else "Add an entry for it."
+            yield at.problem(f"There is no other model '{fallback}' under 'models'. {fix}")
     for name, base in config.knowledge_bases.items():
         for key in ("model", "embedding_model") if base.is_graph else ():
             if (model := getattr(base, key)) not in models:
@@ -60,17 +65,3 @@ def policy_problems(config: Config, source: Source, folder: Path) -> Iterator[Pr
     timed = any(entry.escalate_seconds for entry in approvals.entries)
     if timed != any(entry.escalate_to for entry in approvals.entries):
         yield source.problem("Escalation takes both 'escalate_to' and 'escalate_seconds'.")
-
-
-def price_problems(config: Config, source: Source, unpriced: Collection[str]) -> Iterator[Problem]:
-    """`unpriced` are the names of models whose calls no cap on money could count."""
-    for name in unpriced if config.caps.in_money else ():
-        at = source["models"][name] if name in config.models else source["caps"]
-        yield at.problem(no_price(name))
-
-
-def no_price(model: str) -> str:
-    return (
-        f"Money is capped, but the model '{model}' has no price. Under 'models: {model}:' in "
-        "greenroom.yaml add 'price: {input: 2.5, output: 10}', each for a million tokens."
-    )

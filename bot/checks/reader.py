@@ -1,15 +1,16 @@
 """Reads a project's config and spaces, and puts them through every check."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bot.checks.config import config_problems, policy_problems, price_problems
+from bot.checks.config import config_problems, policy_problems
+from bot.checks.prices import cap_problems, limit_problems
 from bot.checks.rules import rule_problems
-from bot.checks.spaces import cost_problems, role_problems, space_problems
+from bot.checks.spaces import role_problems, space_problems
 from bot.checks.tools import tool_problems
 from bot.config import Config
-from bot.config.models import LOCAL_MODELS, ModelEntry
+from bot.config.endpoints import Endpoints
 from bot.settings import Settings
 from bot.spaces.files import Invalid, Problem, Source, read
 from bot.spaces.loading import Library, Loader
@@ -21,6 +22,7 @@ from bot.spaces.validation import validate
 class Reader:
     config_path: Path
     settings: Settings
+    environment: Mapping[str, str]
     model: str | None  # stands in for the default model
 
     def space(
@@ -78,7 +80,7 @@ class Reader:
         if space := loader.space(source):
             loader.problems += space_problems(space, source, config)
             if config:
-                loader.problems += cost_problems(space, source, config, self._unpriced(config))
+                loader.problems += limit_problems(space, source, self._endpoints(config))
         self._check_parts(loader, config, space)
         return space
 
@@ -91,19 +93,11 @@ class Reader:
             for capability, source in loader.capabilities:
                 loader.problems += tool_problems(capability.tools, source["tools"], config)
 
-    def _unpriced(self, config: Config) -> list[str]:
-        """A local model is free. Beside other entries, a default with no name is not in use."""
-        default = config.models.get(self.model or "default", ModelEntry(name=self.model or ""))
-        named = default.name or self.settings.greenroom_model
-        entries = config.models | ({"default": default} if named or not config.models else {})
-        return [
-            name
-            for name, entry in entries.items()
-            if not entry.price and (entry.name or self.settings.greenroom_model) not in LOCAL_MODELS
-        ]
+    def _endpoints(self, config: Config) -> Endpoints:
+        return Endpoints(config, self.settings, self.environment, self.model)
 
     def _config_problems(self, config: Config, source: Source, library: Library) -> list[Problem]:
-        unpriced = price_problems(config, source, self._unpriced(config))
+        unpriced = cap_problems(source, self._endpoints(config))
         return [*config_problems(config, source, library), *unpriced]
 
 

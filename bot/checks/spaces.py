@@ -1,9 +1,8 @@
 """Checks of spaces and roles."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from bot.checks import rules
-from bot.checks.config import no_price
 from bot.checks.tools import tool_problems
 from bot.config import Config
 from bot.meeting.limits import SMALLEST_REPLY, typical_tokens
@@ -56,20 +55,6 @@ def space_problems(space: Space, source: Source, config: Config | None) -> Itera
             "the whole history, so this meeting will be cut short. Raise 'tokens' or leave it out.",
             "warning",
         )
-
-
-def cost_problems(
-    space: Space, source: Source, config: Config, unpriced: Collection[str]
-) -> Iterator[Problem]:
-    if not (space.limits.cost or config.caps.in_money):
-        return
-    at = source["limits"]["cost"] if space.limits.cost else source["roles"]
-    for model in {role.model for role in space.everyone if space.limits.cost} & set(unpriced):
-        yield at.problem(no_price(model))
-    if not config.image_generator.price and any(
-        "image_generator" in r.all_tools for r in space.roles
-    ):
-        yield at.problem("Money is capped, but 'image_generator' has no 'price' in greenroom.yaml.")
 
 
 def _cast_problems(space: Space, source: Source) -> Iterator[Problem]:

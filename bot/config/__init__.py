@@ -1,10 +1,14 @@
 """What `greenroom.yaml` holds."""
 
-from pydantic import Field
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
 
 from bot.config.alerts import Alerts
 from bot.config.approvals import Approvals
 from bot.config.caps import Caps
+from bot.config.cron import zone_name
 from bot.config.knowledge import KnowledgeEntry
 from bot.config.models import ModelEntry
 from bot.config.retention import Retention
@@ -21,8 +25,16 @@ from bot.frozen import Written
 from bot.spaces.kinds import ChatId, ChatIds, Text
 
 
+def _currency_code(written: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{3}", written):
+        raise ValueError("give the currency's three-letter code, such as USD or EUR")
+    return written.upper()
+
+
 class Config(Written):
     models: dict[Text, ModelEntry] = Field(default_factory=dict)
+    currency: Annotated[str, AfterValidator(_currency_code)] | None = None
+    time_zone: Annotated[str, AfterValidator(zone_name)] = "UTC"
     channels: dict[ChatId, Text] = Field(default_factory=dict)
     mcp_servers: dict[SourceName, McpServer] = Field(default_factory=dict)
     python_tools: dict[SourceName, PythonTools] = Field(default_factory=dict)
@@ -37,6 +49,14 @@ class Config(Written):
     schedules: dict[ScheduleName, ScheduleEntry] = Field(default_factory=dict)
     retention: Retention = Retention()
     minutes_to_channel: bool = False
+
+    @property
+    def counts_in_dollars(self) -> bool:
+        """A team that gives its own prices and names no currency may mean any."""
+        if self.currency:
+            return self.currency == "USD"
+        prices = [self.image_generator.price, *(entry.price for entry in self.models.values())]
+        return not any(price and (price.input or price.output) for price in prices)
 
     @property
     def sources(self) -> dict[str, McpServer | PythonTools]:

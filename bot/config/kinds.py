@@ -1,10 +1,23 @@
 """Kinds of value that several parts of the config take."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator
+
+from bot.errors import Mistake
+
+REFERENCE = re.compile(r"\$\{(\w+)\}")
+
+
+def expand(text: str, environment: Mapping[str, str]) -> str:
+    """Fills in each ${NAME} from the environment."""
+    try:
+        return REFERENCE.sub(lambda found: environment[found[1]], text)
+    except KeyError as missing:
+        raise Mistake(f"Set {missing.args[0]} in the environment or in .env.") from None
 
 
 def _variable_name(name: str) -> str:
@@ -23,7 +36,7 @@ def is_url(text: str, *schemes: str) -> bool:
 
 
 def _url(url: str) -> str:
-    if not (url.startswith("${") or is_url(re.sub(r"\$\{\w+\}", "1", url), "http", "https")):
+    if not (url.startswith("${") or is_url(REFERENCE.sub("1", url), "http", "https")):
         raise ValueError("give a whole address, starting with https:// or http://")
     return url
 

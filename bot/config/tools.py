@@ -69,7 +69,7 @@ class FileReader(Written):
 
 
 class ImageGenerator(Written):
-    model: Text = "gpt-image-1"
+    model: Text = "gpt-image-2.6-flare"
     base_url: Url | None = None
     api_key_env: KeyVariable = "OPENAI_API_KEY"
     size: Text = "1024x1024"

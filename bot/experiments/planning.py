@@ -15,7 +15,7 @@ from bot.experiments.judging import TRANSCRIPT_CHARACTERS
 from bot.experiments.questions import Question, question, read_questions
 from bot.experiments.results import label
 from bot.experiments.words import words
-from bot.llm.endpoints import Endpoint, endpoint
+from bot.llm.endpoint import Endpoint
 from bot.meeting.events import Started
 from bot.meeting.fold import begin
 from bot.meeting.limits import TYPICAL_TURN, token_limit, typical_tokens
@@ -71,7 +71,7 @@ def propose(project: Project, design: Design, place: Place, by: Person) -> Propo
     each = it.size // len(it.combinations)
     budget = design.budget.allowance
     tokens, pots = budget.tokens or most * each, budget_pot(it.id, budget)
-    prices = [priced(target.model, target.price, pots) for target in endpoints]
+    prices = [priced(target.model, target.price, pots, prompt=tokens) for target in endpoints]
     dearest = math.ceil(tokens * max(max(price.input, price.output) for price in prices))
     is_priced = all(target.price for target in endpoints)
     return Proposal(
@@ -88,7 +88,7 @@ def endpoints_of(project: Project, experiment: Experiment) -> list[Endpoint]:
 def _endpoints(project: Project, it: Experiment, meetings: list[Started]) -> list[Endpoint]:
     wanted = [(role.model, each.model) for each in meetings for role in each.space.everyone]
     wanted += [(it.judge.model, it.model)] if it.judge else []
-    return [endpoint(project, *each) for each in dict.fromkeys(wanted)]
+    return [project.endpoints.named(*each) for each in dict.fromkeys(wanted)]
 
 
 def _meetings(project: Project, it: Experiment) -> list[Started]:

@@ -21,7 +21,7 @@ async def resume(project: Project, record: Record, given: Allowance) -> Record:
         raise Refused("Its budget can't change while it runs. Stop it first.")
     [pot] = budget_pot(it.id, budget)
     for target in await asyncio.to_thread(endpoints_of, project, it):
-        priced(target.model, target.price, [pot])
+        priced(target.model, target.price, [pot], prompt=0)
     why = standing.halt.why if standing.halt else ""
     for flag, most, spent, reached in (
         ("--tokens", budget.tokens, standing.spent.tokens, CapReached(pot, "token_limit")),

@@ -12,12 +12,12 @@ from bot.experiments.records import Halt, Record
 from bot.experiments.sitting import POLL_SECONDS, Interrupted, Sitting, Spoilt
 from bot.experiments.tending import tend
 from bot.meeting import events as e
-from bot.runtime.driver import Driver
 from bot.runtime.lease import under_lease
 from bot.runtime.log import STEPS, Log
 from bot.runtime.race import cancel, to_the_end
 from bot.runtime.seats import seat
 from bot.runtime.tasks import experiment_name
+from bot.worker.driver import Driver
 
 EXPERIMENTS_AT_ONCE = 4  # in workers; later ones wait
 FAILURES_IN_A_ROW = 5  # a wrong key would fail them all

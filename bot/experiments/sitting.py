@@ -14,16 +14,15 @@ from bot.errors import Refused
 from bot.experiments.clones import plan_run
 from bot.experiments.records import Record
 from bot.experiments.words import words
-from bot.llm.endpoints import endpoint
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.decide import start
 from bot.meeting.state import State
-from bot.runtime.driver import Driver
 from bot.runtime.log import Log
 from bot.runtime.race import cancel
 from bot.runtime.tasks import Task, experiment_name
 from bot.spaces.templates import Limits, Role, Space
+from bot.worker.driver import Driver
 
 POLL_SECONDS = 0.2
 WITH_THE_EXPERIMENT = "Its experiment was stopped."
@@ -105,11 +104,13 @@ class Sitting:
             it.by,
             wording(f"{kind}_material", variables=meeting.start.variables, **values),
             space,
-            endpoint(self.driver.project, role.model, model).reply_tokens,
+            self.driver.project.endpoints.named(role.model, model).reply_tokens,
             model=model,
             unattended=True,
             experiment=it.id,
             budget=it.budget,
+            time=meeting.start.time,
+            zone=meeting.start.zone,
         )
 
     async def _hold(self, log: Log) -> e.Ended:

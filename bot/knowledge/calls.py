@@ -4,25 +4,23 @@ import asyncio
 import itertools
 from collections.abc import Awaitable, Callable
 from functools import partial
-from math import ceil
 from typing import Any, TypeVar
 
 from bot.errors import Mistake
 from bot.knowledge.replies import Replies
-from bot.llm.client import Models, Request
+from bot.llm.client import Models
 from bot.llm.embeddings import Embedder
-from bot.llm.endpoints import Endpoint
+from bot.llm.endpoint import Endpoint
 from bot.llm.failures import ModelFailure
-from bot.llm.meter import Meter
+from bot.llm.messages import AssistantMessage, Message, SystemMessage, UserMessage
+from bot.llm.meter import Meter, metered
+from bot.llm.model import Completion, Request, Usage
+from bot.llm.retries import next_wait
 from bot.llm.tokens import TokenCounter
-from bot.llm.wire import Completion, Usage
-from bot.meeting.limits import FIRST_MARGIN
 from bot.secrets import Secrets
-from bot.text import shorten
 
 T = TypeVar("T")
 
-TRIES = 3
 AT_ONCE = 4
 LONGEST_WAIT = 60
 SMALLER = "Choose a model with a longer context, or lower the base's 'passage_characters'."
@@ -56,19 +54,23 @@ class Calls:
         # A library that asks the same again could not use the first reply.
         if self._replies and (kept := await self._replies.recall(asked, twice=False)) is not None:
             return str(kept)
-        request = Request(messages, chat.reply_tokens, schema=schema)
+        request = Request(
+            messages=list(map(_typed, messages)), cap=chat.reply_tokens, schema=schema
+        )
 
         async def attempt() -> tuple[Completion, Usage | None, str]:
             completion = await self._models.complete(await self._models.ready(chat), request)
             return completion, completion.usage, completion.text
 
-        prompt = await asyncio.to_thread(self._counter.prompt, messages, ())
+        prompt = await asyncio.to_thread(self._counter.prompt, request.messages)
         completion = await self._paid(chat, prompt, request.cap, attempt)
-        if completion.finish_reason == "length":
+        if completion.stop == "cap":
             raise Mistake(
                 f"The model '{chat.model}' was cut off at {request.cap:,} tokens. "
                 "Raise its 'reply_tokens' in greenroom.yaml."
             )
+        if failure := completion.failure(chat.model):
+            raise Mistake(failure)
         text = self._secrets.hide(completion.text)
         if self._replies:
             await self._replies.keep(asked, text)
@@ -100,43 +102,32 @@ class Calls:
         attempt: Callable[[], Awaitable[tuple[T, Usage | None, str]]],
     ) -> T:
         """`attempt` gives its result, the bill, and the text to count if there is no bill."""
-        tries = itertools.count(1)
+        earlier = itertools.count()
         async with self._room:
             while not self._failure:
                 try:
-                    return await self._once(target, prompt, cap, attempt)
+                    return await metered(
+                        attempt, meter=self._meter, endpoint=target, prompt=prompt, cap=cap
+                    )
                 except Mistake as mistake:
                     self._failure = mistake
                 except ModelFailure as failure:
-                    if failure.lasting or failure.overflow or (tried := next(tries)) == TRIES:
-                        self._failure = self._explained(failure)
-                    else:
-                        wait = tried if failure.retry_after is None else failure.retry_after
-                        await asyncio.sleep(min(wait, LONGEST_WAIT))
+                    await self._wait_or_give_up(failure, next(earlier))
             raise self._failure
 
-    async def _once(
-        self,
-        target: Endpoint,
-        prompt: int,
-        cap: int,
-        attempt: Callable[[], Awaitable[tuple[T, Usage | None, str]]],
-    ) -> T:
-        meter = self._meter
-        call = await meter.reserve(target.model, target.price, ceil(prompt * FIRST_MARGIN), cap)
-        try:
-            result, usage, written = await attempt()
-        except BaseException as error:
-            unbilled = isinstance(error, ModelFailure) and error.refused
-            await (meter.settle(call) if unbilled else meter.lose(call))
-            raise
-        if usage:
-            await meter.settle(call, usage.prompt_tokens, usage.output)
+    async def _wait_or_give_up(self, failure: ModelFailure, earlier: int) -> None:
+        wait = next_wait(
+            failure.kind, earlier=earlier, refused=failure.refused, retry_after=failure.retry_after
+        )
+        if wait is None:
+            cure = SMALLER if failure.kind == "too_long" else failure.cure
+            self._failure = Mistake(f"{failure.summary(self._secrets)} {cure}")
         else:
-            await meter.settle(call, prompt, min(self._counter.text(written), cap), counted=True)
-        return result
+            await asyncio.sleep(min(wait, LONGEST_WAIT))
 
-    def _explained(self, failure: ModelFailure) -> Mistake:
-        quoted = shorten(self._secrets.hide_in_error(failure.quoted), 300)
-        cure = SMALLER if failure.overflow else failure.cure
-        return Mistake(" ".join(filter(None, [failure.cause, quoted and f"({quoted})", cure])))
+
+def _typed(message: dict[str, Any]) -> Message:
+    """The libraries write their prompts in OpenAI's form."""
+    kinds = {"system": SystemMessage, "assistant": AssistantMessage}
+    typed: Message = kinds.get(message["role"], UserMessage)(message["content"])
+    return typed

@@ -16,7 +16,6 @@ from bot.knowledge.replies import Replies
 from bot.knowledge.snapshots import Header, id_of
 from bot.llm.client import Models
 from bot.llm.embeddings import Embedder
-from bot.llm.endpoints import endpoint
 from bot.llm.meter import Meter
 from bot.meeting.values import Passage
 from bot.project import Project
@@ -76,7 +75,7 @@ class Graph:
 
     @property
     def _embedding_model(self) -> str:
-        return endpoint(self._project, self._entry.embedding_model).model
+        return self._project.endpoints.named(self._entry.embedding_model).model
 
     def _fitting(self, header: Header | None) -> Header | None:
         """Another library's graph, or one with another model's vectors, is of no use."""
@@ -126,8 +125,8 @@ class Graph:
     @asynccontextmanager
     async def _calling(self, meter: Meter, replies: Replies | None) -> AsyncIterator[Calls]:
         project, entry = self._project, self._entry
-        chat = endpoint(project, entry.model)
-        embedder = await asyncio.to_thread(Embedder, endpoint(project, entry.embedding_model))
+        chat = project.endpoints.named(entry.model)
+        embedder = await asyncio.to_thread(Embedder, project.endpoints.named(entry.embedding_model))
         try:
             yield Calls(self._models, chat, embedder, meter, project.secrets, replies)
         finally:

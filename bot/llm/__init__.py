@@ -1,1 +1,1 @@
-"""Calls to OpenAI-compatible models."""
+"""Calls to language models: one message type, and a provider for each API."""

@@ -1,48 +1,56 @@
-"""One call to a model. Retries belong to the meeting, which reserves tokens for each."""
+"""Makes one call to any model. Retries belong to the caller, which reserves tokens for each."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+import importlib
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-import aiohttp
 import httpx2
-import openai
-from pydantic_core import to_json
 
 from bot.errors import Mistake
-from bot.llm.endpoints import Endpoint
-from bot.llm.failures import explain
-from bot.llm.wire import Completion, Part
+from bot.llm import reasoning
+from bot.llm.connections import http_client
+from bot.llm.dialect import (
+    MAY_OMIT_THINK_TAG,
+    Dialect,
+    corrected,
+    dialect_for,
+    first_guess,
+    lower_cap,
+    other_apis,
+)
+from bot.llm.endpoint import Api, Endpoint
+from bot.llm.failures import ModelFailure, ReplyTooLargeError, WebPageError, explain
+from bot.llm.messages import for_model
+from bot.llm.model import Completion, Model, OnText, Request
 
 if TYPE_CHECKING:
     from bot.llm.local.server import LocalServer
 
-OnText = Callable[[str], None]
+# Each has `create(endpoint, dialect, http) -> Model`. The last two take seconds to import.
+PROVIDERS: dict[Api, str] = {
+    "chat": "bot.llm.providers.chat",
+    "responses": "bot.llm.providers.responses",
+    "messages": "bot.llm.providers.anthropic",
+}
 
-CONNECTIONS = 5000
-
-
-@dataclass(frozen=True)
-class Request:
-    messages: Sequence[dict[str, Any]]
-    cap: int
-    tools: Sequence[dict[str, Any]] = ()
-    may_use_tools: bool = True
-    schema: dict[str, Any] | None = None  # of the JSON that the prompt asks for
+# A reply's text may be this long: far more than its cap allows, on a server that heeds the cap.
+CHARACTERS_A_TOKEN, CHARACTERS_WITH_ANY_CAP = 10, 100_000
 
 
 class Models:
-    """Holds the connections to model servers, and any local model that was asked for."""
+    """Holds the connections to model servers, what each has shown of itself, and local models."""
 
     def __init__(self) -> None:
-        self._clients: dict[tuple[str, str], openai.AsyncOpenAI] = {}
+        self._models: dict[tuple[Endpoint, Dialect], Model] = {}
+        self._dialects: dict[tuple[object, ...], Dialect] = {}
+        self._warned: set[str] = set()
         self._servers: dict[str, LocalServer] = {}
         self._starting = asyncio.Lock()
-        self._refuse_max_tokens: set[Endpoint] = set()
 
     def start_local(self, model: str) -> None:
-        """Blocks, at first for as long as the download takes."""
+        """Starts a local model. It blocks, at first for as long as the download takes."""
         if model in self._servers:
             return
         try:
@@ -58,6 +66,7 @@ class Models:
             raise Mistake(str(error)) from None
 
     async def ready(self, endpoint: Endpoint) -> Endpoint:
+        """The endpoint to call. A local model is started first, and gets its address."""
         if not endpoint.is_local:
             return endpoint
         async with self._starting:
@@ -65,91 +74,114 @@ class Models:
         server = self._servers[endpoint.model]
         return replace(endpoint, base_url=server.base_url, key=server.api_key)
 
+    def dialect(self, endpoint: Endpoint) -> Dialect:
+        """The dialect of the last call that worked, or else a guess."""
+        return self._dialects.get(_dialect_key(endpoint)) or first_guess(endpoint)
+
     async def complete(
         self, endpoint: Endpoint, request: Request, on_text: OnText | None = None
     ) -> Completion:
-        """Raises `ModelFailure`. With `on_text` it streams, and passes on all the text so far."""
-        body = self._body(endpoint, request)
-        try:
-            if on_text:
-                return await self._streamed(endpoint, body, on_text)
-            return await self._whole(endpoint, body)
-        except (openai.APIError, httpx2.HTTPError, aiohttp.ClientError, ValueError) as error:
-            # Some servers silently ignore the newer name of the cap, so it is used only with
-            # models that refuse the older one.
-            if "max_tokens" in body and _asks_for_newer_cap(error):
-                self._refuse_max_tokens.add(endpoint)
-                return await self.complete(endpoint, request, on_text)
-            raise explain(error, endpoint) from None
+        """Calls a model, or raises `ModelFailure`. A refusal that shows a better way to ask is
+        followed at once, as it cost nothing. With `on_text`, it passes on the text so far."""
+        dialect = self.dialect(endpoint)
+        given_up: dict[Api, ModelFailure] = {}
+        while True:
+            request = replace(request, cap=min(request.cap, dialect.longest_reply or request.cap))
+            try:
+                completion = await self._call(endpoint, dialect, request, on_text)
+                return self._learn_from(completion, endpoint, dialect)
+            except ModelFailure as failure:
+                apis = other_apis(dialect, failure, endpoint) if failure.refused else []
+                wrong_api = dialect.api == "chat" and apis
+                if not wrong_api and (better := corrected(dialect, failure, endpoint, request)):
+                    dialect = better
+                elif cap := lower_cap(failure, request):
+                    request = replace(request, cap=cap)
+                elif endpoint.api:
+                    cure = f"Set 'api: {apis[0]}' for it in greenroom.yaml, or leave 'api' out."
+                    raise replace(failure, cure=cure) if wrong_api else failure from None
+                elif untried := [api for api in apis if api not in given_up]:
+                    given_up[dialect.api] = failure
+                    dialect = dialect_for(untried[0], endpoint)
+                else:
+                    raise _most_telling([*given_up.values(), failure]) from None
 
     async def close(self) -> None:
-        for client in self._clients.values():
-            await client.close()
+        """Closes the connections, and stops the local models."""
+        if self._models:
+            await self._http.aclose()
         for server in self._servers.values():
             server.close()
 
-    def _body(self, endpoint: Endpoint, request: Request) -> dict[str, Any]:
-        cap = "max_completion_tokens" if endpoint in self._refuse_max_tokens else "max_tokens"
-        body = {"model": endpoint.model, "messages": request.messages, cap: request.cap}
-        if endpoint.temperature is not None:
-            body["temperature"] = endpoint.temperature
-        if request.schema and endpoint.json_schema:
-            wanted = {"name": "reply", "schema": request.schema}
-            body["response_format"] = {"type": "json_schema", "json_schema": wanted}
-        if request.tools:
-            body["tools"] = request.tools
-            if not request.may_use_tools:
-                body["tool_choice"] = "none"
-        return body
+    @cached_property
+    def _http(self) -> httpx2.AsyncClient:
+        return http_client()
 
-    async def _whole(self, endpoint: Endpoint, body: dict[str, Any]) -> Completion:
-        # Given bytes, the SDK does not walk over every message, which doubles a long prompt's CPU.
-        answer = await self._client(endpoint).post(
-            "/chat/completions",
-            cast_to=object,
-            content=to_json(body),
-            options={"timeout": endpoint.timeout},
-        )
-        part, completion = Part.model_validate(answer), Completion()
-        if not part.choices:
-            raise httpx2.ReadError(str(part.error or "no choices"))
-        completion.add(part)
-        return completion
-
-    async def _streamed(
-        self, endpoint: Endpoint, body: dict[str, Any], on_text: OnText
+    async def _call(
+        self, endpoint: Endpoint, dialect: Dialect, request: Request, on_text: OnText | None
     ) -> Completion:
-        completion = Completion()
-        async with await self._client(endpoint).post(
-            "/chat/completions",
-            cast_to=object,
-            content=to_json({**body, "stream": True, "stream_options": {"include_usage": True}}),
-            options={"timeout": endpoint.timeout},
-            stream=True,
-            stream_cls=openai.AsyncStream[object],
-        ) as stream:
-            async for chunk in stream:
-                completion.add(Part.model_validate(chunk))
-                on_text(completion.text)
-        if not (completion.finish_reason or completion.usage):
-            raise httpx2.ReadError("the stream ended early")
+        if not (model := self._models.get((endpoint, dialect))):
+            provider = await asyncio.to_thread(importlib.import_module, PROVIDERS[dialect.api])
+            model = self._models[endpoint, dialect] = provider.create(endpoint, dialect, self._http)
+        if request.messages is not (
+            own := for_model(request.messages, dialect.state_key(endpoint))
+        ):
+            request = replace(request, messages=own)
+        longest = max(CHARACTERS_A_TOKEN * request.cap, CHARACTERS_WITH_ANY_CAP)
+        hidden_at_first = dialect.omits_think_tag
+        if hidden_at_first is None:
+            hidden_at_first = bool(MAY_OMIT_THINK_TAG.search(endpoint.model))
+
+        def show(text: str) -> None:
+            assert on_text
+            if len(text) > longest:
+                raise ReplyTooLargeError
+            on_text(reasoning.answer_so_far(text, hidden_at_first))
+
+        try:
+            async with asyncio.timeout(endpoint.timeout):
+                completion = await model.complete(request, show if on_text else None)
+            if len(completion.visible) > longest:
+                raise ReplyTooLargeError
+        except (TimeoutError, ReplyTooLargeError, WebPageError) as error:
+            raise explain(error, endpoint) from None
         return completion
 
-    def _client(self, endpoint: Endpoint) -> openai.AsyncOpenAI:
-        address = endpoint.base_url, endpoint.key
-        if address not in self._clients:
-            # The usual transport looks through all its connections for each call.
-            transport = openai.DefaultAioHttpClient(
-                limits=httpx2.Limits(max_connections=CONNECTIONS)
-            )
-            self._clients[address] = openai.AsyncOpenAI(
-                base_url=endpoint.base_url,
-                api_key=endpoint.key or "none",
-                max_retries=0,
-                http_client=transport,
-            )
-        return self._clients[address]
+    def _learn_from(
+        self, completion: Completion, endpoint: Endpoint, dialect: Dialect
+    ) -> Completion:
+        """Remembers a dialect that worked. Returns the reply with its reasoning set apart."""
+        text, thought = reasoning.split(completion.text)
+        if completion.stop == "cap" and dialect.omits_think_tag and not thought:
+            text, thought = "", text
+        elif not dialect.omits_think_tag and completion.stop == "done":
+            omits = reasoning.lacks_opening_tag(thought)
+            if omits != dialect.omits_think_tag:
+                dialect = replace(dialect, omits_think_tag=omits)
+        self._dialects[_dialect_key(endpoint)] = dialect
+        settings = {*endpoint.sampling, *(["response_format"] if endpoint.json_schema else [])}
+        warnings = {
+            _left_out(name, endpoint) for name in settings & dialect.left_out
+        } - self._warned
+        self._warned |= warnings
+        if not (thought or warnings):
+            return completion
+        thought = completion.reasoning + thought
+        return replace(completion, text=text, reasoning=thought, warnings=tuple(sorted(warnings)))
 
 
-def _asks_for_newer_cap(error: Exception) -> bool:
-    return isinstance(error, openai.BadRequestError) and "max_completion_tokens" in error.message
+def _dialect_key(endpoint: Endpoint) -> tuple[object, ...]:
+    """A model may refuse one reasoning effort, and take another."""
+    return endpoint.base_url, endpoint.model, endpoint.api, endpoint.reasoning_effort
+
+
+def _left_out(parameter: str, endpoint: Endpoint) -> str:
+    setting = "json_schema" if parameter == "response_format" else parameter
+    return f"The model '{endpoint.model}' does not take this '{setting}', so it is left out."
+
+
+def _most_telling(failures: list[ModelFailure]) -> ModelFailure:
+    """Of the failures on several APIs. That a route is missing says the least."""
+    if failures[-1].kind != "rejected":
+        return failures[-1]
+    return next((each for each in failures if each.status not in (404, 405, 501)), failures[-1])

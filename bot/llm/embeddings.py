@@ -4,9 +4,11 @@ import httpx2
 import openai
 from pydantic import BaseModel
 
-from bot.llm.endpoints import Endpoint
+from bot.llm.connections import openai_client
+from bot.llm.endpoint import Endpoint
 from bot.llm.failures import ADDRESS, ModelFailure, explain
-from bot.llm.wire import Usage
+from bot.llm.model import Usage
+from bot.llm.providers.chat_response import ChatUsage
 
 
 class _Vector(BaseModel):
@@ -16,18 +18,15 @@ class _Vector(BaseModel):
 
 class _Vectors(BaseModel):
     data: list[_Vector]
-    usage: Usage | None = None
+    usage: ChatUsage | None = None
 
 
 class Embedder:
+    """A connection to one embedding model."""
+
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
-        self._client = openai.AsyncOpenAI(
-            base_url=endpoint.base_url,
-            api_key=endpoint.key or "none",
-            timeout=endpoint.timeout,
-            max_retries=0,
-        )
+        self._client = openai_client(endpoint)
 
     async def embed(self, texts: list[str]) -> tuple[list[list[float]], Usage | None]:
         """A vector for each text, and the bill if one came. Raises `ModelFailure`."""
@@ -41,9 +40,9 @@ class Embedder:
             read = _Vectors(data=[])
         if len(read.data) != len(texts):
             cause = f"The model '{self.endpoint.model}' did not answer with a vector for each text."
-            raise ModelFailure(cause, ADDRESS, lasting=True)
+            raise ModelFailure("rejected", cause, ADDRESS)
         vectors = [each.embedding for each in sorted(read.data, key=lambda each: each.index)]
-        return vectors, read.usage if read.usage and read.usage.prompt_tokens else None
+        return vectors, read.usage.usage() if read.usage else None
 
     async def close(self) -> None:
         await self._client.close()

@@ -1,12 +1,19 @@
 """Counts a prompt's tokens, with no download. The server's bill corrects the count."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import tiktoken
 
+from bot.llm.messages import AssistantMessage, Message, UserMessage
+from bot.llm.model import ToolDefinition
+
 FRAMING = 5  # what a chat template puts around a message
+TOOL_FRAMING = 20  # and around a tool's definition, or a call
+IMAGE_TOKENS = 1600
+
+# Our tokenizer is not the server's. Its first bill shows by how much they differ.
+FIRST_MARGIN, MARGIN = 1.5, 1.1
 
 
 def encoding() -> tiktoken.Encoding:
@@ -21,12 +28,24 @@ class TokenCounter:
         self._counts: dict[str, int] = {}
 
     def text(self, text: str) -> int:
+        """The tokens in a text."""
         if text not in self._counts:
             self._counts[text] = len(encoding().encode_ordinary(text))
         return self._counts[text]
 
-    def prompt(self, messages: Sequence[dict[str, Any]], tools: Sequence[dict[str, Any]]) -> int:
-        calls = [call for message in messages for call in message.get("tool_calls", ())]
-        texts = [message["content"] or "" for message in messages]
-        texts += [json.dumps(part, ensure_ascii=False) for part in (*calls, *tools)]
-        return sum(self.text(text) + FRAMING for text in texts)
+    def prompt(self, messages: Sequence[Message], tools: Sequence[ToolDefinition] = ()) -> int:
+        """The tokens in a prompt, with the reasoning that may be sent back in it."""
+        total = sum(self.text(text) + TOOL_FRAMING for text in _definitions(tools))
+        for message in messages:
+            total += self.text(message.text) + FRAMING
+            if isinstance(message, UserMessage):
+                total += IMAGE_TOKENS * len(message.images)
+            elif isinstance(message, AssistantMessage) and message.calls:
+                total += sum(self.text(c.name + c.arguments) + TOOL_FRAMING for c in message.calls)
+                total += message.provider_state.tokens if message.provider_state else 0
+        return total
+
+
+def _definitions(tools: Sequence[ToolDefinition]) -> Iterator[str]:
+    for tool in tools:
+        yield f"{tool.name} {tool.description} {json.dumps(tool.schema, ensure_ascii=False)}"

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from bot.meeting.events import Billed, Lost, ThreadWanted, VariableSet
+from bot.llm.messages import ProviderState
+from bot.llm.retries import FailureKind
+from bot.meeting.events import Billed, FellBack, Lost, ThreadWanted, VariableSet
 from bot.meeting.values import (
     FREE,
     Alert,
@@ -190,6 +192,7 @@ class Reserve:
     cap: int
     history: int  # how long the history was when the prompt was written
     price: Price = FREE
+    least: int = 0  # a smaller cap is of no use
 
 
 @dataclass(frozen=True)
@@ -218,9 +221,14 @@ class Answer:
     output: int
     text: str
     cut: bool = False
-    tool_calls: tuple[ToolCall, ...] = ()
+    calls: tuple[ToolCall, ...] = ()
     faults: dict[int, Fault] = field(default_factory=dict)  # why these tool calls can't be made
     counted: bool = False
+    cost: int | None = None
+    reasoning: int = 0  # tokens of the output that nobody sees
+    provider_state: ProviderState | None = None
+    highest_cap: int = 0  # that the model's settings allow
+    failure: str = ""  # why the reply can't be used, such as a content filter
 
 
 @dataclass(frozen=True)
@@ -228,9 +236,9 @@ class CallFailed:
     call: int
     why: str
     refused: bool  # the server said no, or was never reached, so nothing is billed
-    lasting: bool = False
+    kind: FailureKind = "unavailable"
     retry_after: float | None = None
-    overflow: bool = False
+    fallback: FellBack | None = None  # what may be done about it
 
 
 @dataclass(frozen=True)

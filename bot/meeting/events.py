@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from pydantic import JsonValue
 
+from bot.llm.messages import ProviderState
 from bot.meeting.values import (
     FREE,
     UNLIMITED,
@@ -49,11 +50,20 @@ class Started:
     unattended: bool = False  # no critic's verdict and no task card is waited for
     experiment: str = ""  # then no write runs, and nobody at all is waited for
     budget: Allowance = UNLIMITED  # which the experiment's runs share
+    time: float = 0  # as the agents are told it
+    zone: str = "UTC"
 
 
 @dataclass(frozen=True)
 class RoundBegan:
     number: int
+
+
+@dataclass(frozen=True)
+class TimePassed:
+    """The agents are told the time again."""
+
+    time: float
 
 
 @dataclass(frozen=True)
@@ -98,7 +108,7 @@ class Noted:
 
 @dataclass(frozen=True)
 class Warned:
-    """Some tools can't be had. Both people and agents are told."""
+    """A tool or a model is not working as it should. Both people and agents are told."""
 
     text: str
 
@@ -379,6 +389,10 @@ class Reserved:
     def cost(self) -> int:
         return self.price.of(self.prompt, self.cap)
 
+    def cost_of(self, bill: "Billed") -> int:
+        """What the call cost in the end."""
+        return self.price.of(bill.prompt, bill.output) if bill.cost is None else bill.cost
+
 
 @dataclass(frozen=True)
 class Queued:
@@ -396,6 +410,8 @@ class Billed:
     prompt: int = 0
     output: int = 0
     counted: bool = False  # by us, as the server sent no usage
+    cost: int | None = None  # if the reserved price does not give it, as with a cached prompt
+    reasoning: int = 0  # the part of the output that nobody sees, if it is large
 
 
 @dataclass(frozen=True)
@@ -410,6 +426,17 @@ class Retrying:
     turn: int
     not_before: float
     why: str
+    overloaded: bool = False  # such tries are counted apart, as more of them are made
+    least: int = 0  # the reply needs a cap of at least this
+
+
+@dataclass(frozen=True)
+class FellBack:
+    """A model is down. Its fallback takes its calls until the meeting ends."""
+
+    entry: str  # its name under `models`
+    fallback: str  # the name of the model that takes over
+    why: str
 
 
 # Tools
@@ -422,6 +449,7 @@ class ToolsWanted:
     calls: tuple[ToolCall, ...]
     first: int  # the number of the first call's use; the others follow on
     time: float
+    provider_state: ProviderState | None = None
 
 
 @dataclass(frozen=True)
@@ -516,6 +544,7 @@ class Placed:
 Event = (
     Started
     | RoundBegan
+    | TimePassed
     | TurnOpened
     | Spoke
     | Shared
@@ -560,6 +589,7 @@ Event = (
     | Billed
     | Lost
     | Retrying
+    | FellBack
     | ToolsWanted
     | Approved
     | ApprovalLapsed

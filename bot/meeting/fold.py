@@ -8,7 +8,7 @@ from bot.frozen import replace
 from bot.meeting import events as e
 from bot.meeting import fold_uses
 from bot.meeting.rules import fold as fold_rules
-from bot.meeting.state import Progress, Review, Spend, State, TaskCard
+from bot.meeting.state import Progress, PromptSize, Review, Spend, State, TaskCard
 from bot.meeting.values import Purpose
 
 V = TypeVar("V")
@@ -28,6 +28,7 @@ def begin(started: e.Started) -> State:
         private={role.name: role.variables for role in space.everyone},
         seen=started.seen,
         critic_left=started.unattended,
+        time_told=started.time,
     )
 
 
@@ -42,6 +43,8 @@ def apply(state: State, event: e.Event) -> State:
         case e.RoundBegan(number):
             state = replace(state, round=number, taken=(), revising=(), revisions=0)
             return replace(state, accepted=False, concluded=False)
+        case e.TimePassed(time):
+            return state.noting(event, time_told=time)
         case e.TurnOpened():
             return _opened(state, event)
         case e.Spoke(turn, held=held):
@@ -129,8 +132,14 @@ def apply(state: State, event: e.Event) -> State:
             lost = {**spend.lost, call: spend.in_flight[call]}
             spend = replace(spend, in_flight=_less(spend.in_flight, call), lost=lost)
             return replace(_landed(state, call), spend=spend)
-        case e.Retrying(turn):
-            return _progress(state, turn, retry=event, failures=state.open[turn].failures + 1)
+        case e.Retrying():
+            return _retrying(state, event)
+        case e.FellBack(entry):
+            anew = {
+                turn: replace(progress, failures=0, overloads=0, retry=None)
+                for turn, progress in state.open.items()
+            }
+            return replace(state, open=anew, models_down=state.models_down | {entry})
         case e.Alerted(alerts):
             state = replace(state, alerts={**state.alerts, **{a.id: a.status for a in alerts}})
             return state.noting(event) if any(a.status != "repeated" for a in alerts) else state
@@ -151,7 +160,8 @@ def apply(state: State, event: e.Event) -> State:
             return fold_rules.apply(state, event)
         case e.ToolsWanted(turn):
             state = fold_uses.apply(state, event)
-            return _progress(state, turn, failures=0, tool_rounds=state.open[turn].tool_rounds + 1)
+            rounds = state.open[turn].tool_rounds + 1
+            return _progress(state, turn, failures=0, overloads=0, least=0, tool_rounds=rounds)
         case _:
             return fold_uses.apply(state, event)
 
@@ -223,6 +233,7 @@ def _variable_set(state: State, event: e.VariableSet) -> State:
 def _ended(state: State, event: e.Ended) -> State:
     state = replace(state, ending=event, open={}, paused=None, closing=None, unreadable=0)
     state = replace(state, in_review=False, card_waits=False, queued=None, doomed=None)
+    state = replace(state, models_down=frozenset())
     # A failed meeting keeps its questions, and answers them when it is resumed.
     return state if event.reason == "failed" else replace(state, questions=(), aside=None)
 
@@ -250,19 +261,35 @@ def _reserved(state: State, call: e.Reserved) -> State:
     )
 
 
+def _retrying(state: State, retry: e.Retrying) -> State:
+    before = state.open[retry.turn]
+    return _progress(
+        state,
+        retry.turn,
+        retry=retry,
+        failures=before.failures + (not retry.overloaded),
+        overloads=before.overloads + retry.overloaded,
+        least=max(before.least, retry.least),
+    )
+
+
 def _billed(spend: Spend, bill: e.Billed) -> Spend:
     call = spend.in_flight.get(bill.call) or spend.lost[bill.call]
     telling = bill.prompt and not (bill.counted or call.for_tool)
-    ratio = {call.model: bill.prompt / call.counted} if telling else {}
+    size = {call.model: PromptSize(call.counted, bill.prompt)} if telling else {}
+    reasons_more = bill.reasoning > spend.reasoning.get(call.model, 0)
     return replace(
         spend,
         prompt=spend.prompt + bill.prompt,
         output=spend.output + bill.output,
-        billed=spend.billed + call.price.of(bill.prompt, bill.output),
+        billed=spend.billed + call.cost_of(bill),
         counted=spend.counted + (bill.prompt + bill.output) * bill.counted,
         in_flight=_less(spend.in_flight, bill.call),
         lost=_less(spend.lost, bill.call),
-        ratios={**spend.ratios, **ratio},
+        last_prompts={**spend.last_prompts, **size},
+        reasoning={**spend.reasoning, call.model: bill.reasoning}
+        if reasons_more
+        else spend.reasoning,
     )
 
 

@@ -22,7 +22,7 @@ UseEvent = (
 
 def apply(state: State, event: UseEvent) -> State:
     match event:
-        case e.ToolsWanted(turn, reason, calls, first, time):
+        case e.ToolsWanted(turn, reason, calls, first, time, provider_state):
             batch = tuple(range(first, first + len(calls)))
             askers = (
                 state.start.by,
@@ -32,7 +32,18 @@ def apply(state: State, event: UseEvent) -> State:
             wanted = zip(batch, calls, strict=True)
             seen = state.open[turn].seen
             uses = (
-                Use(n, turn, batch, call, reason, time, askers, seen=seen) for n, call in wanted
+                Use(
+                    n,
+                    turn,
+                    batch,
+                    call,
+                    reason,
+                    time,
+                    askers,
+                    seen=seen,
+                    provider_state=provider_state,
+                )
+                for n, call in wanted
             )
             return replace(state, uses=(*state.uses, *uses))
         case e.Approved(use):
@@ -67,6 +78,7 @@ def _reissued(state: State, event: e.Reissued) -> State:
     batch = (event.new,) if old.end else tuple(event.new if n == old.id else n for n in old.batch)
     askers, rerun = (event.by,), old.rerun or old.end is not None
     new = Use(event.new, old.turn, batch, call, old.reason, event.time, askers, event, rerun)
+    new = replace(new, provider_state=old.provider_state)
     if old.end:
         state = _changed(state, old.id, follow_up=event)
         return replace(state, uses=(*state.uses, new))

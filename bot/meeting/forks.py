@@ -10,7 +10,7 @@ from bot.meeting.fold import apply, begin, fold
 from bot.meeting.state import State
 
 # A fork starts with nothing spent and nothing approved, and is not paused.
-SPEND = e.Reserved | e.Billed | e.Lost | e.Retrying | e.Queued
+SPEND = e.Reserved | e.Billed | e.Lost | e.Retrying | e.FellBack | e.Queued
 APPROVALS = e.Approved | e.ApprovalLapsed | e.WriteBegan | e.Reminded | e.Escalated
 NOT_INHERITED = (
     SPEND | APPROVALS | e.Started | e.ThreadWanted | e.Placed | e.Noted | e.Paused | e.Resumed

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from bot.llm.tokens import FIRST_MARGIN, MARGIN
 from bot.meeting import events as e
 from bot.meeting.state import State
 from bot.meeting.values import FREE, Allowance, Price, Reason
@@ -10,9 +11,6 @@ from bot.spaces.templates import Space
 
 SMALLEST_REPLY = 200
 WARN_AT = 0.8
-
-# Our tokenizer is not the server's. Its first bill shows by how much they differ.
-FIRST_MARGIN, MARGIN = 1.5, 1.1
 
 # Kept back for the minutes: their instructions, and their text.
 MINUTES_PROMPT, MINUTES_REPLY = 300, 400
@@ -45,9 +43,14 @@ def typical_tokens(space: Space) -> int:
 
 
 def estimate(state: State, model: str, counted: int) -> int:
-    """The most that the server is expected to bill for a prompt."""
-    ratio = state.spend.ratios.get(model)
-    return math.ceil(counted * (max(ratio, 1) * MARGIN if ratio else FIRST_MARGIN))
+    """The most that the server is expected to bill for a prompt.
+
+    Its last bill vouches only for a prompt of that size. What comes on top may be denser text.
+    """
+    if not (last := state.spend.last_prompts.get(model)):
+        return math.ceil(counted * FIRST_MARGIN)
+    margin, known = max(last.billed / last.counted, 1) * MARGIN, min(counted, last.counted)
+    return math.ceil(known * margin + (counted - known) * max(margin, FIRST_MARGIN))
 
 
 def room(
@@ -61,8 +64,9 @@ def room(
     drafts = sum(len(state.text(turn).encode()) // 3 for turn in state.drafts)
     drafts += sum(call.cap for call in state.spend.in_flight.values())
     prompts = 2 * prompt + MINUTES_PROMPT + int(FIRST_MARGIN * drafts)
+    reply = MINUTES_REPLY + max(state.spend.reasoning.values(), default=0)
     return min(
-        (twice.reply_for(left - rate.of(0, MINUTES_REPLY), prompts), reason)
+        (twice.reply_for(left - rate.of(0, reply), prompts), reason)
         for left, rate, reason in budgets
         for twice in [Price(rate.input, rate.output + FIRST_MARGIN * rate.input)]
     )

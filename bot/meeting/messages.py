@@ -127,6 +127,8 @@ def _notice(state: State, event: e.Event) -> str | None:
             return f"{by.name} checked {state.uses[number].call.tool}: {event.finding}."
         case e.Queued(why, again=False):
             return f"This meeting is queued, as {why}. It goes on by itself."
+        case e.FellBack(fallback=fallback, why=why):
+            return f"{why} The model '{fallback}' takes over for the rest of this meeting."
         case e.Summarised():
             return (
                 "The meeting is near the model's context size, so its older turns were summarised. "

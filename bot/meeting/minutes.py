@@ -129,6 +129,7 @@ def _minuted(state: State, text: str = "", shaped: Minutes | None = None) -> e.M
     return e.Minuted(shaped, text, cut_short, len(state.uses))
 
 
-def giving_up(state: State) -> list[e.Event]:
-    """The closing call can't be made, or gives nothing."""
-    return [*map(e.Filed, state.open), without_a_model(state)]
+def giving_up(state: State, why: str) -> list[e.Event]:
+    """Minutes put together by code, for when the closing call can't be made or gives nothing."""
+    notice = e.Noted(f"No model wrote the minutes. {why}")
+    return [*map(e.Filed, state.open), notice, without_a_model(state)]

@@ -9,16 +9,21 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
 
+from bot.llm.messages import (
+    AssistantMessage,
+    Message,
+    SystemMessage,
+    ToolRequest,
+    ToolResult,
+    UserMessage,
+)
 from bot.meeting import events as e
 from bot.meeting.state import LASTING, RESULT_CHARACTERS, Item, State, ToolRound, Use
 from bot.meeting.values import AGENT, Person, Quote, Turn
 from bot.spaces.inception import inception
 from bot.spaces.templates import Role, Rule
 from bot.spaces.wording import Wording
-
-Message = dict[str, Any]
 
 ALERTS = 20  # of a storm's list
 CODES = {"unknown": "outcome_unknown", "expired": "nobody_answered"}
@@ -27,6 +32,11 @@ WITHOUT_A_ROLE = ("specify", "cast", "plan", "summary", "minutes")
 
 def prompt(state: State, turn: Turn, private: bool = True) -> list[Message]:
     return Prompter(private).prompt(state, turn)
+
+
+def no_more_tools(state: State) -> Message:
+    """For a model that goes on calling tools after its turn has used them up."""
+    return UserMessage(Wording(state.space, state.start.topic)("no_more_tools"))
 
 
 class Prompter:
@@ -51,7 +61,7 @@ class Prompter:
             each for item in visible for each in _seen(state, item, turn, wording)
         ]
         if turn.clerical:
-            return [*messages, _told(_request(state, turn, wording))]
+            return [*messages, UserMessage(_request(state, turn, wording))]
         self._last[turn.speaker] = view, items, messages
         return messages
 
@@ -68,10 +78,13 @@ def _opening(
 ) -> list[Message]:
     at_first = state.start.space.role(seat) if seat else None
     private = at_first.variables if at_first else {}
+    opening = wording("opening", variables=state.start.variables, private=private)
+    if state.start.time:
+        opening += "\n" + wording("now", time=state.start.time, zone=state.start.zone)
     return [
-        {"role": "system", "content": _system(state, turn, role, wording)},
-        _told(wording("opening", variables=state.start.variables, private=private)),
-        *([_told(wording("summarised", text=state.summary.text))] if state.summary else []),
+        SystemMessage(_system(state, turn, role, wording)),
+        UserMessage(opening),
+        *([UserMessage(wording("summarised", text=state.summary.text))] if state.summary else []),
     ]
 
 
@@ -151,51 +164,57 @@ def _seen(state: State, item: Item, viewer: Turn, wording: Wording) -> Iterator[
         case ToolRound(uses) if _is_hidden_draft(state, uses[0].turn, viewer):
             return
         case e.TurnOpened(turn) if _is_own(turn, viewer):
-            yield _told(wording(f"cue_{turn.cue}", turn=turn, role=state.space.role(turn.speaker)))
+            yield UserMessage(
+                wording(f"cue_{turn.cue}", turn=turn, role=state.space.role(turn.speaker))
+            )
             if (act := state.space.act(turn.round)) and act.goal and turn.purpose == "speak":
-                yield _told(wording("act", act=act))
+                yield UserMessage(wording("act", act=act))
             if turn.rules:
-                yield _told(wording("in_force", rules=_rules(state, turn)))
+                yield UserMessage(wording("in_force", rules=_rules(state, turn)))
+        case e.TimePassed(time):
+            yield UserMessage(wording("now", time=time, zone=state.start.zone))
         case e.VariableSet():
-            yield _told(wording("changed", change=item))
+            yield UserMessage(wording("changed", change=item))
         case e.Recalled(turn, notes) if _is_own(state.turns[turn], viewer):
-            yield _told(wording("recalled", notes=notes))
+            yield UserMessage(wording("recalled", notes=notes))
         case e.Retrieved(turn, passages) if _is_own(state.turns[turn], viewer):
-            yield _told(wording("retrieved", passages=passages))
+            yield UserMessage(wording("retrieved", passages=passages))
         case e.Planned(by, steps):
-            yield _told(wording("checklist", by=by, steps=steps))
+            yield UserMessage(wording("checklist", by=by, steps=steps))
         case e.Breached(rule=rule, turn=by) if by is None or _is_own(state.turns[by], viewer):
             if by is not None and by in state.withheld and item.action != "warn":
-                yield {"role": "assistant", "content": state.text(by)}
-            yield _told(wording("breached", breach=item, rule=state.space.all_rules[rule]))
+                yield AssistantMessage(state.text(by))
+            yield UserMessage(wording("breached", breach=item, rule=state.space.all_rules[rule]))
         case e.Spoke(turn, text) if _is_own(state.turns[turn], viewer):
-            yield {"role": "assistant", "content": text}
+            yield AssistantMessage(text)
         case e.Spoke(turn, text):
             # Some servers ignore `name`, so the speaker goes in the content.
             mark = f"[{state.number(turn)}] " if viewer.clerical else ""
-            yield _told(f"{mark}{state.turns[turn].speaker}: {text}")
+            yield UserMessage(f"{mark}{state.turns[turn].speaker}: {text}")
         case e.Nudged(turn, drift) if _is_own(state.turns[turn], viewer):
-            yield _told(wording(f"nudge_{drift}"))
+            yield UserMessage(wording(f"nudge_{drift}"))
         case e.Called(speaker, question) if question:
-            yield _told(f"{state.space.cast[0]} → {speaker}: {question}")
+            yield UserMessage(f"{state.space.cast[0]} → {speaker}: {question}")
         case e.Replied(by, text) | e.Asked(by, text):
-            yield _told(wording("reply", by=by.name, text=text))
+            yield UserMessage(wording("reply", by=by.name, text=text))
         case e.Reviewed(Person(name=name), note=note):
-            yield _told(wording("revision", by=name, note=note))
+            yield UserMessage(wording("revision", by=name, note=note))
         case e.Briefed(quotes=quotes) if quotes:
-            yield _told(wording("quotes", quotes=quotes))
+            yield UserMessage(wording("quotes", quotes=quotes))
         case e.Alerted(alerts):
             news = [Quote(f"alert, {a.status}", f"{a.title}\n{a.details}") for a in alerts[:ALERTS]]
-            yield _told(wording("quotes", quotes=news))
+            yield UserMessage(wording("quotes", quotes=news))
         case e.Warned(text):
-            yield _told(wording("quotes", quotes=[Quote("a fault in the tools", text)]))
+            yield UserMessage(wording("quotes", quotes=[Quote("a warning from Greenroom", text)]))
         case e.Confirmed(number, by, worked):
-            yield _told(wording("confirmed", by=by.name, use=state.uses[number], worked=worked))
+            yield UserMessage(
+                wording("confirmed", by=by.name, use=state.uses[number], worked=worked)
+            )
         case ToolRound(uses) if _is_own(state.turns[uses[0].turn], viewer) and not uses[0].rerun:
-            calls = [_tool_call(use) for use in uses]
-            yield {"role": "assistant", "content": uses[0].reason or None, "tool_calls": calls}
+            calls = tuple(map(_tool_request, uses))
+            yield AssistantMessage(uses[0].reason, calls, uses[0].provider_state)
             for call, use in zip(calls, uses, strict=True):
-                yield {"role": "tool", "tool_call_id": call["id"], "content": _result(use, wording)}
+                yield ToolResult(call, _result(use, wording))
         case ToolRound(uses):
             for use in uses:
                 arguments = _cut(use.call.arguments, wording)
@@ -203,7 +222,9 @@ def _seen(state: State, item: Item, viewer: Turn, wording: Wording) -> Iterator[
                     use.askers[-1].name if use.rerun else state.caller(use),
                     _result(use, wording),
                 )
-                yield _told(wording("used", by=who, use=use, arguments=arguments, result=result))
+                yield UserMessage(
+                    wording("used", by=who, use=use, arguments=arguments, result=result)
+                )
 
 
 def _is_current(state: State, verdict: Item) -> bool:
@@ -224,9 +245,9 @@ def _is_own(turn: Turn, viewer: Turn) -> bool:
     return turn.speaker == viewer.speaker and not viewer.clerical
 
 
-def _tool_call(use: Use) -> Message:
-    function = {"name": wire_name(use.call.tool), "arguments": use.call.arguments}
-    return {"id": use.call.reference or f"call_{use.id}", "type": "function", "function": function}
+def _tool_request(use: Use) -> ToolRequest:
+    call = use.call
+    return ToolRequest(call.reference or f"call_{use.id}", wire_name(call.tool), call.arguments)
 
 
 def _result(use: Use, wording: Wording) -> str:
@@ -245,7 +266,3 @@ def _cut(text: str, wording: Wording) -> str:
     if len(text) <= RESULT_CHARACTERS:
         return text
     return wording("truncated", text=text[:RESULT_CHARACTERS], length=len(text))
-
-
-def _told(content: str) -> Message:
-    return {"role": "user", "content": content}

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from bot.frozen import replace
+from bot.llm.messages import ProviderState
 from bot.meeting import events as e
 from bot.meeting.values import (
     SET_PRIVATE,
@@ -35,6 +36,8 @@ class Progress:
     call: int | None = None
     tool_rounds: int = 0
     failures: int = 0
+    overloads: int = 0
+    least: int = 0  # the smallest cap that is of use to its reply
     retry: e.Retrying | None = None
     retrieved: bool = False
     seen: int = 0  # the version of the task's variables in its last prompt
@@ -54,6 +57,7 @@ class Use:
     reissued: e.Reissued | None = None  # how it came about, if not from the model
     rerun: bool = False
     seen: int = 0  # the version of the task's variables that its caller knew
+    provider_state: ProviderState | None = None  # of the reply that asked for it
     votes: tuple[e.Approved, ...] = ()
     cleared: bool = False
     reminders: int = 0
@@ -135,6 +139,7 @@ class ToolRound:
 
 Item = (
     e.TurnOpened
+    | e.TimePassed
     | e.Spoke
     | e.Nudged
     | e.Called
@@ -155,7 +160,16 @@ Item = (
 
 
 # What outlives a summary.
-LASTING = e.Replied | e.Asked | e.Reviewed | e.Confirmed | e.Alerted | e.VariableSet | e.Planned
+LASTING = (
+    e.Replied
+    | e.Asked
+    | e.Reviewed
+    | e.Confirmed
+    | e.Alerted
+    | e.VariableSet
+    | e.Planned
+    | e.TimePassed
+)
 
 
 def characters(item: Item) -> int:
@@ -176,6 +190,13 @@ def characters(item: Item) -> int:
     return 0
 
 
+class PromptSize(NamedTuple):
+    """A prompt's tokens, by our tokenizer and by the server's."""
+
+    counted: int
+    billed: int
+
+
 @dataclass(frozen=True)
 class Spend:
     prompt: int = 0
@@ -185,7 +206,8 @@ class Spend:
     calls: int = 0
     in_flight: Mapping[int, e.Reserved] = field(default_factory=dict)
     lost: Mapping[int, e.Reserved] = field(default_factory=dict)
-    ratios: Mapping[str, float] = field(default_factory=dict)  # billed to counted, by model
+    last_prompts: Mapping[str, PromptSize] = field(default_factory=dict)  # by model
+    reasoning: Mapping[str, int] = field(default_factory=dict)  # the most in a reply, by model
 
     @property
     def tokens(self) -> int:
@@ -235,6 +257,8 @@ class State:
     continued_by: Person | None = None
     queued: e.Queued | None = None
     was_queued: bool = False
+    models_down: frozenset[str] = frozenset()  # by their names under `models`
+    time_told: float = 0
 
     variables: Values = field(default_factory=dict)  # the shared ones
     private: Mapping[str, Values] = field(default_factory=dict)  # by seat

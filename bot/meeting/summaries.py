@@ -42,7 +42,9 @@ def make_room(state: State, turn: int, must: bool) -> list[e.Event]:
     )  # a critic may yet judge it
     count = max(count, next((index + 1 for index, size in enumerate(sizes) if size), 0))
     if not any(sizes[:count]) or (again and not any(sizes[count:])):
-        return giving_up(state) if state.closing else end(state, e.Ended("failed", TOO_LONG))
+        return (
+            giving_up(state, TOO_LONG) if state.closing else end(state, e.Ended("failed", TOO_LONG))
+        )
     summary = e.TurnOpened(Turn(crowded.speaker, state.round, "summary", upto=first + count))
     return [e.Filed(turn), summary] if again else [summary]
 

@@ -13,22 +13,28 @@ FAILURES = 2  # of the very same call, in one turn
 
 def wanted(state: State, turn: int, answer: c.Answer, now: float) -> list[e.Event]:
     first, calls, refusals = len(state.uses), list[ToolCall](), list[e.Event]()
-    for index, call in enumerate(answer.tool_calls):
+    for index, call in enumerate(answer.calls):
         if fault := answer.faults.get(index) or _refusal(state, turn, call, calls):
             refusals.append(
                 e.ToolFinished(first + index, "error", fault.text, code=fault.code, time=now)
             )
             call = replace(call, write=False, schema="")  # nobody is asked about it
         calls.append(call)
-    return [e.ToolsWanted(turn, answer.text, tuple(calls), first, now), *refusals]
+    asked = e.ToolsWanted(turn, answer.text, tuple(calls), first, now, answer.provider_state)
+    return [asked, *refusals]
 
 
-def writes_left(state: State, round_number: int) -> float:
-    """How many more writes may be asked for in the act that this round belongs to."""
+def writes_left(state: State, round_number: int, *, apart_from: int | None = None) -> float:
+    """How many more writes may be asked for in the act that this round belongs to.
+
+    Those of the turn `apart_from` are not counted.
+    """
     act = state.space.act(round_number)
     if not act or act.writes is None:
         return float("inf")
-    asked = (use for use in state.uses if use.call.write and not use.reissued)
+    asked = (
+        use for use in state.uses if use.call.write and not use.reissued and use.turn != apart_from
+    )
     return act.writes - sum(state.space.act(state.turns[use.turn].round) is act for use in asked)
 
 

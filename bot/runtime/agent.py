@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from bot.errors import Refused
 from bot.knowledge.bases import Bases
+from bot.llm.prices import PriceList
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.state import Use
-from bot.meeting.values import Price
 from bot.project import Project
 from bot.runtime.caps import pots_of, priced, within_caps
 from bot.runtime.log import Log
@@ -42,10 +42,10 @@ class Agent:
     async def warn(self, text: str) -> None:
         await self.log.submit(c.Warn(text))
 
-    async def reserve(self, model: str, price: Price | None, prompt: int, cap: int) -> int:
+    async def reserve(self, model: str, price: PriceList | None, prompt: int, cap: int) -> int:
         async def reserve(cap: int) -> list[e.Event]:
             pots = pots_of(self.project.config, self.log.state)
-            rate = priced(model, price, pots, self.log.state.space.limits.cost)
+            rate = priced(model, price, pots, prompt=prompt, limit=self.log.state.space.limits.cost)
             tool = self.use.call.tool if self.use else "search_knowledge"
             command = c.ReserveForTool(self.turn, tool, model, rate, prompt, cap)
             return await self.log.submit(command, pots=pots)
@@ -56,9 +56,15 @@ class Agent:
         raise Refused("The meeting has too little of its budget left for this.")
 
     async def settle(
-        self, call: int, prompt: int = 0, output: int = 0, counted: bool = False
+        self,
+        call: int,
+        prompt: int = 0,
+        output: int = 0,
+        *,
+        counted: bool = False,
+        cost: int | None = None,
     ) -> None:
-        await self.log.report(c.SettleTool(e.Billed(call, prompt, output, counted)))
+        await self.log.report(c.SettleTool(e.Billed(call, prompt, output, counted, cost)))
 
     async def lose(self, call: int) -> None:
         await self.log.report(c.SettleTool(e.Lost(call)))

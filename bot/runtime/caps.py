@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from functools import partial
 from typing import TypeVar
 
 from redis.asyncio import Redis
@@ -11,6 +12,7 @@ from bot import keys
 from bot.config import Config
 from bot.config.caps import Periods
 from bot.errors import Mistake, Refused
+from bot.llm.prices import PriceList
 from bot.meeting.limits import WARN_AT
 from bot.meeting.state import State
 from bot.meeting.values import ALERT, FREE, Allowance, Price, Reason
@@ -85,14 +87,29 @@ def _pots(caps: Periods, account: str, whose: str, now: float, kept: float = 0) 
 
 
 def priced(
-    model: str, price: Price | None, pots: Sequence[Pot], limit: float | None = None
+    model: str,
+    prices: PriceList | None,
+    pots: Sequence[Pot],
+    *,
+    prompt: int,
+    limit: float | None = None,
 ) -> Price:
-    """With no price a call would slip past every cap on money."""
-    if price is None and (limit or any(pot.allowance.cost is not None for pot in pots)):
+    """The highest price of a call with a prompt of this size, at which it is reserved."""
+    if prices:
+        prices = prices.for_prompt(prompt)
+        return Price(prices.highest_input, prices.output)
+    # With no price a call would slip past every cap on money.
+    if limit or any(pot.allowance.cost is not None for pot in pots):
         raise Mistake(
             f"Money is capped, but '{model}' has no 'price' in greenroom.yaml. Give it one."
         )
-    return price or FREE
+    return FREE
+
+
+async def room_in(redis: Redis, pot: Pot, prompt: int, price: Price) -> int:
+    """The longest reply that a cap now allows after this prompt."""
+    spent = await charged(redis, pot.key, pot.account)
+    return _room(pot, prompt, price, spent.tokens, spent.cost)[0]
 
 
 async def within_caps(reserve: Callable[[int], Awaitable[T]], cap: int, least: int) -> T:
@@ -105,9 +122,10 @@ async def within_caps(reserve: Callable[[int], Awaitable[T]], cap: int, least: i
         try:
             return await reserve(cap)
         except Short as short:
-            room, reason = _room(short, short.balance.tokens, short.balance.cost)
             tokens, cost, held_tokens, held_cost = short.balance
-            at_best, _ = _room(short, tokens - held_tokens, cost - held_cost)
+            room_after = partial(_room, short.pot, short.call.prompt, short.call.price)
+            room, reason = room_after(tokens, cost)
+            at_best, _ = room_after(tokens - held_tokens, cost - held_cost)
             if held_tokens and at_best >= least and time.monotonic() < deadline:
                 await asyncio.sleep(pause := min(2 * pause, 2))
             elif room < least:
@@ -116,13 +134,13 @@ async def within_caps(reserve: Callable[[int], Awaitable[T]], cap: int, least: i
                 cap = min(room, short.call.cap - 1)
 
 
-def _room(short: Short, tokens: int, cost: int) -> tuple[int, Reason]:
-    most, call = short.pot.allowance, short.call
+def _room(pot: Pot, prompt: int, price: Price, tokens: int, cost: int) -> tuple[int, Reason]:
+    most = pot.allowance
     rooms: list[tuple[int, Reason]] = []
     if most.tokens is not None:
-        rooms.append((most.tokens - tokens - call.prompt, "token_limit"))
+        rooms.append((most.tokens - tokens - prompt, "token_limit"))
     if most.cost is not None:
-        rooms.append((call.price.reply_for(most.cost - cost, call.prompt), "cost_limit"))
+        rooms.append((price.reply_for(most.cost - cost, prompt), "cost_limit"))
     return min(rooms)
 
 

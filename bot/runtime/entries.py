@@ -10,7 +10,7 @@ from pydantic_core import from_json, to_json
 from bot.errors import Mistake
 from bot.meeting.events import Event
 
-FORMAT = 1
+FORMAT = 2
 
 _KINDS: dict[str, type[Event]] = {kind.__name__: kind for kind in get_args(Event)}
 

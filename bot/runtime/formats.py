@@ -1,4 +1,4 @@
-"""Keeps this release away from a Redis that a newer one has taken over."""
+"""Keeps a release away from a Redis that a newer one has taken over."""
 
 import asyncio
 from contextlib import suppress
@@ -13,9 +13,21 @@ from bot.runtime.entries import FORMAT, readable
 
 SECONDS = 5
 
+_MARK = to_json({"v": FORMAT})
+_UPGRADE = """
+local mark = redis.call('GET', KEYS[1])
+if mark and cjson.decode(mark).v < tonumber(ARGV[1]) then redis.call('SET', KEYS[1], ARGV[2]) end
+"""
+
 
 async def mark(redis: Redis) -> None:
-    await redis.set(keys.FORMAT, to_json({"v": FORMAT}), nx=True)
+    """Marks a Redis that holds nothing yet."""
+    await redis.set(keys.FORMAT, _MARK, nx=True)
+
+
+async def upgrade(redis: Redis) -> None:
+    """Raises the mark of an older release, whose processes then stop."""
+    await redis.register_script(_UPGRADE)([keys.FORMAT], [FORMAT, _MARK])
 
 
 async def check(redis: Redis) -> None:

@@ -23,7 +23,7 @@ from bot.runtime.tasks import experiment_name
 DEPLOYMENT = "deployment"
 KEPT_SECONDS = 400 * 24 * 3600
 HOLDS = keys.note("holds")  # sorted set: calls in flight, by when their holds lapse
-HOLD_SECONDS = 150
+HOLD_SECONDS = 630  # a little longer than a call may take by default
 
 Period = Literal["day", "month"]
 
@@ -166,7 +166,7 @@ class Booking:
     def settle(self, payer: Payer, call: e.Reserved, end: e.Billed | e.Lost) -> None:
         tokens, cost = call.tokens, call.cost
         if isinstance(end, e.Billed):
-            tokens, cost = end.prompt + end.output, call.price.of(end.prompt, end.output)
+            tokens, cost = end.prompt + end.output, call.cost_of(end)
         self._move(payer, call, tokens - call.tokens, cost - call.cost, "release")
 
     @property

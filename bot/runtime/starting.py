@@ -8,7 +8,7 @@ from functools import partial
 
 from bot.checks.rules import expression_faults
 from bot.errors import Mistake
-from bot.llm.endpoints import Endpoint, endpoint
+from bot.llm.endpoint import Endpoint
 from bot.meeting.decide import start
 from bot.meeting.events import Event, Prepared, Started, VariableSet
 from bot.meeting.fold import begin
@@ -75,6 +75,7 @@ def plan(
     own = tuple(change.key for change in given)
     remarks = project.bad_edits(space.name)
     started = Started(place, by, hide(topic.strip()), seated, 0, task.defaults, own=own)
+    started = replace(started, time=round(time.time()), zone=project.config.time_zone)
     return Plan(
         task,
         _with_models(project, _with_values(started, given)),
@@ -114,6 +115,7 @@ def plan_fork(
     started = _with_values(
         Started(place, by, original.topic, space, 0, original.variables, own=own), given
     )
+    started = replace(started, time=original.time, zone=original.zone)
     with suppress(Mistake):  # the task takes the template as it is now, if it is still there
         space = project.space(space.name)[0]
     forking = partial(fork, source.id, events, at, hide(hint.strip()), time.time(), given)
@@ -176,9 +178,9 @@ def lasting(space: Space, rounds: int | None, until: str | None) -> Space:
 
 
 def endpoints_for(project: Project, space: Space) -> list[Endpoint]:
-    return [
-        endpoint(project, name) for name in dict.fromkeys(role.model for role in space.everyone)
-    ]
+    """Every model that a meeting may call, fallbacks included."""
+    names, endpoints = dict.fromkeys(role.model for role in space.everyone), project.endpoints
+    return [endpoint for name in names for endpoint in endpoints.with_fallbacks(name)]
 
 
 async def default_space(project: Project, store: Store, place: Place) -> str:

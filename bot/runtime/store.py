@@ -208,7 +208,8 @@ def _thread(place: Place) -> str:
 
 
 @asynccontextmanager
-async def open_store(project: Project) -> AsyncIterator[Store]:
+async def open_store(project: Project, *, read_only: bool = False) -> AsyncIterator[Store]:
+    """Connects to Redis. Unless `read_only`, this release takes it over from an older one."""
     async with AsyncExitStack() as stack:
         url = project.settings.redis_url or stack.enter_context(embedded_redis(project.data_folder))
         try:
@@ -226,6 +227,8 @@ async def open_store(project: Project) -> AsyncIterator[Store]:
             )
             redis = await stack.enter_async_context(BatchingRedis.from_pool(pool))
             await formats.check(redis)
+            if not read_only:
+                await formats.upgrade(redis)
         except (RedisError, ValueError) as error:
             raise Mistake(
                 f"Redis can't be used: {project.secrets.hide_in_error(str(error))} "

@@ -6,8 +6,9 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot.llm.prices import PriceList
 from bot.meeting import events as e
-from bot.meeting.values import Person, Place, Price
+from bot.meeting.values import Person, Place
 from bot.project import Project
 from bot.runtime.caps import pots_for, priced, within_caps
 from bot.runtime.ledger import BOOK, Booking, Payer, Pot
@@ -29,16 +30,22 @@ class Tab:
         self._numbers = itertools.count()
         self._in_flight: dict[int, e.Reserved] = {}
 
-    async def reserve(self, model: str, price: Price | None, prompt: int, cap: int) -> int:
-        rate = priced(model, price, self._pots())
+    async def reserve(self, model: str, price: PriceList | None, prompt: int, cap: int) -> int:
+        rate = priced(model, price, self._pots(), prompt=prompt)
         call = e.Reserved(next(self._numbers), 0, model, prompt, prompt, cap, price=rate)
         await within_caps(lambda _: self._reserve(replace(call, time=time.time())), cap, cap)
         return call.call
 
     async def settle(
-        self, call: int, prompt: int = 0, output: int = 0, counted: bool = False
+        self,
+        call: int,
+        prompt: int = 0,
+        output: int = 0,
+        *,
+        counted: bool = False,
+        cost: int | None = None,
     ) -> None:
-        await self._settle(e.Billed(call, prompt, output, counted))
+        await self._settle(e.Billed(call, prompt, output, counted, cost))
         self.tokens += prompt + output
 
     async def lose(self, call: int) -> None:

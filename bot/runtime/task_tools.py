@@ -8,7 +8,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.values import SET_PRIVATE, SET_VARIABLE, Person
 from bot.meeting.variables import settable
-from bot.runtime import memory, supplies, variables
+from bot.runtime import memory, retrieval, variables
 from bot.runtime.agent import Agent
 from bot.text import counted
 from bot.tools.tool import Result, Tool, failure
@@ -101,7 +101,7 @@ def _tick_step(agent: Agent) -> Tool:
 def _search(agent: Agent) -> Tool:
     async def run(arguments: Json) -> str:
         # The passages go to this agent alone. A result is shown to all.
-        found = await supplies.retrieve(agent, arguments["query"])
+        found = await retrieval.retrieve(agent, arguments["query"])
         return f"{counted(found, 'passage')} found. Those that you had not seen are quoted above."
 
     description = f"Searches your documents: {', '.join(agent.role.knowledge_bases)}."

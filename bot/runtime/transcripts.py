@@ -5,6 +5,8 @@ from dataclasses import asdict, replace
 from itertools import groupby
 from typing import Any
 
+from bot.llm.messages import AssistantMessage, without_provider_state
+from bot.llm.providers.chat_request import chat_messages
 from bot.meeting import events as e
 from bot.meeting.messages import Message, evidence_line, message
 from bot.meeting.prompts import prompt
@@ -76,10 +78,10 @@ def as_openai(log: Log, private: bool = False) -> Iterator[Record]:
         if turns := state.standing(speaker):
             told = prompt(state, state.turns[turns[-1]], private)
             messages = [each for each, _ in groupby(told)]  # a turn sent back left its cue
-            while messages[-1]["role"] != "assistant" or "tool_calls" in messages[-1]:
+            while not isinstance(messages[-1], AssistantMessage) or messages[-1].calls:
                 messages.pop()
             yield {
-                "messages": messages,
+                "messages": chat_messages(without_provider_state(messages)),
                 "agent": speaker,
                 **outcome(log),
                 "truncated": not is_whole(log),

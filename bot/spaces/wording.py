@@ -12,7 +12,7 @@ from bot.spaces.files import read
 from bot.spaces.shelf import BUILT_IN
 from bot.spaces.templates import Language, Space
 from bot.spaces.variables import show_value
-from bot.text import suggest, utc
+from bot.text import local_time, suggest, utc
 
 DONE = "CAMEL_TASK_DONE"
 ALWAYS_GIVEN = ("space", "topic", "task", "plan", "done_token")
@@ -24,7 +24,7 @@ def _fenced(text: str) -> str:
 
 
 _JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
-_JINJA.filters.update(fenced=_fenced, value=show_value, utc=utc)
+_JINJA.filters.update(fenced=_fenced, value=show_value, utc=utc, local_time=local_time)
 
 
 @cache

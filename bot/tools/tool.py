@@ -14,6 +14,7 @@ from referencing.exceptions import Unresolvable
 
 from bot.errors import Mistake
 from bot.llm.meter import Meter
+from bot.llm.model import ToolDefinition
 from bot.meeting.prompts import wire_name
 from bot.meeting.values import ErrorCode, Fault, Outcome, ToolCall
 from bot.text import shorten, suggest, well_formed
@@ -42,10 +43,8 @@ class Tool:
     run: Callable[[dict[str, Any]], Coroutine[Any, Any, Result]]
 
     @property
-    def definition(self) -> dict[str, Any]:
-        name, description = wire_name(self.name), self.description
-        function = {"name": name, "description": description, "parameters": self.schema}
-        return {"type": "function", "function": function}
+    def definition(self) -> ToolDefinition:
+        return ToolDefinition(wire_name(self.name), self.description, self.schema)
 
 
 Attachments = Mapping[str, Callable[[], Awaitable[bytes]]]

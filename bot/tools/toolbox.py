@@ -10,7 +10,7 @@ from bot.config.tools import BUILT_IN_TOOLS, McpServer, PythonTools, ToolSource
 from bot.errors import Mistake, Refused
 from bot.meeting.state import State, Use
 from bot.meeting.uses import writes_left
-from bot.meeting.values import TASK_TOOLS, Place, Turn
+from bot.meeting.values import TASK_TOOLS, Place
 from bot.project import Project
 from bot.text import suggest
 from bot.tools.built_in.code import code_executor
@@ -33,13 +33,17 @@ class Toolbox:
         self._retired: list[McpSource] = []
         self._listed: dict[str, list[Tool]] = {}
 
-    async def offer(self, state: State, turn: Turn, bench: Workbench) -> list[Tool]:
-        """What both the role and the act allow."""
+    async def offer(self, state: State, number: int, bench: Workbench) -> list[Tool]:
+        """What both the role and the act allow for a turn.
+
+        The turn's own calls don't change the list, as some models' signatures depend on it.
+        """
+        turn = state.turns[number]
         role, act = state.space.role(turn.speaker), state.space.act(turn.round)
         tools = await self.granted(role.all_tools if role else (), state.place, bench)
         # A draft that may be thrown away must not have changed anything.
         competing = turn.draft and state.space.candidates > 1
-        may_write = not competing and writes_left(state, turn.round) > 0
+        may_write = not competing and writes_left(state, turn.round, apart_from=number) > 0
         return [
             tool
             for tool in tools

@@ -13,6 +13,7 @@ from bot.meeting.fold import begin, fold
 from bot.meeting.state import State, Use
 from bot.meeting.timers import deadline
 from bot.meeting.values import Person
+from bot.runtime import formats
 from bot.runtime.entries import FORMAT, Entry, decode, encode
 from bot.runtime.log import STEPS, queues_for
 from bot.runtime.store import Store
@@ -30,6 +31,7 @@ async def restore(store: Store, rows: Sequence[Row], by: Person) -> dict[str, li
         writes[conversation] = [use for use in state.unfinished if use.call.write]
         more += _amends(conversation, len(stored), state)
     await backups.load(store, [*rows, *more])
+    await formats.upgrade(store.redis)
     return writes
 
 

@@ -1,4 +1,3 @@
-import sys
 import time
 
 import pytest
@@ -11,14 +10,6 @@ from tests.data.parts import open_shop
 from tests.experiments.conftest import begin, experiment, proposed  # noqa: F401
 from tests.runtime.conftest import convene, meet  # noqa: F401
 from tests.schedules.conftest import works  # noqa: F401
-
-
-@pytest.fixture(autouse=True)
-def own_shop(monkeypatch):
-    """Or the next test would import this one's."""
-    monkeypatch.setattr(sys, "path", [*sys.path])
-    yield
-    sys.modules.pop("shop", None)
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import asyncio
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from bot.experiments.design import Design
@@ -14,17 +15,21 @@ from bot.experiments.planning import propose
 from bot.experiments.records import Record
 from bot.knowledge import snapshots
 from bot.knowledge.replies import Replies
-from bot.meeting.values import Alert, Person, Place
+from bot.llm.client import Models
+from bot.meeting.values import HERE, Alert, Person, Place
 from bot.runtime import alerts
 from bot.runtime.embedded import embedded_redis
 from bot.runtime.entries import FORMAT
+from bot.runtime.starting import plan
 from bot.runtime.store import open_store
 from bot.schedules import stored
+from bot.worker.driver import open_driver
 from tests.chat.team import Team
 from tests.data.parts import DUMPS, ORDER, furnish
 from tests.data.shapes import shapes
 from tests.doubles.model import Model, Refuse, Say
 from tests.doubles.slack import Slack
+from tests.runtime.conftest import KIM
 from tests.support import KEY, Folder, eventually, free_port
 
 SEAT = {"expertise": "Knows it well.", "boundary": "Leaves the rest."}
@@ -206,6 +211,22 @@ class Scenes:
         proposed = propose(project, Design(space="solo", topic="Queued?", repeats=2), place, kim)
         await Record(self.store, proposed.experiment).create()
 
+    async def models(self):
+        """A meeting that began an hour ago, on a model that reasons and then goes down."""
+        price = {"input": 2, "output": 10, "cached_input": 0.2, "cache_write": 2.5}
+        self.folder.config(models={"default": {"price": price, "fallback": "spare"}, "spare": "b"})
+        project = self.folder.project()
+        planned = plan(project, project.space("aids")[0], HERE, KIM, "Is it late?")
+        planned = replace(planned, started=replace(planned.started, time=time.time() - 3600))
+        self.model.script = [
+            Say(calls=[("write_checklist", {"steps": ["Look"]})], thinks=300),
+            Refuse(503, headers={"Retry-After": "0"}),
+            Refuse(402),
+        ]
+        async with open_driver(project, self.store, Models()) as driver:
+            await driver.drive(await planned.open(self.store))
+        self.folder.config(models={})
+
     async def quiet(self):
         async def is_quiet():
             return not await self.store.redis.keys("{greenroom}:*due:*")
@@ -230,6 +251,7 @@ async def make(path, dump):
                         await scenes.quiet()
                 finally:
                     await team.close()
+                await scenes.models()
                 await scenes.unserved()
                 await scenes.cli("backup", str(dump))
 

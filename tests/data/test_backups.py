@@ -175,7 +175,7 @@ def resealed(old, new):
         (lambda lines: [x.replace(b"Shard?", b"Shark?") for x in lines], "changed"),
         (resealed(b"{greenroom}:tasks", b"theirs"), "damaged"),
         (resealed(b'"topic"', b'"tropic"'), "damaged in this backup"),
-        (lambda lines: [lines[0].replace(b'"v":1', b'"v":99'), b"?"], "Upgrade Greenroom"),
+        (lambda lines: [lines[0].replace(b'"v":', b'"v":99'), b"?"], "Upgrade Greenroom"),
     ],
 )
 async def test_a_bad_file_restores_nothing(meet, store, db, back_up, spoil, why):

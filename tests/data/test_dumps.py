@@ -48,7 +48,7 @@ def test_the_dump_holds_every_lasting_kind_of_key_and_every_event():
         if not name.startswith("_") and name not in passing:
             assert any(row.key.startswith(key("") if callable(key) else key) for row in rows), name
     events = {n for row in rows if row.kind == "stream" for e in row.value["events"] for n in e}
-    assert len(events) >= 58
+    assert len(events) >= 60
     assert not re.search(r'"/\w+/|\s/\w+/|127\.0\.0\.1', json.dumps(rows))
 
 

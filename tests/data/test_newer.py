@@ -34,6 +34,16 @@ async def test_commands_and_services_refuse_it_at_the_start_and_write_nothing(me
     assert everything(db) == before
 
 
+async def test_only_a_command_that_writes_takes_over_from_an_older_release(meet, folder, db):
+    log = await meet()
+    db.set(keys.FORMAT, older := '{"v":1}')
+    for command in ("list", f"show {log.id}", "doctor"):
+        await folder.cli(*command.split())
+    assert db.get(keys.FORMAT) == older
+    await folder.cli("run", "duo", "Shard?")
+    assert db.get(keys.FORMAT) == f'{{"v":{FORMAT}}}'
+
+
 async def test_a_service_that_an_upgrade_leaves_behind_stops(team, db, monkeypatch):
     monkeypatch.setattr(formats, "SECONDS", 0.1)
     await team.serve()

@@ -13,9 +13,9 @@ from bot.experiments.running import work
 from bot.llm.client import Models
 from bot.meeting.values import HERE, UNLIMITED, Allowance
 from bot.runtime import variables
-from bot.runtime.driver import open_driver
 from bot.runtime.starting import plan
 from bot.runtime.store import open_store
+from bot.worker.driver import open_driver
 from tests.doubles.model import Refuse, Say
 from tests.experiments.conftest import VARIABLES
 from tests.runtime.conftest import KIM

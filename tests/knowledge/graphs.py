@@ -126,7 +126,7 @@ class Account:
         self.reserved.append((model, price, prompt, cap))
         return len(self.reserved) - 1
 
-    async def settle(self, call, prompt=0, output=0, counted=False):
+    async def settle(self, call, prompt=0, output=0, *, counted=False, cost=None):
         self.settled[call] = prompt, output, counted
 
     async def lose(self, call):

@@ -101,6 +101,6 @@ async def test_a_secret_in_a_document_is_not_stored(bases, folder):
 
 
 async def test_a_newer_format_is_refused(bases, db):
-    db.hset(stored.BASES, "handbook", json.dumps({"v": 2, "title": "handbook"}))
+    db.hset(stored.BASES, "handbook", json.dumps({"v": 99, "title": "handbook"}))
     with pytest.raises(Mistake, match="Upgrade Greenroom"):
         await cited(bases, "cats")

@@ -12,7 +12,6 @@ from bot.knowledge import snapshots
 from bot.knowledge.calls import Calls
 from bot.knowledge.replies import Replies
 from bot.llm.embeddings import Embedder
-from bot.llm.endpoints import endpoint
 from tests.doubles.model import Refuse, Say
 from tests.knowledge.graphs import Account, vector
 from tests.support import KEY
@@ -24,7 +23,10 @@ ASKED = [{"role": "user", "content": "Who?"}]
 async def calls(folder, store, model, replica):
     folder.config(models={"vectors": {"name": "embedder", "base_url": model.embedding_url}})
     project = folder.project()
-    chat, embedder = endpoint(project, "default"), Embedder(endpoint(project, "vectors"))
+    chat, embedder = (
+        project.endpoints.named("default"),
+        Embedder(project.endpoints.named("vectors")),
+    )
     yield lambda account: Calls(
         replica.models, chat, embedder, account, project.secrets, Replies(store.redis, "plans")
     )

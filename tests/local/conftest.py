@@ -10,9 +10,10 @@ import platformdirs
 import pytest
 from huggingface_hub import constants
 
-from bot.llm.local import CONTEXT_TOKENS
+from bot.llm.local import CONTEXT_TOKENS, LOCAL_MODELS, LocalModel
 from bot.llm.local.convert import convert
 
+TINY = LocalModel(repo="acme/tiny-1.7B")
 WIDTH = 64
 MARKERS = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]
 # Byte-level BPE spells the 68 unprintable bytes with the characters from U+0100 on.
@@ -32,7 +33,7 @@ CONFIG = {
     "rope_theta": 10_000,
 }
 TOKENIZER = {
-    "added_tokens": [{"content": marker} for marker in MARKERS],
+    "added_tokens": [{"id": n, "content": text, "special": True} for n, text in enumerate(MARKERS)],
     "model": {"vocab": {token: index for index, token in enumerate(TOKENS)}, "merges": ["Ġ t"]},
 }
 SHAPES = {
@@ -79,8 +80,29 @@ def checkpoint(tmp_path_factory, weights):
 @pytest.fixture(scope="session")
 def model(tmp_path_factory, checkpoint):
     file = tmp_path_factory.mktemp("model") / "tiny.gguf"
-    convert(checkpoint, file)
+    convert(TINY, checkpoint, file)
     return file
+
+
+@pytest.fixture(scope="session")
+def third_generation(tmp_path_factory, weights):
+    """As SmolLM3 is published: in two shards, with its tags added to the vocabulary."""
+    folder, names = tmp_path_factory.mktemp("smollm3"), list(weights)
+    *plain, opening = TOKENS
+    tokenizer = {
+        "added_tokens": [
+            *TOKENIZER["added_tokens"],
+            {"id": len(plain), "content": f"{opening}\n", "special": False},
+        ],
+        "model": {"vocab": {token: n for n, token in enumerate(plain)}, "merges": [["Ġ", "t"]]},
+    }
+    (folder / "config.json").write_text(json.dumps(CONFIG))
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
+    model = LOCAL_MODELS["local:3b"]
+    for file, part in zip(model.weight_files, (names[:5], names[5:]), strict=True):
+        (folder / file).write_bytes(safetensors({name: weights[name] for name in part}))
+    convert(model, folder, folder / "tiny.gguf")
+    return folder / "tiny.gguf"
 
 
 @pytest.fixture

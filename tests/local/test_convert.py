@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from bot.llm.local.convert import convert, interleave_rotary
+from tests.local.conftest import TINY
 
 
 def test_rotary_halves_are_interleaved_within_each_head():
@@ -35,4 +36,4 @@ def test_other_number_formats_are_refused(checkpoint, tmp_path):
     file.write_bytes(file.read_bytes().replace(b'"BF16"', b' "F16"'))
 
     with pytest.raises(ValueError, match="is F16; only BF16"):
-        convert(tmp_path, tmp_path / "tiny.gguf")
+        convert(TINY, tmp_path, tmp_path / "tiny.gguf")

@@ -94,6 +94,32 @@ def test_a_tool_call_is_streamed_as_one(client):
     assert json.loads(call.function.arguments) == {"version": "4.1"}
 
 
+def test_smollm3_calls_a_tool_and_is_shown_its_earlier_calls(third_generation):
+    nudges = {TOKENS.index("<tool_call>"): 50, TOKENS.index("<|im_end|>"): 100}
+    with closing(serve(third_generation, "smollm3")) as server, connect(server) as client:
+        [choice] = client.chat.completions.create(
+            model="local:3b",
+            messages=HELLO,
+            tools=[ROLL_BACK],
+            tool_choice="required",
+            parallel_tool_calls=False,
+            logit_bias=nudges,
+            max_tokens=300,
+        ).choices
+        [call] = choice.message.tool_calls
+        result = {"role": "tool", "tool_call_id": call.id, "content": "Now on 4.1."}
+        prompt = httpx2.post(
+            server.base_url.removesuffix("/v1") + "/apply-template",
+            headers={"Authorization": f"Bearer {server.api_key}"},
+            json={"messages": [*HELLO, choice.message.to_dict(), result], "tools": [ROLL_BACK]},
+        ).json()["prompt"]
+
+    assert json.loads(call.function.arguments) == {"version": "4.1"}
+    assert '{"name": "ops__roll_back", "arguments": {"version": "4.1"}}' in prompt
+    assert "/no_think" in prompt
+    assert "Now on 4.1." in prompt
+
+
 def test_the_prompt_holds_speakers_tools_calls_and_results(server):
     call = {"name": "ops__roll_back", "arguments": '{"version": "4.1"}'}
     messages = [

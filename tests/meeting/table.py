@@ -25,9 +25,18 @@ def vote(use, by, approve=True, policy=POLICY):
 
 
 class Table:
-    def __init__(self, place=THREAD, topic="Shard?", variables=None, **keys):
+    def __init__(self, place=THREAD, topic="Shard?", variables=None, time=0, zone="UTC", **keys):
         space = {"name": "duo", "roles": [role("Ada"), role("Bob")], "minutes": False, **keys}
-        started = e.Started(place, KIM, topic, Space.model_validate(space), 1000, variables or {})
+        started = e.Started(
+            place,
+            KIM,
+            topic,
+            Space.model_validate(space),
+            1000,
+            variables or {},
+            time=time,
+            zone=zone,
+        )
         self.prompter = Prompter()
         self.events = start(started)
         self.state = fold(begin(started), self.events)
@@ -61,10 +70,10 @@ class Table:
         events = self.do(c.Reserve(turn, "m", counted, 1000, len(self.state.history)))
         return events[0] if events and isinstance(events[0], e.Reserved) else None
 
-    def say(self, text="Fine.", *tool_calls, counted=100, turn=None):
+    def say(self, text="Fine.", *calls, counted=100, turn=None):
         text = json.dumps(text, ensure_ascii=False) if isinstance(text, dict) else text
         if reserved := self.reserve(counted, turn):
-            self.do(c.Answer(reserved.call, counted, 50, text, tool_calls=tool_calls))
+            self.do(c.Answer(reserved.call, counted, 50, text, calls=calls))
 
     def says(self, *texts):
         for text in texts:

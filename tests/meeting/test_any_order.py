@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from bot.errors import Refused
+from bot.llm.messages import AssistantMessage
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.fold import begin, fold
@@ -118,7 +119,7 @@ class Meeting(RuleBasedStateMachine):
         call = self.calls[max(len(self.calls) - 1 - back, 0)]
         bill = self.bills.setdefault(call.call, (call.counted, int(call.cap * share)))
         if bill != (0, 0):
-            self.send(c.Answer(call.call, *bill, text, tool_calls=tuple(tools)))
+            self.send(c.Answer(call.call, *bill, text, calls=tuple(tools)))
 
     @precondition(lambda self: self.calls)
     @rule(refused=st.booleans(), lasting=st.booleans())
@@ -126,7 +127,7 @@ class Meeting(RuleBasedStateMachine):
         call = self.calls[-1].call
         if call not in self.bills:
             self.bills |= {call: (0, 0)} if refused else {}
-            self.send(c.CallFailed(call, "No.", refused, lasting))
+            self.send(c.CallFailed(call, "No.", refused, "rejected" if lasting else "unavailable"))
 
     @precondition(lambda self: self.table.state.uses)
     @rule(back=recent, by=people, approve=st.sampled_from([True, True, False]), then=st.booleans())
@@ -223,7 +224,7 @@ class Meeting(RuleBasedStateMachine):
         assert state.phase != "running" or is_busy(state)
         assert status(state)
         for turn in self.table.ready:
-            assert self.table.prompt(turn)[-1]["role"] != "assistant"
+            assert not isinstance(self.table.prompt(turn)[-1], AssistantMessage)
 
     def teardown(self):
         if hasattr(self, "table"):

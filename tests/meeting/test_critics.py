@@ -18,7 +18,7 @@ def solo(**keys):
 
 def test_a_rejected_draft_is_seen_only_while_it_is_revised():
     table = solo(limits={"rounds": 2}).says("Draft A.")
-    assert "Gives a figure." in table.prompt()[-1]["content"]
+    assert "Gives a figure." in table.prompt()[-1].text
     table.say(REVISE)
     assert all(text in str(table.prompt()) for text in ("Draft A.", "No figure."))
     table.say("Draft B.")
@@ -42,7 +42,7 @@ def test_a_critic_chooses_among_drafts_that_nobody_else_sees():
     assert len(table.ready) == 3
     assert len(table.prompt()) == 3
     table.says("One.", "Two.", "Three.")
-    assert all(text in table.prompt()[-1]["content"] for text in ("One.", "Two.", "Three."))
+    assert all(text in table.prompt()[-1].text for text in ("One.", "Two.", "Three."))
     table.say(ACCEPT | {"choice": 2})
     assert (table.shown("agent"), table.speaker) == (["Two."], "Bob")
     assert "One." not in str(table.prompt())
@@ -61,7 +61,7 @@ def test_a_critic_chooses_among_drafts_that_nobody_else_sees():
 )
 def test_an_unreadable_verdict_is_asked_for_again_and_then_goes_to_a_person(unreadable):
     table = solo(candidates=2).says("One.", "Two.", unreadable)
-    assert "could not be read" in table.prompt()[-1]["content"]
+    assert "could not be read" in table.prompt()[-1].text
     table.say(unreadable)
     assert (table.state.phase, table.shown("agent")) == ("review", [])
     table.do(c.Judge(0, KIM, "accept", choice=2))

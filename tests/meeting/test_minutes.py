@@ -15,7 +15,7 @@ RECORD = {
 
 def minutes(reply, topic="Shard?"):
     table = Table(topic=topic, minutes=True, limits={"rounds": 1}).says("Yes.", "No.")
-    assert [m["content"] for m in table.prompt()[2:4]] == ["[1] Ada: Yes.", "[2] Bob: No."]
+    assert [m.text for m in table.prompt()[2:4]] == ["[1] Ada: Yes.", "[2] Bob: No."]
     assert table.says(reply).reason == "completed"
     return table.shown("minutes")[0]
 

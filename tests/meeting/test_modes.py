@@ -65,7 +65,7 @@ def test_a_chair_proposes_who_speaks_and_when_to_close(topic):
     table = Table(topic=topic, mode="moderated", roles=THREE, limits={"rounds": 5})
     table.say('Well:\n```json\n{"next": "cy", "question": "At what cost?"}\n```')
     assert table.speaker == "Cy"
-    assert "At what cost?" in table.prompt()[-2]["content"]
+    assert "At what cost?" in table.prompt()[-2].text
     table.says("Little.", {"next": "Bob"}, "Agreed.", {"close": True})
     assert (table.reason, table.shown("agent")) == ("completed", ["Little.", "Agreed."])
 

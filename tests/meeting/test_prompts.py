@@ -1,5 +1,6 @@
 """What each agent is shown."""
 
+from bot.llm.messages import AssistantMessage, ToolResult, UserMessage
 from bot.meeting import commands as c
 from bot.meeting.prompts import wire_name
 from tests.meeting.table import KIM, LEE, READ, Table
@@ -7,19 +8,19 @@ from tests.support import role
 
 
 def said(messages):
-    return [(m["role"], m["content"]) for m in messages if "Point" in (m["content"] or "")]
+    return [message for message in messages if "Point" in message.text]
 
 
 def test_each_agent_sees_the_whole_history_from_its_own_side():
     table = Table()
     table.say("Point 1.")
     table.say("Point 2.")
-    assert said(table.prompt()) == [("assistant", "Point 1."), ("user", "Bob: Point 2.")]
+    assert said(table.prompt()) == [AssistantMessage("Point 1."), UserMessage("Bob: Point 2.")]
     table.say("Point 3.")
     assert said(table.prompt()) == [
-        ("user", "Ada: Point 1."),
-        ("assistant", "Point 2."),
-        ("user", "Ada: Point 3."),
+        UserMessage("Ada: Point 1."),
+        AssistantMessage("Point 2."),
+        UserMessage("Ada: Point 3."),
     ]
 
 
@@ -32,7 +33,7 @@ def test_a_prompt_starts_with_the_speakers_last_one():
         reserved = table.reserve()
         table.do(c.Reply(LEE, "Meanwhile."))
         tools = (READ,) * (reserved.call % 3 == 0)
-        table.do(c.Answer(reserved.call, 100, 10, "Fine.", tool_calls=tools))
+        table.do(c.Answer(reserved.call, 100, 10, "Fine.", calls=tools))
         for use in table.state.unfinished:
             table.do(c.Reply(KIM, "And this."))
             table.do(c.FinishTool(use.id, "ok", "Up."))
@@ -45,7 +46,7 @@ def test_rules_come_by_priority():
         {"name": "x", "rules": rules},
         {"name": "y", "rules": [{"content": "Rule A.", "priority": 1}]},
     ]
-    assert Table(rule_sets=sets).prompt()[0]["content"].endswith("- Rule A.\n- Rule B.\n- Rule C.")
+    assert Table(rule_sets=sets).prompt()[0].text.endswith("- Rule A.\n- Rule B.\n- Rule C.")
 
 
 def test_private_variables_reach_only_their_agent():
@@ -64,17 +65,17 @@ def test_a_result_is_a_tool_message_for_the_caller_and_marked_for_the_others():
     table.say("Checking.", READ)
     table.do(c.FinishTool(0, "ok", "x" * 8000 + "TAIL"))
     own = table.prompt()[-1]
-    assert own["role"] == "tool"
-    assert ("TAIL" in own["content"], "truncated" in own["content"]) == (False, True)
+    assert isinstance(own, ToolResult)
+    assert ("TAIL" in own.text, "truncated" in own.text) == (False, True)
     table.say()
-    [theirs] = [message for message in table.prompt() if "xxx" in message["content"]]
-    assert theirs["role"] == "user"
-    assert theirs["content"].startswith("[Ada called the tool ops.status")
+    [theirs] = [message for message in table.prompt() if "xxx" in message.text]
+    assert isinstance(theirs, UserMessage)
+    assert theirs.text.startswith("[Ada called the tool ops.status")
 
 
 def test_what_people_write_is_never_a_template():
     table = Table(topic="{{ 7*7 }} {% if %}", roles=[role("Ada", system_prompt="Say {{ 7*7 }}")])
-    assert all("{{ 7*7 }}" in message["content"] for message in table.prompt()[:2])
+    assert all("{{ 7*7 }}" in message.text for message in table.prompt()[:2])
 
 
 def test_any_tool_name_fits_a_provider():

@@ -3,6 +3,7 @@
 import pytest
 
 from bot.errors import Refused
+from bot.llm.messages import AssistantMessage, UserMessage
 from bot.meeting import commands as c
 from bot.meeting.drift import drift_in
 from bot.meeting.fold import begin, fold
@@ -133,7 +134,7 @@ def test_a_drifting_solver_is_nudged_once(words, drift, mends):
     table = role_play(words).says(words["instruct"].format(1), words[drift])
     language = "en" if words is WORDS["en"] else "zh"
     assert (table.speaker, table.state.round) == ("Bob", 1)
-    assert table.prompt()[-2]["content"] == built_in(language)[f"nudge_{drift}"]
+    assert table.prompt()[-2].text == built_in(language)[f"nudge_{drift}"]
 
     table.say(words["solve"].format(1) if mends else words[drift])
     assert table.reason == (None if mends else "stalled")
@@ -188,9 +189,9 @@ def test_both_sides_get_five_parts_and_see_the_whole_history(words):
     parts = ["Goal:", "Rules for each turn", "Output format"]
     parts = parts if words is WORDS["en"] else ["目标：", "每轮规则", "输出格式"]
     for messages, name in ((instructor, "Ada"), (solver, "Bob")):
-        assert all(p in messages[0]["content"] for p in [f"what {name} knows", *parts, DONE])
-    assert {"role": "assistant", "content": words["instruct"].format(1)} in instructor
-    assert {"role": "user", "content": "Ada: " + words["instruct"].format(1)} in solver
+        assert all(p in messages[0].text for p in [f"what {name} knows", *parts, DONE])
+    assert AssistantMessage(words["instruct"].format(1)) in instructor
+    assert UserMessage("Ada: " + words["instruct"].format(1)) in solver
 
 
 def test_both_languages_have_every_prompt():
@@ -209,7 +210,7 @@ def test_no_round_is_paid_for_until_the_card_is_started():
     with pytest.raises(Refused, match="already been settled"):
         table.do(c.StartCard(0, KIM))
     table.do(c.StartCard(1, KIM))
-    system, opening, _ = (message["content"] for message in table.prompt())
+    system, opening, _ = (message.text for message in table.prompt())
     assert system.startswith(
         "You are Trader, working with Poet.\nKnows it well.\nYour boundary: Judges."
     )

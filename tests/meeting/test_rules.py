@@ -34,7 +34,7 @@ def setting(value):
 
 
 def text_of(prompt):
-    return "\n".join(message["content"] or "" for message in prompt)
+    return "\n".join(message.text for message in prompt)
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ def test_a_change_that_would_break_a_rule_is_not_made():
     t = table(rule("vars.spend <= 100"))
     t.say("More.", setting("150"))
     assert (t.state.uses[0].end.code, t.state.variables) == ("rule", {"spend": 0})
-    assert "(spend = 150)" in t.prompt()[-1]["content"]
+    assert "(spend = 150)" in t.prompt()[-1].text
     t.say("Less.", setting(90))
     assert steps(t.state) == [RunTool(1)]
 
@@ -183,7 +183,7 @@ def test_a_write_is_judged_again_when_it_is_edited_or_the_state_changes():
 def test_time_that_passed_while_a_write_waited_counts():
     t = table(rule("elapsed < 60", when="tool.write"))
     t.do(c.Reserve(0, "m", 100, 1000, len(t.state.history)), now=1000)
-    t.do(c.Answer(0, 100, 50, "", tool_calls=(WRITE,)), now=1001)
+    t.do(c.Answer(0, 100, 50, "", calls=(WRITE,)), now=1001)
     t.do(vote(0, KIM), now=1059)
     assert e.WriteBegan(0) not in t.do(c.BeginWrite(0, POLICY), now=1061)
 
@@ -233,7 +233,7 @@ def test_a_prose_rule_reaches_a_prompt_while_its_trigger_holds():
     cues = []
     while t.ready:
         assert "vars.spend" not in text_of(t.prompt())
-        cues.append("- Name a price.\n- Be brief." in t.prompt()[-1]["content"])
+        cues.append("- Name a price.\n- Be brief." in t.prompt()[-1].text)
         t.say()
     assert cues == [False, False, False, True, False, False]
 
@@ -243,7 +243,7 @@ def test_a_supervisor_judges_prose_rules():
     t = table(polite, supervisor=role("Sue"), limits={"rounds": 1})
     t.say("Fool.")
     assert (t.speaker, t.shown("agent")) == ("Sue", [])
-    assert "Fool." in t.prompt()[-1]["content"]
+    assert "Fool." in t.prompt()[-1].text
     t.says({"broken": [{"rule": 1, "why": "It is an insult."}]}, "I disagree.", {"broken": []})
     t.says("So do I.", {"broken": [{"rule": 7}]}, "No idea.")
     assert (t.shown("agent"), t.reason) == (["I disagree.", "So do I."], "completed")

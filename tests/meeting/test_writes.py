@@ -124,7 +124,7 @@ def test_an_act_bounds_its_writes_and_states_its_goal():
     table = Table(
         acts=[{"name": "remedy", "goal": "Mend it.", "writes": 1}, {"name": "rest", "rounds": 2}]
     )
-    assert (table.state.rounds, "Mend it." in table.prompt()[-1]["content"]) == (3, True)
+    assert (table.state.rounds, "Mend it." in table.prompt()[-1].text) == (3, True)
     table.say("Both.", WRITE, replace(WRITE, arguments="{}"))
     assert codes(table) == [None, "not_allowed"]
 
@@ -133,6 +133,6 @@ def test_an_act_bounds_its_writes_and_states_its_goal():
 def test_a_result_is_fenced_and_dated_and_an_error_has_a_code(topic):
     table = asking(READ, topic=topic)
     table.do(c.FinishTool(0, "error", "Down.", "unreachable"), now=86400)
-    head, body, foot = table.prompt()[-1]["content"].splitlines()
+    head, body, foot = table.prompt()[-1].text.splitlines()
     assert (re.search('fetched="(.*)"', head)[1], foot) == ("1970-01-02T00:00:00Z", "</quoted>")
     assert json.loads(body) == {"error": {"code": "unreachable", "message": "Down."}}

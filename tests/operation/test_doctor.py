@@ -2,6 +2,7 @@ import asyncio
 import signal
 import sys
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import pytest
 from aiohttp import web
@@ -10,7 +11,7 @@ from adapters.cli.doctor import storage
 from adapters.cli.doctor.examining import examine
 from tests.chat.team import Team
 from tests.doubles.discord import Discord
-from tests.doubles.model import Refuse
+from tests.doubles.model import DIALECTS, Refuse, Say
 from tests.doubles.slack import Slack
 from tests.knowledge.graphs import GraphModel
 from tests.operation.parts import on_slack
@@ -38,7 +39,14 @@ async def answering(handler):
     await runner.cleanup()
 
 
+def uses_its_tool(request):
+    return (
+        "Healthy." if request.messages[-1]["role"] == "tool" else Say(calls=[("read_status", {})])
+    )
+
+
 async def test_a_sound_project_passes_and_nothing_is_posted_or_written(folder, model):
+    model.reply = uses_its_tool
     del folder.env["REDIS_URL"]
     async with Slack() as slack, Discord() as discord:
         teams = Team(slack, folder), Team(discord, folder)
@@ -229,6 +237,40 @@ async def test_each_model_is_checked(folder, model):
     assert "Set OTHER_KEY" in having("failed", found)["Model keyless"]
 
 
+@pytest.mark.parametrize(
+    ("provider", "api"), [("gemini", "chat"), ("azure", "responses"), ("anthropic", "messages")]
+)
+async def test_a_model_whose_roles_have_tools_makes_a_round_trip(folder, model, provider, api):
+    model.dialect, model.reply = replace(DIALECTS[provider], thinks=6000), uses_its_tool
+    folder.config(
+        models={"default": {"name": model.dialect.model, "fallback": "b"}, "b": "b", "c": "c"}
+    )
+    folder.space(tools=["code_executor"])
+    found = await findings(folder)
+    assert f"used a tool with 'api: {api}'" in found["Model default"].found
+    assert ["used a tool" in found[f"Model {name}"].found for name in "bc"] == [True, False]
+    assert any("signed-" in str(request.body) for request in model.requests)
+
+
+@pytest.mark.parametrize(
+    ("provider", "entry", "reply", "cure"),
+    [
+        ("plain", {}, "I can't call tools.", "--tool-call-parser"),
+        ("plain", {}, Refuse(400, "This model does not support tools"), "--jinja"),
+        ("plain", {"reply_tokens": 500}, Say("Late.", thinks=600), "'reply_tokens'"),
+        ("openai", {"api": "chat"}, "", "'api: responses'"),
+        ("plain", {"name": "local"}, "", "'local:3b'"),
+    ],
+)
+async def test_a_model_that_cannot_use_tools_fails_with_the_cure(
+    folder, model, provider, entry, reply, cure
+):
+    model.dialect, model.reply = DIALECTS[provider], lambda _: reply
+    folder.config(models={"default": entry})
+    folder.space(tools=["code_executor"])
+    assert cure in having("failed", await findings(folder))["Model default"]
+
+
 async def test_the_call_counts_against_the_caps(folder, model):
     folder.config(caps={"deployment": {"day": {"tokens": 120}}, "on_call_share": 0})
     statuses = [(await findings(folder))["Model default"].status for _ in range(2)]
@@ -247,7 +289,8 @@ async def test_a_tool_that_the_server_does_not_have_is_named(folder):
     assert "the space 'duo' names. Did you mean 'ops.roll_back'?" in failed["MCP server ops"]
 
 
-async def test_python_tools_are_imported_and_not_called(folder):
+async def test_python_tools_are_imported_and_not_called(folder, model):
+    model.reply = uses_its_tool
     folder.write("market.py", "print('Loading')\ndef price(item: str) -> int: raise SystemExit")
     folder.write("broken.py", "import nowhere")
     folder.config(
@@ -286,7 +329,11 @@ async def test_a_graph_s_embedding_model_is_asked_for_a_vector(folder):
 
 @pytest.mark.parametrize(
     ("key", "name", "status"),
-    [(KEY, "gpt-image-1", "ok"), (KEY, "other", "warning"), ("other", "gpt-image-1", "failed")],
+    [
+        (KEY, "gpt-image-2.6-flare", "ok"),
+        (KEY, "other", "warning"),
+        ("other", "gpt-image-2.6-flare", "failed"),
+    ],
 )
 async def test_the_image_model_is_checked_with_no_picture(folder, key, name, status):
     async def only_lists(request):

@@ -86,7 +86,7 @@ async def test_a_timeout_or_broken_answer_is_retried_and_stays_charged(
         ([Refuse(404, "No such model")], "Check the model's name"),
         ([Refuse(429, code="insufficient_quota")], "Add credit"),
         ([Refuse(500, headers=AT_ONCE)] * 6, "Wait for the provider"),
-        ([Say("", finish="length")] * 3, "reply_tokens"),
+        ([Say("Never said.", thinks=20_000)], "reply_tokens"),
     ],
 )
 async def test_a_lasting_error_fails_with_its_cure_and_can_be_resumed(

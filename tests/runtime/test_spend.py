@@ -6,16 +6,17 @@ import pytest
 
 from bot.errors import Mistake, Refused
 from bot.llm.client import Models
+from bot.llm.prices import PriceList
 from bot.meeting import commands as c
 from bot.meeting.messages import status
 from bot.meeting.values import HERE, Person, Price
-from bot.runtime.driver import open_driver
 from bot.runtime.ledger import DEPLOYMENT, HOLD_SECONDS, HOLDS, Balance, balance, sheet
 from bot.runtime.store import open_store
 from bot.runtime.tabs import Tab
 from bot.runtime.transcripts import transcript
 from bot.runtime.usage import Usage
 from bot.text import money
+from bot.worker.driver import open_driver
 from tests.doubles.model import Refuse, Say
 from tests.runtime.conftest import KIM
 from tests.support import eventually, role
@@ -120,7 +121,7 @@ async def test_a_hold_counts_only_in_its_own_accounts(folder, store):
     folder.config(caps={"person": {"day": {"tokens": 1000}}})
     people = KIM, KIM, Person("terminal:lee", "lee")
     tabs = [Tab(folder.project(), store, HERE, person, "knowledge") for person in people]
-    calls = [await tab.reserve("m", Price(1, 2), 100, 50) for tab in tabs]
+    calls = [await tab.reserve("m", PriceList(1, 2), 100, 50) for tab in tabs]
     await tabs[0].settle(calls[0], 10)
     kim = await balance(store.redis, sheet("day", time.time()), f"person:{KIM.id}")
     assert (kim, await today(store)) == (Balance(160, 210, 150, 200), Balance(310, 410, 300, 400))

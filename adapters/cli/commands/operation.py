@@ -30,8 +30,13 @@ def worker(model: Model = None) -> None:
 def doctor(
     model: Model = None,
     timeout: Annotated[
-        int, Option(min=1, metavar="SECONDS", help="How long to wait for each service.")
-    ] = 15,
+        int | None,
+        Option(
+            min=1,
+            metavar="SECONDS",
+            help="How long to wait for each service. Left out: 15, and 600 for a model with tools.",
+        ),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Check the tokens, channels, Redis, models and MCP servers, and say how to mend each."""

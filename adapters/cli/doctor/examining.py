@@ -15,8 +15,10 @@ from bot.errors import Mistake
 from bot.project import Project
 from bot.runtime.race import unless
 
+SECONDS, SLOW_SECONDS = 15, 600  # how long a check may take, unless the person says
 
-def doctor(model: str | None, seconds: float, as_json: bool) -> int:
+
+def doctor(model: str | None, seconds: float | None, as_json: bool) -> int:
     project = Project(model=model)
     project.tolerate_config()
     set_up_logging(project)
@@ -37,9 +39,11 @@ def doctor(model: str | None, seconds: float, as_json: bool) -> int:
     return int("failed" in statuses)
 
 
-async def examine(project: Project, seconds: float) -> list[Finding]:
+async def examine(project: Project, seconds: float | None) -> list[Finding]:
     """Redis comes first, since a model call is made only if it can be counted there."""
-    findings = await _run([files.check(project), storage.check(project, seconds)], seconds)
+    findings = await _run(
+        [files.check(project), storage.check(project, seconds or SECONDS)], seconds
+    )
     can_count = storage.WRITABLE in findings
     rest = [*chat.checks(project), *models.checks(project, can_count)]
     rest += [*knowledge.checks(project), *tools.checks(project)]
@@ -48,12 +52,13 @@ async def examine(project: Project, seconds: float) -> list[Finding]:
     return [Finding(hide(f.check), f.status, hide(f.found), hide(f.fix)) for f in findings]
 
 
-async def _run(checks: list[Check], seconds: float) -> list[Finding]:
+async def _run(checks: list[Check], seconds: float | None) -> list[Finding]:
     each = await asyncio.gather(*(_findings_of(check, seconds) for check in checks))
     return [finding for findings in each for finding in findings]
 
 
-async def _findings_of(check: Check, seconds: float) -> list[Finding]:
+async def _findings_of(check: Check, given: float | None) -> list[Finding]:
+    seconds = given or (SLOW_SECONDS if check.is_slow else SECONDS)
     findings: list[Finding] = []
 
     async def collect() -> bool:

@@ -1,6 +1,7 @@
-"""Whether each model can be called. Where the server's list of models shows that, it is free."""
+"""Whether each model can be called, and whether it can use tools if its roles have any."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from importlib.util import find_spec
 
 import openai
@@ -8,74 +9,86 @@ import openai
 from adapters.cli.doctor.tools import named_tools
 from adapters.findings import Check, Finding
 from adapters.terminal.keyboard import whoever_runs_this
-from bot.config.models import ModelEntry
 from bot.errors import Mistake, Refused
-from bot.llm.client import Models, Request
+from bot.llm.client import Models
+from bot.llm.connections import openai_client
+from bot.llm.dialect import first_guess
 from bot.llm.embeddings import Embedder
-from bot.llm.endpoints import Endpoint, endpoint, endpoint_of
+from bot.llm.endpoint import Endpoint
 from bot.llm.failures import ADDRESS, ModelFailure, explain
-from bot.llm.wire import Usage
+from bot.llm.local import LOCAL_MODELS
+from bot.llm.meter import Meter, metered
+from bot.llm.model import Usage
+from bot.llm.probe import Probe
 from bot.meeting.values import TERMINAL, Place
 from bot.project import Project
 from bot.runtime.store import open_store
 from bot.runtime.tabs import Tab
-from bot.text import shorten
-
-GREETING = Request([{"role": "user", "content": "Say OK."}], cap=16)
-PROMPT_TOKENS = 100  # with room for what a server puts around it
 
 IMAGES = "Image model"
 TRY_A_PICTURE = """To pay for one: greenroom tools try image_generator '{"prompt": "A dot"}'"""
+SILENT = f"{ADDRESS} If the model is only slow, raise --timeout."
 
 
 def checks(project: Project, can_count: bool) -> list[Check]:
+    """One for each model. Unless its call `can_count` against the caps, none is made."""
+    with_tools = _models_with_tools(project)
     return [
         *(
-            Check(check, _findings(project, name, check, can_count), ADDRESS)
+            Check(check, _findings(project, name, check, can_count, tools), SILENT, is_slow=tools)
             for name in dict.fromkeys(["default", *project.config.models])
-            for check in [f"Model {name}"]
+            for check, tools in [(f"Model {name}", name in with_tools)]
         ),
         Check(IMAGES, _image_findings(project), ADDRESS),
     ]
 
 
+def _models_with_tools(project: Project) -> set[str]:
+    """The entries that roles with tools use, and their fallbacks."""
+    config, names = project.config, set[str]()
+    for space in project.library.spaces.names:
+        with suppress(Mistake):  # reported among the files
+            for role in project.space(space)[0].roles:
+                if set(role.all_tools) - (set() if config.sources else {"*"}):
+                    names.add(role.model)
+    for name in list(names):
+        with suppress(Mistake):  # reported for that model
+            names |= {each.entry for each in project.endpoints.with_fallbacks(name)}
+    return names
+
+
 async def _findings(
-    project: Project, name: str, check: str, can_count: bool
+    project: Project, name: str, check: str, can_count: bool, has_tools: bool
 ) -> AsyncIterator[Finding]:
     try:
-        target = endpoint(project, name)
+        target = project.endpoints.named(name)
     except Mistake as mistake:
         if name in project.config.models or not project.config.models:
             raise
         yield Finding(check, "warning", "Only roles that name a model can speak.", str(mistake))
         return
-    embedders = [base.embedding_model for base in project.config.knowledge_bases.values()]
     try:
-        if target.is_local:
-            yield _local(check, target)
-        elif await _is_listed(target):
+        if target.is_local and (finding := _without_starting(check, target, has_tools)):
+            yield finding
+        elif not target.is_local and await _is_listed(target) and not has_tools:
             yield Finding(check, "ok", f"The server lists '{target.model}'. Nothing was spent.")
         elif can_count:
-            tokens = await _call(project, target, _embed if name in embedders else _greet)
-            yield Finding(check, "ok", f"'{target.model}' answered, for {tokens} tokens.")
+            for finding in await _call(project, name, check, target, has_tools):
+                yield finding
         else:
-            raise Refused("Mend Redis, where the call is counted.")
+            raise Refused("Fix Redis, where the call is counted.")
     except Refused as why:
-        yield Finding(
-            check, "warning", f"Only a call can show that '{target.model}' works.", str(why)
-        )
+        found = f"Only a call can show that '{target.model}' works."
+        yield Finding(check, "warning", found, str(why))
     except ModelFailure as failure:
-        yield _failed(project, check, failure)
+        yield Finding(check, "failed", failure.summary(project.secrets), failure.cure)
 
 
 async def _image_findings(project: Project) -> AsyncIterator[Finding]:
     """No picture is made, as one costs what a whole meeting may."""
-    config = project.config
-    if "image_generator" not in {*config.model_fields_set, *dict(named_tools(project))}:
+    if "image_generator" not in {*project.config.model_fields_set, *dict(named_tools(project))}:
         return
-    images = config.image_generator
-    server = images.model_dump(include={"base_url", "api_key_env"}, exclude_unset=True)
-    target = endpoint_of(project, ModelEntry(name=images.model, **server))
+    target = project.endpoints.of("image_generator", project.endpoints.image_entry)
     try:
         if await _is_listed(target):
             yield Finding(IMAGES, "ok", f"The server lists '{target.model}'. Nothing was spent.")
@@ -83,25 +96,30 @@ async def _image_findings(project: Project) -> AsyncIterator[Finding]:
             found = f"Only a picture can show that '{target.model}' works."
             yield Finding(IMAGES, "warning", found, TRY_A_PICTURE)
     except ModelFailure as failure:
-        yield _failed(project, IMAGES, failure)
+        yield Finding(IMAGES, "failed", failure.summary(project.secrets), failure.cure)
 
 
-def _failed(project: Project, check: str, failure: ModelFailure) -> Finding:
-    quoted = shorten(project.secrets.hide_in_error(failure.quoted), 300)
-    return Finding(check, "failed", failure.cause + f" ({quoted})" * bool(quoted), failure.cure)
+def _without_starting(check: str, target: Endpoint, has_tools: bool) -> Finding | None:
+    """None if the local model is to be started and called. It is never downloaded for that."""
+    if not find_spec("xllamacpp"):
+        fix = "In Greenroom's folder, run 'pip install \".[local]\"'."
+        return Finding(check, "failed", "The local model needs the extra 'local'.", fix)
+    from bot.llm.local.cache import cache_path
 
-
-def _local(check: str, target: Endpoint) -> Finding:
-    if find_spec("xllamacpp"):
-        return Finding(check, "ok", f"'{target.model}' is served from here, once it is downloaded.")
-    fix = "In Greenroom's folder, run 'pip install \".[local]\"'."
-    return Finding(check, "failed", "The local model needs the extra 'local'.", fix)
+    model = LOCAL_MODELS[target.model]
+    if has_tools and not model.calls_tools:
+        found = f"'{target.model}' is too small to call the tools that its roles have."
+        return Finding(check, "failed", found, "Set the model's name to 'local:3b'.")
+    if has_tools and cache_path(model).exists():
+        return None
+    return Finding(check, "ok", f"'{target.model}' is served from here, once it is downloaded.")
 
 
 async def _is_listed(target: Endpoint) -> bool:
     """Some servers show their list to anyone, and then it says nothing about the key."""
-    key = target.key or "none"
-    async with openai.AsyncOpenAI(base_url=target.base_url, api_key=key, max_retries=0) as client:
+    if first_guess(target).api == "messages":
+        return False
+    async with openai_client(target) as client:
         try:
             listed = target.model in await _names(client)
         except (openai.APIConnectionError, openai.AuthenticationError) as error:
@@ -109,7 +127,7 @@ async def _is_listed(target: Endpoint) -> bool:
         if not (listed and target.key):
             return listed
         try:
-            return not await _names(client.with_options(api_key="none"))
+            return not await _names(client.with_options(api_key="none", set_default_headers={}))
         except openai.APIError:
             return True
 
@@ -129,33 +147,35 @@ async def _names(client: openai.AsyncOpenAI) -> list[object]:
 
 
 async def _call(
-    project: Project, target: Endpoint, ask: Callable[[Endpoint], Awaitable[Usage | None]]
-) -> int:
-    """Returns the tokens that it was charged."""
-    async with open_store(project) as store:
-        tab = Tab(project, store, Place(TERMINAL), whoever_runs_this(), "doctor")
-        call = await tab.reserve(target.model, target.price, PROMPT_TOKENS, GREETING.cap)
+    project: Project, name: str, check: str, target: Endpoint, has_tools: bool
+) -> list[Finding]:
+    models, found = Models(), f"'{target.model}' answered"
+    async with open_store(project, read_only=True) as store:
+        meter = Tab(project, store, Place(TERMINAL), whoever_runs_this(), "doctor")
+        probe = Probe(models, target, meter)
         try:
-            usage = await ask(target)
-        except BaseException as error:
-            refused = isinstance(error, ModelFailure) and error.refused
-            await (tab.settle(call) if refused else tab.lose(call))
-            raise
-        await (tab.settle(call, usage.prompt_tokens, usage.output) if usage else tab.lose(call))
-        return tab.tokens
+            if has_tools:
+                await probe.use_a_tool()
+                found = f"'{target.model}' used a tool with 'api: {models.dialect(target).api}'"
+            elif any(
+                base.embedding_model == name for base in project.config.knowledge_bases.values()
+            ):
+                await _embed(target, meter)
+            else:
+                await probe.greet()
+        finally:
+            await models.close()
+    fix = "Remove that setting from its entry in greenroom.yaml."
+    warnings = [Finding(check, "warning", warning, fix) for warning in probe.warnings]
+    return [Finding(check, "ok", f"{found}, for {meter.tokens:,} tokens."), *warnings]
 
 
-async def _greet(target: Endpoint) -> Usage | None:
-    models = Models()
-    try:
-        return (await models.complete(target, GREETING)).usage
-    finally:
-        await models.close()
+async def _embed(target: Endpoint, meter: Meter) -> None:
+    async def attempt() -> tuple[None, Usage | None, str]:
+        return None, (await embedder.embed(["OK"]))[1], ""
 
-
-async def _embed(target: Endpoint) -> Usage | None:
     embedder = Embedder(target)
     try:
-        return (await embedder.embed(["OK"]))[1]
+        await metered(attempt, meter=meter, endpoint=target, prompt=10, cap=0)
     finally:
         await embedder.close()

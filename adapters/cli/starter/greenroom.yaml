@@ -1,7 +1,11 @@
 # Every key is optional. Run `greenroom check` after an edit; no restart is needed.
 
 # models:
-#   default: {name: MODEL, context_tokens: 128000}
+#   default: {name: MODEL, fallback: spare}
+#   spare: {name: ANOTHER_MODEL}
+
+# The time that the agents are told, if not UTC.
+# time_zone: Europe/Berlin
 
 # A channel's kind of meeting, if not expert-meeting.
 # channels: {"slack:C012AB3CD": design-review}

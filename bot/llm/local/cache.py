@@ -12,51 +12,57 @@ import platformdirs
 from filelock import FileLock
 from huggingface_hub import constants, hf_hub_download
 
-from bot.llm.local.convert import CHECKPOINT_FILES, convert
+from bot.llm.local import LocalModel
+from bot.llm.local.convert import checkpoint_files, convert
 
 
-def model_file(repo: str) -> Path:
-    """The GGUF file for a Hugging Face repository. Only the first call uses the network."""
-    folder = platformdirs.user_cache_path("greenroom") / "models"
-    model = folder / f"{repo.replace('/', '--')}-Q8_0.gguf"
-    if model.exists():
-        return model
+def cache_path(model: LocalModel) -> Path:
+    """Where the model's GGUF file is kept, once it is downloaded."""
+    name = f"{model.repo.replace('/', '--')}-{model.quantization}.gguf"
+    return platformdirs.user_cache_path("greenroom") / "models" / name
+
+
+def model_file(model: LocalModel) -> Path:
+    """The model's GGUF file. Only the first call uses the network."""
+    file = cache_path(model)
+    if file.exists():
+        return file
 
     try:
-        with FileLock(model.with_suffix(".lock")):
-            if not model.exists():  # whoever held the lock may have made it
-                _build(repo, model)
+        with FileLock(file.with_suffix(".lock")):
+            if not file.exists():  # whoever held the lock may have made it
+                _build(model, file)
     except ConnectionError:
         raise  # it names its own cure
     except OSError as error:
         raise OSError(
-            f"Could not save {repo} in {folder} ({_cause(error)}). Make sure the folder is "
-            "writable and has room: 6 GB is enough for any local model."
+            f"Could not save {model.repo} in {file.parent} ({_cause(error)}). Make sure the folder "
+            "is writable and has room: 9 GB is enough for any local model."
         ) from error
-    return model
+    return file
 
 
-def _build(repo: str, model: Path) -> None:
+def _build(model: LocalModel, file: Path) -> None:
     # A fixed name, so that the next attempt clears away what a killed one left.
-    scratch = model.with_suffix(".partial")
+    scratch = file.with_suffix(".partial")
     with suppress(FileNotFoundError):
         shutil.rmtree(scratch)
     try:
-        _download(repo, scratch)
-        convert(scratch, scratch / model.name)
-        (scratch / model.name).replace(model)
+        _download(model.repo, checkpoint_files(model), scratch)
+        convert(model, scratch, scratch / file.name)
+        (scratch / file.name).replace(file)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _download(repo: str, folder: Path) -> None:
+def _download(repo: str, names: tuple[str, ...], folder: Path) -> None:
     print(f"Downloading {repo}. This happens only once.", file=sys.stderr)
     folder.mkdir()
     constants.HF_HUB_DISABLE_TELEMETRY = True
     # Its warnings ask for a token, which these models do not need.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
-        for name in CHECKPOINT_FILES:
+        for name in names:
             hf_hub_download(repo, name, local_dir=folder, token=False)
     except (OSError, RuntimeError, httpx2.HTTPError) as error:  # RuntimeError is from Xet storage
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):

@@ -1,4 +1,4 @@
-"""Turn a SmolLM2 checkpoint into the 8-bit GGUF file that llama.cpp loads.
+"""Turn a SmolLM2 or SmolLM3 checkpoint into the quantized GGUF file that llama.cpp loads.
 
 llama.cpp's own converter needs torch, which is a bigger download than the model.
 """
@@ -14,19 +14,29 @@ from numpy.typing import NDArray
 from rich.console import Console
 from rich.progress import track
 
-CHECKPOINT_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+from bot.llm.local import Family, LocalModel
 
-_Q8_0 = gguf.GGMLQuantizationType.Q8_0
+# llama.cpp's names for a family's architecture, and for the way its text is split into words.
+_ARCHITECTURES: dict[Family, str] = {"smollm2": "llama", "smollm3": "smollm3"}
+_PRE_TOKENIZERS: dict[Family, str] = {"smollm2": "smollm", "smollm3": "smaug-bpe"}
 
 
-def convert(checkpoint: Path, target: Path) -> None:
-    """Write the model whose `CHECKPOINT_FILES` are in the folder `checkpoint` to `target`."""
-    config_file, tokenizer_file, weights_file = (checkpoint / name for name in CHECKPOINT_FILES)
+def checkpoint_files(model: LocalModel) -> tuple[str, ...]:
+    """The files of the model's repository that `convert` reads."""
+    return "config.json", "tokenizer.json", *model.weight_files
+
+
+def convert(model: LocalModel, checkpoint: Path, target: Path) -> None:
+    """Write the model whose files are in the folder `checkpoint` to `target`."""
+    config_file, tokenizer_file, *shards = (checkpoint / name for name in checkpoint_files(model))
     config = json.loads(config_file.read_bytes())
-    with closing(gguf.GGUFWriter(target, "llama")) as writer:
+    tensors = {name: bits for shard in shards for name, bits in _map_safetensors(shard).items()}
+    with closing(gguf.GGUFWriter(target, _ARCHITECTURES[model.family])) as writer:
+        writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{model.quantization}"])
+        writer.add_tokenizer_pre(_PRE_TOKENIZERS[model.family])
         _add_architecture(writer, config)
         _add_tokenizer(writer, config, json.loads(tokenizer_file.read_bytes()))
-        _add_tensors(writer, config, _map_safetensors(weights_file))
+        _add_tensors(writer, config, tensors, gguf.GGMLQuantizationType[model.quantization])
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_tensors_to_file()
@@ -43,7 +53,6 @@ def interleave_rotary(weights: NDArray[np.float32], heads: int) -> NDArray[np.fl
 
 
 def _add_architecture(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -57,23 +66,29 @@ def _add_architecture(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 def _add_tokenizer(
     writer: gguf.GGUFWriter, config: dict[str, Any], tokenizer: dict[str, Any]
 ) -> None:
-    ids = tokenizer["model"]["vocab"]
+    added = tokenizer["added_tokens"]
+    ids = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in added}
     tokens = sorted(ids, key=ids.get)
-    markers = {token["content"] for token in tokenizer["added_tokens"]}
+    # llama.cpp leaves control tokens out of a reply, so <tool_call> must not be one.
+    kinds = {
+        token["content"]: gguf.TokenType["CONTROL" if token["special"] else "USER_DEFINED"]
+        for token in added
+    }
+    merges = tokenizer["model"]["merges"]
     writer.add_tokenizer_model("gpt2")  # llama.cpp's name for any byte-level BPE
-    writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if token in markers else gguf.TokenType.NORMAL for token in tokens]
-    )
-    writer.add_token_merges(tokenizer["model"]["merges"])
+    writer.add_token_types([kinds.get(token, gguf.TokenType.NORMAL) for token in tokens])
+    writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)  # the chat template opens with it already
 
 
 def _add_tensors(
-    writer: gguf.GGUFWriter, config: dict[str, Any], tensors: dict[str, NDArray[np.uint16]]
+    writer: gguf.GGUFWriter,
+    config: dict[str, Any],
+    tensors: dict[str, NDArray[np.uint16]],
+    quantization: gguf.GGMLQuantizationType,
 ) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     for source, bits in track(tensors.items(), "Converting", console=Console(stderr=True)):
@@ -87,7 +102,9 @@ def _add_tensors(
         if weights.ndim == 1:  # llama.cpp wants the norms in full precision
             writer.add_tensor(name, weights)
         else:
-            writer.add_tensor(name, gguf.quantize(weights, _Q8_0), raw_dtype=_Q8_0)
+            # The embedding also scores each next token, where four bits lose too much.
+            kind = gguf.GGMLQuantizationType.Q8_0 if name == "token_embd.weight" else quantization
+            writer.add_tensor(name, gguf.quantize(weights, kind), raw_dtype=kind)
 
 
 def _map_safetensors(file: Path) -> dict[str, NDArray[np.uint16]]:

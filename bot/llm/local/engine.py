@@ -1,7 +1,7 @@
 """The child process that runs llama.cpp's server.
 
-It takes the model's path as its argument, prints its address and API key on one line, and serves
-until its standard input closes.
+It takes the model's path and family as arguments, prints its address and API key on one line, and
+serves until its standard input closes.
 """
 
 import os
@@ -18,10 +18,10 @@ _MAX_THREADS = 8
 _SILENT = -1
 
 
-def main(model: str) -> None:
+def main(model: str, family: str) -> None:
     api_key = secrets.token_urlsafe()
     try:
-        server = xllamacpp.Server(_params(model, api_key))
+        server = xllamacpp.Server(_params(model, family, api_key))
     except RuntimeError:
         sys.exit(1)  # the parent explains; llama.cpp's error gives no reason
     try:
@@ -31,10 +31,10 @@ def main(model: str) -> None:
         os._exit(0)  # an orderly exit hangs or crashes while a request is in flight
 
 
-def _params(model: str, api_key: str) -> xllamacpp.CommonParams:
+def _params(model: str, family: str, api_key: str) -> xllamacpp.CommonParams:
     params = xllamacpp.CommonParams()
     params.model.path = model
-    params.chat_template = files("bot.llm.local").joinpath("chat.jinja").read_text("utf-8")
+    params.chat_template = files("bot.llm.local").joinpath(f"{family}.jinja").read_text("utf-8")
     params.verbosity = _SILENT
 
     params.hostnames = ["127.0.0.1"]
@@ -49,7 +49,10 @@ def _params(model: str, api_key: str) -> xllamacpp.CommonParams:
     params.cache_ram_mib = 512  # for prompts that lost their slot; the default is 8 GB
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
 
-    _tune(params.sampling)
+    if family == "smollm2":
+        _tune(params.sampling)
+    else:
+        params.sampling.temp = 0.6  # what its makers recommend
     return params
 
 
@@ -72,4 +75,4 @@ def _threads() -> int:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

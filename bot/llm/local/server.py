@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bot.config.models import LOCAL_MODELS
+from bot.llm.local import LOCAL_MODELS, Family
 from bot.llm.local.cache import model_file
 
 
@@ -35,14 +35,15 @@ def start(name: str) -> LocalServer:
         raise ValueError(
             f"There is no local model {name!r}. Use one of: {', '.join(LOCAL_MODELS)}."
         )
-    return serve(model_file(LOCAL_MODELS[name]))
+    model = LOCAL_MODELS[name]
+    return serve(model_file(model), model.family)
 
 
-def serve(model: Path) -> LocalServer:
+def serve(model: Path, family: Family = "smollm2") -> LocalServer:
     """Serve a GGUF file. Blocks until it takes requests."""
     engine = subprocess.Popen(
         # -P keeps files in the user's working directory from shadowing modules.
-        [sys.executable, "-P", "-m", "bot.llm.local.engine", model],
+        [sys.executable, "-P", "-m", "bot.llm.local.engine", model, family],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,

@@ -8,6 +8,8 @@ from bot.meeting.state import State
 from bot.meeting.values import Turn
 from bot.spaces.logic import Unevaluable
 
+TIME_IS_TOLD_AFTER = 600  # seconds
+
 
 def opening(state: State, turns: list[Turn], now: float) -> list[e.Event]:
     """Opens agents' turns, each with the rules whose triggers hold, or can't be evaluated."""
@@ -24,7 +26,8 @@ def opening(state: State, turns: list[Turn], now: float) -> list[e.Event]:
                 faults += reported(state, f"the trigger of {rule.label}", str(error))
             in_force += [number] * applies
         opened.append(e.TurnOpened(replace(turn, rules=tuple(in_force))))
-    return [*dict.fromkeys(faults), *opened]
+    clock = [e.TimePassed(now)] if now - state.time_told > TIME_IS_TOLD_AFTER else []
+    return [*dict.fromkeys(faults), *clock, *opened]
 
 
 def until(state: State, now: float) -> list[e.Event]:

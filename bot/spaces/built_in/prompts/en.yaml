@@ -111,6 +111,8 @@ opening: |
   {% endfor %}
   {% endif %}
 
+now: "Current time: {{ time | local_time(zone) }}"
+
 # What calls on an agent
 
 cue_speak: |
@@ -133,6 +135,7 @@ cue_instruct: |
 cue_solve: Carry out that instruction now. Start with "Solution:".
 cue_answer: "{{ turn.speaker }}, answer the question that was just put to the meeting."
 act: "This part of the meeting is {{ act.name }}. {{ act.goal }}"
+no_more_tools: You can call no more tools in this turn. Say now what you have found.
 
 nudge_swapped: That was your partner's part. Keep to your own, and to your output format.
 nudge_echoed: That only repeats the instruction. Give its result.

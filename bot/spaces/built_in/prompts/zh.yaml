@@ -127,6 +127,7 @@ cue_instruct: |
 cue_solve: 请现在执行这条指令，以“方案：”开头。
 cue_answer: "{{ turn.speaker }}，请回答刚才提出的问题。"
 act: "会议当前的环节是{{ act.name }}。{{ act.goal }}"
+no_more_tools: 本次发言不能再调用工具了。现在请说出你的发现。
 
 nudge_swapped: 那是对方的职责。请守住自己的角色和输出格式。
 nudge_echoed: 这只是复述了指令。请给出结果。
@@ -285,6 +286,8 @@ checklist: |
   {% for step in steps %}
   {{ loop.index }}. [{{ "x" if step.done else " " }}] {{ step.text }}
   {% endfor %}
+
+now: "当前时间：{{ time | local_time(zone) }}"
 
 # Rules
 

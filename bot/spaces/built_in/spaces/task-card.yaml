@@ -11,4 +11,4 @@ roles:  # these play if no better cast is proposed
   - name: Senior consultant
     system_prompt: You turn a brief into finished text, figures or code.
     boundary: Make what is asked for; never decide what comes next.
-limits: {rounds: 12, output_tokens: 24000}
+limits: {rounds: 12, output_tokens: 240000}

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from functools import partial
 
-from bot.llm.endpoints import Endpoint
+from bot.llm.endpoint import Endpoint
 from bot.meeting import commands as c
 from bot.meeting.values import ALERT
 from bot.project import Project

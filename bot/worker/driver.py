@@ -16,15 +16,15 @@ from bot.meeting import commands as c
 from bot.meeting.steps import RunTool, Speak, Step, is_busy, steps
 from bot.meeting.timers import deadline
 from bot.project import Project
-from bot.runtime.admission import Admission
 from bot.runtime.bench import Bench
 from bot.runtime.entries import Newer
 from bot.runtime.log import Log
 from bot.runtime.race import cancel, to_the_end
-from bot.runtime.speaking import Speaker
 from bot.runtime.store import Store
-from bot.runtime.using import use_tool
 from bot.tools.toolbox import Toolbox
+from bot.worker.admission import Admission
+from bot.worker.model_call import ModelCaller
+from bot.worker.tool_call import use_tool
 
 logger = structlog.get_logger()
 
@@ -43,7 +43,7 @@ class Driver:
         """The caller holds the lease. Returns the log's length if no work is left undone."""
         await log.submit(c.Recover())
         async with Admission(self.project, self.store, log) as admission:
-            speaker = Speaker(
+            caller = ModelCaller(
                 self.project,
                 self.store,
                 self.models,
@@ -55,9 +55,9 @@ class Driver:
             )
             news = asyncio.Event()  # that the log has grown, or a step has ended
             with log.watched_by(news.set):
-                return await self._follow(log, speaker, news)
+                return await self._follow(log, caller, news)
 
-    async def _follow(self, log: Log, speaker: Speaker, news: asyncio.Event) -> int | None:
+    async def _follow(self, log: Log, caller: ModelCaller, news: asyncio.Event) -> int | None:
         running: dict[Step, asyncio.Task[None]] = {}
         tried: dict[Step, int] = {}  # a step that got nowhere waits for the log to grow
         try:
@@ -70,7 +70,7 @@ class Driver:
                 for step in steps(log.state):
                     if step not in running and tried.get(step) != log.length:
                         tried[step] = log.length
-                        running[step] = asyncio.create_task(self._take(step, log, speaker))
+                        running[step] = asyncio.create_task(self._take(step, log, caller))
                         running[step].add_done_callback(lambda _: news.set())
                 if not running:
                     return None if is_busy(log.state) else log.length
@@ -81,11 +81,11 @@ class Driver:
         finally:
             await to_the_end(asyncio.gather(*map(cancel, running.values())))
 
-    async def _take(self, step: Step, log: Log, speaker: Speaker) -> None:
+    async def _take(self, step: Step, log: Log, caller: ModelCaller) -> None:
         try:
             match step:
                 case Speak(turn):
-                    await speaker.speak(turn)
+                    await caller.call_for(turn)
                 case RunTool(use):
                     used = log.state.uses[use]
                     await use_tool(

@@ -1,0 +1,1 @@
+"""One implementation of `Model` for each API: Chat Completions, Responses and Messages."""

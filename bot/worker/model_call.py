@@ -1,0 +1,221 @@
+"""One model call for an open turn: write the prompt, reserve, call, and report."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import TypeVar
+
+import structlog
+
+from bot.knowledge.bases import Bases
+from bot.llm.client import Models
+from bot.llm.endpoint import Endpoint
+from bot.llm.failures import ModelFailure
+from bot.llm.model import Completion, OnText, Request
+from bot.llm.tokens import TokenCounter
+from bot.llm.truncation import TruncationDetector
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.calls import may_use_tools
+from bot.meeting.limits import SMALLEST_REPLY, estimate
+from bot.meeting.prompts import WITHOUT_A_ROLE, Prompter, no_more_tools
+from bot.meeting.shapes import schema_for
+from bot.meeting.state import State
+from bot.meeting.values import Turn
+from bot.project import Project
+from bot.runtime.bench import Bench
+from bot.runtime.caps import CapReached, pots_of, priced, warnings, within_caps
+from bot.runtime.log import Log
+from bot.runtime.retrieval import supply
+from bot.runtime.store import Store
+from bot.runtime.variables import catch_up
+from bot.tools.tool import Tool
+from bot.tools.toolbox import Toolbox
+from bot.worker import reply_cap
+from bot.worker.admission import Admission
+from bot.worker.replies import ReplyReader
+
+logger = structlog.get_logger()
+
+T = TypeVar("T")
+
+TRUNCATED = (
+    "The server of the model '{}' is dropping the start of this meeting, as its context is too "
+    "small. Set the model's 'context_tokens' in greenroom.yaml to the server's real size, so that "
+    "older turns are summarised, or raise that size (in Ollama: OLLAMA_CONTEXT_LENGTH)."
+)
+
+
+@dataclass(frozen=True)
+class _Call:
+    """What is settled before the prompt is written."""
+
+    turn: int
+    endpoint: Endpoint
+    fallback: Endpoint | None
+    tools: list[Tool]
+    least: int  # the smallest cap that is of use to the reply
+
+
+@dataclass(frozen=True)
+class ModelCaller:
+    """Makes the model calls of one meeting."""
+
+    project: Project
+    store: Store
+    models: Models
+    toolbox: Toolbox
+    bases: Bases
+    log: Log
+    admission: Admission
+    on_text: Callable[[int, str], None] | None
+    counter: TokenCounter = field(default_factory=TokenCounter)
+    prompter: Prompter = field(default_factory=Prompter)
+
+    async def call_for(self, turn: int) -> None:
+        """Makes the turn's next call, and adds what came of it to the log."""
+        if call := await self._while_open(turn, partial(self._prepare, turn)):
+            try:
+                attempt = partial(self._when_admitted, call)
+                await within_caps(attempt, call.endpoint.reply_tokens, call.least)
+            except CapReached as cap:
+                await self.log.submit(c.RunOut(turn, cap.reason, str(cap)))
+        pots = pots_of(self.project.config, self.log.state)
+        async for warning in warnings(self.store.redis, pots):
+            await self._remark(warning)
+
+    async def _prepare(self, number: int) -> _Call | None:
+        state, bench = self.log.state, Bench(self.project, self.store, self.bases, self.log, number)
+        turn, progress = state.turns[number], state.open[number]
+        if progress.retry:
+            await asyncio.sleep(progress.retry.not_before - time.time())
+        await self.admission.enter()
+        endpoint, fallback = _endpoints(self.project, self.log.state, turn)
+        endpoint, tools = await self.models.ready(endpoint), []
+        if not turn.clerical:
+            tools = await self.toolbox.offer(state, number, bench)
+            await supply(bench)
+        least = max(SMALLEST_REPLY, min(progress.least, endpoint.reply_tokens))
+        return _Call(number, endpoint, fallback, tools, least)
+
+    async def _when_admitted(self, call: _Call, most: int) -> None:
+        """A call that has to wait for room under a cap lets others use the model meanwhile."""
+        async with AsyncExitStack() as stack:
+            if seat := self.admission.call(call.endpoint):
+                await self._while_open(call.turn, partial(stack.enter_async_context, seat))
+            await catch_up(self.store, self.log)
+            if call.turn in self.log.state.open and (reserved := await self._reserve(call, most)):
+                await self._send(call, *reserved)
+
+    async def _reserve(self, call: _Call, most: int) -> tuple[e.Reserved, Request] | None:
+        """None if the history has to be summarised first, or the meeting has moved on."""
+        state, endpoint = self.log.state, call.endpoint
+        request = self._request(call)
+        counted = self.counter.prompt(request.messages, request.tools)
+        free = reply_cap.free_context(state, endpoint, counted)
+        if reply_cap.is_crowded(endpoint, free) or free < call.least:
+            must = free < call.least
+            if await self.log.submit(c.MakeRoom(call.turn, must)) or must:
+                return None
+        pots, prompt = pots_of(self.project.config, state), estimate(state, endpoint.model, counted)
+        limit = state.space.limits.cost
+        price = priced(endpoint.model, endpoint.price, pots, prompt=prompt, limit=limit)
+        wanted = await reply_cap.wanted(self.store.redis, state, endpoint, pots, prompt, price)
+        cap = min(max(wanted, call.least), free, most)
+        reserve = c.Reserve(
+            call.turn, endpoint.model, counted, cap, len(state.history), price, call.least
+        )
+        match await self.log.submit(reserve, pots=pots):
+            case [e.Reserved() as reserved, *_]:
+                return reserved, replace(request, cap=reserved.cap)
+        return None
+
+    def _request(self, call: _Call) -> Request:
+        state, tools = self.log.state, [tool.definition for tool in call.tools]
+        turn, allowed = state.turns[call.turn], may_use_tools(state, call.turn)
+        messages = self.prompter.prompt(state, turn)
+        if tools and not allowed and state.open[call.turn].failures:
+            # Some servers accept the parameter that forbids calls, and ignore it.
+            messages, tools = [*messages, no_more_tools(state)], []
+        return Request(
+            messages=messages,
+            cap=call.endpoint.reply_tokens,
+            least=call.least,
+            tools=tools,
+            may_use_tools=allowed,
+            schema=schema_for(turn.purpose, state.space),
+        )
+
+    async def _send(self, call: _Call, reserved: e.Reserved, request: Request) -> None:
+        complete = partial(self.models.complete, call.endpoint, request, self._streaming(call.turn))
+        try:
+            completion = await self.log.unless(
+                lambda state: reserved.call not in state.spend.in_flight, complete
+            )
+        except ModelFailure as failure:
+            return await self.log.report(self._failed(call, reserved, failure))
+        if completion:
+            reader = ReplyReader(self.project, self.log.state, self.counter, call.endpoint)
+            await self.log.report(reader.answer(reserved, completion, call.tools))
+            await self._warn(call, request, completion)
+
+    async def _warn(self, call: _Call, request: Request, completion: Completion) -> None:
+        for warning in completion.warnings:
+            await self._remark(warning)
+        turn, usage = self.log.state.turns[call.turn], completion.usage
+        if usage and not call.endpoint.is_local:  # ours refuses a prompt that is too long
+            reader = f"{call.endpoint.model} {turn.purpose if turn.clerical else turn.speaker}"
+            if self._truncation.was_truncated(reader, request, usage.prompt):
+                await self.log.submit(c.Warn(TRUNCATED.format(call.endpoint.model)))
+
+    def _failed(self, call: _Call, reserved: e.Reserved, failure: ModelFailure) -> c.CallFailed:
+        summary, spare = failure.summary(self.project.secrets), call.fallback
+        return c.CallFailed(
+            reserved.call,
+            f"{summary} {failure.cure}",
+            failure.refused,
+            failure.kind,
+            failure.retry_after,
+            e.FellBack(call.endpoint.entry, spare.model, summary) if spare else None,
+        )
+
+    def _streaming(self, turn: int) -> OnText | None:
+        if not (on_text := self.on_text):
+            return None
+        secrets = self.project.secrets
+        return lambda text: on_text(turn, secrets.hide(text))
+
+    async def _remark(self, warning: str) -> None:
+        logger.warning(warning)
+        await self.log.submit(c.Remark(warning))
+
+    async def _while_open(self, turn: int, work: Callable[[], Awaitable[T]]) -> T | None:
+        return await self.log.unless(lambda state: turn not in state.open, work)
+
+    @cached_property
+    def _truncation(self) -> TruncationDetector:
+        return TruncationDetector(self.counter)
+
+
+def _endpoints(project: Project, state: State, turn: Turn) -> tuple[Endpoint, Endpoint | None]:
+    """The model for a turn, and the one that takes over if it is down.
+
+    A clerk's work goes to no provider that the meeting does not use anyway.
+    """
+    role = state.space.role(turn.speaker)
+    if role and (turn.purpose == "summary" or turn.purpose not in WITHOUT_A_ROLE):
+        name, temperature = role.model, role.temperature
+    else:
+        names = [role.model for role in state.space.roles]
+        name, temperature = "default" if "default" in names else names[0], None
+    stand_in = state.start.model if state.start.unattended else ""  # as any worker may take it
+    chain = list(project.endpoints.with_fallbacks(name, stand_in))
+    if state.start.experiment:  # its results would be another model's
+        chain = chain[:1]
+    endpoint, *rest = [each for each in chain if each.entry not in state.models_down] or chain[-1:]
+    if temperature is not None:
+        endpoint = replace(endpoint, temperature=temperature)
+    return endpoint, next(iter(rest), None)

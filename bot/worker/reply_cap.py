@@ -1,0 +1,48 @@
+"""How many tokens a reply is allowed: enough to reason, within the context and the budgets."""
+
+import math
+import sys
+from collections.abc import Sequence
+
+from redis.asyncio import Redis
+
+from bot.llm.endpoint import PLAIN_REPLY_TOKENS, Endpoint
+from bot.llm.tokens import MARGIN
+from bot.meeting import limits
+from bot.meeting.state import State
+from bot.meeting.values import Price
+from bot.runtime.caps import room_in
+from bot.runtime.ledger import Pot
+
+
+def free_context(state: State, endpoint: Endpoint, counted: int) -> int:
+    """The tokens that the model's context has left after a prompt."""
+    if not endpoint.context_tokens:
+        return sys.maxsize
+    # The larger margin that guards the budget would only waste context.
+    if last := state.spend.last_prompts.get(endpoint.model):
+        counted = math.ceil(counted * max(last.billed / last.counted, 1) * MARGIN)
+    return endpoint.context_tokens - counted
+
+
+def is_crowded(endpoint: Endpoint, free: int) -> bool:
+    """Whether so little of the context is free that older turns should be summarised."""
+    context = endpoint.context_tokens or 0
+    return free < min(endpoint.reply_tokens, context // 4) + context // 10
+
+
+async def wanted(
+    redis: Redis, state: State, endpoint: Endpoint, pots: Sequence[Pot], prompt: int, price: Price
+) -> int:
+    """The cap to ask for.
+
+    The default cap would tie up all of a small budget, and a lost call would then use it up. So
+    until the model is seen to reason, a call takes at most a third of what is left.
+    """
+    if not endpoint.reply_tokens_is_default or endpoint.model in state.spend.reasoning:
+        return endpoint.reply_tokens
+    rooms = [await room_in(redis, pot, prompt, price) for pot in pots]
+    own = state.space.limits
+    if own.tokens or own.output_tokens or own.cost:
+        rooms.append(limits.room(state, prompt, price)[0])
+    return min(endpoint.reply_tokens, max(PLAIN_REPLY_TOKENS, min(rooms, default=sys.maxsize) // 3))
