@@ -17,6 +17,9 @@ from aiohttp import web
 
 from bot.runtime.embedded import embedded_redis
 from bot.settings import Settings
+from tests.doubles.model.dialects import PLAIN
+from tests.doubles.model.script import Reply
+from tests.doubles.model.server import APIS
 from tests.doubles.slack import Slack
 from tests.support import KEY, Folder, eventually
 
@@ -60,6 +63,7 @@ class Talker:
     async def __aenter__(self):
         app = web.Application(client_max_size=64 << 20)
         app.router.add_post("/v1/chat/completions", self._complete)
+        app.router.add_post("/v1/{api:responses|messages}", self._answer_natively)
         self._runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.1)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=4096).start()
@@ -69,14 +73,24 @@ class Talker:
     async def __aexit__(self, *_):
         await self._runner.cleanup()
 
-    async def _complete(self, request):
-        body = await request.json()
-        prompt = "\n".join(message["content"] for message in body["messages"])
+    async def _speak(self, messages):
+        """The reply, and the tokens of the prompt and of the reply."""
+        prompt = "\n".join(message["content"] for message in messages)
         reply = speech(len(POINT.findall(prompt)) + 1, seed=len(self.calls))
         now = time.time()
         self.calls.append(Call(prompt, reply, now, now + self.seconds))
         await asyncio.sleep(self.seconds)
-        read, written = len(prompt) // 4, len(reply) // 4
+        return reply, len(prompt) // 4, len(reply) // 4
+
+    async def _answer_natively(self, request):
+        api = APIS[request.match_info["api"]]
+        text, read, written = await self._speak(api.read(await request.json())[0])
+        reply = Reply(text, [], "stop", "", read, 0, 0, written, 0, 0)
+        return web.json_response(api.whole(reply, PLAIN, with_usage=True))
+
+    async def _complete(self, request):
+        body = await request.json()
+        reply, read, written = await self._speak(body["messages"])
         message = {"role": "assistant", "content": reply}
         return web.json_response(
             {

@@ -13,6 +13,7 @@ from benchmarks.peers import NO_TELEMETRY, PEERS, python, script
 from benchmarks.rig import POINT, Talker, flags, project, verdict
 
 OURS = [("greenroom", "terminal"), ("greenroom", "worker")]
+OTHER_APIS = [("greenroom", "worker", "responses"), ("greenroom", "worker", "messages")]
 OTHERS = [
     ("camel",),
     ("autogen",),
@@ -44,6 +45,8 @@ async def hold(contestant, turns, **env):
     name, *way = contestant
     async with Talker() as model, project(model) as (folder, _):
         folder.env |= NO_TELEMETRY | env
+        if contestant in OTHER_APIS:
+            folder.config(models={"default": {"api": way[-1]}})
         process = await folder.start(
             str(turns),
             *way,
@@ -71,12 +74,12 @@ def report(turns, results):
         contestant: {key: statistics.median(run[key] for run in runs) for key in runs[0]}
         for contestant, runs in results.items()
     }
-    print(f"\n{f'{turns} turns, ms a turn':<24}{'CPU':>7}{'range':>15}{'Redis':>7}{'wall':>7}")
+    print(f"\n{f'{turns} turns, ms a turn':<28}{'CPU':>7}{'range':>15}{'Redis':>7}{'wall':>7}")
     for contestant, ms in medians.items():
         cpu = [run["cpu"] for run in results[contestant]]
         spread, redis = f"{min(cpu):.2f}-{max(cpu):.2f}", ms.get("redis")
         print(
-            f"{' '.join(contestant):<24}{ms['cpu']:7.2f}{spread:>15}"
+            f"{' '.join(contestant):<28}{ms['cpu']:7.2f}{spread:>15}"
             f"{f'{redis:.2f}' if redis else '':>7}{ms['wall']:7.2f}"
         )
     if peers := {key: ms["cpu"] for key, ms in medians.items() if key[0] in PEERS}:
@@ -102,7 +105,7 @@ async def profile(turns, runs):
 
 
 async def main(options):
-    contestants = OURS if options.only_ours else OURS + OTHERS
+    contestants = OURS + OTHER_APIS + ([] if options.only_ours else OTHERS)
     for turns in options.turns:
         results = {contestant: [] for contestant in contestants}
         for _ in range(options.runs):  # interleaved, so that a noisy minute falls on all alike

@@ -97,9 +97,11 @@ class Models:
                     dialect = better
                 elif cap := lower_cap(failure, request):
                     request = replace(request, cap=cap)
-                elif endpoint.api:
+                elif endpoint.api and wrong_api:
                     cure = f"Set 'api: {apis[0]}' for it in greenroom.yaml, or leave 'api' out."
-                    raise replace(failure, cure=cure) if wrong_api else failure from None
+                    raise replace(failure, cure=cure) from None
+                elif endpoint.api:
+                    raise
                 elif untried := [api for api in apis if api not in given_up]:
                     given_up[dialect.api] = failure
                     dialect = dialect_for(untried[0], endpoint)

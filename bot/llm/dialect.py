@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from bot.llm.endpoint import PLAIN_REPLY_TOKENS, Api, Endpoint
 from bot.llm.failures import ModelFailure
@@ -59,8 +60,7 @@ class Dialect:
 
     def state_key(self, endpoint: Endpoint) -> str:
         """Marks provider state, so that it goes back only to where it came from."""
-        origin = f"{self.api} {endpoint.base_url.partition('?')[0]} {endpoint.model}"
-        return hashlib.sha256(origin.encode()).hexdigest()[:12]
+        return _digest(self.api, endpoint.base_url, endpoint.model)
 
     def keep(self, parameters: dict[str, object]) -> dict[str, object]:
         """The parameters that the server has not refused."""
@@ -119,6 +119,12 @@ def lower_cap(failure: ModelFailure, request: Request) -> int | None:
         is_rate_limit = failure.status == 429 and "too large" not in failure.keywords
         return None if is_rate_limit else max(request.cap // 2, lowest)
     return None
+
+
+@lru_cache(maxsize=256)
+def _digest(api: Api, base_url: str, model: str) -> str:
+    origin = f"{api} {base_url.partition('?')[0]} {model}"
+    return hashlib.sha256(origin.encode()).hexdigest()[:12]
 
 
 def _corrections(

@@ -22,10 +22,11 @@ def encoding() -> tiktoken.Encoding:
 
 
 class TokenCounter:
-    """For one meeting. Every prompt repeats the history, so each text's count is kept."""
+    """For one meeting. Every prompt repeats the history, so earlier counts are kept."""
 
     def __init__(self) -> None:
         self._counts: dict[str, int] = {}
+        self._prompts: dict[Message, tuple[Sequence[Message], int]] = {}  # by their first message
 
     def text(self, text: str) -> int:
         """The tokens in a text."""
@@ -35,14 +36,20 @@ class TokenCounter:
 
     def prompt(self, messages: Sequence[Message], tools: Sequence[ToolDefinition] = ()) -> int:
         """The tokens in a prompt, with the reasoning that may be sent back in it."""
-        total = sum(self.text(text) + TOOL_FRAMING for text in _definitions(tools))
-        for message in messages:
-            total += self.text(message.text) + FRAMING
-            if isinstance(message, UserMessage):
-                total += IMAGE_TOKENS * len(message.images)
-            elif isinstance(message, AssistantMessage) and message.calls:
-                total += sum(self.text(c.name + c.arguments) + TOOL_FRAMING for c in message.calls)
-                total += message.provider_state.tokens if message.provider_state else 0
+        known, total = self._prompts.get(messages[0], ((), 0))
+        if messages[: len(known)] != known:
+            known, total = (), 0
+        total += sum(map(self._message, messages[len(known) :]))
+        self._prompts[messages[0]] = messages, total
+        return total + sum(self.text(text) + TOOL_FRAMING for text in _definitions(tools))
+
+    def _message(self, message: Message) -> int:
+        total = self.text(message.text) + FRAMING
+        if isinstance(message, UserMessage):
+            total += IMAGE_TOKENS * len(message.images)
+        elif isinstance(message, AssistantMessage):
+            total += sum(self.text(c.name + c.arguments) + TOOL_FRAMING for c in message.calls)
+            total += message.provider_state.tokens if message.provider_state else 0
         return total
 
 

@@ -1,7 +1,7 @@
 """Notices a server that silently drops the messages that don't fit its context, as Ollama does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.llm.messages import AssistantMessage, Message
 from bot.llm.model import Request
@@ -17,6 +17,7 @@ class _Call:
     request: Request
     fewest: float
     billed: int
+    reasoning: int  # a server may rightly stop reading this once its turn is over
 
 
 class TruncationDetector:
@@ -32,15 +33,14 @@ class TruncationDetector:
         If the prompt goes on from the speaker's last one, the bill must have grown with it.
         """
         messages, last = request.messages, self._last.get(speaker)
-        known = len(last.request.messages) if last else 0
-        if last and messages[:known] == last.request.messages:
-            added = self._fewest(messages[known:])
-            fewest = expected = last.fewest + added
-            if request.tools == last.request.tools:
-                expected = max(fewest, last.billed - _reasoning(messages[:known]) + added)
-        else:
-            fewest = expected = self._fewest(messages)
-        self._last[speaker] = _Call(request, fewest, billed)
+        if not last or messages[: len(last.request.messages)] != last.request.messages:
+            last = _Call(replace(request, messages=[]), 0, 0, 0)
+        new = messages[len(last.request.messages) :]
+        added = self._fewest(new)
+        fewest = expected = last.fewest + added
+        if request.tools == last.request.tools:
+            expected = max(fewest, last.billed - last.reasoning + added)
+        self._last[speaker] = _Call(request, fewest, billed, last.reasoning + _reasoning(new))
         return billed < expected - TOLERANCE
 
     def _fewest(self, messages: Sequence[Message]) -> float:
@@ -49,6 +49,5 @@ class TruncationDetector:
 
 
 def _reasoning(messages: Sequence[Message]) -> int:
-    """A server may rightly stop reading this once the turn is over."""
     states = (each.provider_state for each in messages if isinstance(each, AssistantMessage))
     return sum(state.tokens for state in states if state)

@@ -34,7 +34,7 @@ async def test_a_space_is_named_before_a_colon(team, model, text):
     team.folder.space("评审", roles=[role("Cy")])
     await team.ended(await team.mention(text))
     assert model.speakers == ["Cy"]
-    assert model.requests[0].messages[1]["content"].endswith("要分库吗")
+    assert model.requests[0].messages[1]["content"].splitlines()[0].endswith("要分库吗")
     assert "评审" not in model.requests[0].messages[1]["content"]
 
 

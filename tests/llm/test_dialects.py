@@ -2,8 +2,10 @@
 
 import asyncio
 import json
+import re
 
 import pytest
+from ruamel.yaml import YAML
 
 from bot.llm.client import Models
 from bot.meeting import commands as c
@@ -16,7 +18,8 @@ from tests.doubles.model import DIALECTS, THOUGHT, Model, Refuse, Say
 from tests.doubles.slack import Slack
 from tests.llm.conftest import on_each_api, turns
 from tests.runtime.conftest import KIM
-from tests.support import role
+from tests.support import KEY, role
+from tests.test_docs import ROOT
 
 CHECKLIST = ("write_checklist", {"steps": ["Count", "Order"]})
 BOTH = Say("We are out of it.", [CHECKLIST, *ORDER.calls])
@@ -25,6 +28,9 @@ BOTH = Say("We are out of it.", [CHECKLIST, *ORDER.calls])
 SENDS_STATE = {name for name, d in DIALECTS.items() if d.thinks} - {
     *("gemini-old", "mistral-reasoning", "think-tags")
 }
+
+MANUAL = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/models.md").read_text(), re.DOTALL)
+ENTRIES = YAML(typ="safe").load(MANUAL[1])["models"]
 
 
 @pytest.fixture
@@ -72,6 +78,19 @@ async def test_an_approved_write_is_held_across_a_restart(
     seen = str([shown, others, as_markdown(log), *as_ours(log, True), *as_openai(log, True)])
     assert THOUGHT not in seen
     assert "signed-" not in seen
+
+
+@pytest.mark.parametrize("provider", ENTRIES)
+async def test_each_entry_in_the_manual_makes_an_approved_write(
+    folder, model, shop, use, meet, driver, provider
+):
+    entry = ENTRIES[provider] | {"base_url": model.url}
+    variable = entry.get("api_key_env", "OPENAI_API_KEY")
+    folder.env[variable] = driver.project.environment[variable] = KEY
+    use(provider, **entry)
+    model.script = [ORDER]
+    log = await after_a_restart(folder, (await meet()).id, APPROVE)
+    assert (log.state.ending.reason, folder.writes) == ("completed", ["paper"])
 
 
 @on_each_api

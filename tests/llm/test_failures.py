@@ -92,6 +92,13 @@ async def test_the_cause_is_given_in_the_providers_words(model, use, meet, provi
     assert "(This region is closed.)" in (await meet()).state.ending.detail
 
 
+@pytest.mark.parametrize(("provider", "api"), [("plain", "chat"), ("anthropic", "messages")])
+async def test_with_a_chosen_api_a_refusal_is_told_as_it_is(model, use, meet, provider, api):
+    use(provider, api=api)
+    model.script = [Refuse(400, "This region is closed.")]
+    assert "(This region is closed.)" in (await meet()).state.ending.detail
+
+
 @pytest.mark.parametrize("provider", ["gemini", "kimi", "anthropic", "openai", "vllm", "llamacpp"])
 async def test_a_prompt_that_is_too_long_is_summarised(folder, model, use, meet, provider):
     use(provider, {"window": 5000})

@@ -107,11 +107,16 @@ def test_smollm3_calls_a_tool_and_is_shown_its_earlier_calls(third_generation):
             max_tokens=300,
         ).choices
         [call] = choice.message.tool_calls
+        asked = {"role": "assistant", "tool_calls": [call.to_dict()]}
         result = {"role": "tool", "tool_call_id": call.id, "content": "Now on 4.1."}
         prompt = httpx2.post(
             server.base_url.removesuffix("/v1") + "/apply-template",
             headers={"Authorization": f"Bearer {server.api_key}"},
-            json={"messages": [*HELLO, choice.message.to_dict(), result], "tools": [ROLL_BACK]},
+            json={
+                "messages": [*HELLO, asked, result],
+                "tools": [ROLL_BACK],
+                "tool_choice": "required",
+            },
         ).json()["prompt"]
 
     assert json.loads(call.function.arguments) == {"version": "4.1"}

@@ -51,12 +51,18 @@ def chat_messages(messages: Sequence[Message], dialect: Dialect = PLAIN) -> list
         messages = [UserMessage(m.text) if isinstance(m, SystemMessage) else m for m in messages]
     if dialect.alternates or not dialect.has_system_role:
         messages = _alternating(messages)
-    return [_message(message, dialect) for message in messages]
+    # Most of a long prompt is plain user messages, and a call for each would double this work.
+    return [
+        {"role": "user", "content": message.text}
+        if type(message) is UserMessage and not message.images
+        else _message(message, dialect)
+        for message in messages
+    ]
 
 
 def _message(message: Message, dialect: Dialect) -> Json:
     if isinstance(message, UserMessage):
-        return {"role": "user", "content": _parts(message) if message.images else message.text}
+        return {"role": "user", "content": _parts(message)}
     if isinstance(message, AssistantMessage):
         if message.calls:
             return _with_calls(message, dialect)
