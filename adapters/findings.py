@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.errors import Mistake
+from bot.errors import UserError
 
 
 @dataclass(frozen=True)
@@ -16,9 +16,9 @@ class Finding:
     fix: str = ""
 
     @classmethod
-    def of(cls, check: str, mistake: Mistake) -> "Finding":
+    def of(cls, check: str, error: UserError) -> "Finding":
         """A mistake's first sentence says what was wrong, unless the fix is all there is to say."""
-        found, *fix = re.split(r"\.\s+|\n", str(mistake).strip(), maxsplit=1)
+        found, *fix = re.split(r"\.\s+|\n", str(error).strip(), maxsplit=1)
         if not fix:
             return cls(check, "failed", "A setting is missing or wrong.", found)
         return cls(check, "failed", f"{found}.", *fix)

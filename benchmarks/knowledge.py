@@ -16,8 +16,8 @@ from pathlib import Path
 from bot.knowledge.bases import Bases
 from bot.llm.client import Models
 from bot.meeting.values import TERMINAL, Person, Place
-from bot.runtime.store import open_store
-from bot.runtime.tabs import Tab
+from bot.storage.standalone_meter import StandaloneMeter
+from bot.storage.store import open_store
 from tests.support import Folder
 
 DOCUMENTS, PASSAGES, CHARACTERS = 500, 20, 950
@@ -49,7 +49,9 @@ async def longest_stall(work: asyncio.Task[object]) -> float:
     return longest
 
 
-async def measure(bases: Bases, tab: Tab, name: str, write: Callable[[int], str]) -> None:
+async def measure(
+    bases: Bases, tab: StandaloneMeter, name: str, write: Callable[[int], str]
+) -> None:
     for number in range(DOCUMENTS):
         text = "\n\n".join(write(CHARACTERS)[:CHARACTERS] for _ in range(PASSAGES))
         await bases.add(name, f"{number}.md", text.encode())
@@ -78,7 +80,7 @@ async def main() -> None:
         project = Folder(Path(scratch), {"GREENROOM_DATA_DIR": "data"}).project()
         async with open_store(project) as store:
             bases = Bases(project, store.redis, Models())
-            tab = Tab(
+            tab = StandaloneMeter(
                 project, store, Place(TERMINAL), Person(f"{TERMINAL}:you", "you"), "knowledge"
             )
             han = [chr(0x4E00 + offset) for offset in range(3500)]

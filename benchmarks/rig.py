@@ -15,8 +15,8 @@ from pydoc_data.topics import topics
 import redis
 from aiohttp import web
 
-from bot.runtime.embedded import embedded_redis
-from bot.settings import Settings
+from bot.project.settings import Settings
+from bot.storage.embedded import embedded_redis
 from tests.doubles.model.dialects import PLAIN
 from tests.doubles.model.script import Reply
 from tests.doubles.model.server import APIS

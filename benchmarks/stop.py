@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from bot.meeting.commands import Stop
-from bot.runtime.store import open_store
+from bot.storage.store import open_store
 from tests.doubles.model import Model
 from tests.support import Folder, eventually, finish
 

@@ -6,8 +6,8 @@ Run it from the repository's root: `uv run python -m benchmarks.storage`.
 import asyncio
 
 from benchmarks.rig import BigSlack, Talker, flags, project, serve, verdict
-from bot import keys
-from bot.runtime.log import STEPS
+from bot.storage import keys
+from bot.storage.log import STEPS
 from tests.support import eventually
 
 TARGET = 2

@@ -31,7 +31,7 @@ PARTS = {
         "bot.llm.client",
         "bot.llm.providers",
     ),
-    "the Redis client": ("redis", "bot.runtime.batching"),
+    "the Redis client": ("redis", "bot.storage.batching"),
     "Docket": ("docket",),
     "counting tokens": ("bot.llm.tokens",),
     "the meeting's rules and prompts": ("bot.meeting", "bot.spaces"),

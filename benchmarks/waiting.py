@@ -12,8 +12,8 @@ from redis import Redis
 
 from benchmarks.contestants.meter import cpu_seconds
 from benchmarks.rig import BigSlack, Talker, flags, project, serve, verdict
-from bot import keys
-from bot.runtime.log import STEPS
+from bot.storage import keys
+from bot.storage.log import STEPS
 from tests.support import Folder, eventually, role
 
 AT_ONCE = 20

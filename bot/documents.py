@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.text import shorten, well_formed
 
 MAX_UNPACKED = 50_000_000
@@ -18,27 +18,27 @@ WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
 
 def text_of(name: str, content: bytes) -> str:
-    """Raises `Mistake`, with the cause, if the document can't be read."""
+    """Raises `UserError`, with the cause, if the document can't be read."""
     try:
         if name.lower().endswith(".pdf") or content.startswith(PDF):
             return _pdf(content)
         if name.lower().endswith(".docx"):
             return _docx(content)
         return _plain(content)
-    except Mistake as cause:
-        raise Mistake(f"Can't read '{name}': {cause}") from None
+    except UserError as cause:
+        raise UserError(f"Can't read '{name}': {cause}") from None
     except Exception as error:  # on a damaged file, the parsers raise errors of every kind
         why = shorten(str(error), 200)
-        raise Mistake(f"Can't read '{name}': it is corrupt ({why}). Export it again.") from error
+        raise UserError(f"Can't read '{name}': it is corrupt ({why}). Export it again.") from error
 
 
 def _plain(content: bytes) -> str:
     if b"\0" in content:
-        raise Mistake("it is binary, or text that isn't UTF-8. Use UTF-8 text, PDF or DOCX.")
+        raise UserError("it is binary, or text that isn't UTF-8. Use UTF-8 text, PDF or DOCX.")
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise Mistake("its encoding isn't UTF-8. Save it as UTF-8.") from None
+        raise UserError("its encoding isn't UTF-8. Save it as UTF-8.") from None
 
 
 def _pdf(content: bytes) -> str:
@@ -50,15 +50,15 @@ def _pdf(content: bytes) -> str:
     try:
         for number, page in enumerate(PdfReader(BytesIO(content)).pages, 1):
             if time.monotonic() > deadline:
-                raise Mistake(f"it takes over {PDF_SECONDS} seconds. Split it into parts.")
+                raise UserError(f"it takes over {PDF_SECONDS} seconds. Split it into parts.")
             if text := page.extract_text().strip():
                 pages.append(f"[Page {number}]\n{text}")
     except FileNotDecryptedError:
-        raise Mistake("it is encrypted. Save a copy with no password.") from None
+        raise UserError("it is encrypted. Save a copy with no password.") from None
     except LimitReachedError:
-        raise Mistake("it is too large or complex once unpacked. Split it into parts.") from None
+        raise UserError("it is too large or complex once unpacked. Split it into parts.") from None
     if not pages:
-        raise Mistake("it has no text, so it may be a scan. Run OCR on it first.")
+        raise UserError("it has no text, so it may be a scan. Run OCR on it first.")
     return well_formed("\n\n".join(pages))
 
 
@@ -66,7 +66,7 @@ def _docx(content: bytes) -> str:
     from docx import Document
 
     if content.startswith(OLE):
-        raise Mistake("it is encrypted, or an old .doc file. Save it as DOCX with no password.")
+        raise UserError("it is encrypted, or an old .doc file. Save it as DOCX with no password.")
     return "\n".join(_lines(Document(_unpacked(content)).element.body))
 
 
@@ -75,7 +75,7 @@ def _unpacked(content: bytes) -> BytesIO:
     copy = BytesIO()
     with zipfile.ZipFile(BytesIO(content)) as source, zipfile.ZipFile(copy, "w") as target:
         if sum(member.file_size for member in source.infolist()) > MAX_UNPACKED:
-            raise Mistake(f"it unpacks to over {MAX_UNPACKED // 10**6} MB, as a zip bomb does.")
+            raise UserError(f"it unpacks to over {MAX_UNPACKED // 10**6} MB, as a zip bomb does.")
         for member in source.infolist():
             # The sizes may be lies, and zipfile can stop short only with these two methods.
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

@@ -1,9 +1,9 @@
 """Errors that are shown to people as they are, with no traceback."""
 
 
-class Mistake(Exception):
+class UserError(Exception):
     """Something that a person can put right. The message says what was wrong and what to do."""
 
 
-class Refused(Mistake):
+class RefusedError(UserError):
     """A command that the meeting, as it stands, does not allow."""

@@ -14,20 +14,20 @@ T = TypeVar("T")
 UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
 
 
-def fold(name: str) -> str:
+def normalize(name: str) -> str:
     """The form in which names are compared: without regard to case, width or spacing."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def named(name: str, things: Iterable[T], key: Callable[[T], str] = str) -> T | None:
-    wanted = fold(name)
-    return next((thing for thing in things if fold(key(thing)) == wanted), None)
+    wanted = normalize(name)
+    return next((thing for thing in things if normalize(key(thing)) == wanted), None)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
     """The fix for a name that is not among the known ones, as a sentence."""
-    choices = {fold(choice): choice for choice in known}
-    if close := difflib.get_close_matches(fold(name), choices, n=1):
+    choices = {normalize(choice): choice for choice in known}
+    if close := difflib.get_close_matches(normalize(name), choices, n=1):
         return f"Did you mean '{choices[close[0]]}'?"
     return f"Choose from: {', '.join(choices.values())}." if choices else "There are none."
 
@@ -50,7 +50,7 @@ def well_formed(text: str) -> str:
 def terms(text: str) -> list[str]:
     """A text's words. Unspaced scripts give overlapping pairs of characters."""
     found: list[str] = []
-    for run, word in re.findall(rf"([{UNSPACED}]+)|([^\W_{UNSPACED}]+)", fold(text)):
+    for run, word in re.findall(rf"([{UNSPACED}]+)|([^\W_{UNSPACED}]+)", normalize(text)):
         found += [word] if word else [run[i : i + 2] for i in range(max(len(run) - 1, 1))]
     return found
 

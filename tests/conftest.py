@@ -7,8 +7,8 @@ import redis
 from hypothesis import settings
 
 from bot.llm.client import Models
-from bot.runtime.embedded import embedded_redis
-from bot.runtime.store import open_store
+from bot.storage.embedded import embedded_redis
+from bot.storage.store import open_store
 from bot.worker.driver import open_driver
 from tests.doubles.model import Model
 from tests.support import KEY, Folder

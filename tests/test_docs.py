@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from bot.config import Config
+from bot.project.config import Config
 from tests.support import Folder, role
 
 ROOT = Path(__file__).parents[1]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from adapters.chat.markdown import Dialect
+from adapters.chat.markdown import MessageLimits
 from bot.meeting.values import Person, Place
 
 # What goes out
@@ -21,7 +21,7 @@ class Button:
 
 
 @dataclass(frozen=True)
-class Face:
+class Persona:
     """The name and picture that an agent speaks under. With no picture, its seat picks one."""
 
     name: str
@@ -40,7 +40,7 @@ class Post:
     """The text is Markdown that is harmless already, and fits in one message."""
 
     text: str
-    face: Face | None = None
+    persona: Persona | None = None
     buttons: tuple[Button, ...] = ()
     file: File | None = None
     ping: tuple[str, ...] = ()  # ids from the config, and never from anyone's text
@@ -73,7 +73,7 @@ class Form:
 
 
 @dataclass(frozen=True)
-class Heard:
+class IncomingMessage:
     """A person's new message. Outside a thread, its place is the thread that would open there."""
 
     id: str
@@ -94,7 +94,7 @@ class Attachment:
 
 
 @dataclass(frozen=True)
-class Said:
+class ThreadMessage:
     """A message read back from the platform."""
 
     id: str
@@ -104,7 +104,7 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Sent:
+class OwnMessage:
     """A message of ours. It is a copy of any post that it shares a mark with."""
 
     id: str
@@ -125,11 +125,11 @@ Answers = dict[str, list[str]]  # a form's field -> its text, or the options cho
 # What can go wrong
 
 
-class Trouble(Exception):
+class PlatformError(Exception):
     """A call to the platform failed."""
 
 
-class Later(Trouble):
+class RateLimitError(PlatformError):
     """Rate-limited. Nothing happened."""
 
     def __init__(self, seconds: float) -> None:
@@ -137,31 +137,31 @@ class Later(Trouble):
         self.seconds = seconds
 
 
-class Unclear(Trouble):
+class OutcomeUnknownError(PlatformError):
     """No answer came, or a server error. The call may have taken effect."""
 
 
-class Rejected(Trouble):
+class RejectedError(PlatformError):
     """This call will never be taken, though others may."""
 
 
-class Missing(Rejected):
+class MessageDeletedError(RejectedError):
     """The message was deleted."""
 
 
-class Gone(Trouble):
+class CannotPostError(PlatformError):
     """Nothing can be posted in this place. The message says why, and what would help."""
 
 
-class LockedOut(Gone):
+class TokenRefusedError(CannotPostError):
     """The token is refused, which a process with a new one can mend."""
 
 
 class Platform(Protocol):
-    """Each method makes its calls once, and raises a `Trouble` if they fail."""
+    """Each method makes its calls once, and raises a `PlatformError` if they fail."""
 
     name: str
-    dialect: Dialect
+    dialect: MessageLimits
 
     async def open(self, place: Place, post: Post, key: str) -> tuple[Place, str]:
         """Posts a message for a meeting to be held under. Returns that place, and its id."""
@@ -183,7 +183,7 @@ class Platform(Protocol):
     def marks(self, place: Place, post: Post, key: str) -> frozenset[str]:
         """What the post could be known by, once it has arrived. They are stored, so are short."""
 
-    async def sent(self, place: Place, after: str) -> list[Sent]:
+    async def sent(self, place: Place, after: str) -> list[OwnMessage]:
         """Our messages after the message `after`."""
 
     async def edit(self, place: Place, message: str, post: Post) -> None: ...
@@ -191,15 +191,17 @@ class Platform(Protocol):
     async def delete(self, place: Place, message: str) -> None:
         """Only for a message of ours, which takes no permission beyond that to post it."""
 
-    async def page(self, place: Place, cursor: str | None) -> tuple[list[Said], str | None]:
+    async def page(
+        self, place: Place, cursor: str | None
+    ) -> tuple[list[ThreadMessage], str | None]:
         """Part of a thread, oldest first, and where to go on from if there is more."""
 
-    async def message(self, place: Place, message: str) -> Said: ...
+    async def message(self, place: Place, message: str) -> ThreadMessage: ...
 
     async def download(self, attachment: Attachment) -> bytes: ...
 
 
-class Exchange(Protocol):
+class Interaction(Protocol):
     """A click, slash command or submitted form. The platform wants an answer within 3 s."""
 
     id: str

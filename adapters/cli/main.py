@@ -19,7 +19,7 @@ from adapters.cli.commands import (
     tasks,
     tools,
 )
-from bot.errors import Mistake
+from bot.errors import UserError
 
 app = typer.Typer(
     help="Convene AI experts in a Slack or Discord thread, or here in the terminal.",
@@ -57,8 +57,8 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="greenroom")
-    except Mistake as mistake:
-        print(mistake, file=sys.stderr)
+    except UserError as error:
+        print(error, file=sys.stderr)
         sys.exit(2)
     except OSError as error:
         sys.exit(f"{error.filename or 'The output'} can't be written: {error.strerror}.")

@@ -20,9 +20,9 @@ def log_milestones(state: State, events: list[e.Event]) -> None:
                 logger.warning("A model call will be tried again")
             case e.WriteBegan():
                 logger.info("A write began", tool=state.uses[event.use].call.tool)
-            case e.ToolFinished() if (use := state.uses[event.use]).began:
+            case e.ToolFinished() if (execution := state.uses[event.use]).began:
                 say = logger.info if event.outcome == "ok" else logger.warning
-                say("A write ended", tool=use.call.tool, outcome=event.outcome)
+                say("A write ended", tool=execution.call.tool, outcome=event.outcome)
             case e.Ended(again=False):
                 say = logger.warning if event.reason == "failed" else logger.info
                 say("A meeting ended", reason=event.reason, tokens=state.spend.tokens)

@@ -9,7 +9,7 @@ from redis.exceptions import RedisError
 
 from adapters.cli.logs import set_up_logging
 from bot.project import Project
-from bot.runtime.store import Store, open_store
+from bot.storage.store import Store, open_store
 
 T = TypeVar("T")
 

@@ -11,8 +11,17 @@ from typing import Any
 
 import discord
 
-from adapters.chat.markdown import Dialect, literal
-from adapters.chat.platform import Attachment, Face, Gone, Post, Rejected, Said, Sent, digest
+from adapters.chat.markdown import MessageLimits, literal
+from adapters.chat.platform import (
+    Attachment,
+    CannotPostError,
+    OwnMessage,
+    Persona,
+    Post,
+    RejectedError,
+    ThreadMessage,
+    digest,
+)
 from adapters.discord import components, transport
 from adapters.discord.messages import said
 from adapters.discord.permissions import lacking
@@ -30,7 +39,7 @@ NOBODY = discord.AllowedMentions.none()
 class DiscordApi:
     name = "discord"
     # Of 2,000 characters, the rest is for an agent's name where there is no webhook.
-    dialect = Dialect(chars=1840, blocks=None, tables=False)
+    dialect = MessageLimits(chars=1840, blocks=None, tables=False)
 
     def __init__(self, client: discord.Client) -> None:
         self._client = client
@@ -45,7 +54,7 @@ class DiscordApi:
 
     async def open(self, place: Place, post: Post, key: str) -> tuple[Place, str]:
         if missing := self.lacking(place):
-            raise Gone(missing)
+            raise CannotPostError(missing)
         if not (forum := self._forum(place)):
             message = await self.post(place, post, key)
             return under(place, message), message
@@ -88,19 +97,19 @@ class DiscordApi:
                     auto_archive_duration=4320,
                 )
             except discord.NotFound:
-                raise Gone("The message that called it was deleted.") from None
+                raise CannotPostError("The message that called it was deleted.") from None
             except discord.HTTPException as error:
                 if error.code != transport.HAS_THREAD:
                     raise
 
     async def post(self, place: Place, post: Post, key: str) -> str:
         if self._forum(place):
-            raise Rejected("a forum takes only posts that open a thread")
+            raise RejectedError("a forum takes only posts that open a thread")
         sending = "Send Messages in Threads" if place.thread else "Send Messages"
         with translated("Attach Files" if post.file else sending):
             async with asyncio.timeout(TIMEOUT_SECONDS):
-                face = None if place.direct else post.face
-                message = face and await self._as_agent(place, post.text, face)
+                persona = None if place.direct else post.persona
+                message = persona and await self._as_agent(place, post.text, persona)
                 return message or await self._as_bot(place, post, key)
 
     def marks(self, place: Place, post: Post, key: str) -> frozenset[str]:
@@ -108,18 +117,18 @@ class DiscordApi:
         texts = (post.text.strip(), self._content(place, post).strip())
         return frozenset(map(digest, [*texts, *(button.action for button in post.buttons)]))
 
-    async def sent(self, place: Place, after: str) -> list[Sent]:
-        found = list[Sent]()
+    async def sent(self, place: Place, after: str) -> list[OwnMessage]:
+        found = list[OwnMessage]()
         while messages := await self._after(place, after or "0"):
             found += filter(None, map(self.as_sent, messages))
             after = str(messages[-1].id)
         return found
 
-    def as_sent(self, message: discord.Message) -> Sent | None:
+    def as_sent(self, message: discord.Message) -> OwnMessage | None:
         if not (message.webhook_id or message.author == self._client.user):
             return None
         marks = map(digest, [message.content.strip(), *_actions(message)])
-        return Sent(str(message.id), frozenset(marks))
+        return OwnMessage(str(message.id), frozenset(marks))
 
     async def edit(self, place: Place, message: str, post: Post) -> None:
         # A partial message's edit leaves previews off, where a full message's turns them on.
@@ -143,11 +152,13 @@ class DiscordApi:
                     return await webhook.delete_message(int(message), thread=_thread(place))
             await self._channel(place).get_partial_message(int(message)).delete()
 
-    async def page(self, place: Place, cursor: str | None) -> tuple[list[Said], str | None]:
+    async def page(
+        self, place: Place, cursor: str | None
+    ) -> tuple[list[ThreadMessage], str | None]:
         messages = await self._after(place, cursor or "0")
         return list(map(said, messages)), str(messages[-1].id) if messages else None
 
-    async def message(self, place: Place, message: str) -> Said:
+    async def message(self, place: Place, message: str) -> ThreadMessage:
         with translated(HISTORY):
             if message == place.thread:  # in the channel, unless it is a forum's post
                 with suppress(discord.HTTPException):
@@ -159,7 +170,7 @@ class DiscordApi:
         with translated():
             return await self._client.http.get_from_cdn(attachment.url)
 
-    async def _as_agent(self, place: Place, text: str, face: Face) -> str | None:
+    async def _as_agent(self, place: Place, text: str, persona: Persona) -> str | None:
         """None if the bot has to speak for the agent."""
         channel = int(place.channel)
         for _ in range(2):
@@ -168,8 +179,8 @@ class DiscordApi:
             try:
                 message = await webhook.send(
                     text,
-                    username=username(face),
-                    avatar_url=avatar(face),
+                    username=username(persona),
+                    avatar_url=avatar(persona),
                     thread=_thread(place),
                     allowed_mentions=NOBODY,
                     suppress_embeds=True,
@@ -211,7 +222,7 @@ class DiscordApi:
     def _content(self, place: Place, post: Post) -> str:
         roles, users = self._pinged(place, post)
         pings = [*(f"<@&{role.id}>" for role in roles), *(f"<@{user.id}>" for user in users)]
-        signature = f"**{literal(post.face.name)}**" if post.face else ""
+        signature = f"**{literal(post.persona.name)}**" if post.persona else ""
         return "\n".join(filter(None, [" ".join(pings), signature, post.text]))
 
     async def _after(self, place: Place, after: str) -> list[discord.Message]:

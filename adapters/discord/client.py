@@ -13,14 +13,19 @@ import discord
 import structlog
 from discord import app_commands
 
-from adapters.chat import clicks, mentions, submissions
-from adapters.chat.actions import PREFIX
-from adapters.chat.copies import Copies
-from adapters.chat.desk import Desk
-from adapters.chat.platform import Heard, Platform, Post, Trouble
+from adapters.chat.context import ChatContext
+from adapters.chat.delivery.duplicates import DuplicateRemover
+from adapters.chat.interactions import clicks, mentions, submissions
+from adapters.chat.interactions.action_ids import PREFIX
+from adapters.chat.platform import IncomingMessage, Platform, PlatformError, Post
 from adapters.discord import components, slash
 from adapters.discord.api import NOBODY, DiscordApi, under
-from adapters.discord.exchange import AnsweredElsewhere, DiscordExchange, person, place_of
+from adapters.discord.interaction import (
+    AnsweredElsewhereError,
+    DiscordInteraction,
+    person,
+    place_of,
+)
 from adapters.discord.messages import plain
 from adapters.discord.transport import single_attempts, translated
 from bot.meeting.values import Place
@@ -30,8 +35,8 @@ logger = structlog.get_logger()
 FROM_PEOPLE = (discord.MessageType.default, discord.MessageType.reply)
 
 
-class Client(discord.Client):
-    def __init__(self, desk_for: Callable[[Platform], Desk]) -> None:
+class DiscordClient(discord.Client):
+    def __init__(self, context_for: Callable[[Platform], ChatContext]) -> None:
         super().__init__(
             intents=discord.Intents(
                 guilds=True, guild_messages=True, dm_messages=True, message_content=True
@@ -42,13 +47,13 @@ class Client(discord.Client):
             guild_ready_timeout=0.5,
         )
         self.api = DiscordApi(self)
-        self._desk = desk_for(self.api)
+        self._context = context_for(self.api)
         self._tree = _Tree(self)
-        self._tree.add_command(slash.commands(self._desk))
-        self._tree.add_command(slash.fork(self._desk))
+        self._tree.add_command(slash.commands(self._context))
+        self._tree.add_command(slash.fork(self._context))
 
     async def close(self) -> None:
-        await self._desk.chores.cut_short()
+        await self._context.background.cut_short()
         await super().close()
 
     async def sync_commands(self) -> None:
@@ -60,14 +65,16 @@ class Client(discord.Client):
             try:
                 with translated():
                     name = f"commands:{self.application_id}"
-                    return await self._desk.when_changed(name, digest, self._tree.sync)
+                    return await self._context.when_changed(name, digest, self._tree.sync)
             except Exception as error:
                 logger.warning("Slash commands are not set up yet", why=str(error))
                 await asyncio.sleep(2 ** min(attempt, 12))
 
     async def on_message(self, message: discord.Message) -> None:
         if sent := self.api.as_sent(message):
-            return await Copies(self._desk.store, self.api, await self._place(message)).hear(sent)
+            return await DuplicateRemover(
+                self._context.store, self.api, await self._place(message)
+            ).hear(sent)
         if message.author.bot or message.type not in FROM_PEOPLE:
             return None
         text, times = self._mention(message).subn("", message.content)
@@ -77,7 +84,7 @@ class Client(discord.Client):
             return None
         if mentioned and (missing := self.api.lacking(here)):
             return await self._say(message, here, missing)
-        heard = Heard(
+        heard = IncomingMessage(
             str(message.id),
             under(here, str(message.id)),
             person(message.author),
@@ -87,24 +94,24 @@ class Client(discord.Client):
             has_files=bool(message.attachments),
         )
         await mentions.hear_patiently(
-            self._desk, heard, lambda text: self._say(message, here, text)
+            self._context, heard, lambda text: self._say(message, here, text)
         )
 
     async def on_raw_thread_delete(self, deleted: discord.RawThreadDeleteEvent) -> None:
         place = Place("discord", str(deleted.parent_id), str(deleted.thread_id))
-        await mentions.thread_deleted(self._desk, place)
+        await mentions.thread_deleted(self._context, place)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         data: Any = interaction.data or {}
         action = data.get("custom_id", "")
         if not action.startswith(f"{PREFIX}:"):
             return
-        exchange = DiscordExchange(interaction)
-        with suppress(AnsweredElsewhere):
+        exchange = DiscordInteraction(interaction)
+        with suppress(AnsweredElsewhereError):
             if interaction.type is discord.InteractionType.modal_submit:
-                await submissions.submit(self._desk, exchange, action, components.answers(data))
+                await submissions.submit(self._context, exchange, action, components.answers(data))
             else:
-                await clicks.click(self._desk, exchange, action)
+                await clicks.click(self._context, exchange, action)
 
     async def on_error(self, event: str, /, *_: Any, **__: Any) -> None:
         logger.exception("What Discord sent could not be handled", kind=event)
@@ -127,9 +134,9 @@ class Client(discord.Client):
         key = f"{message.id}:{text}"
         try:
             await self.api.post(place, Post(text), key)
-        except Trouble as trouble:
-            logger.warning("An answer could not be posted", why=str(trouble))
-            with suppress(Trouble), translated():
+        except PlatformError as error:
+            logger.warning("An answer could not be posted", why=str(error))
+            with suppress(PlatformError), translated():
                 direct = Place("discord", str((await message.author.create_dm()).id), direct=True)
                 await self.api.post(direct, Post(text), key)
 
@@ -138,5 +145,5 @@ class _Tree(app_commands.CommandTree[discord.Client]):
     async def on_error(
         self, _: discord.Interaction, error: app_commands.AppCommandError, /
     ) -> None:
-        if not isinstance(error.__cause__, AnsweredElsewhere):
+        if not isinstance(error.__cause__, AnsweredElsewhereError):
             logger.error("A slash command failed", exc_info=error)

@@ -8,13 +8,13 @@ from discord.gateway import DiscordWebSocket
 from discord.http import Route
 from yarl import URL
 
-from adapters.chat.desk import Desk
-from adapters.chat.platform import Platform, Unclear
+from adapters.chat.context import ChatContext
+from adapters.chat.platform import OutcomeUnknownError, Platform
 from adapters.chat.watching import watching
-from adapters.discord.client import Client
+from adapters.discord.client import DiscordClient
 from adapters.discord.transport import translated
-from bot.errors import Mistake
-from bot.settings import Settings
+from bot.errors import UserError
+from bot.project.settings import Settings
 
 NO_CONTENT = (
     "Discord withholds the Message Content intent, so Greenroom can't read replies. Turn on "
@@ -28,12 +28,14 @@ class Discord:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._client: Client | None = None
+        self._client: DiscordClient | None = None
 
     @asynccontextmanager
-    async def connect(self, desk_for: Callable[[Platform], Desk]) -> AsyncIterator[Platform]:
+    async def connect(
+        self, context_for: Callable[[Platform], ChatContext]
+    ) -> AsyncIterator[Platform]:
         """discord.py reconnects by itself. If it gives up, the body is cancelled."""
-        async with Client(desk_for) as client:
+        async with DiscordClient(context_for) as client:
             self._client = client
             await log_in(client, self._settings)
             async with watching(_listen(client), client.sync_commands()):
@@ -54,18 +56,18 @@ async def log_in(client: discord.Client, settings: Settings) -> None:
             # discord.py never asks where the gateway is.
             gateway = await client.http.request(Route("GET", "/gateway"))
     except discord.LoginFailure:
-        raise Mistake(
+        raise UserError(
             "Discord refuses DISCORD_TOKEN. Reset the token on the application's 'Bot' page, "
             "and copy the new one."
         ) from None
     DiscordWebSocket.DEFAULT_GATEWAY = URL(gateway["url"])
 
 
-async def _listen(client: Client) -> None:
+async def _listen(client: DiscordClient) -> None:
     try:
         await client.connect()
     except discord.PrivilegedIntentsRequired:
-        raise Mistake(NO_CONTENT) from None
+        raise UserError(NO_CONTENT) from None
     except (discord.ConnectionClosed, discord.GatewayNotFound) as error:
-        raise Unclear(str(error)) from None
-    raise Unclear("Discord closed the connection")
+        raise OutcomeUnknownError(str(error)) from None
+    raise OutcomeUnknownError("Discord closed the connection")

@@ -8,8 +8,8 @@ from adapters.discord.connection import NO_CONTENT, log_in
 from adapters.discord.permissions import INVITE, OPTIONAL, PERMISSIONS
 from adapters.discord.transport import translated
 from adapters.findings import Check, Finding
-from bot.errors import Mistake
-from bot.settings import Settings
+from bot.errors import UserError
+from bot.project.settings import Settings
 
 SILENT = "Check that this machine can reach Discord, and DISCORD_API_URL if it is set."
 
@@ -52,7 +52,7 @@ async def _findings(settings: Settings, channels: Sequence[str]) -> AsyncIterato
 def _intent(flags: discord.ApplicationFlags) -> Finding:
     if flags.gateway_message_content or flags.gateway_message_content_limited:
         return Finding("Discord intents", "ok", "Message Content is on.")
-    return Finding.of("Discord intents", Mistake(NO_CONTENT))
+    return Finding.of("Discord intents", UserError(NO_CONTENT))
 
 
 def _in_server(name: str, granted: discord.Permissions) -> Finding:

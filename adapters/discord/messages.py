@@ -2,16 +2,16 @@
 
 import discord
 
-from adapters.chat.platform import Attachment, Said
+from adapters.chat.platform import Attachment, ThreadMessage
 
 
-def said(message: discord.Message) -> Said:
+def said(message: discord.Message) -> ThreadMessage:
     if message.type is discord.MessageType.thread_starter_message and message.reference:
         starter = message.reference.resolved
         message = starter if isinstance(starter, discord.Message) else message
     embeds = message.embeds if message.author.bot else []  # where alerts keep their text
     parts = [part for e in embeds for part in (e.title, e.description, *_fields(e)) if part]
-    return Said(
+    return ThreadMessage(
         str(message.id),
         message.author.display_name,
         "\n".join([plain(message, message.content), *parts]).strip(),

@@ -5,32 +5,32 @@ from contextlib import suppress
 
 from discord import Interaction, Message, app_commands
 
-from adapters.chat import clicks
-from adapters.chat.desk import Desk
-from adapters.chat.forms import usable_spaces
-from adapters.chat.verbs import VERBS
-from adapters.discord.exchange import DiscordExchange
-from bot.errors import Mistake
-from bot.text import fold
+from adapters.chat.commands.table import COMMANDS
+from adapters.chat.context import ChatContext
+from adapters.chat.interactions import clicks
+from adapters.chat.render.forms import usable_spaces
+from adapters.discord.interaction import DiscordInteraction
+from bot.errors import UserError
+from bot.text import normalize
 
 Choices = list[app_commands.Choice[str]]
 
 
-def commands(desk: Desk) -> app_commands.Group:
+def commands(context: ChatContext) -> app_commands.Group:
     group = app_commands.Group(name="greenroom", description="Convene AI experts")
 
     async def spaces(interaction: Interaction, typed: str) -> Choices:
-        usable = usable_spaces(desk.project, DiscordExchange(interaction).place)
+        usable = usable_spaces(context.project, DiscordInteraction(interaction).place)
         return _choices((space.name for space in usable), typed)
 
     async def roles(interaction: Interaction, typed: str) -> Choices:
         """Completes the last of a list of names."""
         *before, last = (name.strip() for name in typed.split(","))
-        name = interaction.namespace.space or await desk.usual_space(
-            DiscordExchange(interaction).place
+        name = interaction.namespace.space or await context.usual_space(
+            DiscordInteraction(interaction).place
         )
-        with suppress(Mistake):
-            left = (role for role in desk.project.space(name)[0].cast if role not in before)
+        with suppress(UserError):
+            left = (role for role in context.project.space(name)[0].cast if role not in before)
             return _choices(left, last, "".join(f"{each}, " for each in before))
         return []
 
@@ -43,13 +43,13 @@ def commands(desk: Desk) -> app_commands.Group:
         interaction: Interaction, space: str = "", topic: str = "", roles: str = ""
     ) -> None:
         cast = tuple(filter(None, map(str.strip, roles.split(","))))
-        await clicks.open_form(desk, DiscordExchange(interaction), space, topic, cast)
+        await clicks.open_form(context, DiscordInteraction(interaction), space, topic, cast)
 
-    @group.command(description=VERBS["use"].summary)
+    @group.command(description=COMMANDS["use"].summary)
     @app_commands.describe(space="The kind of meeting")
     @app_commands.autocomplete(space=spaces)
-    async def use(interaction: Interaction, space: str) -> None:
-        await clicks.slash(desk, DiscordExchange(interaction), f"use {space}")
+    async def execution(interaction: Interaction, space: str) -> None:
+        await clicks.slash(context, DiscordInteraction(interaction), f"use {space}")
 
     async def plain(interaction: Interaction) -> None:
         await run(interaction, "")
@@ -59,9 +59,11 @@ def commands(desk: Desk) -> app_commands.Group:
 
     async def run(interaction: Interaction, text: str) -> None:
         assert interaction.command
-        await clicks.slash(desk, DiscordExchange(interaction), f"{interaction.command.name} {text}")
+        await clicks.slash(
+            context, DiscordInteraction(interaction), f"{interaction.command.name} {text}"
+        )
 
-    for name, verb in VERBS.items():
+    for name, verb in COMMANDS.items():
         if group.get_command(name):
             continue
         declare = group.command(name=name, description=verb.summary)
@@ -72,13 +74,13 @@ def commands(desk: Desk) -> app_commands.Group:
     return group
 
 
-def fork(desk: Desk) -> app_commands.ContextMenu:
+def fork(context: ChatContext) -> app_commands.ContextMenu:
     async def chosen(interaction: Interaction, message: Message) -> None:
-        await clicks.fork_from(desk, DiscordExchange(interaction), str(message.id))
+        await clicks.fork_from(context, DiscordInteraction(interaction), str(message.id))
 
     return app_commands.ContextMenu(name="Fork from here", callback=chosen)
 
 
 def _choices(names: Iterable[str], typed: str, prefix: str = "") -> Choices:
-    found = [prefix + name for name in names if fold(typed) in fold(name)]
+    found = [prefix + name for name in names if normalize(typed) in normalize(name)]
     return [app_commands.Choice(name=each, value=each) for each in found if len(each) <= 100][:25]

@@ -9,7 +9,15 @@ import aiohttp
 import discord
 from yarl import URL
 
-from adapters.chat.platform import Gone, Later, LockedOut, Missing, Rejected, Trouble, Unclear
+from adapters.chat.platform import (
+    CannotPostError,
+    MessageDeletedError,
+    OutcomeUnknownError,
+    PlatformError,
+    RateLimitError,
+    RejectedError,
+    TokenRefusedError,
+)
 
 UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, UNKNOWN_WEBHOOK = 10003, 10008, 10015
 ALREADY_ANSWERED, UNKNOWN_INTERACTION = 40060, 10062
@@ -38,8 +46,8 @@ def single_attempts() -> aiohttp.TraceConfig:
         if is_ours(call.method, call.url) and (response.status == 429 or response.status >= 500):
             response.close()
             if response.status == 429:
-                raise Later(float(response.headers.get("Retry-After", 1)))
-            raise Unclear(f"Discord answered {response.status}")
+                raise RateLimitError(float(response.headers.get("Retry-After", 1)))
+            raise OutcomeUnknownError(f"Discord answered {response.status}")
 
     async def broken(_: Any, __: Any, call: aiohttp.TraceRequestExceptionParams) -> None:
         if is_ours(call.method, call.url) and isinstance(call.exception, OSError):
@@ -62,24 +70,24 @@ def translated(permission: str = "") -> Iterator[None]:
         raise _unreachable(error) from None
 
 
-def _trouble(error: discord.HTTPException, permission: str) -> Trouble:
+def _trouble(error: discord.HTTPException, permission: str) -> PlatformError:
     if error.status == 429:
-        return Later(float(error.response.headers.get("Retry-After", 1)))
+        return RateLimitError(float(error.response.headers.get("Retry-After", 1)))
     if error.status >= 500:
-        return Unclear(f"Discord answered {error.status}")
+        return OutcomeUnknownError(f"Discord answered {error.status}")
     if error.status == 401:
-        return LockedOut("Discord no longer accepts DISCORD_TOKEN.")
+        return TokenRefusedError("Discord no longer accepts DISCORD_TOKEN.")
     if error.code == UNKNOWN_MESSAGE:
-        return Missing("the message was deleted")
+        return MessageDeletedError("the message was deleted")
     if error.code in GONE:
-        return Gone(GONE[error.code])
+        return CannotPostError(GONE[error.code])
     if error.code == NO_PERMISSION and permission.startswith(("Send", "Create")):
-        return Gone(f"Greenroom lacks the permission {permission}.")
+        return CannotPostError(f"Greenroom lacks the permission {permission}.")
     if error.code == NO_PERMISSION and permission:
-        return Rejected(f"Greenroom lacks the permission {permission}")
-    return Rejected(error.text)
+        return RejectedError(f"Greenroom lacks the permission {permission}")
+    return RejectedError(error.text)
 
 
-def _unreachable(error: BaseException) -> Unclear:
+def _unreachable(error: BaseException) -> OutcomeUnknownError:
     """The error's own text may hold a webhook's address, which is a secret."""
-    return Unclear(f"Discord can't be reached ({type(error).__name__})")
+    return OutcomeUnknownError(f"Discord can't be reached ({type(error).__name__})")

@@ -7,7 +7,7 @@ from collections import defaultdict
 
 import discord
 
-from adapters.chat.platform import Face
+from adapters.chat.platform import Persona
 
 NAME = "Greenroom"
 ASK_AGAIN_SECONDS = 60
@@ -58,10 +58,10 @@ class Webhooks:
         return min(ours, key=lambda hook: hook.id, default=None)
 
 
-def username(face: Face) -> str:
+def username(persona: Persona) -> str:
     """Discord refuses a name that holds "discord" or "clyde"."""
-    return re.sub(r"(?i)(dis)(cord)|(cly)(de)", r"\1\3·\2\4", face.name)[:80]
+    return re.sub(r"(?i)(dis)(cord)|(cly)(de)", r"\1\3·\2\4", persona.name)[:80]
 
 
-def avatar(face: Face) -> str:
-    return face.picture or AVATAR.format(face.seat % 6)
+def avatar(persona: Persona) -> str:
+    return persona.picture or AVATAR.format(persona.seat % 6)

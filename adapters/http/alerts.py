@@ -10,11 +10,11 @@ from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from redis.exceptions import RedisError
 
-from bot.errors import Mistake
+from bot.app.alerts import Labelled, receive
+from bot.errors import UserError
 from bot.meeting.values import Alert
 from bot.project import Project
-from bot.runtime.alerts import Labelled, receive
-from bot.runtime.store import Store
+from bot.storage.store import Store
 from bot.text import clip, shorten
 
 PATH = "/alerts"
@@ -63,7 +63,7 @@ def check_settings(project: Project) -> None:
     settings = project.settings
     listens = settings.greenroom_http_port and settings.greenroom_webhook_token
     if project.config.alerts.routes and not listens:
-        raise Mistake("To take alerts, set GREENROOM_HTTP_PORT and GREENROOM_WEBHOOK_TOKEN.")
+        raise UserError("To take alerts, set GREENROOM_HTTP_PORT and GREENROOM_WEBHOOK_TOKEN.")
 
 
 def route(project: Project, store: Store) -> web.RouteDef:

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from aiohttp import web
 from redis.exceptions import RedisError
 
-from bot.runtime.race import unless
-from bot.runtime.store import Store
+from bot.cancellation import unless
+from bot.storage.store import Store
 
 T = TypeVar("T")
 

@@ -16,15 +16,15 @@ from prometheus_client import (
 )
 
 from adapters.http.health import Sockets, in_time
-from bot import keys
 from bot.meeting import events as e
 from bot.meeting.forks import news
 from bot.meeting.state import State
 from bot.meeting.values import Outcome, Reason
-from bot.runtime.ledger import DEPLOYMENT, Period, charged, sheet
-from bot.runtime.log import STEPS
-from bot.runtime.queues import UNATTENDED
-from bot.runtime.store import Store
+from bot.storage import keys
+from bot.storage.ledger import DEPLOYMENT, Period, charged, sheet
+from bot.storage.log import STEPS
+from bot.storage.store import Store
+from bot.worker.queues import UNATTENDED
 
 PLATFORMS = ("slack", "discord")
 

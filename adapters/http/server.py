@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 
-from bot.errors import Mistake
+from bot.errors import UserError
 
 BODY_BYTES = 1_000_000
 
@@ -20,7 +20,7 @@ async def listening(port: int, routes: list[web.RouteDef]) -> AsyncIterator[None
         try:
             await web.TCPSite(runner, port=port).start()
         except OSError as error:
-            raise Mistake(f"GREENROOM_HTTP_PORT can't be used: {error.strerror}.") from None
+            raise UserError(f"GREENROOM_HTTP_PORT can't be used: {error.strerror}.") from None
         yield
     finally:
         await runner.cleanup()

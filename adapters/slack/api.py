@@ -13,20 +13,20 @@ import aiohttp
 from slack_sdk.errors import SlackApiError, SlackRequestError
 from slack_sdk.web.async_client import AsyncWebClient
 
-from adapters.chat.markdown import Dialect
+from adapters.chat.markdown import MessageLimits
 from adapters.chat.platform import (
     Attachment,
+    CannotPostError,
     File,
-    Gone,
-    Later,
-    LockedOut,
-    Missing,
+    MessageDeletedError,
+    OutcomeUnknownError,
+    OwnMessage,
+    PlatformError,
     Post,
-    Rejected,
-    Said,
-    Sent,
-    Trouble,
-    Unclear,
+    RateLimitError,
+    RejectedError,
+    ThreadMessage,
+    TokenRefusedError,
     digest,
     order,
 )
@@ -59,32 +59,32 @@ def translated() -> Iterator[None]:
     except SlackApiError as error:
         raise _trouble(error.response) from None
     except (aiohttp.ClientError, SlackRequestError, OSError) as error:
-        raise Unclear(f"Slack can't be reached ({type(error).__name__})") from None
+        raise OutcomeUnknownError(f"Slack can't be reached ({type(error).__name__})") from None
 
 
-def _trouble(response: Any) -> Trouble:
+def _trouble(response: Any) -> PlatformError:
     status = getattr(response, "status_code", 500)
     data = response.data if isinstance(getattr(response, "data", None), dict) else {}
     code = data.get("error", "")
     if status == 429 or code in ("ratelimited", "rate_limited"):
-        return Later(float(response.headers.get("Retry-After", 1)))
+        return RateLimitError(float(response.headers.get("Retry-After", 1)))
     if status >= 500 or code in PASSING or not code:
-        return Unclear(f"Slack answered {code or status}")
+        return OutcomeUnknownError(f"Slack answered {code or status}")
     if code in LOCKED_OUT:
-        return LockedOut(UNINSTALLED)
+        return TokenRefusedError(UNINSTALLED)
     if code == "message_not_found":
-        return Missing(code)
+        return MessageDeletedError(code)
     if code in GONE or code.startswith("restricted_action"):
-        return Gone(GONE.get(code, f"Slack does not let Greenroom post here ({code})."))
+        return CannotPostError(GONE.get(code, f"Slack does not let Greenroom post here ({code})."))
     if code == "missing_scope":
-        return Rejected(f"the Slack app lacks the scope {data.get('needed')}")
-    return Rejected(code)
+        return RejectedError(f"the Slack app lacks the scope {data.get('needed')}")
+    return RejectedError(code)
 
 
 class SlackApi:
     name = "slack"
     # A `markdown` block holds 12,000 characters, and expands into blocks of which 50 fit.
-    dialect = Dialect(chars=10_000, blocks=40, tables=True)
+    dialect = MessageLimits(chars=10_000, blocks=40, tables=True)
 
     def __init__(self, token: str, base_url: str, session: aiohttp.ClientSession) -> None:
         # The SDK's own retries would post again after a dropped connection, without looking.
@@ -131,21 +131,21 @@ class SlackApi:
                 unfurl_links=False,
                 unfurl_media=False,
                 **blocks.content(post),
-                **blocks.face(post.face),
+                **blocks.persona(post.persona),
             )
         if place.thread and not answer["message"].get("thread_ts"):
             # Slack takes a reply to a deleted thread, and puts it in the channel.
-            with suppress(Trouble):
+            with suppress(PlatformError):
                 await self.delete(place, answer["ts"])
-            raise Gone(DELETED)
+            raise CannotPostError(DELETED)
         return str(answer["ts"])
 
     def marks(self, place: Place, post: Post, key: str) -> frozenset[str]:
         """The key in its metadata or file's name or, should Slack drop that, its text."""
         return frozenset([key] if post.file else [key, digest(blocks.content(post)["text"])])
 
-    async def sent(self, place: Place, after: str) -> list[Sent]:
-        cursor, found = None, list[Sent]()
+    async def sent(self, place: Place, after: str) -> list[OwnMessage]:
+        cursor, found = None, list[OwnMessage]()
         while True:
             messages, cursor = await self._history(place, cursor, oldest=after or None)
             # A thread's first message comes whatever was asked for.
@@ -161,34 +161,38 @@ class SlackApi:
         with translated():
             await self.client.chat_delete(channel=place.channel, ts=message)
 
-    async def page(self, place: Place, cursor: str | None) -> tuple[list[Said], str | None]:
+    async def page(
+        self, place: Place, cursor: str | None
+    ) -> tuple[list[ThreadMessage], str | None]:
         messages, cursor = await self._history(place, cursor)
         return [await self._said(message) for message in messages], cursor
 
-    async def message(self, place: Place, message: str) -> Said:
+    async def message(self, place: Place, message: str) -> ThreadMessage:
         found, _ = await self._history(place, None, oldest=message, latest=message, inclusive=True)
         for each in found:
             if each["ts"] == message:
                 return await self._said(each)
-        raise Rejected("the message was deleted")
+        raise RejectedError("the message was deleted")
 
     async def download(self, attachment: Attachment) -> bytes:
         if not attachment.url:
-            raise Rejected("it is not stored in Slack")
+            raise RejectedError("it is not stored in Slack")
         headers = {"Authorization": f"Bearer {self.client.token}"}
         with translated():
             async with self.session.get(attachment.url, headers=headers) as response:
                 # Without the scope, Slack answers with its sign-in page.
                 sign_in = response.content_type == "text/html" != attachment.media_type
                 if response.status >= 500:
-                    raise Unclear(f"Slack answered {response.status}")
+                    raise OutcomeUnknownError(f"Slack answered {response.status}")
                 if sign_in or not response.ok:
-                    raise Rejected("Slack did not hand it over; the app needs the scope files:read")
+                    raise RejectedError(
+                        "Slack did not hand it over; the app needs the scope files:read"
+                    )
                 return await response.read()
 
     async def person(self, user: str) -> Person:
         if user not in self._names:
-            with suppress(Trouble), translated():
+            with suppress(PlatformError), translated():
                 async with asyncio.timeout(NAME_SECONDS):
                     found = (await self.client.users_info(user=user))["user"]
                 shown = found.get("profile", {}).get("display_name")
@@ -226,11 +230,11 @@ class SlackApi:
                 content=file.content,
             )
         for _ in range(SHARE_SECONDS):
-            with suppress(Later, Unclear):
+            with suppress(RateLimitError, OutcomeUnknownError):
                 if shared := [each for each in await self.sent(place, "") if key in each.marks]:
                     return shared[0].id
             await asyncio.sleep(1)
-        raise Rejected("Slack took the file, and did not share it")
+        raise RejectedError("Slack took the file, and did not share it")
 
     async def _history(
         self, place: Place, cursor: str | None, **bounds: Any
@@ -247,7 +251,7 @@ class SlackApi:
         more = (answer.get("response_metadata") or {}).get("next_cursor")
         return list(answer["messages"]), more or None
 
-    async def _said(self, message: Json) -> Said:
+    async def _said(self, message: Json) -> ThreadMessage:
         from_app = "bot_id" in message
         author = message.get("username") or message.get("bot_profile", {}).get("name")
         if not author and "user" in message:
@@ -256,7 +260,7 @@ class SlackApi:
         # An app's `text` is often only a summary of its blocks, as with alerts.
         parts: object = [message.get("blocks"), attached] if from_app else forwarded(message)
         text = "\n".join(dict.fromkeys([message.get("text", ""), *_texts_in(parts)]))
-        return Said(
+        return ThreadMessage(
             message["ts"],
             author or "An app",
             await self.plain(text),
@@ -264,14 +268,14 @@ class SlackApi:
         )
 
 
-def as_sent(message: Json) -> Sent:
+def as_sent(message: Json) -> OwnMessage:
     """A message that can't be ours has no marks."""
     marks = [file.get("name", "").partition("-")[0] for file in message.get("files", [])]
     if key := message.get("metadata", {}).get("event_payload", {}).get("key"):
         marks.append(str(key))
     elif "bot_id" in message:
         marks.append(digest(message.get("text", "")))
-    return Sent(message["ts"], frozenset(marks))
+    return OwnMessage(message["ts"], frozenset(marks))
 
 
 def forwarded(message: Json) -> list[Json]:

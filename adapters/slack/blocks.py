@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from adapters.chat.markdown import inert
-from adapters.chat.platform import Answers, Button, Face, Field, Form, Post
+from adapters.chat.platform import Answers, Button, Field, Form, Persona, Post
 from bot.meeting.values import Place
 from bot.text import shorten
 
@@ -34,12 +34,12 @@ def escaped(text: str) -> str:
     return html.escape(inert(text), quote=False)
 
 
-def face(face: Face | None) -> Json:
-    if not face:
+def persona(persona: Persona | None) -> Json:
+    if not persona:
         return {}
-    if face.picture:
-        return {"username": face.name, "icon_url": face.picture}
-    return {"username": face.name, "icon_emoji": f":{ICONS[face.seat % len(ICONS)]}:"}
+    if persona.picture:
+        return {"username": persona.name, "icon_url": persona.picture}
+    return {"username": persona.name, "icon_emoji": f":{ICONS[persona.seat % len(ICONS)]}:"}
 
 
 def view(form: Form, place: Place, response_url: str | None) -> Json:

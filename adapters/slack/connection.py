@@ -16,14 +16,14 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from adapters.chat.desk import Desk
-from adapters.chat.platform import Gone, Platform, Rejected, Unclear
+from adapters.chat.context import ChatContext
+from adapters.chat.platform import CannotPostError, OutcomeUnknownError, Platform, RejectedError
 from adapters.chat.watching import watching
 from adapters.slack.api import TIMEOUT_SECONDS, SlackApi, translated
 from adapters.slack.listeners import Listeners
 from adapters.slack.manifest import SCOPES
-from bot.errors import Mistake
-from bot.settings import Settings
+from bot.errors import UserError
+from bot.project.settings import Settings
 
 logger = structlog.get_logger()
 
@@ -36,9 +36,9 @@ class Slack:
     def __init__(self, settings: Settings) -> None:
         over_http = settings.slack_signing_secret and settings.greenroom_http_port
         if not settings.slack_bot_token:
-            raise Mistake("Set SLACK_BOT_TOKEN, from the Slack app's 'OAuth & Permissions' page.")
+            raise UserError("Set SLACK_BOT_TOKEN, from the Slack app's 'OAuth & Permissions' page.")
         if not (settings.slack_app_token or over_http):
-            raise Mistake(
+            raise UserError(
                 "Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET and "
                 "GREENROOM_HTTP_PORT for HTTP."
             )
@@ -47,7 +47,9 @@ class Slack:
         self._socket: SocketModeClient | None = None
 
     @asynccontextmanager
-    async def connect(self, desk_for: Callable[[Platform], Desk]) -> AsyncIterator[Platform]:
+    async def connect(
+        self, context_for: Callable[[Platform], ChatContext]
+    ) -> AsyncIterator[Platform]:
         settings = self._settings
         async with AsyncExitStack() as stack:
             session = await stack.enter_async_context(open_session())
@@ -67,9 +69,9 @@ class Slack:
                 ignoring_self_events_enabled=False,
                 logger=logging.getLogger("slack_bolt"),
             )
-            desk = desk_for(api)
-            stack.push_async_callback(desk.chores.cut_short)
-            Listeners(api, desk, identity.bot_user_id or "").register(app)
+            context = context_for(api)
+            stack.push_async_callback(context.background.cut_short)
+            Listeners(api, context, identity.bot_user_id or "").register(app)
             if settings.slack_app_token:
                 socket = AsyncSocketModeHandler(app, settings.slack_app_token)
                 stack.push_async_callback(socket.client.close)
@@ -106,8 +108,8 @@ async def identify(api: SlackApi) -> AsyncSlackResponse:
     try:
         with translated():
             return await api.client.auth_test()
-    except (Gone, Rejected):
-        raise Mistake(
+    except (CannotPostError, RejectedError):
+        raise UserError(
             "Slack refuses SLACK_BOT_TOKEN. Copy the token that starts with xoxb- from the "
             "app's 'OAuth & Permissions' page."
         ) from None
@@ -124,8 +126,8 @@ async def socket_address(api: SlackApi, token: str) -> str:
     try:
         with translated():
             return str((await api.client.apps_connections_open(app_token=token))["url"])
-    except (Gone, Rejected):
-        raise Mistake(
+    except (CannotPostError, RejectedError):
+        raise UserError(
             "Slack refuses SLACK_APP_TOKEN. On the app's 'Basic Information' page, make an "
             "app-level token with the scope connections:write."
         ) from None
@@ -149,4 +151,4 @@ async def _connected(client: SocketModeClient) -> None:
         while time.monotonic() - heard < DEAF_SECONDS:
             await asyncio.sleep(1)
             heard = time.monotonic() if await client.is_connected() else heard
-    raise Unclear("Slack's socket stays closed")
+    raise OutcomeUnknownError("Slack's socket stays closed")

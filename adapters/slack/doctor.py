@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 
-from adapters.chat.platform import Gone, Rejected, Trouble
+from adapters.chat.platform import CannotPostError, PlatformError, RejectedError
 from adapters.findings import Check, Finding
 from adapters.slack.api import SlackApi, translated
 from adapters.slack.connection import Slack, identify, lacking_scopes, open_session, socket_address
 from adapters.slack.manifest import SCOPES
-from bot.settings import Settings
+from bot.project.settings import Settings
 
 BOT, APP = "Slack bot token", "Slack app token"
 SILENT = "Check that this machine can reach Slack, and SLACK_API_URL if it is set."
@@ -58,12 +58,12 @@ async def _channel(api: SlackApi, channel: str) -> Finding:
     try:
         with translated():
             await api.client.conversations_history(channel=channel, limit=1)
-    except Gone:
+    except CannotPostError:
         fix = "Type /invite @Greenroom there, or correct the id in greenroom.yaml."
         return Finding(check, "failed", "Greenroom is not in it, or it does not exist.", fix)
-    except Rejected as why:
+    except RejectedError as why:
         return Finding(check, "failed", f"It can't be read: {why}.", REINSTALL)
-    except Trouble as why:
+    except PlatformError as why:
         return Finding(check, "warning", f"It could not be checked: {why}.", "Try again later.")
     return Finding(check, "ok", "Greenroom is in it.")
 

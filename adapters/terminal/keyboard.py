@@ -12,19 +12,19 @@ from contextlib import contextmanager
 
 from rich.console import Console
 
-from adapters.chat.write_cards import exact_arguments
+from adapters.chat.render.write_cards import exact_arguments
 from adapters.terminal import render
 from adapters.terminal.render import plain
 from bot.meeting import commands as c
-from bot.meeting.state import Breach, State, Use
-from bot.meeting.task_cards import seat_line
+from bot.meeting.state import Breach, State, ToolExecution
 from bot.meeting.values import TERMINAL, Person, Policy
+from bot.meeting.waits.task_card import seat_line
 from bot.tools.tool import exact
 
 NOBODY = Person(f"{TERMINAL}:nobody", "Greenroom, as nobody is at the keyboard")
 
 
-def whoever_runs_this() -> Person:
+def current_user() -> Person:
     try:
         name = getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
@@ -38,7 +38,7 @@ class Keyboard:
         self.replies: asyncio.Queue[str] = asyncio.Queue()
         self._console = console
         self._hide = hide
-        self._person = whoever_runs_this()
+        self._person = current_user()
         self._answer: asyncio.Future[str | None] | None = None
 
     @contextmanager
@@ -51,35 +51,47 @@ class Keyboard:
         finally:
             self._leave()
 
-    async def vote(self, state: State, use: Use, policy: Policy) -> c.Command:
+    async def vote(self, state: State, execution: ToolExecution, policy: Policy) -> c.Command:
         if not self.present:
-            return c.Deny(use.id, c.Standing(NOBODY, policy))
-        show, standing = self._console.print, c.Standing(self._person, policy)
+            return c.Deny(execution.id, c.Responder(NOBODY, policy))
+        show, standing = self._console.print, c.Responder(self._person, policy)
         show(
-            plain(f"{state.caller(use)} asks to run {use.call.tool}, which writes.", "bold yellow")
+            plain(
+                f"{state.caller(execution)} asks to run {execution.call.tool}, which writes.",
+                "bold yellow",
+            )
         )
-        show(plain(f"Reason: {use.reason or 'none given'}\n{exact_arguments(use)}"), soft_wrap=True)
+        show(
+            plain(f"Reason: {execution.reason or 'none given'}\n{exact_arguments(execution)}"),
+            soft_wrap=True,
+        )
         choices = {"y": "yes", "n": "no", "r": "reason", "e": "edit", "": "no"}
         match await self._choose("Approve? [y]es, [N]o, no with a [r]eason, or [e]dit:", choices):
             case "yes":
-                return c.Approve(use.id, standing)
+                return c.Approve(execution.id, standing)
             case "edit":
-                typed = await self._ask("Arguments, as JSON on one line:") or use.call.arguments
-                return c.EditWrite(use.id, standing, exact(typed, json.loads(use.call.schema)))
+                typed = (
+                    await self._ask("Arguments, as JSON on one line:") or execution.call.arguments
+                )
+                return c.EditWrite(
+                    execution.id, standing, exact(typed, json.loads(execution.call.schema))
+                )
             case "reason":
-                return c.Deny(use.id, standing, await self._ask("Reason:") or "")
-        return c.Deny(use.id, standing)
+                return c.Deny(execution.id, standing, await self._ask("Reason:") or "")
+        return c.Deny(execution.id, standing)
 
-    async def look_into(self, use: Use, policy: Policy) -> c.Command | None:
+    async def look_into(self, execution: ToolExecution, policy: Policy) -> c.Command | None:
         """None leaves the outcome unknown."""
-        standing = c.Standing(self._person, policy)
-        question = f"Did {use.call.tool} work? [y]es, [n]o, run it [a]gain, or [S]kip:"
+        standing = c.Responder(self._person, policy)
+        question = f"Did {execution.call.tool} work? [y]es, [n]o, run it [a]gain, or [S]kip:"
         answer = await self._choose(
             question, {"y": "yes", "n": "no", "a": "again", "s": "skip", "": "skip"}
         )
         if answer == "again":
-            return c.RunAgain(use.id, standing)
-        return c.Confirm(use.id, standing, answer == "yes") if answer in ("yes", "no") else None
+            return c.RunAgain(execution.id, standing)
+        return (
+            c.Confirm(execution.id, standing, answer == "yes") if answer in ("yes", "no") else None
+        )
 
     async def judge(self, state: State) -> c.Judge:
         number, review = len(state.reviews) - 1, state.reviews[-1]

@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.markdown import Markdown
 from rich.text import Text
 
-from bot.meeting.messages import CUT, Message, evidence_line
+from bot.meeting.messages import CUT, TranscriptMessage, evidence_line
 from bot.meeting.state import State
 
 COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
@@ -43,7 +43,7 @@ def turn(state: State, speaker: str, text: str, note: str = "") -> RenderableTyp
     )
 
 
-def message(state: State, said: Message) -> RenderableType:
+def message(state: State, said: TranscriptMessage) -> RenderableType:
     if said.type == "tool_call":
         return plain(f"⚙ {said.sender}: {said.content}\n", "dim")
     if said.type == "system":

@@ -7,19 +7,19 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from adapters.terminal.keyboard import Keyboard, whoever_runs_this
+from adapters.terminal.keyboard import Keyboard, current_user
 from adapters.terminal.render import plain
 from adapters.terminal.views import View
-from bot.errors import Mistake, Refused
+from bot.cancellation import unless
+from bot.errors import RefusedError, UserError
 from bot.meeting import commands as c
-from bot.meeting.state import State, Use
+from bot.meeting.state import State, ToolExecution
 from bot.meeting.timers import deadline
 from bot.meeting.values import Policy
-from bot.runtime.freezing import policy_now
-from bot.runtime.lease import under_lease
-from bot.runtime.log import STEPS, Log
-from bot.runtime.race import unless
-from bot.runtime.variables import assign_in
+from bot.storage.freeze import policy_now
+from bot.storage.lease import under_lease
+from bot.storage.log import STEPS, Log
+from bot.storage.variables import assign_in
 from bot.worker.driver import Driver
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -58,7 +58,7 @@ class Session:
         while held is None:  # after Ctrl-Z or a laptop's sleep, the lease has to be taken again
             held = await under_lease(store, STEPS, self.log.id, self._hold, store.lease_seconds + 1)
         if not held:
-            raise Mistake(
+            raise UserError(
                 f"Another process drives this meeting. See 'greenroom show {self.log.id}'."
             )
         with suppress(BrokenPipeError):
@@ -86,28 +86,30 @@ class Session:
                     return
                 command = await unless(self._overtaken(log.state), self._ask(keyboard, log.state))
                 await log.submit(command or c.Tick())
-            except Mistake as mistake:
-                self.view.console.print(plain(str(mistake), "yellow"))
+            except UserError as error:
+                self.view.console.print(plain(str(error), "yellow"))
 
     async def _looked_into(self, keyboard: Keyboard) -> bool:
         """Asks once about each write whose outcome is unknown."""
-        for use in self.log.state.uses[self.log.state.inherited_uses :]:
-            if use.is_unknown and use.id not in self._asked:
-                self._asked.add(use.id)
-                asking = keyboard.look_into(use, await self._policy(use))
+        for execution in self.log.state.uses[self.log.state.inherited_uses :]:
+            if execution.is_unknown and execution.id not in self._asked:
+                self._asked.add(execution.id)
+                asking = keyboard.look_into(execution, await self._policy(execution))
                 if command := await unless(self.interruption.came.wait(), asking):
                     return bool(await self.log.submit(command))
         return False
 
-    async def _policy(self, use: Use) -> Policy:
-        return await policy_now(self.driver.project, self.driver.store, self.log.state, use.id)
+    async def _policy(self, execution: ToolExecution) -> Policy:
+        return await policy_now(
+            self.driver.project, self.driver.store, self.log.state, execution.id
+        )
 
     async def _ask(self, keyboard: Keyboard, state: State) -> c.Command | None:
         if state.phase == "ruling":
             return await keyboard.rule_on(state, state.asks[0])
-        for use in state.uses:
-            if use.awaits_approval and not state.paused:
-                return await keyboard.vote(state, use, await self._policy(use))
+        for execution in state.uses:
+            if execution.awaits_approval and not state.paused:
+                return await keyboard.vote(state, execution, await self._policy(execution))
         match state.phase:
             case "card":
                 return await keyboard.settle_card(state)
@@ -128,24 +130,24 @@ class Session:
 
     async def _relay(self, keyboard: Keyboard) -> None:
         while True:
-            line, by = await keyboard.replies.get(), whoever_runs_this()
+            line, by = await keyboard.replies.get(), current_user()
             try:
                 if line.startswith("/set "):
                     await assign_in(self.driver.store, self.log, by, [line.removeprefix("/set ")])
                 else:
                     await self.log.submit(c.Reply(by, line))
-            except Mistake as mistake:
-                self.view.console.print(plain(str(mistake), "yellow"))
+            except UserError as error:
+                self.view.console.print(plain(str(error), "yellow"))
 
     async def _obey(self) -> None:
         await self.interruption.came.wait()
-        with suppress(Refused):
-            await self.log.submit(c.Stop(whoever_runs_this()))
-        for use in self.log.state.unfinished:
-            if not use.began:  # a second run, asked for after the end
-                await self.log.submit(c.FinishTool(use.id, "cancelled", ""))
+        with suppress(RefusedError):
+            await self.log.submit(c.Stop(current_user()))
+        for execution in self.log.state.unfinished:
+            if not execution.began:  # a second run, asked for after the end
+                await self.log.submit(c.FinishTool(execution.id, "cancelled", ""))
                 continue
-            print(f"Waiting for the write {use.call.tool} to finish…", file=sys.stderr)
+            print(f"Waiting for the write {execution.call.tool} to finish…", file=sys.stderr)
         await asyncio.Future()  # the meeting's own loop sees the ending, and returns
 
     async def _watch(self) -> None:

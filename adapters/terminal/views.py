@@ -8,10 +8,10 @@ from rich.live import Live
 
 from adapters.terminal import render
 from bot.meeting import events as e
-from bot.meeting.messages import Message, message
+from bot.meeting.messages import TranscriptMessage, message
 from bot.meeting.rules.enforcing import screens_turns
 from bot.meeting.state import State
-from bot.runtime.log import Log
+from bot.storage.log import Log
 from bot.text import money
 
 _ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
@@ -141,7 +141,7 @@ def _retrying(event: e.Retrying, time: float) -> RenderableType:
     return render.plain(f"Trying again in {event.not_before - time:.0f} s. {event.why}", "yellow")
 
 
-def line_for(said: Message) -> dict[str, Any]:
+def line_for(said: TranscriptMessage) -> dict[str, Any]:
     """Only an agent's turn is a "message", so that a script can count them."""
     kinds = {"agent": "message", "person": "reply", "critic": "review"}
     by_origin = said.type == "text" or said.origin in ("rule", "variable")

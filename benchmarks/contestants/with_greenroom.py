@@ -6,19 +6,19 @@ import sys
 from meter import ROLES, TOPIC, meetings
 
 from adapters.cli.process import with_store
-from adapters.terminal.keyboard import whoever_runs_this
+from adapters.terminal.keyboard import current_user
 from adapters.terminal.session import Interruption, Session
 from adapters.terminal.views import JsonLines
-from bot import keys
+from bot.cancellation import unless
 from bot.llm.client import Models
 from bot.meeting.values import TERMINAL, Place
+from bot.meeting_setup import plan
 from bot.project import Project
-from bot.runtime.log import STEPS
-from bot.runtime.queues import Queues
-from bot.runtime.race import unless
-from bot.runtime.starting import plan
 from bot.spaces.templates import Space
+from bot.storage import keys
+from bot.storage.log import STEPS
 from bot.worker.driver import open_driver
+from bot.worker.queues import Queues
 
 
 async def convene(driver, turns, place):
@@ -28,7 +28,7 @@ async def convene(driver, turns, place):
         minutes=False,
         limits={"rounds": turns // len(ROLES)},
     )
-    return await plan(driver.project, space, place, whoever_runs_this(), TOPIC).open(driver.store)
+    return await plan(driver.project, space, place, current_user(), TOPIC).open(driver.store)
 
 
 async def terminal(driver, sizes):

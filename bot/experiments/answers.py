@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
-from bot.text import UNSPACED, fold, terms
+from bot.text import UNSPACED, normalize, terms
 
 # The line that was asked for goes before a turn of phrase. "Her answer is right" is neither.
 MARKS = [
@@ -48,16 +48,16 @@ def is_right(reply: str, expected: str) -> bool:
     given = final(reply, expected)
     if is_number(expected):
         return given == plain_number(expected)
-    wanted = fold(expected).translate(STRAIGHT).rstrip(".。!") or expected
+    wanted = normalize(expected).translate(STRAIGHT).rstrip(".。!") or expected
     spaced = rf"[^\W_{UNSPACED}]"
     alone = rf"(?<!not )(?<!不)(?<!不是)(?<!{spaced}){re.escape(wanted)}(?!{spaced})"
-    return bool(re.search(alone, fold(given)))
+    return bool(re.search(alone, normalize(given)))
 
 
 def vote(replies: Sequence[str], expected: str | None = None) -> str:
     """The first reply with the commonest answer. Words that differ count by how far they agree."""
     finals = [final(reply, expected) for reply in replies]
-    counts = Counter(fold(each) for each in finals if each)
+    counts = Counter(normalize(each) for each in finals if each)
     if not (expected and is_number(expected)):
         words = {each: set(terms(each)) for each in counts}
         nearness = {
@@ -66,7 +66,7 @@ def vote(replies: Sequence[str], expected: str | None = None) -> str:
         }
     else:
         nearness = {}
-    support = [(counts[fold(each)], nearness.get(fold(each), 0)) for each in finals]
+    support = [(counts[normalize(each)], nearness.get(normalize(each), 0)) for each in finals]
     return replies[support.index(max(support))]
 
 

@@ -5,23 +5,23 @@ import re
 from bot.experiments import answers, judging
 from bot.experiments.experiment import MEETING, ONE_CALL, VOTE, Arm
 from bot.experiments.measures import conclusion
+from bot.experiments.prompts import words
 from bot.experiments.questions import Question
-from bot.experiments.sitting import Reply, Sitting, billed
-from bot.experiments.words import words
+from bot.experiments.trial import SingleCall, Trial, billed
 from bot.meeting.state import State
-from bot.runtime.log import Log
 from bot.spaces.templates import Role, Space
+from bot.storage.log import Log
 from bot.text import UNSPACED
 
 
-async def arms(sitting: Sitting, log: Log, question: Question) -> dict[str, Arm]:
+async def arms(trial: Trial, log: Log, question: Question) -> dict[str, Arm]:
     state, expected = log.state, question.expected
-    replies = await _calls(sitting, state)
+    replies = await _calls(trial, state)
     chosen = answers.vote([reply.text for reply in replies], expected)
     ours = conclusion(log, with_reasons=not expected)
     found = {}
     for name, answer, paid in (
-        (MEETING, ours, [Reply(log.id, ours, billed(state))]),
+        (MEETING, ours, [SingleCall(log.id, ours, billed(state))]),
         (ONE_CALL, replies[0].text, replies[:1]),
         (VOTE, chosen, replies),
     ):
@@ -30,7 +30,7 @@ async def arms(sitting: Sitting, log: Log, question: Question) -> dict[str, Arm]
             score = float(answers.is_right(answer, expected))
         elif name != MEETING:
             pair = (_nameless(text, state.space) for text in (answer, ours))
-            score = await judging.wins(sitting, state, name, *pair)
+            score = await judging.wins(trial, state, name, *pair)
         found[name] = Arm(
             answer=answer,
             tokens=sum(reply.tokens for reply in paid),
@@ -40,7 +40,7 @@ async def arms(sitting: Sitting, log: Log, question: Question) -> dict[str, Arm]
     return found
 
 
-async def _calls(sitting: Sitting, meeting: State) -> list[Reply]:
+async def _calls(trial: Trial, meeting: State) -> list[SingleCall]:
     """At least one. Each has the meeting's background and rules, and its first role's model."""
     space, left = meeting.space, billed(meeting)
     rules = [rule.content for rule in space.rules]
@@ -50,11 +50,11 @@ async def _calls(sitting: Sitting, meeting: State) -> list[Reply]:
         model=space.roles[0].model,
         temperature=space.roles[0].temperature,
     )
-    replies: list[Reply] = []
+    replies: list[SingleCall] = []
     while not replies or left >= (billed(meeting) - left) / len(replies):
         name = f"call {len(replies) + 1}"
         topic = meeting.start.topic
-        reply = await sitting.ask(name, "alone", role, meeting.start.model, meeting, topic=topic)
+        reply = await trial.ask(name, "alone", role, meeting.start.model, meeting, topic=topic)
         if replies and reply.tokens > left:  # longer than the others led us to expect
             break
         replies.append(reply)

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import Field, JsonValue, ValidationError
 
-from bot.config.caps import Cap
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.frozen import Written
+from bot.project.config.caps import Cap
+from bot.spaces.field_types import Count, Expression, Name, Text
 from bot.spaces.files import SUFFIXES, Source, read
-from bot.spaces.kinds import Count, Expression, Name, Text
 from bot.spaces.validation import validate
 from bot.text import named
 
@@ -74,7 +74,7 @@ def design_of(subject: str | Path, flags: dict[str, Any]) -> Design:
         return Design.model_validate(data)
     except ValidationError as invalid:
         error = invalid.errors()[0]
-        raise Mistake(f"'{error['loc'][-1]}' is wrong: {error['msg'].lower()}.") from None
+        raise UserError(f"'{error['loc'][-1]}' is wrong: {error['msg'].lower()}.") from None
 
 
 def _pairs(flag: str, written: list[str], shape: str) -> dict[str, str]:
@@ -83,9 +83,9 @@ def _pairs(flag: str, written: list[str], shape: str) -> dict[str, str]:
     for each in written:
         name, equals, rest = each.replace("＝", "=", "=" not in each).partition("=")
         if not (equals and name.strip()):
-            raise Mistake(f"Write '{flag} {shape}', not '{flag} {each}'.")
+            raise UserError(f"Write '{flag} {shape}', not '{flag} {each}'.")
         if named(name, found):
-            raise Mistake(f"'{flag}' names '{name.strip()}' twice. Keep one.")
+            raise UserError(f"'{flag}' names '{name.strip()}' twice. Keep one.")
         found[name.strip()] = rest
     return found
 

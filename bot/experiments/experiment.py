@@ -8,9 +8,9 @@ from bot.experiments.factors import Factor
 from bot.experiments.questions import Question
 from bot.frozen import Frozen
 from bot.meeting.values import UNLIMITED, Allowance, Person, Place, Reason
-from bot.runtime.tasks import Task, experiment_name
 from bot.spaces.templates import Role, Space
 from bot.spaces.variables import Values
+from bot.storage.tasks import Task, experiment_name
 from bot.text import counted
 
 MEETING, ONE_CALL, VOTE = "meeting", "one_call", "vote"

@@ -9,11 +9,11 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.experiments.levels import levels, sample
 from bot.frozen import Frozen
-from bot.runtime.starting import lasting
-from bot.spaces.kinds import Count
+from bot.meeting_setup import lasting
+from bot.spaces.field_types import Count
 from bot.spaces.templates import Mode, Space
 from bot.spaces.variables import Variable, show_value, slots
 from bot.text import named, suggest
@@ -59,7 +59,7 @@ class Setup:
 def factor(space: Space, typed_name: str, written: JsonValue, seed: int) -> Factor:
     known = {each.name: (each, variable) for each, variable in _what_can_vary(space)}
     if not (name := named(typed_name, known)):
-        raise Mistake(
+        raise UserError(
             f"'{space.name}' has no variable or setting '{typed_name}'. "
             + suggest(typed_name, (name for name in known if not name.startswith("meeting.")))
         )
@@ -71,7 +71,7 @@ def factor(space: Space, typed_name: str, written: JsonValue, seed: int) -> Fact
         for typed in levels(name, written, seed)
     ]
     if len(set(map(json.dumps, values))) < len(values):
-        raise Mistake(f"'{name}' is given one value twice. For more runs of it, use repeats.")
+        raise UserError(f"'{name}' is given one value twice. For more runs of it, use repeats.")
     return found.model_copy(update={"values": tuple(values)})
 
 
@@ -132,7 +132,7 @@ def _setting(space: Space, setting: Factor, typed: str) -> JsonValue:
     try:
         return TypeAdapter[JsonValue](shape).validate_python(typed)
     except ValidationError:
-        raise Mistake(f"'{setting.name}' must be {wanted}, not '{typed}'.") from None
+        raise UserError(f"'{setting.name}' must be {wanted}, not '{typed}'.") from None
 
 
 def _cast(space: Space, typed: str) -> JsonValue:

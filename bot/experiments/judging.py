@@ -4,46 +4,46 @@ import re
 import unicodedata
 from statistics import fmean
 
-from bot.experiments.sitting import Sitting
-from bot.experiments.words import words
+from bot.experiments.prompts import words
+from bot.experiments.trial import Trial
 from bot.meeting.state import State
-from bot.runtime.log import Log
-from bot.runtime.transcripts import transcript
 from bot.spaces.templates import Role
+from bot.storage.log import Log
+from bot.transcripts import transcript
 
 TRANSCRIPT_CHARACTERS = 40_000
 SCORE = re.compile(r"(?:score|评分|得分)[*_\s]*:[*_\s]*(\d+(?:\.\d+)?)(?:\s*/\s*(\d+))?")
 WINNER = re.compile(r"winner[*_\s]*:[*_\s\"']*(?:answer )?(a|b|tie)(?![a-z]| or | and |,\s*b\b)")
 
 
-async def score(sitting: Sitting, log: Log) -> float | None:
+async def score(trial: Trial, log: Log) -> float | None:
     """From 1 to 10, or None if the reply holds no such score."""
     said = (each for each in transcript(log)[1:] if each.type == "text" and not each.rejected)
     text = "\n\n".join(f"{each.sender}: {each.content}" for each in said)
     if len(text) > TRANSCRIPT_CHARACTERS:  # the outcome is at the end
         text = "…" + text[-TRANSCRIPT_CHARACTERS:]
-    found = SCORE.findall(await _ask(sitting, "judge", "score", log.state, transcript=text))
+    found = SCORE.findall(await _ask(trial, "judge", "score", log.state, transcript=text))
     points, out_of = found[-1] if found else (0, "")
     return float(points) if 1 <= float(points) <= 10 and out_of in ("", "10") else None
 
 
-async def wins(sitting: Sitting, meeting: State, name: str, rival: str, ours: str) -> float | None:
+async def wins(trial: Trial, meeting: State, name: str, rival: str, ours: str) -> float | None:
     """The rival's share of wins over both orders. A judge that follows the order gives a half."""
     shares = []
     for letter, first, second in (("a", rival, ours), ("b", ours, rival)):
         call = f"judge of {name} as {letter.upper()}"
-        reply = await _ask(sitting, call, "compare", meeting, first=first, second=second)
+        reply = await _ask(trial, call, "compare", meeting, first=first, second=second)
         if not (found := WINNER.findall(reply)):
             return None
         shares.append(0.5 if found[-1] == "tie" else float(found[-1] == letter))
     return fmean(shares)
 
 
-async def _ask(sitting: Sitting, name: str, kind: str, meeting: State, **values: str) -> str:
+async def _ask(trial: Trial, name: str, kind: str, meeting: State, **values: str) -> str:
     """The judge keeps the experiment's model, whichever one this run tries."""
-    it = sitting.record.experiment
+    it = trial.record.experiment
     assert it.judge
     system = words(it.space, meeting.start.topic)("judge_system", role=it.judge)
     role: Role = it.judge.model_copy(update={"system_prompt": system})
-    reply = await sitting.ask(name, kind, role, it.model, meeting, **values)
+    reply = await trial.ask(name, kind, role, it.model, meeting, **values)
     return unicodedata.normalize("NFKC", reply.text).lower()

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from pydantic import JsonValue
 
-from bot.errors import Mistake
+from bot.errors import UserError
 
 MOST_LEVELS = 1000
 
@@ -26,7 +26,7 @@ def levels(name: str, written: JsonValue, seed: int) -> list[str]:
     else:
         found = [] if written is None else [json.dumps(written)]
     if not 0 < len(found) <= MOST_LEVELS:
-        raise Mistake(f"Give '{name}' 1 to {MOST_LEVELS:,} values, as in a,b or 1..5.")
+        raise UserError(f"Give '{name}' 1 to {MOST_LEVELS:,} values, as in a,b or 1..5.")
     return found
 
 
@@ -39,7 +39,7 @@ def _parts(name: str, written: str) -> list[str]:
         else:
             parts[-1] += piece
     if any(re.fullmatch(r"0\d\d", part) for part in parts[1:]):
-        raise Mistake(f"Commas part the values of '{name}'. Write 1000, not 1,000.")
+        raise UserError(f"Commas part the values of '{name}'. Write 1000, not 1,000.")
     return [part.strip() for part in parts if part.strip()]
 
 
@@ -51,14 +51,16 @@ def _expanded(name: str, part: str, seed: int) -> list[str]:
     first, last = Decimal(found[1]), Decimal(found[2])
     is_whole = "." not in found[1] + found[2]
     if not (is_whole or found[3] or found[4]):
-        raise Mistake(f"A range of fractions needs a step, as in {name}=0..1:0.25.")
+        raise UserError(f"A range of fractions needs a step, as in {name}=0..1:0.25.")
     step = Decimal(found[3] or 1) if found[3] or is_whole else (last - first) / 1000
     if last < first or step <= 0:
-        raise Mistake(f"The range of '{name}' must rise, as in {name}=1..5 or {name}=0..1:0.25.")
+        raise UserError(f"The range of '{name}' must rise, as in {name}=1..5 or {name}=0..1:0.25.")
     size = int((last - first) / step) + 1
     if (count := int(found[4] or size)) > min(size, MOST_LEVELS):
         most = min(size, MOST_LEVELS)
-        raise Mistake(f"'{name}' can take up to {most:,} values here. End its range with ~{most}.")
+        raise UserError(
+            f"'{name}' can take up to {most:,} values here. End its range with ~{most}."
+        )
     places = sample(size, count, f"{seed} {name}")
     return [f"{(first + place * step).normalize():f}" for place in places]
 

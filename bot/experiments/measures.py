@@ -5,14 +5,14 @@ from itertools import pairwise
 
 from pydantic_core import from_json, to_json
 
-from bot.errors import Mistake
-from bot.experiments.sitting import billed
+from bot.errors import UserError
+from bot.experiments.trial import billed
 from bot.meeting import events as e
 from bot.meeting.drift import delivered
 from bot.meeting.minutes import without_a_model
-from bot.runtime.log import Log
-from bot.spaces.logic import evaluate
+from bot.spaces.cel import evaluate
 from bot.spaces.variables import Values
+from bot.storage.log import Log
 
 ALWAYS = ("completed", "rounds", "tokens", "cost", "seconds")
 CORRECT, JUDGE, WINS = "correct", "judge", "wins"
@@ -46,8 +46,8 @@ def expressed(log: Log, expressions: dict[str, str]) -> tuple[Values, list[str]]
         try:
             value = evaluate(text, {**context, "vars": state.variables})
             values[name] = from_json(to_json(value, inf_nan_mode="null", bytes_mode="hex"))
-        except Mistake as mistake:
-            faults.append(f"'{name}' has no value: {mistake}.")
+        except UserError as error:
+            faults.append(f"'{name}' has no value: {error}.")
     return values, faults
 
 
@@ -60,7 +60,7 @@ def conclusion(log: Log, with_reasons: bool = False) -> str:
     is_role_play = state.space.mode == "role_play"
     if minuted and (is_role_play or minuted[-1].text != without_a_model(state).text):
         return minuted[-1].text
-    turns = state.standing(state.space.cast[1] if is_role_play else None)
+    turns = state.kept_turns(state.space.cast[1] if is_role_play else None)
     last = state.text(turns[-1]) if turns else ""
     return delivered(last) if is_role_play else last
 

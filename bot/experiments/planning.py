@@ -5,28 +5,28 @@ import secrets
 import time
 from dataclasses import dataclass
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.experiments import measures
-from bot.experiments.clones import plan_run
 from bot.experiments.design import Design
 from bot.experiments.experiment import Experiment
 from bot.experiments.factors import Factor, combinations, factor, grid_size
 from bot.experiments.judging import TRANSCRIPT_CHARACTERS
+from bot.experiments.prompts import words
 from bot.experiments.questions import Question, question, read_questions
 from bot.experiments.results import label
-from bot.experiments.words import words
+from bot.experiments.run_setup import plan_run
 from bot.llm.endpoint import Endpoint
+from bot.meeting.budget.limits import TYPICAL_TURN, token_limit, typical_tokens
 from bot.meeting.events import Started
 from bot.meeting.fold import begin
-from bot.meeting.limits import TYPICAL_TURN, token_limit, typical_tokens
 from bot.meeting.values import Allowance, Person, Place
+from bot.meeting_setup import TOPIC_CHARACTERS, task_for
 from bot.project import Project
-from bot.runtime.caps import budget_pot, priced
-from bot.runtime.starting import TOPIC_CHARACTERS, task_for
-from bot.spaces.files import Invalid
+from bot.spaces.cel import faults
+from bot.spaces.files import InvalidFileError
 from bot.spaces.loading import Loader
-from bot.spaces.logic import faults
 from bot.spaces.templates import Role, Space
+from bot.storage.caps import experiment_budget, priced
 from bot.text import counted, money, named, suggest
 
 MOST_RUNS = 10_000
@@ -70,7 +70,7 @@ def propose(project: Project, design: Design, place: Place, by: Person) -> Propo
     typical = sum(_with_calls(it, typical_tokens(m.space), TYPICAL_TURN, 0) for m in meetings)
     each = it.size // len(it.combinations)
     budget = design.budget.allowance
-    tokens, pots = budget.tokens or most * each, budget_pot(it.id, budget)
+    tokens, pots = budget.tokens or most * each, experiment_budget(it.id, budget)
     prices = [priced(target.model, target.price, pots, prompt=tokens) for target in endpoints]
     dearest = math.ceil(tokens * max(max(price.input, price.output) for price in prices))
     is_priced = all(target.price for target in endpoints)
@@ -107,7 +107,7 @@ def _experiment(project: Project, design: Design, place: Place, by: Person) -> E
     _check_factors(project, place, [*fixed, *factors])
     count = min(grid_size(factors), design.sample or math.inf)
     if (size := count * len(questions) * design.repeats) > MOST_RUNS:
-        raise Mistake(
+        raise UserError(
             f"That is {size:,} runs, and an experiment holds up to {MOST_RUNS:,}. "
             "Vary less, or take a sample of the combinations."
         )
@@ -137,9 +137,9 @@ def _experiment(project: Project, design: Design, place: Place, by: Person) -> E
 def _started(project: Project, experiment: Experiment, run: int) -> Started:
     try:
         return plan_run(project, experiment, run).started
-    except Mistake as mistake:
+    except UserError as error:
         where = label(experiment, experiment.cell(run).combination)
-        raise Mistake(f"With {where}: {mistake}" if experiment.factors else str(mistake)) from None
+        raise UserError(f"With {where}: {error}" if experiment.factors else str(error)) from None
 
 
 def _with_calls(it: Experiment, meeting: int, reply: int, opening: int) -> int:
@@ -152,15 +152,15 @@ def _with_calls(it: Experiment, meeting: int, reply: int, opening: int) -> int:
 
 def _questions(project: Project, design: Design) -> tuple[Question, ...]:
     if bool(design.topic) == bool(design.baseline):
-        raise Mistake("Give either a topic, or a baseline's file of questions.")
+        raise UserError("Give either a topic, or a baseline's file of questions.")
     if design.baseline and design.expected:
-        raise Mistake("A baseline's expected answers go in its file, under 'expected'.")
+        raise UserError("A baseline's expected answers go in its file, under 'expected'.")
     if not design.baseline:
         return (question(design.topic, design.expected or ""),)
     questions, hide = read_questions(design.baseline), project.secrets.hide
     for number, each in enumerate(questions, 1):
         if len(each.text) > TOPIC_CHARACTERS - 100:
-            raise Mistake(f"Question {number} of {design.baseline} is too long. Shorten it.")
+            raise UserError(f"Question {number} of {design.baseline} is too long. Shorten it.")
     return tuple(each.model_copy(update={"text": hide(each.text)}) for each in questions)
 
 
@@ -169,12 +169,14 @@ def _check_factors(project: Project, place: Place, factors: list[Factor]) -> Non
     for each in factors:
         what = each.name if each.kind in ("shared", "private") else (each.kind, each.role)
         if what in seen:
-            raise Mistake(f"'{each.name}' is given twice. Either vary it or set it, once.")
+            raise UserError(f"'{each.name}' is given twice. Either vary it or set it, once.")
         seen.add(what)
         # In the terminal, everyone's model may be any name that `--model` takes.
         if each.kind == "model" and (place.in_chat or each.role):
             for name in (str(value) for value in each.values if value not in models):
-                raise Mistake(f"There is no model '{name}' under 'models'. {suggest(name, models)}")
+                raise UserError(
+                    f"There is no model '{name}' under 'models'. {suggest(name, models)}"
+                )
 
 
 def _judge(
@@ -182,7 +184,7 @@ def _judge(
 ) -> Role | None:
     if design.baseline and all(each.expected for each in questions):
         if design.judge:
-            raise Mistake("Every question has an expected answer, so leave the judge out.")
+            raise UserError("Every question has an expected answer, so leave the judge out.")
         return None
     if not design.judge:
         impartial = words(space, questions[0].text)("impartial")
@@ -191,16 +193,16 @@ def _judge(
         return role
     loader = Loader(project.library)
     if not (role := loader.role(project.library.roles.find(design.judge))):
-        raise Invalid(loader.problems)
+        raise InvalidFileError(loader.problems)
     return role
 
 
 def _expressions(design: Design, space: Space) -> dict[str, str]:
     for name, text in design.measures.items():
         if named(name, (*measures.ALWAYS, measures.CORRECT, *measures.JUDGED)) or "." in name:
-            raise Mistake(f"A measure of your own can't be called '{name}'. Rename it.")
+            raise UserError(f"A measure of your own can't be called '{name}'. Rename it.")
         for fault in faults(text, measures.IN_EXPRESSIONS, space.shared_variables):
-            raise Mistake(f"The measure '{name}' is wrong. {fault}")
+            raise UserError(f"The measure '{name}' is wrong. {fault}")
     return design.measures
 
 
@@ -213,7 +215,7 @@ def _ranking(design: Design, space: Space, questions: tuple[Question, ...]) -> t
         known += [measures.JUDGE] * bool(design.judge)
     known += [*design.measures, "tokens", *measures.ALWAYS]
     if design.maximize and design.minimize:
-        raise Mistake("One measure ranks the combinations. Give 'maximize' or 'minimize'.")
+        raise UserError("One measure ranks the combinations. Give 'maximize' or 'minimize'.")
     if not (wanted := design.maximize or design.minimize):
         return known[0], known[0] in measures.LESS_IS_BETTER
     known += [
@@ -222,5 +224,5 @@ def _ranking(design: Design, space: Space, questions: tuple[Question, ...]) -> t
         if variable.type in ("number", "boolean")
     ]
     if not (found := named(wanted, known) or named(measures.OF_VARIABLE + wanted, known)):
-        raise Mistake(f"There is no measure '{wanted}'. {suggest(wanted, known)}")
+        raise UserError(f"There is no measure '{wanted}'. {suggest(wanted, known)}")
     return found, bool(design.minimize)

@@ -9,10 +9,10 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.experiments.answers import plain_number
 from bot.frozen import Frozen
-from bot.text import fold, well_formed
+from bot.text import normalize, well_formed
 
 MOST_BYTES = 10_000_000
 ASKED = ("question", "questions", "prompt", "topic", "问题", "题目")
@@ -49,9 +49,9 @@ def read_questions(path: Path) -> tuple[Question, ...]:
         rows = _objects(text) if is_json else _table(text)
         questions = tuple(_in_row(*row) for row in rows if row[1].strip() or row[2].strip())
     except _Fault as fault:
-        raise Mistake(f"{path}:{fault}") from None
+        raise UserError(f"{path}:{fault}") from None
     if not questions:
-        raise Mistake(f"{path} holds no questions.")
+        raise UserError(f"{path} holds no questions.")
     return questions
 
 
@@ -59,27 +59,27 @@ def question(text: str, expected: str, may_be_european: bool = False) -> Questio
     """With its answer in one spelling, whether that came from a file or from a flag."""
     text, expected = (well_formed(each).replace("\u00a0", " ").strip() for each in (text, expected))
     if not text:
-        raise Mistake(f"The answer '{expected}' has no question. Add it, or delete the row.")
+        raise UserError(f"The answer '{expected}' has no question. Add it, or delete the row.")
     if SPREADSHEET_ERROR.fullmatch(expected):
-        raise Mistake(f"The answer is a spreadsheet's error, {expected}. Mend that cell.")
-    if fold(expected) in ("true", "false"):
-        return Question(text=text, expected=fold(expected))
+        raise UserError(f"The answer is a spreadsheet's error, {expected}. Mend that cell.")
+    if normalize(expected) in ("true", "false"):
+        return Question(text=text, expected=normalize(expected))
     return Question(text=text, expected=_number(expected, may_be_european) or None)
 
 
 def _text_of(path: Path) -> str:
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise Mistake(f"{path} is a workbook. Save it as 'CSV UTF-8'.")
+        raise UserError(f"{path} is a workbook. Save it as 'CSV UTF-8'.")
     try:
         if path.stat().st_size > MOST_BYTES:
-            raise Mistake(f"{path} is larger than {MOST_BYTES // 1_000_000} MB. Split it.")
+            raise UserError(f"{path} is larger than {MOST_BYTES // 1_000_000} MB. Split it.")
         text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise Mistake(f"{path} can't be read: {error.strerror}.") from None
+        raise UserError(f"{path} can't be read: {error.strerror}.") from None
     except UnicodeError:
-        raise Mistake(f"{path} is not UTF-8 text. {SAVE_AGAIN}") from None
+        raise UserError(f"{path} is not UTF-8 text. {SAVE_AGAIN}") from None
     if "\0" in text:
-        raise Mistake(f"{path} holds NUL characters, or is not UTF-8 text. {SAVE_AGAIN}")
+        raise UserError(f"{path} holds NUL characters, or is not UTF-8 text. {SAVE_AGAIN}")
     fenced = re.fullmatch(r"(\s*)```\w*(\n.*)```\s*", text, re.DOTALL)  # as copied from a chat
     return fenced[1] + fenced[2] if fenced else text
 
@@ -87,12 +87,12 @@ def _text_of(path: Path) -> str:
 def _in_row(line: int, text: str, expected: str, may_be_european: bool) -> Question:
     try:
         return question(text, expected, may_be_european)
-    except Mistake as mistake:
-        raise _Fault(line, str(mistake)) from None
+    except UserError as error:
+        raise _Fault(line, str(error)) from None
 
 
 def _column(names: list[str], among: tuple[str, ...], line: int) -> int | None:
-    found = [n for n, name in enumerate(names) if fold(name.replace("_", " ")) in among]
+    found = [n for n, name in enumerate(names) if normalize(name.replace("_", " ")) in among]
     if len(found) > 1:
         first, second = (names[n].strip() for n in found[:2])
         raise _Fault(line, f"Both '{first}' and '{second}' could be the {among[0]}. Rename one.")
@@ -163,7 +163,7 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]]:
         for line, written in enumerate(lines[:20], 1)
         for delimiter in DELIMITERS
         for names in csv.reader([written[:2000]], delimiter=delimiter, skipinitialspace=True)
-        if any(fold(name) in ASKED for name in names)
+        if any(normalize(name) in ASKED for name in names)
     ]
     if not found:
         raise _Fault(1, "No column is headed 'question'. Start with the row 'question,expected'.")
@@ -172,17 +172,17 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]]:
 
 def _number(cell: str, may_be_european: bool) -> str:
     """A number in one spelling. Anything else stays as it is."""
-    bare = re.sub(r"(?<=\d)[ '’](?=\d{3}\b)", "", fold(cell).replace("\u2212", "-"))
+    bare = re.sub(r"(?<=\d)[ '’](?=\d{3}\b)", "", normalize(cell).replace("\u2212", "-"))
     bare = re.sub(r"^([-+']?)[$€£¥]? ?| ?[$€£¥%]$", lambda m: "-" * (m[1] == "-"), bare)
     if may_be_european and re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", bare):
         whole, part = re.split("[.,]", bare)
-        raise Mistake(
+        raise UserError(
             f"'{cell}' could be {whole}{part} or a fraction. "
             f"Write {whole}{part}, or else {whole}.{part}0."
         )
     if re.fullmatch(r"\([$€£¥]?\d[\d.,]*\)|\d[\d.,]*-", bare):  # as accountants write a loss
         digits = bare.strip("()-$€£¥")
-        raise Mistake(f"'{cell}' could be a negative number. Write -{digits}, or else {digits}.")
+        raise UserError(f"'{cell}' could be a negative number. Write -{digits}, or else {digits}.")
     if re.fullmatch(r"-?([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d+)?|-?\.\d+", bare):
         return plain_number(bare)
     if re.fullmatch(r"-?(\d{1,3}(\.\d{3})+|\d+),\d+|-?\d{1,3}(\.\d{3}){2,}", bare):

@@ -5,16 +5,16 @@ from typing import Any, Literal
 
 from pydantic_core import to_json
 
-from bot import keys
-from bot.errors import Mistake, Refused
+from bot.errors import RefusedError, UserError
 from bot.experiments.experiment import Experiment, Run
 from bot.frozen import Frozen
 from bot.meeting.values import Allowance
-from bot.runtime.entries import FORMAT, readable
-from bot.runtime.ledger import DEPLOYMENT, Balance, balance
-from bot.runtime.log import STEPS
-from bot.runtime.store import Store
-from bot.runtime.tasks import experiment_name
+from bot.storage import keys
+from bot.storage.entries import FORMAT, readable
+from bot.storage.ledger import DEPLOYMENT, Balance, balance
+from bot.storage.log import STEPS
+from bot.storage.store import Store
+from bot.storage.tasks import experiment_name
 
 ALL = keys.experiments("all")  # hash: id -> the experiment
 RUNNING = keys.experiments("running")  # sorted set: those that want workers, oldest first
@@ -56,7 +56,7 @@ class Halt(Frozen):
 
 
 @dataclass(frozen=True)
-class Standing:
+class ExperimentProgress:
     total: int
     done: int
     halt: Halt | None
@@ -81,7 +81,7 @@ def _due(platform: str) -> str:
 
 
 @dataclass(frozen=True)
-class Record:
+class ExperimentRecord:
     store: Store
     experiment: Experiment
 
@@ -131,9 +131,9 @@ class Record:
 
     async def stop(self, by: str) -> None:
         if not await self.halt(Halt(why=f"{by} stopped it.", at_once=True)):
-            raise Refused(f"The experiment {self.experiment.id} is not running.")
+            raise RefusedError(f"The experiment {self.experiment.id} is not running.")
 
-    async def reopen(self, budget: Allowance) -> "Record":
+    async def reopen(self, budget: Allowance) -> "ExperimentRecord":
         it = self.experiment.model_copy(update={"budget": budget})
         async with self.store.redis.pipeline() as pipe:
             pipe.hset(ALL, it.id, _stored(it))
@@ -142,14 +142,14 @@ class Record:
             if it.place.in_chat:
                 pipe.sadd(_due(it.place.platform), it.id)
             await pipe.execute()
-        return Record(self.store, it)
+        return ExperimentRecord(self.store, it)
 
     async def delivered(self, runs: int) -> None:
         """Its thread is up to date, unless it has gone on since it had so many runs."""
         names = [RUNNING, self._key("runs"), _due(self.experiment.place.platform)]
         await self.store.redis.register_script(DELIVERED)(names, [self.experiment.id, runs])
 
-    async def standing(self) -> Standing:
+    async def progress(self) -> ExperimentProgress:
         """Read in this order, it is never seen to be over while a result may still come."""
         it, redis, halt = self.experiment, self.store.redis, await self.halted()
         clones = (it.clone(run).default_conversation for run in await self.pending())
@@ -157,18 +157,18 @@ class Record:
         at_work = bool(leases and await redis.exists(*leases))
         done: Any = await redis.llen(self._key("runs"))
         spent = await balance(redis, keys.spend(experiment_name(it.id)), DEPLOYMENT)
-        return Standing(it.size, done, halt, at_work, spent)
+        return ExperimentProgress(it.size, done, halt, at_work, spent)
 
     def _key(self, part: str) -> str:
         return keys.experiments(f"{self.experiment.id}:{part}")
 
 
-async def load(store: Store, experiment: str) -> Record | None:
+async def load(store: Store, experiment: str) -> ExperimentRecord | None:
     stored: Any = await store.redis.hget(ALL, experiment)
     return _record(store, stored) if stored else None
 
 
-async def every(store: Store) -> list[Record]:
+async def every(store: Store) -> list[ExperimentRecord]:
     stored: Any = await store.redis.hvals(ALL)
     return sorted((_record(store, each) for each in stored), key=lambda it: it.experiment.began)
 
@@ -184,7 +184,7 @@ async def due(store: Store, platform: str) -> list[str]:
     return list(behind)
 
 
-async def unfinished_twin(store: Store, it: Experiment) -> Record | None:
+async def unfinished_twin(store: Store, it: Experiment) -> ExperimentRecord | None:
     """One that was asked for in the same words, and was neither finished nor stopped."""
     for name in await running(store, 0):
         record = await load(store, name)
@@ -193,19 +193,19 @@ async def unfinished_twin(store: Store, it: Experiment) -> Record | None:
     return None
 
 
-def among(records: list[Record], name: str) -> Record:
+def among(records: list[ExperimentRecord], name: str) -> ExperimentRecord:
     """By its id or the start of it. With no name, the latest."""
     found = [each for each in records if each.experiment.id.startswith(name.strip())]
     if not records:
-        raise Mistake("No experiment has been run here yet.")
+        raise UserError("No experiment has been run here yet.")
     if name and len(found) != 1:
         which = "Several experiments start" if found else "No experiment starts"
-        raise Mistake(f"{which} with '{name}'. 'experiments' lists them.")
+        raise UserError(f"{which} with '{name}'. 'experiments' lists them.")
     return found[-1]
 
 
-def _record(store: Store, stored: str) -> Record:
-    return Record(store, Experiment.model_validate(readable(stored)))
+def _record(store: Store, stored: str) -> ExperimentRecord:
+    return ExperimentRecord(store, Experiment.model_validate(readable(stored)))
 
 
 def _stored(model: Frozen) -> bytes:

@@ -9,16 +9,16 @@ from markdown_it import MarkdownIt
 
 from bot.experiments import tables
 from bot.experiments.chart import chart
+from bot.experiments.chart_images import as_svg
 from bot.experiments.experiment import Run
 from bot.experiments.measures import ALWAYS
-from bot.experiments.pictures import as_svg
-from bot.experiments.records import Record
+from bot.experiments.records import ExperimentRecord
 from bot.experiments.results import Results
-from bot.meeting.messages import Message
-from bot.runtime.transcripts import transcript
+from bot.meeting.messages import TranscriptMessage
+from bot.spaces.prompt_templates import language_of
 from bot.spaces.variables import show_value
-from bot.spaces.wording import language_of
 from bot.text import utc
+from bot.transcripts import transcript
 
 # Its HTML is harmless, and leads nowhere.
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(
@@ -30,11 +30,11 @@ _MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(
 class Column:
     title: str
     run: Run
-    messages: list[Message]
+    messages: list[TranscriptMessage]
 
 
-async def report(record: Record, results: Results) -> str:
-    it, standing = record.experiment, await record.standing()
+async def report(record: ExperimentRecord, results: Results) -> str:
+    it, standing = record.experiment, await record.progress()
     rows = defaultdict[tuple[int, int], list[Column]](list)  # by question and repeat
     for place, group in enumerate(results.groups, 1):
         for run in group.runs:

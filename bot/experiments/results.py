@@ -44,7 +44,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Group:
+class ResultGroup:
     """The runs of one combination."""
 
     experiment: Experiment
@@ -115,7 +115,7 @@ class Results:
         self.experiment, self.reveal = experiment, reveal
         self.runs = sorted(runs, key=lambda run: run.number)
         self.groups = [
-            Group(experiment, index, label(experiment, index, reveal), [])
+            ResultGroup(experiment, index, label(experiment, index, reveal), [])
             for index in range(len(experiment.combinations))
         ]
         for run in self.runs:
@@ -132,7 +132,7 @@ class Results:
             dict.fromkeys([it.ranked_by, *asked, *it.expressions, *self._outputs(), *usual])
         )
 
-    def behind_the_best(self, group: Group) -> Estimate | None:
+    def behind_the_best(self, group: ResultGroup) -> Estimate | None:
         """The best was picked after the fact, so the interval allows for every possible pair."""
         best, measure = self.groups[0], self.experiment.ranked_by
         if group is best or not (sample := group.sample(measure)):
@@ -146,7 +146,7 @@ class Results:
     def _ranked(self) -> int:
         return sum(bool(group.sample(self.experiment.ranked_by)) for group in self.groups)
 
-    def _rank(self, group: Group) -> tuple[bool, float]:
+    def _rank(self, group: ResultGroup) -> tuple[bool, float]:
         sample = group.sample(self.experiment.ranked_by)
         return not sample, fmean(sample or [0]) * (1 if self.experiment.lowest_first else -1)
 

@@ -5,18 +5,18 @@ from contextlib import suppress
 from functools import partial
 from statistics import fmean
 
-from bot.errors import Mistake
+from bot.cancellation import cancel, to_the_end
+from bot.errors import UserError
 from bot.experiments import answers, baseline, judging, measures, records
 from bot.experiments.experiment import RIVALS, Run
-from bot.experiments.records import Halt, Record
-from bot.experiments.sitting import POLL_SECONDS, Interrupted, Sitting, Spoilt
+from bot.experiments.records import ExperimentRecord, Halt
 from bot.experiments.tending import tend
+from bot.experiments.trial import POLL_SECONDS, ExperimentStoppedError, NoReplyError, Trial
 from bot.meeting import events as e
-from bot.runtime.lease import under_lease
-from bot.runtime.log import STEPS, Log
-from bot.runtime.race import cancel, to_the_end
-from bot.runtime.seats import seat
-from bot.runtime.tasks import experiment_name
+from bot.storage.lease import under_lease
+from bot.storage.log import STEPS, Log
+from bot.storage.semaphore import semaphore
+from bot.storage.tasks import experiment_name
 from bot.worker.driver import Driver
 
 EXPERIMENTS_AT_ONCE = 4  # in workers; later ones wait
@@ -29,7 +29,7 @@ async def attend(driver: Driver) -> None:
     await tend(store, partial(records.running, store, EXPERIMENTS_AT_ONCE), partial(work, driver))
 
 
-async def work(driver: Driver, record: Record) -> None:
+async def work(driver: Driver, record: ExperimentRecord) -> None:
     """Returns once the experiment has finished or halted, and this process has no run of it."""
     hands = [asyncio.create_task(_hand(driver, record)) for _ in range(record.experiment.jobs)]
     try:
@@ -38,32 +38,34 @@ async def work(driver: Driver, record: Record) -> None:
         await to_the_end(asyncio.gather(*map(cancel, hands)))
 
 
-async def _hand(driver: Driver, record: Record) -> None:
+async def _hand(driver: Driver, record: ExperimentRecord) -> None:
     """It gives its seat up after each run, so that the processes take turns."""
     it = record.experiment
     while await record.wants_work():
-        async with seat(driver.store, experiment_name(it.id), it.jobs, partial(asyncio.sleep, 0)):
+        async with semaphore(
+            driver.store, experiment_name(it.id), it.jobs, partial(asyncio.sleep, 0)
+        ):
             if await _run_next(driver, record):
                 continue
         await asyncio.sleep(POLL_SECONDS)
 
 
-async def _run_next(driver: Driver, record: Record) -> bool:
+async def _run_next(driver: Driver, record: ExperimentRecord) -> bool:
     for number in await record.pending():
         conversation = record.experiment.clone(number).default_conversation
-        running = partial(_run, Sitting(driver, record, number))
+        running = partial(_run, Trial(driver, record, number))
         if await under_lease(driver.store, STEPS, conversation, running, 0):
             return True
     return False
 
 
-async def _run(sitting: Sitting) -> bool:
-    record = sitting.record
+async def _run(trial: Trial) -> bool:
+    record = trial.record
     # Either may have changed while the lease was being taken.
-    if not (await record.wants_work() and sitting.run in await record.pending()):
+    if not (await record.wants_work() and trial.run in await record.pending()):
         return False
-    with suppress(Interrupted):
-        run = await _result(sitting)
+    with suppress(ExperimentStoppedError):
+        run = await _result(trial)
         if run.reason in ("token_limit", "cost_limit") and not run.counts:
             await record.halt(Halt(why=run.detail))
         await record.add(run)
@@ -73,14 +75,14 @@ async def _run(sitting: Sitting) -> bool:
     return True
 
 
-async def _result(sitting: Sitting) -> Run:
-    run = Run(number=sitting.run, reason="failed")
+async def _result(trial: Trial) -> Run:
+    run = Run(number=trial.run, reason="failed")
     try:
-        log = await sitting.meet()
+        log = await trial.meet()
         ending = log.state.ending
         assert ending
         run = Run(
-            number=sitting.run,
+            number=trial.run,
             conversation=log.id,
             reason=ending.reason,
             detail=ending.detail,
@@ -88,24 +90,24 @@ async def _result(sitting: Sitting) -> Run:
             measures=measures.usual(log),
             variables=log.state.variables,
         )
-        return await _scored(sitting, log, run) if run.counts else run
-    except Spoilt as spoilt:
+        return await _scored(trial, log, run) if run.counts else run
+    except NoReplyError as spoilt:
         reason = "failed" if _is_its_own(spoilt.ending) else spoilt.ending.reason
         why = str(spoilt)
-    except Mistake as mistake:
-        reason, why = "failed", sitting.driver.project.secrets.hide_in_error(str(mistake))
+    except UserError as error:
+        reason, why = "failed", trial.driver.project.secrets.hide_in_error(str(error))
     return run.model_copy(update={"reason": reason, "detail": why, "counts": False})
 
 
-async def _scored(sitting: Sitting, log: Log, run: Run) -> Run:
-    it = sitting.record.experiment
+async def _scored(trial: Trial, log: Log, run: Run) -> Run:
+    it = trial.record.experiment
     question = it.questions[it.cell(run.number).question]
     values, notes = measures.expressed(log, it.expressions)
     if question.expected:
         values[measures.CORRECT] = answers.is_right(measures.conclusion(log), question.expected)
-    arms = await baseline.arms(sitting, log, question) if it.baseline else {}
+    arms = await baseline.arms(trial, log, question) if it.baseline else {}
     if it.judge and not it.baseline:
-        values[measures.JUDGE] = await judging.score(sitting, log)
+        values[measures.JUDGE] = await judging.score(trial, log)
     if arms and not question.expected:
         losses = [score for name in RIVALS if (score := arms[name].score) is not None]
         values[measures.WINS] = 1 - fmean(losses) if len(losses) == len(RIVALS) else None

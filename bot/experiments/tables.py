@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from bot.experiments.experiment import MEETING, ONE_CALL, RIVALS, VOTE
 from bot.experiments.measures import JUDGED
-from bot.experiments.records import Standing
-from bot.experiments.results import Comparison, Group, Results
+from bot.experiments.records import ExperimentProgress
+from bot.experiments.results import Comparison, ResultGroup, Results
 from bot.experiments.statistics import Estimate
 from bot.spaces.variables import show_value
 from bot.text import counted, money, shorten
@@ -17,14 +17,14 @@ NOTHING = "–"
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     title: str
     header: list[str]
     rows: list[list[str]]
     findings: list[str]
 
 
-def tables(results: Results, in_full: bool = False) -> list[Table]:
+def tables(results: Results, in_full: bool = False) -> list[ResultTable]:
     it = results.experiment
     found = [_ranking(results, in_full)] if it.factors or not it.baseline or it.expressions else []
     for group in results.groups:
@@ -37,14 +37,14 @@ def heading(measure: str) -> str:
     return f"{measure} (model-judged)" if measure in JUDGED else measure
 
 
-def progress(standing: Standing) -> str:
+def progress(standing: ExperimentProgress) -> str:
     spent = standing.spent
     cost = f" · {money(spent.cost - spent.held_cost)} in money" * (spent.cost > spent.held_cost)
     runs = f"{standing.done:,} of {counted(standing.total, 'run')}"
     return f"{runs} · {spent.tokens - spent.held_tokens:,} tokens{cost}"
 
 
-def caveats(results: Results, standing: Standing) -> Iterator[str]:
+def caveats(results: Results, standing: ExperimentProgress) -> Iterator[str]:
     """All that keeps the tables from being the whole story."""
     it = results.experiment
     if missing := it.size - len(results.runs):
@@ -77,7 +77,7 @@ def with_interval(estimate: Estimate, is_share: bool = False) -> str:
     return f"{middle} ({ends[0]} to {ends[1]})" if len(set(ends)) > 1 else middle
 
 
-def _ranking(results: Results, in_full: bool) -> Table:
+def _ranking(results: Results, in_full: bool) -> ResultTable:
     it = results.experiment
     others = [name for name in results.measures[1:] if in_full or name not in ("rounds", "seconds")]
     standings = [_against_the_best(results, group) for group in results.groups]
@@ -93,7 +93,7 @@ def _ranking(results: Results, in_full: bool) -> Table:
         for place, (group, standing) in enumerate(zip(results.groups, standings, strict=True), 1)
     ]
     order = "lowest" if it.lowest_first else "highest"
-    return Table(
+    return ResultTable(
         f"Ranked by {heading(it.ranked_by)}, {order} first: means, with 95% intervals",
         ["#", "combination", "endings", heading(it.ranked_by), "against #1", *map(heading, others)],
         rows,
@@ -101,14 +101,14 @@ def _ranking(results: Results, in_full: bool) -> Table:
     )
 
 
-def _cell(group: Group, measure: str, whole: bool) -> str:
+def _cell(group: ResultGroup, measure: str, whole: bool) -> str:
     if not (estimate := group.estimate(measure)):
         tally = Counter(map(show_value, group.values(measure))).most_common(3)
         return ", ".join(f"{shorten(text, 40)} ×{count}" for text, count in tally) or NOTHING
     return with_interval(estimate if whole else Estimate(estimate.mean), group.is_share(measure))
 
 
-def _against_the_best(results: Results, group: Group) -> str:
+def _against_the_best(results: Results, group: ResultGroup) -> str:
     if not (gap := results.behind_the_best(group)):
         return ""
     return "worse" if gap.sign else "within the noise"
@@ -131,7 +131,7 @@ def _ranking_findings(results: Results, standings: Sequence[str]) -> Iterator[st
         yield f"So few runs can hide even a large difference. Use more {more}."
 
 
-def _arms(comparison: Comparison, prefix: str) -> Table:
+def _arms(comparison: Comparison, prefix: str) -> ResultTable:
     judged, rows = comparison.judged, []
     for arm, name in ARMS.items():
         score, lead = comparison.scores.get(arm), comparison.leads.get(arm)
@@ -145,7 +145,7 @@ def _arms(comparison: Comparison, prefix: str) -> Table:
         )
     how = "compared blind and in both orders" if judged else "with expected answers"
     scored = "wins against the meeting (model-judged)" if judged else "right"
-    return Table(
+    return ResultTable(
         f"{prefix}{counted(comparison.questions, 'question')} {how}: means, with 95% intervals",
         ["arm", scored, "tokens", "the meeting's lead, in points"],
         rows,

@@ -7,16 +7,16 @@ from contextlib import suppress
 import structlog
 from redis.exceptions import RedisError
 
+from bot.cancellation import cancel, to_the_end
 from bot.experiments import records
-from bot.experiments.records import Record
-from bot.runtime.race import cancel, to_the_end
-from bot.runtime.store import Store
+from bot.experiments.records import ExperimentRecord
+from bot.storage.store import Store
 
 logger = structlog.get_logger()
 
 LOOK_SECONDS = 1
 
-Job = Callable[[Record], Awaitable[None]]
+Job = Callable[[ExperimentRecord], Awaitable[None]]
 
 
 async def tend(store: Store, wanting: Callable[[], Awaitable[list[str]]], job: Job) -> None:

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 from redis.asyncio import Redis
 
-from bot.config.knowledge import KnowledgeEntry
 from bot.documents import text_of
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.knowledge import snapshots, stored
-from bot.knowledge.library import Progress
+from bot.knowledge.graph_process import Progress
 from bot.knowledge.passages import citable, split
 from bot.llm.meter import Meter
 from bot.meeting.values import Passage
 from bot.project import Project
-from bot.text import clip, fold, named, shorten, suggest, well_formed
+from bot.project.config.knowledge import KnowledgeEntry
+from bot.text import clip, named, normalize, shorten, suggest, well_formed
 
 if TYPE_CHECKING:
-    from bot.knowledge.graph import Graph
+    from bot.knowledge.graph import GraphIndex
     from bot.llm.client import Models
 
 MOST_BYTES = 20_000_000  # of one file
@@ -46,20 +46,20 @@ def entry_for(project: Project, name: str) -> KnowledgeEntry:
 async def names(project: Project, redis: Redis) -> list[str]:
     """Of the bases that are declared, or have documents."""
     held = [base.name for base in await stored.bases(redis)]
-    known = {fold(name): name for name in (*held, *project.config.knowledge_bases)}
+    known = {normalize(name): name for name in (*held, *project.config.knowledge_bases)}
     return [known[each] for each in sorted(known)]
 
 
 def check_name(name: str) -> str:
     name = " ".join(name.split())
     if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
-        raise Mistake(f"Give the base a name of 1 to {LONGEST_NAME} printable characters.")
+        raise UserError(f"Give the base a name of 1 to {LONGEST_NAME} printable characters.")
     return name
 
 
 def check_size(name: str, size: int) -> None:
     if size > MOST_BYTES:
-        raise Mistake(f"Can't read '{name}': it is over {MOST_BYTES // 10**6} MB. Split it up.")
+        raise UserError(f"Can't read '{name}': it is over {MOST_BYTES // 10**6} MB. Split it up.")
 
 
 class Bases:
@@ -73,11 +73,11 @@ class Bases:
         self._in_use: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def require(self, name: str) -> stored.Base:
-        """Raises `Mistake` if the base has no documents."""
+        """Raises `UserError` if the base has no documents."""
         if base := await stored.base(self._redis, name):
             return base
         name = shorten(name, LONGEST_NAME)
-        raise Mistake(
+        raise UserError(
             f"The knowledge base '{name}' has no documents. Add some with "
             f"'greenroom knowledge add {name} FILE', or attach them to "
             f"'@Greenroom knowledge add {name}'."
@@ -99,7 +99,7 @@ class Bases:
         hide = self._project.secrets.hide
         passages = await asyncio.to_thread(lambda: split(hide(text_of(document, content)), size))
         if not passages:
-            raise Mistake(f"Can't read '{document}': it has no text.")
+            raise UserError(f"Can't read '{document}': it has no text.")
         text = stored.Text(document=document, passages=tuple(passages))
         await stored.put(self._redis, base.name if base else name, digest, text)
         return "updated" if before else "added"
@@ -125,12 +125,12 @@ class Bases:
         base = await self.require(name)
         if not await stored.document(self._redis, name, citable(document)):
             fix = suggest(document, [each.name for each in await self.documents(name)])
-            raise Mistake(f"'{base.name}' has no document '{document}'. {clip(fix, 500)}")
+            raise UserError(f"'{base.name}' has no document '{document}'. {clip(fix, 500)}")
         await stored.remove(self._redis, base.name, citable(document))
 
     async def search(self, name: str, query: str, meter: Meter) -> list[Passage]:
         """Best first."""
-        async with self._in_use[fold(name)]:
+        async with self._in_use[normalize(name)]:
             base, entry = await self.require(name), entry_for(self._project, name)
             index = await self._opened(base, entry)
             return await index.search(well_formed(query[:LONGEST_QUERY]), entry.passages, meter)
@@ -140,7 +140,7 @@ class Bases:
             await self._indexes.popitem()[1][1].close()
 
     async def _opened(self, base: stored.Base, entry: KnowledgeEntry) -> Index:
-        name, stamp = fold(base.name), (base.revision, entry)
+        name, stamp = normalize(base.name), (base.revision, entry)
         if name in self._indexes and self._indexes[name][0] != stamp:
             await self._indexes.pop(name)[1].close()
         if name not in self._indexes:
@@ -153,7 +153,7 @@ class Bases:
 
         return await asyncio.to_thread(Bm25, await stored.passages(self._redis, base.name))
 
-    def _graph(self, base: stored.Base, entry: KnowledgeEntry) -> "Graph":
-        from bot.knowledge.graph import Graph
+    def _graph(self, base: stored.Base, entry: KnowledgeEntry) -> "GraphIndex":
+        from bot.knowledge.graph import GraphIndex
 
-        return Graph(self._project, self._redis, self._models, base.name, entry)
+        return GraphIndex(self._project, self._redis, self._models, base.name, entry)

@@ -7,23 +7,23 @@ from contextlib import asynccontextmanager, suppress
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
-from bot.config.knowledge import KnowledgeEntry
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.knowledge import snapshots, stored
-from bot.knowledge.calls import Calls
-from bot.knowledge.library import Library, Progress, python_for
-from bot.knowledge.replies import Replies
+from bot.knowledge.graph_process import GraphProcess, Progress, python_for
+from bot.knowledge.model_calls import GraphCalls
+from bot.knowledge.reply_cache import ReplyCache
 from bot.knowledge.snapshots import Header, id_of
 from bot.llm.client import Models
 from bot.llm.embeddings import Embedder
 from bot.llm.meter import Meter
 from bot.meeting.values import Passage
 from bot.project import Project
+from bot.project.config.knowledge import KnowledgeEntry
 
 LONGEST_QUERY = 3000  # in any script, within the 8,192 tokens that embedding models tend to take
 
 
-class Graph:
+class GraphIndex:
     def __init__(
         self, project: Project, redis: Redis, models: Models, base: str, entry: KnowledgeEntry
     ) -> None:
@@ -33,7 +33,7 @@ class Graph:
         self._models = models
         self._base = base
         self._entry = entry
-        self._library: Library | None = None
+        self._library: GraphProcess | None = None
         self._header: Header | None = None
         self._passages: dict[str, Passage] = {}
 
@@ -58,7 +58,7 @@ class Graph:
 
     async def update(self, meter: Meter, progress: Progress) -> bool:
         """False if the graph was up to date."""
-        replies = Replies(self._redis, self._base)
+        replies = ReplyCache(self._redis, self._base)
         async with self._alone(), self._calling(meter, replies) as calls:
             try:
                 changed = await self._build(calls, progress)
@@ -82,13 +82,13 @@ class Graph:
         wanted = self._entry.type, self._embedding_model
         return header if header and (header.type, header.embedding_model) == wanted else None
 
-    async def _build(self, calls: Calls, progress: Progress) -> bool:
+    async def _build(self, calls: GraphCalls, progress: Progress) -> bool:
         redis, base = self._redis, self._base
         texts = {id_of(each): each.text for each in await stored.passages(redis, base)}
         before = self._fitting(await snapshots.header(redis, base))
         if not texts or (before and before.passages == texts.keys()):
             return False
-        self._library = library = Library(self._python, self._entry)
+        self._library = library = GraphProcess(self._python, self._entry)
         before = before and await snapshots.load(redis, base, library.folder)
         await library.start()
         await library.do("ready", calls)  # a missing library is found before anything is paid
@@ -105,14 +105,14 @@ class Graph:
         await snapshots.save(redis, base, header, library.folder)
         return True
 
-    async def _opened(self, calls: Calls) -> tuple[Library, Header]:
+    async def _opened(self, calls: GraphCalls) -> tuple[GraphProcess, Header]:
         if self._library and (header := self._fitting(self._header)):
             return self._library, header
         await self.close()
-        self._library = library = Library(self._python, self._entry)
+        self._library = library = GraphProcess(self._python, self._entry)
         self._header = await snapshots.load(self._redis, self._base, library.folder)
         if not (header := self._fitting(self._header)):
-            raise Mistake(
+            raise UserError(
                 f"The knowledge base '{self._base}' has no {self._entry.type} graph for the model "
                 f"'{self._embedding_model}' yet. Run 'greenroom knowledge index {self._base}'."
             )
@@ -123,12 +123,12 @@ class Graph:
         return library, header
 
     @asynccontextmanager
-    async def _calling(self, meter: Meter, replies: Replies | None) -> AsyncIterator[Calls]:
+    async def _calling(self, meter: Meter, replies: ReplyCache | None) -> AsyncIterator[GraphCalls]:
         project, entry = self._project, self._entry
         chat = project.endpoints.named(entry.model)
         embedder = await asyncio.to_thread(Embedder, project.endpoints.named(entry.embedding_model))
         try:
-            yield Calls(self._models, chat, embedder, meter, project.secrets, replies)
+            yield GraphCalls(self._models, chat, embedder, meter, project.secrets, replies)
         finally:
             await embedder.close()
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.text import shorten, well_formed
 
 LONGEST_NAME = 200
@@ -22,7 +22,7 @@ def citable(name: str) -> str:
     spaced = " ".join(unicodedata.normalize("NFC", well_formed(name)).split())
     name = "".join(c for c in spaced if unicodedata.category(c) not in ("Cc", "Cf")).strip()
     if not 0 < len(name) <= LONGEST_NAME:
-        raise Mistake(f"Rename '{shorten(name, 60)}': a name has 1 to {LONGEST_NAME} characters.")
+        raise UserError(f"Rename '{shorten(name, 60)}': a name has 1 to {LONGEST_NAME} characters.")
     return name.translate(UNCITABLE)
 
 

@@ -14,7 +14,7 @@ from redis.asyncio import Redis
 
 from bot.knowledge import stored
 from bot.meeting.values import Passage
-from bot.text import fold
+from bot.text import normalize
 
 PIECE_BYTES = 1_000_000
 DRAFT_SECONDS = 3600
@@ -77,5 +77,5 @@ async def save(redis: Redis, base: str, header: Header, folder: Path) -> None:
             await redis.rpushx(draft, Piece(data=base64.b64encode(data).decode()).model_dump_json())
     own = (stored.key(part, base) for part in (stored.GRAPH, stored.REPLIES))
     await redis.register_script(PUBLISH)(
-        [stored.BASES, draft, *own], [fold(base), stored.revised(base)]
+        [stored.BASES, draft, *own], [normalize(base), stored.revised(base)]
     )

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 from pydantic import AfterValidator
 from redis.asyncio import Redis
 
-from bot import keys
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.frozen import Frozen
 from bot.meeting.values import Passage
-from bot.text import fold
+from bot.storage import keys
+from bot.text import normalize
 
 FORMAT = 1
 
@@ -37,7 +37,7 @@ redis.call('UNLINK', unpack(KEYS, 2))
 
 def _readable(version: int) -> int:
     if version > FORMAT:
-        raise Mistake(
+        raise UserError(
             f"A newer Greenroom stored this knowledge base, in format {version}; this one reads "
             f"up to {FORMAT}. Upgrade Greenroom."
         )
@@ -65,7 +65,7 @@ class Text(Stored):
 
 
 def key(part: str, base: str) -> str:
-    return keys.knowledge(f"{part}:{fold(base)}")
+    return keys.knowledge(f"{part}:{normalize(base)}")
 
 
 async def bases(redis: Redis) -> list[Base]:
@@ -74,7 +74,7 @@ async def bases(redis: Redis) -> list[Base]:
 
 
 async def base(redis: Redis, name: str) -> Base | None:
-    stored: Any = await redis.hget(BASES, fold(name))
+    stored: Any = await redis.hget(BASES, normalize(name))
     return Base.model_validate_json(stored) if stored else None
 
 
@@ -84,7 +84,7 @@ async def documents(redis: Redis, base: str) -> list[Document]:
 
 
 async def document(redis: Redis, base: str, name: str) -> Document | None:
-    stored: Any = await redis.hget(key(DOCUMENTS, base), fold(name))
+    stored: Any = await redis.hget(key(DOCUMENTS, base), normalize(name))
     return Document.model_validate_json(stored) if stored else None
 
 
@@ -106,16 +106,16 @@ async def passages(redis: Redis, base: str) -> list[Passage]:
 async def put(redis: Redis, base: str, digest: str, text: Text) -> None:
     entry = Document(name=text.document, digest=digest, passages=len(text.passages))
     async with redis.pipeline() as pipe:
-        pipe.hset(key(TEXTS, base), fold(entry.name), text.model_dump_json())
-        pipe.hset(key(DOCUMENTS, base), fold(entry.name), entry.model_dump_json())
-        pipe.hset(BASES, fold(base), revised(base))
+        pipe.hset(key(TEXTS, base), normalize(entry.name), text.model_dump_json())
+        pipe.hset(key(DOCUMENTS, base), normalize(entry.name), entry.model_dump_json())
+        pipe.hset(BASES, normalize(base), revised(base))
         await pipe.execute()
 
 
 async def remove(redis: Redis, base: str, name: str) -> None:
     """All that is kept of a base goes with its last document."""
     names = [BASES, *(key(part, base) for part in PARTS)]
-    await redis.register_script(REMOVE)(names, [fold(base), revised(base), fold(name)])
+    await redis.register_script(REMOVE)(names, [normalize(base), revised(base), normalize(name)])
 
 
 def revised(base: str) -> str:

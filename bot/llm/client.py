@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import httpx2
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.llm import reasoning
 from bot.llm.connections import http_client
 from bot.llm.dialect import (
@@ -21,9 +21,9 @@ from bot.llm.dialect import (
     other_apis,
 )
 from bot.llm.endpoint import Api, Endpoint
-from bot.llm.failures import ModelFailure, ReplyTooLargeError, WebPageError, explain
+from bot.llm.failures import ModelError, ReplyTooLargeError, WebPageError, explain
 from bot.llm.messages import for_model
-from bot.llm.model import Completion, Model, OnText, Request
+from bot.llm.model import Completion, Model, ModelRequest, OnText
 
 if TYPE_CHECKING:
     from bot.llm.local.server import LocalServer
@@ -58,12 +58,12 @@ class Models:
 
             self._servers[model] = start(model)
         except ModuleNotFoundError:
-            raise Mistake(
+            raise UserError(
                 "The local model needs the extra 'local'. In Greenroom's folder, use "
                 "'uv run --extra local greenroom ...' or 'pip install \".[local]\"'."
             ) from None
         except OSError as error:
-            raise Mistake(str(error)) from None
+            raise UserError(str(error)) from None
 
     async def ready(self, endpoint: Endpoint) -> Endpoint:
         """The endpoint to call. A local model is started first, and gets its address."""
@@ -79,18 +79,18 @@ class Models:
         return self._dialects.get(_dialect_key(endpoint)) or first_guess(endpoint)
 
     async def complete(
-        self, endpoint: Endpoint, request: Request, on_text: OnText | None = None
+        self, endpoint: Endpoint, request: ModelRequest, on_text: OnText | None = None
     ) -> Completion:
-        """Calls a model, or raises `ModelFailure`. A refusal that shows a better way to ask is
+        """Calls a model, or raises `ModelError`. A refusal that shows a better way to ask is
         followed at once, as it cost nothing. With `on_text`, it passes on the text so far."""
         dialect = self.dialect(endpoint)
-        given_up: dict[Api, ModelFailure] = {}
+        given_up: dict[Api, ModelError] = {}
         while True:
             request = replace(request, cap=min(request.cap, dialect.longest_reply or request.cap))
             try:
                 completion = await self._call(endpoint, dialect, request, on_text)
                 return self._learn_from(completion, endpoint, dialect)
-            except ModelFailure as failure:
+            except ModelError as failure:
                 apis = other_apis(dialect, failure, endpoint) if failure.refused else []
                 wrong_api = dialect.api == "chat" and apis
                 if not wrong_api and (better := corrected(dialect, failure, endpoint, request)):
@@ -120,7 +120,7 @@ class Models:
         return http_client()
 
     async def _call(
-        self, endpoint: Endpoint, dialect: Dialect, request: Request, on_text: OnText | None
+        self, endpoint: Endpoint, dialect: Dialect, request: ModelRequest, on_text: OnText | None
     ) -> Completion:
         if not (model := self._models.get((endpoint, dialect))):
             provider = await asyncio.to_thread(importlib.import_module, PROVIDERS[dialect.api])
@@ -182,7 +182,7 @@ def _left_out(parameter: str, endpoint: Endpoint) -> str:
     return f"The model '{endpoint.model}' does not take this '{setting}', so it is left out."
 
 
-def _most_telling(failures: list[ModelFailure]) -> ModelFailure:
+def _most_telling(failures: list[ModelError]) -> ModelError:
     """Of the failures on several APIs. That a route is missing says the least."""
     if failures[-1].kind != "rejected":
         return failures[-1]

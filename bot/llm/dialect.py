@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from bot.llm.endpoint import PLAIN_REPLY_TOKENS, Api, Endpoint
-from bot.llm.failures import ModelFailure
-from bot.llm.model import Request
+from bot.llm.failures import ModelError
+from bot.llm.model import ModelRequest
 
 CLAUDE = re.compile(r"^claude|^([a-z]+\.)?anthropic\.claude")
 OPENAI_MODEL = re.compile(r"^(ft:)?(gpt-\d|o\d|chatgpt|codex)")
@@ -87,7 +87,7 @@ def dialect_for(api: Api, endpoint: Endpoint) -> Dialect:
     return Dialect(api=api, left_out=frozenset(() if stores else ("store",)))
 
 
-def other_apis(dialect: Dialect, failure: ModelFailure, endpoint: Endpoint) -> list[Api]:
+def other_apis(dialect: Dialect, failure: ModelError, endpoint: Endpoint) -> list[Api]:
     """The APIs that may serve the model, if the failure suggests that this one does not."""
     keywords = failure.keywords
     if failure.kind != "rejected" and failure.status != 501:
@@ -103,7 +103,7 @@ def other_apis(dialect: Dialect, failure: ModelFailure, endpoint: Endpoint) -> l
 
 
 def corrected(
-    dialect: Dialect, failure: ModelFailure, endpoint: Endpoint, request: Request
+    dialect: Dialect, failure: ModelError, endpoint: Endpoint, request: ModelRequest
 ) -> Dialect | None:
     """The dialect without what the server has just complained of, if the complaint is known."""
     if failure.status not in (400, 404, 422, 500) or failure.kind == "too_long":
@@ -112,7 +112,7 @@ def corrected(
     return next((changed for changed in changes if changed != dialect), None)
 
 
-def lower_cap(failure: ModelFailure, request: Request) -> int | None:
+def lower_cap(failure: ModelError, request: ModelRequest) -> int | None:
     """A smaller cap to try, if the failure says that the reply's cap leaves no room."""
     lowest = max(PLAIN_REPLY_TOKENS, request.least)
     if failure.refused and NAMES_THE_CAP.search(failure.keywords) and request.cap > lowest:
@@ -128,7 +128,7 @@ def _digest(api: Api, base_url: str, model: str) -> str:
 
 
 def _corrections(
-    dialect: Dialect, keywords: str, sampling: Collection[str], request: Request
+    dialect: Dialect, keywords: str, sampling: Collection[str], request: ModelRequest
 ) -> Iterator[Dialect]:
     def names(parameter: str) -> bool:
         return bool(re.search(rf"\b{parameter}\b|{SYNONYMS.get(parameter, '(?!)')}", keywords))

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from bot.llm.connections import openai_client
 from bot.llm.endpoint import Endpoint
-from bot.llm.failures import ADDRESS, ModelFailure, explain
+from bot.llm.failures import ADDRESS, ModelError, explain
 from bot.llm.model import Usage
 from bot.llm.providers.chat_response import ChatUsage
 
@@ -29,7 +29,7 @@ class Embedder:
         self._client = openai_client(endpoint)
 
     async def embed(self, texts: list[str]) -> tuple[list[list[float]], Usage | None]:
-        """A vector for each text, and the bill if one came. Raises `ModelFailure`."""
+        """A vector for each text, and the bill if one came. Raises `ModelError`."""
         body = {"model": self.endpoint.model, "input": texts}
         try:
             answer = await self._client.post("/embeddings", cast_to=object, body=body)
@@ -40,7 +40,7 @@ class Embedder:
             read = _Vectors(data=[])
         if len(read.data) != len(texts):
             cause = f"The model '{self.endpoint.model}' did not answer with a vector for each text."
-            raise ModelFailure("rejected", cause, ADDRESS)
+            raise ModelError("rejected", cause, ADDRESS)
         vectors = [each.embedding for each in sorted(read.data, key=lambda each: each.index)]
         return vectors, read.usage.usage() if read.usage else None
 

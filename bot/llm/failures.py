@@ -39,7 +39,7 @@ NO_TOOLS_CURE = (
 
 
 @dataclass
-class ModelFailure(Exception):
+class ModelError(Exception):
     """A call that gave no reply."""
 
     kind: FailureKind
@@ -65,7 +65,7 @@ class WebPageError(Exception):
     """A server answered with a page, as gateways and sign-in proxies do for an unknown route."""
 
 
-def explain(error: Exception, endpoint: Endpoint) -> ModelFailure:
+def explain(error: Exception, endpoint: Endpoint) -> ModelError:
     """The failure behind an error from an SDK or from the connection."""
     model, causes = f"The model '{endpoint.model}'", list(_causes(error))
     for cause in reversed(causes):
@@ -79,30 +79,30 @@ def explain(error: Exception, endpoint: Endpoint) -> ModelFailure:
         return any(isinstance(cause, kinds) for cause in causes)
 
     if comes_from(ReplyTooLargeError):
-        return ModelFailure("rejected", f"{model} sent more than a reply can hold.", ADDRESS)
+        return ModelError("rejected", f"{model} sent more than a reply can hold.", ADDRESS)
     if comes_from(WebPageError):
         cause_text = f"{model} sent a web page, not a reply."
-        return ModelFailure("rejected", cause_text, ADDRESS, refused=True, status=404)
+        return ModelError("rejected", cause_text, ADDRESS, refused=True, status=404)
     # An SDK takes any dropped connection for one that timed out, though it may have been billed.
     if comes_from(aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
         address = endpoint.base_url.partition("?")[0]
-        return ModelFailure("unavailable", f"{model} can't be reached.", ADDRESS, address, True)
+        return ModelError("unavailable", f"{model} can't be reached.", ADDRESS, address, True)
     if comes_from(TimeoutError):
         cure = "If it needs longer, raise its 'timeout_seconds' in greenroom.yaml."
-        return ModelFailure("timeout", f"{model} did not answer in {endpoint.timeout:g} s.", cure)
+        return ModelError("timeout", f"{model} did not answer in {endpoint.timeout:g} s.", cure)
     if comes_from(ValueError):
-        return ModelFailure("rejected", f"{model} sent something that is not a reply.", ADDRESS)
-    return ModelFailure("unavailable", f"{model} broke off its answer.", WAIT, str(causes[-1]))
+        return ModelError("rejected", f"{model} sent something that is not a reply.", ADDRESS)
+    return ModelError("unavailable", f"{model} broke off its answer.", WAIT, str(causes[-1]))
 
 
 def refusal(
     status: int, body: object, endpoint: Endpoint, headers: Mapping[str, str] | None = None
-) -> ModelFailure:
+) -> ModelError:
     """The failure that an HTTP error stands for."""
     quoted = _message(body)
     keywords = " ".join([*_codes(body), quoted]).lower()
     kind, cure = _diagnosis(status, keywords, endpoint)
-    return ModelFailure(
+    return ModelError(
         kind,
         f"The model '{endpoint.model}' answered with HTTP {status}.",
         cure,
@@ -114,7 +114,7 @@ def refusal(
     )
 
 
-def error_in_reply(body: object, endpoint: Endpoint) -> ModelFailure:
+def error_in_reply(body: object, endpoint: Endpoint) -> ModelError:
     """The failure that an error after HTTP 200 stands for. It may have been billed."""
     status = next((int(code) for code in _codes(body) if re.fullmatch(r"[45]\d\d", code)), 500)
     failure = refusal(status, body, endpoint)

@@ -5,7 +5,7 @@ from math import ceil
 from typing import Protocol, TypeVar
 
 from bot.llm.endpoint import Endpoint
-from bot.llm.failures import ModelFailure
+from bot.llm.failures import ModelError
 from bot.llm.model import Usage
 from bot.llm.prices import PriceList
 from bot.llm.tokens import FIRST_MARGIN, encoding
@@ -50,7 +50,7 @@ async def metered(
     try:
         result, usage, written = await attempt()
     except BaseException as error:
-        unbilled = isinstance(error, ModelFailure) and error.refused
+        unbilled = isinstance(error, ModelError) and error.refused
         await (meter.settle(call) if unbilled else meter.lose(call))
         raise
     if usage:

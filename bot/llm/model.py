@@ -22,7 +22,7 @@ class ToolDefinition:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class ModelRequest:
     """One call to a model."""
 
     messages: Sequence[Message]
@@ -73,7 +73,7 @@ class Completion:
 class Model(Protocol):
     """One model on one server, reached through one API."""
 
-    async def complete(self, request: Request, on_text: OnText | None) -> Completion:
+    async def complete(self, request: ModelRequest, on_text: OnText | None) -> Completion:
         """Makes one call, or raises `ModelFailure`.
 
         With `on_text` it streams, and passes on all the text so far as each piece arrives.

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from bot.llm.client import Models
 from bot.llm.endpoint import PLAIN_REPLY_TOKENS, Endpoint
-from bot.llm.failures import NO_TOOLS_CURE, WAIT, ModelFailure
+from bot.llm.failures import NO_TOOLS_CURE, WAIT, ModelError
 from bot.llm.messages import AssistantMessage, Message, SystemMessage, ToolResult, UserMessage
 from bot.llm.meter import Meter, metered
-from bot.llm.model import Completion, Request, ToolDefinition, Usage
+from bot.llm.model import Completion, ModelRequest, ToolDefinition, Usage
 from bot.llm.tokens import TokenCounter
 
 GREETING_TOKENS = 16
@@ -23,7 +23,7 @@ QUESTION: tuple[Message, ...] = (
 
 
 class Probe:
-    """Each check raises `ModelFailure`, with the cure, if the model does not pass it."""
+    """Each check raises `ModelError`, with the cure, if the model does not pass it."""
 
     def __init__(self, models: Models, endpoint: Endpoint, meter: Meter) -> None:
         self.warnings: list[str] = []
@@ -31,12 +31,12 @@ class Probe:
 
     async def greet(self) -> None:
         """Checks that the model answers at all."""
-        await self._call(Request(messages=[UserMessage("Say OK.")], cap=GREETING_TOKENS))
+        await self._call(ModelRequest(messages=[UserMessage("Say OK.")], cap=GREETING_TOKENS))
 
     async def use_a_tool(self) -> None:
         """Checks that the model calls a tool, and that it takes the result back."""
         cap = min(PLAIN_REPLY_TOKENS, self._endpoint.reply_tokens)
-        request = Request(messages=QUESTION, cap=cap, tools=[TOOL])
+        request = ModelRequest(messages=QUESTION, cap=cap, tools=[TOOL])
         reply = await self._call(request)
         if reply.stop == "cap" and not reply.calls and cap < self._endpoint.reply_tokens:
             request = replace(request, cap=self._endpoint.reply_tokens)
@@ -44,11 +44,11 @@ class Probe:
         model = f"The model '{self._endpoint.model}'"
         if reply.stop == "cap" and not reply.calls:
             cure = "Raise its 'reply_tokens', or lower its 'reasoning_effort', in greenroom.yaml."
-            raise ModelFailure(
+            raise ModelError(
                 "bad_reply", f"{model} used up its reply before it called a tool.", cure
             )
         if not reply.calls:
-            raise ModelFailure(
+            raise ModelError(
                 "bad_reply", f"{model} did not call its tool.", NO_TOOLS_CURE, reply.text
             )
         calls = tuple(
@@ -59,7 +59,7 @@ class Probe:
         results = (ToolResult(call, "The service is healthy.") for call in calls)
         await self._call(replace(request, messages=[*QUESTION, asked, *results]))
 
-    async def _call(self, request: Request) -> Completion:
+    async def _call(self, request: ModelRequest) -> Completion:
         async def attempt() -> tuple[Completion, Usage | None, str]:
             completion = await self._models.complete(endpoint, request)
             return completion, completion.usage, completion.visible + completion.reasoning
@@ -71,5 +71,5 @@ class Probe:
         )
         self.warnings += completion.warnings
         if failure := completion.failure(endpoint.model):
-            raise ModelFailure("bad_reply", failure, WAIT)
+            raise ModelError("bad_reply", failure, WAIT)
         return completion

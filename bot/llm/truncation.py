@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.llm.messages import AssistantMessage, Message
-from bot.llm.model import Request
+from bot.llm.model import ModelRequest
 from bot.llm.tokens import TokenCounter
 
 # No tokenizer needs less than this share of our count, or of a token for every four characters.
@@ -14,7 +14,7 @@ TOLERANCE = 100  # tokens
 
 @dataclass(frozen=True)
 class _Call:
-    request: Request
+    request: ModelRequest
     fewest: float
     billed: int
     reasoning: int  # a server may rightly stop reading this once its turn is over
@@ -27,7 +27,7 @@ class TruncationDetector:
         self._counter = counter
         self._last: dict[str, _Call] = {}
 
-    def was_truncated(self, speaker: str, request: Request, billed: int) -> bool:
+    def was_truncated(self, speaker: str, request: ModelRequest, billed: int) -> bool:
         """Whether the server billed too few tokens to have read all of this prompt.
 
         If the prompt goes on from the speaker's last one, the bill must have grown with it.

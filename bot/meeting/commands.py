@@ -104,7 +104,7 @@ class EditCard:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Responder:
     """Who acts on a write, with their groups and the policy as both are at the click."""
 
     by: Person
@@ -115,34 +115,34 @@ class Standing:
 @dataclass(frozen=True)
 class Approve:
     use: int
-    standing: Standing
+    standing: Responder
 
 
 @dataclass(frozen=True)
 class Deny:
     use: int
-    standing: Standing
+    standing: Responder
     reason: str = ""
 
 
 @dataclass(frozen=True)
 class EditWrite:
     use: int
-    standing: Standing
+    standing: Responder
     arguments: str  # checked against the schema already
 
 
 @dataclass(frozen=True)
 class Confirm:
     use: int
-    standing: Standing
+    standing: Responder
     worked: bool
 
 
 @dataclass(frozen=True)
 class RunAgain:
     use: int
-    standing: Standing
+    standing: Responder
 
 
 # From workers

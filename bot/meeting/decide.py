@@ -4,26 +4,24 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from bot.meeting import (
-    aids,
-    approvals,
-    calls,
+    capabilities,
     endings,
-    order,
-    people,
-    reviews,
-    summaries,
-    task_cards,
+    model_calls,
+    person_messages,
     timers,
-    uses,
+    turn_order,
     variables,
 )
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.fold import begin, fold
+from bot.meeting.prompts import summaries
 from bot.meeting.rules import breaches, enforcing
 from bot.meeting.state import State
 from bot.meeting.steps import RunTool, steps
+from bot.meeting.tools import calls
 from bot.meeting.values import Reading
+from bot.meeting.waits import approval, review, task_card
 
 
 def start(
@@ -32,8 +30,8 @@ def start(
     opening = [
         started,
         *map(e.Noted, remarks),
-        *task_cards.remarks(started),
-        *people.wanting(reading),
+        *task_card.remarks(started),
+        *person_messages.wanting(reading),
     ]
     return with_consequences(begin(started), opening, 0)
 
@@ -46,29 +44,29 @@ def decide(state: State, command: c.Command, now: float) -> list[e.Event]:
 def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
     match command:
         case c.Reply():
-            return people.reply(command)
+            return person_messages.reply(command)
         case c.Ask():
-            return people.ask(state, command)
+            return person_messages.ask(state, command)
         case c.Judge():
-            return reviews.judge(state, command)
+            return review.judge(state, command)
         case c.RuleOn():
             return breaches.rule_on(state, command)
         case c.Hear(changes):
             return [*variables.heard(state, changes)]
         case c.Recall():
-            return aids.recall(state, command)
+            return capabilities.recall(state, command)
         case c.Retrieve():
-            return aids.retrieve(state, command)
+            return capabilities.retrieve(state, command)
         case c.WriteChecklist():
-            return aids.write_checklist(state, command)
+            return capabilities.write_checklist(state, command)
         case c.TickStep():
-            return aids.tick_step(state, command)
+            return capabilities.tick_step(state, command)
         case c.StartCard():
-            return task_cards.start(state, command)
+            return task_card.start(state, command)
         case c.CancelCard():
-            return task_cards.cancel(state, command)
+            return task_card.cancel(state, command)
         case c.EditCard():
-            return task_cards.edit(state, command)
+            return task_card.edit(state, command)
         case c.Tick():
             return timers.tick(state, now)
         case c.MakeRoom(turn, must):
@@ -86,37 +84,39 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.Fail(why):
             return [] if state.ending else endings.end(state, e.Ended("failed", why))
         case c.Reserve():
-            return enforcing.enforce(state, now) or calls.reserve(state, command, now)
+            return enforcing.enforce(state, now) or model_calls.reserve(state, command, now)
         case c.Queue(why):
-            return calls.queue(state, why)
+            return model_calls.queue(state, why)
         case c.RunOut(turn, reason, why):
-            return calls.run_out(state, reason, why) if turn in state.open else []
+            return model_calls.run_out(state, reason, why) if turn in state.open else []
         case c.Remark(text):
             return [e.Noted(text)]
         case c.Answer():
-            return calls.answer(state, command, now)
+            return model_calls.answer(state, command, now)
         case c.CallFailed():
-            return calls.failed(state, command, now)
+            return model_calls.failed(state, command, now)
         case c.ReserveForTool():
-            return calls.reserve_for_tool(state, command, now)
+            return model_calls.reserve_for_tool(state, command, now)
         case c.SettleTool(end):
-            return calls.settle_tool(state, end)
+            return model_calls.settle_tool(state, end)
         case c.Approve():
-            return approvals.approve(state, command, now)
+            return approval.approve(state, command, now)
         case c.Deny():
-            return approvals.deny(state, command)
+            return approval.deny(state, command)
         case c.EditWrite():
-            return approvals.edit(state, command, now)
+            return approval.edit(state, command, now)
         case c.Confirm():
-            return approvals.confirm(state, command)
+            return approval.confirm(state, command)
         case c.RunAgain():
-            return approvals.run_again(state, command, now)
+            return approval.run_again(state, command, now)
         case c.BeginWrite():
-            return enforcing.enforce(state, now) or approvals.begin_write(state, command)
-        case c.Pass(use):
-            return enforcing.enforce(state, now) or [e.Passed(use)] * (RunTool(use) in steps(state))
+            return enforcing.enforce(state, now) or approval.begin_write(state, command)
+        case c.Pass(execution):
+            return enforcing.enforce(state, now) or [e.Passed(execution)] * (
+                RunTool(execution) in steps(state)
+            )
         case c.FinishTool():
-            return uses.finish(state, command, now)
+            return calls.finish(state, command, now)
         case c.NoteAlerts(alerts, listed):
             return [e.Alerted(alerts, listed)]
         case c.Warn(text):
@@ -126,7 +126,7 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.PlaceIn(thread):
             return [e.Placed(thread)] if state.thread_wanted else []
         case c.Recover():
-            return [*calls.orphaned(state), *uses.orphaned(state)]
+            return [*model_calls.orphaned(state), *calls.orphaned(state)]
         case _:
             assert_never(command)
 
@@ -135,9 +135,9 @@ def with_consequences(state: State, events: list[e.Event], now: float) -> list[e
     """What follows goes into the same append, so no crash can come between the two."""
     state = fold(state, events)
     while (
-        following := uses.stranded(state)
+        following := calls.stranded(state)
         or enforcing.enforce(state, now)
-        or order.following(state, now)
+        or turn_order.following(state, now)
     ):
         state = fold(state, following)
         events = [*events, *following]

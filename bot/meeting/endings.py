@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from bot.errors import Refused
+from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.meeting.limits import exhausted
+from bot.meeting.budget.limits import exhausted
 from bot.meeting.state import State
 from bot.meeting.values import Person, Reason
 
@@ -16,7 +16,11 @@ def drop_work(state: State) -> list[e.Event]:
     """Gives up every call and tool use under way. A write that has begun is left to finish."""
     return [
         *(e.Lost(call) for call in state.spend.in_flight),
-        *(e.ToolFinished(use.id, "cancelled") for use in state.unfinished if not use.began),
+        *(
+            e.ToolFinished(execution.id, "cancelled")
+            for execution in state.unfinished
+            if not execution.began
+        ),
         *(e.Ruled(breach.id, None, False) for breach in state.asks),
     ]
 
@@ -45,7 +49,7 @@ def stop(state: State, command: c.Stop) -> list[e.Event]:
 def pause(state: State, command: c.Pause) -> list[e.Event]:
     _must_be_live(state)
     if state.paused:
-        raise Refused(f"{state.paused.by.name} has already paused this meeting.")
+        raise RefusedError(f"{state.paused.by.name} has already paused this meeting.")
     return [e.Paused(command.by)]
 
 
@@ -53,9 +57,9 @@ def resume(state: State, command: c.Resume) -> list[e.Event]:
     if state.ending and state.ending.reason == "failed":
         return [e.Reopened(command.by, state.rounds)]
     if state.ending:
-        raise Refused("This meeting has ended. Say 'continue' for more of it.")
+        raise RefusedError("This meeting has ended. Say 'continue' for more of it.")
     if not state.paused:
-        raise Refused("This meeting is not paused.")
+        raise RefusedError("This meeting is not paused.")
     return [e.Resumed(command.by)]
 
 
@@ -64,7 +68,7 @@ def play_on(state: State, command: c.Continue) -> list[e.Event]:
         return resume(state, c.Resume(command.by))
     must_have_tokens(state)
     if command.rounds is not None and not 1 <= command.rounds <= MOST_EXTRA_ROUNDS:
-        raise Refused(f"Ask for 1 to {MOST_EXTRA_ROUNDS} more rounds.")
+        raise RefusedError(f"Ask for 1 to {MOST_EXTRA_ROUNDS} more rounds.")
     if state.ending.reason not in ("stopped", "failed"):
         return more_rounds(state, command.by, command.rounds)
     return [
@@ -80,9 +84,9 @@ def more_rounds(state: State, by: Person, count: int | None = None) -> list[e.Ev
 
 def must_have_tokens(state: State) -> None:
     if exhausted(state):
-        raise Refused("This meeting has used up its budget. Start a new one.")
+        raise RefusedError("This meeting has used up its budget. Start a new one.")
 
 
 def _must_be_live(state: State) -> None:
     if state.ending:
-        raise Refused("This meeting has already ended.")
+        raise RefusedError("This meeting has already ended.")

@@ -11,6 +11,7 @@ from bot.meeting.values import (
     Action,
     Alert,
     Allowance,
+    ChecklistStep,
     Drift,
     ErrorCode,
     Minutes,
@@ -23,7 +24,6 @@ from bot.meeting.values import (
     Quote,
     Reading,
     Reason,
-    Step,
     ToolCall,
     Turn,
     Verdict,
@@ -300,7 +300,7 @@ class Retrieved:
 @dataclass(frozen=True)
 class Planned:
     by: str
-    steps: tuple[Step, ...]
+    steps: tuple[ChecklistStep, ...]
     first: bool = False
 
 

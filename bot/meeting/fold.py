@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from bot.frozen import replace
 from bot.meeting import events as e
-from bot.meeting import fold_uses
 from bot.meeting.rules import fold as fold_rules
 from bot.meeting.state import Progress, PromptSize, Review, Spend, State, TaskCard
+from bot.meeting.tools import fold as fold_tools
 from bot.meeting.values import Purpose
 
 V = TypeVar("V")
@@ -159,11 +159,11 @@ def apply(state: State, event: e.Event) -> State:
         case e.Breached() | e.Ruled() | e.Mended() | e.Unevaluable() | e.Supervised() | e.Dropped():
             return fold_rules.apply(state, event)
         case e.ToolsWanted(turn):
-            state = fold_uses.apply(state, event)
+            state = fold_tools.apply(state, event)
             rounds = state.open[turn].tool_rounds + 1
             return _progress(state, turn, failures=0, overloads=0, least=0, tool_rounds=rounds)
         case _:
-            return fold_uses.apply(state, event)
+            return fold_tools.apply(state, event)
 
 
 def _opened(state: State, event: e.TurnOpened) -> State:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from bot.meeting import events as e
-from bot.meeting import modes, role_play
 from bot.meeting.decide import with_consequences
 from bot.meeting.endings import more_rounds
 from bot.meeting.fold import apply, begin, fold
+from bot.meeting.modes import mode, role_play
 from bot.meeting.state import State
 
 # A fork starts with nothing spent and nothing approved, and is not paused.
@@ -44,11 +44,11 @@ def fork(
         own.append(e.Planned(started.by.name, state.checklist, first=True))
     if hint:
         own.append(e.Replied(started.by, hint))
-    own += [e.ToolFinished(use.id, "cancelled") for use in state.unfinished]
+    own += [e.ToolFinished(execution.id, "cancelled") for execution in state.unfinished]
     state = fold(state, own)
     if state.aside:  # the turn answered a question after the end
         own.append(e.Ended(state.aside.reason, again=True))
-    played_out = not modes.speakers_left(state) and (state.round >= state.rounds or state.concluded)
+    played_out = not mode.speakers_left(state) and (state.round >= state.rounds or state.concluded)
     if (
         state.aside
         or played_out

@@ -5,12 +5,20 @@ from typing import Literal
 
 from bot.meeting import events as e
 from bot.meeting import minutes
-from bot.meeting.evidence import evidence, how_it_ended
-from bot.meeting.modes import speakers_left
+from bot.meeting.modes.mode import speakers_left
 from bot.meeting.rules.lines import rule_line
-from bot.meeting.state import RESULT_CHARACTERS, State, TaskCard, Use
-from bot.meeting.task_cards import seat_line
-from bot.meeting.values import AGENT, SECRETARY, TASK_TOOLS, Drift, Person, Reason, Step
+from bot.meeting.state import RESULT_CHARACTERS, State, TaskCard, ToolExecution
+from bot.meeting.tools.evidence import evidence, how_it_ended
+from bot.meeting.values import (
+    AGENT,
+    MINUTES_WRITER,
+    TASK_TOOLS,
+    ChecklistStep,
+    Drift,
+    Person,
+    Reason,
+)
+from bot.meeting.waits.task_card import seat_line
 from bot.spaces.variables import show_value
 from bot.text import shorten
 
@@ -52,7 +60,7 @@ DRIFTS: dict[Drift, str] = {
 
 
 @dataclass(frozen=True)
-class Message:
+class TranscriptMessage:
     type: Literal["text", "tool_call", "system"]
     origin: Origin
     sender: str
@@ -65,11 +73,11 @@ class Message:
     result: str | None = None  # a tool call's, whole
 
 
-def message(state: State, event: e.Event, time: float) -> Message | None:
+def message(state: State, event: e.Event, time: float) -> TranscriptMessage | None:
     """The message that an event makes, if any. `state` may be any from that event on."""
     match event:
         case e.Started(by=by, topic=text) | e.Replied(by, text) | e.Asked(by, text):
-            return Message("text", "person", by.name, text, time)
+            return TranscriptMessage("text", "person", by.name, text, time)
         case e.Spoke(turn, held=True):
             return None
         case e.Spoke(turn) | e.Released(turn) if state.turns[turn].draft:
@@ -80,37 +88,48 @@ def message(state: State, event: e.Event, time: float) -> Message | None:
             role = state.space.role(speaker)
             ran = evidence(u for u in state.uses if u.turn == turn and not u.rerun)
             calls = ran if ran or (role and set(role.all_tools) - set(TASK_TOOLS)) else None
-            return Message(
+            return TranscriptMessage(
                 "text", "agent", speaker, said.text, time, said.cut, number, rejected, calls
             )
         case e.Called(speaker, question) if question:
-            return Message("text", "chair", state.space.cast[0], f"{speaker}: {question}", time)
+            return TranscriptMessage(
+                "text", "chair", state.space.cast[0], f"{speaker}: {question}", time
+            )
         case e.Reviewed(Person() as by, "accept" | "revise"):
             origin: Origin = "critic" if by.platform == AGENT else "person"
-            return Message("text", origin, by.name, verdict_line(event), time)
+            return TranscriptMessage("text", origin, by.name, verdict_line(event), time)
         case e.CardWanted(number):
-            return Message("text", "card", GREENROOM, card_text(state.cards[number]), time)
+            return TranscriptMessage(
+                "text", "card", GREENROOM, card_text(state.cards[number]), time
+            )
         case e.Minuted():
-            return Message("text", "minutes", SECRETARY, minutes.markdown(state, event), time)
+            return TranscriptMessage(
+                "text", "minutes", MINUTES_WRITER, minutes.markdown(state, event), time
+            )
         case e.ToolFinished(number):
-            use = state.uses[number].public
-            assert use.end
-            return Message(
-                "tool_call", "agent", state.caller(use), tool_line(use), time, result=use.end.result
+            execution = state.uses[number].public
+            assert execution.end
+            return TranscriptMessage(
+                "tool_call",
+                "agent",
+                state.caller(execution),
+                tool_line(execution),
+                time,
+                result=execution.end.result,
             )
         case e.VariableSet(by=by):
-            return Message("system", "variable", by.name, variable_line(event), time)
+            return TranscriptMessage("system", "variable", by.name, variable_line(event), time)
         case e.Planned(by, steps):
-            return Message("text", "checklist", by, checklist_text(steps), time)
+            return TranscriptMessage("text", "checklist", by, checklist_text(steps), time)
         case e.Breached() | e.Ruled(by=Person()) | e.Unevaluable() | e.Dropped():
-            return Message("system", "rule", GREENROOM, rule_line(state, event), time)
+            return TranscriptMessage("system", "rule", GREENROOM, rule_line(state, event), time)
         case e.Alerted(alerts):
             lines = (
                 f"{alert.status.capitalize()}: {alert.title}\n{alert.details}" for alert in alerts
             )
-            return Message("system", "alert", "Alert", "\n".join(lines).strip(), time)
+            return TranscriptMessage("system", "alert", "Alert", "\n".join(lines).strip(), time)
     notice = _notice(state, event)
-    return Message("system", "greenroom", GREENROOM, notice, time) if notice else None
+    return TranscriptMessage("system", "greenroom", GREENROOM, notice, time) if notice else None
 
 
 def _notice(state: State, event: e.Event) -> str | None:
@@ -159,15 +178,15 @@ def variable_line(change: e.VariableSet) -> str:
     return f"{change.by.name} set {change.name} to {shorten(show_value(change.value), 300)}"
 
 
-def checklist_text(steps: tuple[Step, ...]) -> str:
+def checklist_text(steps: tuple[ChecklistStep, ...]) -> str:
     return "\n".join(f"{n}. {'☑' if s.done else '☐'} {s.text}" for n, s in enumerate(steps, 1))
 
 
-def tool_line(use: Use) -> str:
-    use = use.public
-    end = use.end
+def tool_line(execution: ToolExecution) -> str:
+    execution = execution.public
+    end = execution.end
     assert end
-    line = f"{use.call.tool} {shorten(use.call.arguments, 100)} → {how_it_ended(end)}"
+    line = f"{execution.call.tool} {shorten(execution.call.arguments, 100)} → {how_it_ended(end)}"
     if end.outcome == "ok":
         return line + ", and truncated for the agents" * (len(end.result) > RESULT_CHARACTERS)
     return f"{line}: {shorten(end.result, 150)}" if end.result else line
@@ -211,8 +230,8 @@ def agent_status(state: State, name: str) -> str:
 
 
 def _activity(state: State, turn: int) -> str:
-    uses = [use for use in state.unfinished if use.turn == turn]
-    if any(use.awaits_approval for use in uses):
+    uses = [execution for execution in state.unfinished if execution.turn == turn]
+    if any(execution.awaits_approval for execution in uses):
         return "waiting for approval"
     if uses:
         return f"using {uses[0].call.tool}"

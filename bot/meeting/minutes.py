@@ -7,13 +7,13 @@ from itertools import pairwise
 from pydantic_core import from_json
 
 from bot.meeting import events as e
-from bot.meeting import shapes
 from bot.meeting.drift import delivered
-from bot.meeting.evidence import evidence
+from bot.meeting.prompts import reply_schemas
 from bot.meeting.state import State
+from bot.meeting.tools.evidence import evidence
 from bot.meeting.values import Minutes, Point
-from bot.spaces.wording import Wording
-from bot.text import fold, shorten, terms
+from bot.spaces.prompt_templates import PromptTemplates
+from bot.text import normalize, shorten, terms
 
 Link = Callable[[int], str | None]
 
@@ -22,7 +22,9 @@ def from_reply(state: State, reply: str, cut: bool) -> e.Minuted:
     if state.space.mode == "role_play":
         # Half a deliverable is worse than its steps, whole.
         return without_a_model(state) if cut else _minuted(state, reply)
-    if (record := shapes.read(shapes.Record, reply)) and (shaped := _checked(state, record)):
+    if (record := reply_schemas.read(reply_schemas.MinutesReply, reply)) and (
+        shaped := _checked(state, record)
+    ):
         return _minuted(state, shaped=shaped)
     plain = _salvaged(reply) + " …" * cut
     return _minuted(state, plain) if plain.strip(" …") else without_a_model(state)
@@ -31,16 +33,16 @@ def from_reply(state: State, reply: str, cut: bool) -> e.Minuted:
 def without_a_model(state: State) -> e.Minuted:
     """The solver's steps put together, or where each speaker last stood."""
     if state.space.mode == "role_play":
-        parts = [delivered(state.text(turn)) for turn in state.standing(state.space.cast[1])]
+        parts = [delivered(state.text(turn)) for turn in state.kept_turns(state.space.cast[1])]
     else:
-        last = {state.turns[turn].speaker: state.text(turn) for turn in state.standing()}
+        last = {state.turns[turn].speaker: state.text(turn) for turn in state.kept_turns()}
         parts = [f"- {speaker}: {shorten(text, 240)}" for speaker, text in last.items()]
-    text = Wording(state.space, state.start.topic)("assembled", parts=parts)
+    text = PromptTemplates(state.space, state.start.topic)("assembled", parts=parts)
     return _minuted(state, text)
 
 
 def markdown(state: State, minuted: e.Minuted, link: Link = lambda _: None) -> str:
-    wording = Wording(state.space, state.start.topic)
+    wording = PromptTemplates(state.space, state.start.topic)
     return wording(
         "minutes",
         minutes=minuted.shaped,
@@ -51,7 +53,7 @@ def markdown(state: State, minuted: e.Minuted, link: Link = lambda _: None) -> s
     )
 
 
-def _checked(state: State, record: shapes.Record) -> Minutes | None:
+def _checked(state: State, record: reply_schemas.MinutesReply) -> Minutes | None:
     """Dissent has to name someone who was there."""
     people = [
         item.by.name
@@ -60,10 +62,12 @@ def _checked(state: State, record: shapes.Record) -> Minutes | None:
     ]
     names = [*state.space.cast, *people]
 
-    def points(entries: list[shapes.Entry] | list[shapes.Objection]) -> tuple[Point, ...]:
+    def points(
+        entries: list[reply_schemas.MinutesPoint] | list[reply_schemas.Objection],
+    ) -> tuple[Point, ...]:
         found = []
         for entry in entries:
-            who = _present(entry.who, names) if isinstance(entry, shapes.Objection) else ""
+            who = _present(entry.who, names) if isinstance(entry, reply_schemas.Objection) else ""
             found.append(Point(shorten(entry.text, 600), _source(state, entry, who), who))
         return tuple(found)
 
@@ -80,10 +84,10 @@ def _checked(state: State, record: shapes.Record) -> Minutes | None:
     )
 
 
-def _source(state: State, entry: shapes.Entry, who: str) -> int | None:
+def _source(state: State, entry: reply_schemas.MinutesPoint, who: str) -> int | None:
     """The turn that the model named, if it could be that; or else one that says much the same."""
     turns = {
-        state.number(t): t for t in state.standing() if not who or state.turns[t].speaker in who
+        state.number(t): t for t in state.kept_turns() if not who or state.turns[t].speaker in who
     }
     if entry.turn in turns:
         return entry.turn
@@ -94,7 +98,7 @@ def _source(state: State, entry: shapes.Entry, who: str) -> int | None:
 
 
 def _present(who: str, names: list[str]) -> str:
-    return ", ".join(dict.fromkeys(name for name in names if fold(name) in fold(who)))
+    return ", ".join(dict.fromkeys(name for name in names if normalize(name) in normalize(who)))
 
 
 def _salvaged(reply: str) -> str:

@@ -10,12 +10,12 @@ from bot.meeting import events as e
 from bot.meeting.values import (
     SET_PRIVATE,
     SET_VARIABLE,
+    ChecklistStep,
     Drift,
     Person,
     Place,
     Purpose,
     Reading,
-    Step,
     ToolCall,
     Turn,
 )
@@ -44,7 +44,7 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Use:
+class ToolExecution:
     """A tool call, from the model's request to its result."""
 
     id: int
@@ -84,7 +84,7 @@ class Use:
         return self.call.tool in (SET_VARIABLE, SET_PRIVATE)
 
     @property
-    def public(self) -> "Use":
+    def public(self) -> "ToolExecution":
         """As anyone but its caller may see it."""
         if self.call.tool != SET_PRIVATE:
             return self
@@ -134,7 +134,7 @@ class TaskCard:
 class ToolRound:
     """A batch of uses enters the history whole: no provider allows a message in its midst."""
 
-    uses: tuple[Use, ...]
+    uses: tuple[ToolExecution, ...]
 
 
 Item = (
@@ -186,7 +186,7 @@ def characters(item: Item) -> int:
         case e.VariableSet(value=value):
             return len(str(value))
         case ToolRound(uses):
-            return sum(use.characters for use in uses)
+            return sum(execution.characters for execution in uses)
     return 0
 
 
@@ -247,7 +247,7 @@ class State:
 
     history: tuple[Item, ...] = ()
     summary: e.Summarised | None = None
-    uses: tuple[Use, ...] = ()
+    uses: tuple[ToolExecution, ...] = ()
     inherited_uses: int = 0  # how many of them a fork took over
     askers: tuple[Person, ...] = ()  # who has asked for something since the start
     spend: Spend = Spend()
@@ -263,7 +263,7 @@ class State:
     variables: Values = field(default_factory=dict)  # the shared ones
     private: Mapping[str, Values] = field(default_factory=dict)  # by seat
     seen: int = 0  # the version of the last change that it has heard of from its task
-    checklist: tuple[Step, ...] = ()
+    checklist: tuple[ChecklistStep, ...] = ()
 
     held: tuple[int, ...] = ()  # written, and not passed by the rules yet
     supervised: frozenset[int] = frozenset()
@@ -301,8 +301,8 @@ class State:
     aside: e.Ended | None = None  # the ending to go back to, once the questions are answered
 
     @property
-    def unfinished(self) -> list[Use]:
-        return [use for use in self.uses if not use.end]
+    def unfinished(self) -> list[ToolExecution]:
+        return [execution for execution in self.uses if not execution.end]
 
     @property
     def asks(self) -> list[Breach]:
@@ -329,7 +329,7 @@ class State:
             return "reading"
         if self.asks:
             return "ruling"
-        if any(use.awaits_approval for use in self.uses):
+        if any(execution.awaits_approval for execution in self.uses):
             return "approval"
         if self.card_waits:
             return "card"
@@ -359,7 +359,7 @@ class State:
         """A turn's number as people count: among those that they saw, from 1."""
         return self.said.index(turn) + 1
 
-    def standing(self, speaker: str | None = None) -> list[int]:
+    def kept_turns(self, speaker: str | None = None) -> list[int]:
         """The turns of the rounds that no critic or guard has rejected."""
         return [
             turn
@@ -372,9 +372,11 @@ class State:
     def drafts_of(self, speaker: str) -> tuple[int, ...]:
         return tuple(sorted(turn for turn in self.drafts if self.turns[turn].speaker == speaker))
 
-    def writes_before(self, use: Use) -> list[Use]:
-        ahead = (self.uses[other] for other in use.batch[: use.batch.index(use.id)])
+    def writes_before(self, execution: ToolExecution) -> list[ToolExecution]:
+        ahead = (
+            self.uses[other] for other in execution.batch[: execution.batch.index(execution.id)]
+        )
         return [other for other in ahead if other.call.write]
 
-    def caller(self, use: Use) -> str:
-        return self.turns[use.turn].speaker
+    def caller(self, execution: ToolExecution) -> str:
+        return self.turns[execution.turn].speaker

@@ -10,7 +10,7 @@ from bot.spaces.templates import OnBreach
 TERMINAL = "terminal"
 AGENT = "agent"
 ALERT = "alert"
-SECRETARY = "Minutes"
+MINUTES_WRITER = "Minutes"
 SET_VARIABLE, SET_PRIVATE = "set_variable", "set_private_variable"
 TASK_TOOLS = (
     SET_VARIABLE,
@@ -143,7 +143,7 @@ class Note:
 
 
 @dataclass(frozen=True)
-class Step:
+class ChecklistStep:
     """A line of the checklist."""
 
     text: str

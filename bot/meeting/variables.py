@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.meeting import events as e
-from bot.meeting.state import State, Use
+from bot.meeting.state import State, ToolExecution
 from bot.meeting.values import SET_PRIVATE
 from bot.spaces.variables import Slot, Values, slots
 
@@ -36,21 +36,21 @@ def settable(state: State, speaker: str, private: bool) -> dict[str, Slot]:
     }
 
 
-def arguments_of(state: State, use: Use) -> Values:
+def arguments_of(state: State, execution: ToolExecution) -> Values:
     """With a variable's new value as it would be stored, since "500" also sets a number."""
-    arguments: Values = json.loads(use.call.arguments)
-    if use.sets_a_variable:
-        name, private = str(arguments["name"]), use.call.tool == SET_PRIVATE
-        with suppress(Mistake, KeyError):  # the tool will say so
-            variable = settable(state, state.caller(use), private)[name].variable
+    arguments: Values = json.loads(execution.call.arguments)
+    if execution.sets_a_variable:
+        name, private = str(arguments["name"]), execution.call.tool == SET_PRIVATE
+        with suppress(UserError, KeyError):  # the tool will say so
+            variable = settable(state, state.caller(execution), private)[name].variable
             arguments["value"] = variable.accept(name, arguments["value"])
     return arguments
 
 
-def proposed(state: State, use: Use) -> Values:
+def proposed(state: State, execution: ToolExecution) -> Values:
     """What a call to set a shared variable would change. One that must wait its turn, nothing."""
-    is_next = use.id == min(other.id for other in state.unfinished if other.sets_a_variable)
-    arguments = arguments_of(state, use)
+    is_next = execution.id == min(other.id for other in state.unfinished if other.sets_a_variable)
+    arguments = arguments_of(state, execution)
     variable = state.space.shared_variables.get(name := str(arguments["name"]))
     return (
         {name: arguments["value"]}

@@ -4,7 +4,7 @@ import re
 
 from bot.mesalogo.notes import Notes
 from bot.mesalogo.roles import Imported
-from bot.text import fold
+from bot.text import normalize
 
 # The links that MesaLogo makes in code, as it seeds its starter spaces (seed_data.py).
 STARTER = {
@@ -35,6 +35,6 @@ def rule_sets_for(space: str, sets: list[Imported], notes: Notes) -> list[str]:
 
 
 def _is_named_after(rule_set: str, space: str) -> bool:
-    subject = KIND.sub("", fold(rule_set)).strip(" -_")
+    subject = KIND.sub("", normalize(rule_set)).strip(" -_")
     whole_words = rf"(?<![a-z]){re.escape(subject)}(?![a-z])"
-    return len(subject) > 1 and bool(re.search(whole_words, fold(space)))
+    return len(subject) > 1 and bool(re.search(whole_words, normalize(space)))

@@ -7,26 +7,26 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.mesalogo.converting import Shelves
 from bot.mesalogo.layout import text_of
 from bot.mesalogo.names import stem_for
 from bot.mesalogo.roles import Template
-from bot.spaces.files import Invalid, Source, read
-from bot.spaces.shelf import files_in
-from bot.text import fold
+from bot.spaces.files import InvalidFileError, Source, read
+from bot.spaces.template_index import files_in
+from bot.text import normalize
 
 Outcome = Literal["written", "unchanged", "kept", "replaced"]
 
 
 @dataclass(frozen=True)
-class Placed:
+class SavedFile:
     path: Path
     template: Template
     outcome: Outcome
 
 
-def save(project: Path, shelves: Shelves, overwrite: bool) -> list[Placed]:
+def save(project: Path, shelves: Shelves, overwrite: bool) -> list[SavedFile]:
     placed = [
         each
         for folder, templates in shelves.items()
@@ -36,41 +36,43 @@ def save(project: Path, shelves: Shelves, overwrite: bool) -> list[Placed]:
         _write([each for each in placed if each.outcome in ("written", "replaced")])
     except OSError as error:
         where = Path(error.filename2 or error.filename or project)
-        raise Mistake(
+        raise UserError(
             f"{where} can't be written: {error.strerror}. Nothing was imported."
         ) from None
     return placed
 
 
-def _place(folder: Path, templates: list[Template], overwrite: bool) -> Iterator[Placed]:
+def _place(folder: Path, templates: list[Template], overwrite: bool) -> Iterator[SavedFile]:
     """A template belongs in the file that its name already finds, whatever that is called."""
     there = {path: _data_in(path) for path in files_in(folder)}
     names = {
-        path: fold(str(Source(path, data)["name"].data or path.stem))
+        path: normalize(str(Source(path, data)["name"].data or path.stem))
         for path, data in there.items()
     }
-    coming = {fold(template["name"]) for template in templates}
-    homes = {fold(path.stem): path for path, name in names.items() if name not in coming}
+    coming = {normalize(template["name"]) for template in templates}
+    homes = {normalize(path.stem): path for path, name in names.items() if name not in coming}
     homes |= {name: path for path, name in names.items()}
-    stems = {fold(path.stem) for path in there}
+    stems = {normalize(path.stem) for path in there}
     for template in templates:
-        if not (path := homes.get(fold(template["name"]))):
-            stems.add(fold(stem := stem_for(template["name"], stems)))
-            yield Placed(folder / f"{stem}.yaml", template, "written")
+        if not (path := homes.get(normalize(template["name"]))):
+            stems.add(normalize(stem := stem_for(template["name"], stems)))
+            yield SavedFile(folder / f"{stem}.yaml", template, "written")
         elif there[path] == template:
-            yield Placed(path, template, "unchanged")
+            yield SavedFile(path, template, "unchanged")
         else:
-            yield Placed(path, template, "replaced" if overwrite and not path.is_dir() else "kept")
+            yield SavedFile(
+                path, template, "replaced" if overwrite and not path.is_dir() else "kept"
+            )
 
 
 def _data_in(path: Path) -> Any:
     try:
         return read(path).data
-    except Invalid:
+    except InvalidFileError:
         return None
 
 
-def _write(placed: list[Placed]) -> None:
+def _write(placed: list[SavedFile]) -> None:
     """Each file is written aside, and none is moved into place until all are whole."""
     with ExitStack() as undo, ExitStack() as tidy:
         aside = {}

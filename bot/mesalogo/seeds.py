@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 from pydantic import ConfigDict, Field, RootModel
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.frozen import Written
+from bot.spaces.field_types import Text
 from bot.spaces.files import Source, read
-from bot.spaces.kinds import Text
 from bot.spaces.validation import validate
-from bot.text import fold
+from bot.text import normalize
 
 SPACES = "seed_data_action_space"
 CASTS = "seed_data_space_roles"
@@ -78,21 +78,23 @@ class Seeds:
 def read_seeds(path: Path) -> Seeds:
     """A folder's seed files, or one file and those beside it that it is joined to."""
     if not path.exists():
-        raise Mistake(f"{path} does not exist. Give the folder of MesaLogo's seed files.")
+        raise UserError(f"{path} does not exist. Give the folder of MesaLogo's seed files.")
     only = None if path.is_dir() else _kind_of(path)
     folder = path.parent if only else path
     files = {kind: file for kind in KINDS if (file := folder / f"{kind}.json").exists()}
     if only:
         files = {kind: files[kind] for kind in _joined(only) if kind in files} | {only: path}
     if not files:
-        raise Mistake(
+        raise UserError(
             f"{path} holds none of MesaLogo's seed files, such as {SPACES}.json. "
             "Its repository has them in backend-fastapi/app/seed_data."
         )
     for kind, file in files.items():
         for needed in NEEDS.get(kind, ()):
             if needed not in files:
-                raise Mistake(f"{file} can't be imported without {needed}.json. Put it beside it.")
+                raise UserError(
+                    f"{file} can't be imported without {needed}.json. Put it beside it."
+                )
     others = [] if only else sorted(set(folder.glob("*.json")) - set(files.values()))
     return Seeds(
         _entries(Seed, files.get(SPACES)),
@@ -108,10 +110,10 @@ def read_seeds(path: Path) -> Seeds:
 
 def _kind_of(path: Path) -> str:
     """A download may have been saved as 'seed_data_roles (1).json'."""
-    if kinds := [kind for kind in KINDS if kind in fold(path.name)]:
+    if kinds := [kind for kind in KINDS if kind in normalize(path.name)]:
         return max(kinds, key=len)
     names = ", ".join(f"{kind}.json" for kind in KINDS)
-    raise Mistake(f"{path} is not named as a seed file. Give their folder, or one of: {names}.")
+    raise UserError(f"{path} is not named as a seed file. Give their folder, or one of: {names}.")
 
 
 def _joined(kind: str) -> tuple[str, ...]:
@@ -135,5 +137,5 @@ def _table(model: type[RootModel[Any]], path: Path | None) -> Any:
 
 def _source(path: Path) -> Source:
     if (source := read(path)).data is None:
-        raise Mistake(f"{path} is empty. Copy it from MesaLogo again.")
+        raise UserError(f"{path} is empty. Copy it from MesaLogo again.")
     return source

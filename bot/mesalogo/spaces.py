@@ -5,7 +5,7 @@ from bot.mesalogo.names import Names, tidy
 from bot.mesalogo.notes import Notes
 from bot.mesalogo.roles import Imported, Template, filled
 from bot.mesalogo.seeds import Seed, Seeds
-from bot.text import fold, named, terms
+from bot.text import named, normalize, terms
 
 SAME_MODES = ("sequential", "panel")
 
@@ -89,7 +89,7 @@ def _seats(
 
 
 def _mode(space: Seed, notes: Notes) -> str:
-    mode = fold(str(space.settings.get("default_mode") or "sequential"))
+    mode = normalize(str(space.settings.get("default_mode") or "sequential"))
     if mode in SAME_MODES:
         return mode
     notes.guess(f"The mode '{mode}' has no counterpart, and became 'sequential'", space.name)

@@ -9,12 +9,12 @@ from functools import partial
 import structlog
 from redis.exceptions import RedisError
 
-from bot import keys
 from bot.project import Project
-from bot.runtime import edits
-from bot.runtime.log import Log
-from bot.runtime.store import Store
 from bot.schedules import firing, managing, stored
+from bot.storage import keys
+from bot.storage.log import Log
+from bot.storage.store import Store
+from bot.worker import file_watcher
 
 logger = structlog.get_logger()
 
@@ -59,7 +59,7 @@ class Clock:
             if files[0].schedules:
                 await redis.set(FOLLOWED, 1)
             self._followed = files
-        self._resting["config"] = time.monotonic() + edits.SECONDS
+        self._resting["config"] = time.monotonic() + file_watcher.SECONDS
 
     async def _attempt(self, key: str, work: Callable[[], Awaitable[Log | None]]) -> Log | None:
         """A fault in one schedule holds up no other."""

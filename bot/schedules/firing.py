@@ -10,21 +10,21 @@ from dataclasses import replace
 
 import structlog
 
-from bot.config.cron import next_time
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.meeting import events as e
 from bot.meeting.decide import with_consequences
 from bot.meeting.fold import begin
 from bot.meeting.steps import is_busy
 from bot.meeting.values import Reason
+from bot.meeting_setup import lasting, place_named, plan, task_for
 from bot.project import Project
-from bot.runtime.log import Log
-from bot.runtime.starting import lasting, place_named, plan, task_for
-from bot.runtime.store import Store
-from bot.runtime.tasks import Task
+from bot.project.config.cron import next_time
 from bot.schedules import triggers
 from bot.schedules.notices import notice, was_told
 from bot.schedules.stored import Schedule, load, swap
+from bot.storage.log import Log
+from bot.storage.store import Store
+from bot.storage.tasks import Task
 from bot.text import shorten
 
 logger = structlog.get_logger()
@@ -78,10 +78,10 @@ async def _fire(project: Project, store: Store, schedule: Schedule, last: Log | 
     seen = changes[-1].version if changes else 0
     try:
         opening = await _opening(project, store, schedule, changes)
-    except Mistake as mistake:
-        why = _explained(project, schedule, mistake)
+    except UserError as error:
+        why = _explained(project, schedule, error)
         logger.warning(why, channel=schedule.entry.channel)
-        reason: Reason = "stopped" if isinstance(mistake, triggers.ChainCut) else "failed"
+        reason: Reason = "stopped" if isinstance(error, triggers.ChainTooLongError) else "failed"
         opening = None if was_told(last, why) else notice(schedule, reason, why, seen)
     if not opening:
         return _moved_on(schedule, time.time(), seen)
@@ -115,6 +115,6 @@ async def _opening(
     return task_for(space, place), with_consequences(begin(started), events, 0)
 
 
-def _explained(project: Project, schedule: Schedule, mistake: Mistake) -> str:
-    why = project.secrets.hide_in_error(str(mistake)).replace(f"{project.folder}/", "")
+def _explained(project: Project, schedule: Schedule, error: UserError) -> str:
+    why = project.secrets.hide_in_error(str(error)).replace(f"{project.folder}/", "")
     return f"The schedule '{schedule.name}' did not start. {shorten(why, 600)}"

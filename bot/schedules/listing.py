@@ -3,25 +3,25 @@
 import time
 from dataclasses import dataclass
 
-from bot.config.cron import in_words, local_time
-from bot.config.schedules import ScheduleEntry
 from bot.meeting.messages import status
-from bot.runtime.log import Log
-from bot.runtime.store import Store
+from bot.project.config.cron import in_words, local_time
+from bot.project.config.schedules import ScheduleEntry
 from bot.schedules.firing import at_work
 from bot.schedules.notices import notice_in
 from bot.schedules.stored import Schedule, last_run
-from bot.spaces import logic
+from bot.spaces import cel
+from bot.storage.log import Log
+from bot.storage.store import Store
 from bot.text import counted
 
 
 @dataclass(frozen=True)
-class Row:
+class ScheduleSummary:
     schedule: Schedule
     run: Log | None
 
     @classmethod
-    async def of(cls, store: Store, schedule: Schedule) -> "Row":
+    async def of(cls, store: Store, schedule: Schedule) -> "ScheduleSummary":
         return cls(schedule, await last_run(store, schedule))
 
     @property
@@ -32,7 +32,7 @@ class Row:
     def until(self) -> str | None:
         """What a private variable is compared with says much about its value."""
         condition = self.schedule.entry.until
-        is_secret = condition and logic.members_in(condition, "private")
+        is_secret = condition and cel.members_in(condition, "private")
         return "a condition on private variables holds" if is_secret else condition
 
     @property

@@ -8,19 +8,19 @@ from functools import partial
 
 from pydantic import ValidationError
 
-from bot.checks.schedules import schedule_faults
-from bot.config.cron import next_time
-from bot.config.schedules import ScheduleEntry, schedule_name
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.meeting.values import Person, Place
 from bot.project import Project
-from bot.runtime import variables
-from bot.runtime.store import Store
-from bot.runtime.tasks import Task
+from bot.project.checks.schedules import schedule_faults
+from bot.project.config.cron import next_time
+from bot.project.config.schedules import ScheduleEntry, schedule_name
 from bot.schedules.notices import STAND_IN
 from bot.schedules.stored import SCHEDULE, Schedule, change, every_schedule
 from bot.spaces.variables import read_values
-from bot.text import fold, suggest
+from bot.storage import variables
+from bot.storage.store import Store
+from bot.storage.tasks import Task
+from bot.text import normalize, suggest
 
 MOST_IN_A_CHANNEL = 50
 
@@ -30,7 +30,7 @@ def entry_for(
 ) -> ScheduleEntry:
     """From what a person typed, checked as the config's entries are."""
     if place.direct:
-        raise Mistake("A schedule belongs to a channel. Make it in one, not in a direct message.")
+        raise UserError("A schedule belongs to a channel. Make it in one, not in a direct message.")
     template, hide = project.space(space)[0], project.secrets.hide
     given = {name: hide(v) if isinstance(v, str) else v for name, v in fields.items()}
     given["variables"] = read_values(template, list(map(hide, assignments)))
@@ -41,9 +41,9 @@ def entry_for(
     except ValidationError as error:
         first = error.errors()[0]
         why = first.get("ctx", {}).get("error") or f"{first['loc'][0]}: {first['msg'].lower()}"
-        raise Mistake(f"That can't be scheduled: {why}.") from None
+        raise UserError(f"That can't be scheduled: {why}.") from None
     for _, fault in schedule_faults(entry, template):
-        raise Mistake(fault)
+        raise UserError(fault)
     return entry
 
 
@@ -55,13 +55,13 @@ async def add(
     try:
         name = schedule_name(name or own_id[:6])
     except ValueError as error:
-        raise Mistake(f"That can't be scheduled: {error}.") from None
+        raise UserError(f"That can't be scheduled: {error}.") from None
     others = [each for each in await listed(project, store, entry.channel) if each.id != own_id]
-    taken = Mistake(f"There is already a schedule '{name}' here. Remove it, or use another name.")
-    if any(fold(each.name) == fold(name) for each in others):
+    taken = UserError(f"There is already a schedule '{name}' here. Remove it, or use another name.")
+    if any(normalize(each.name) == normalize(name) for each in others):
         raise taken
     if sum(not each.is_over for each in others) >= MOST_IN_A_CHANNEL:
-        raise Mistake(f"A channel holds up to {MOST_IN_A_CHANNEL} schedules. Remove one.")
+        raise UserError(f"A channel holds up to {MOST_IN_A_CHANNEL} schedules. Remove one.")
     new = await _armed(project, store, Schedule(id=own_id, name=name, entry=entry, by=by))
     stored = await change(store, new.key, lambda old: old or new)
     if not stored or stored.id != own_id:
@@ -79,7 +79,7 @@ async def listed(project: Project, store: Store, channel: str) -> list[Schedule]
 async def pause(project: Project, store: Store, channel: str, name: str, by: Person) -> None:
     for found in await _named(project, store, channel, name):
         if found.is_over:
-            raise Mistake(f"'{found.name}' has already started. Pause or stop its meeting.")
+            raise UserError(f"'{found.name}' has already started. Pause or stop its meeting.")
         unstored = None if found.id else found.but(id=secrets.token_hex(8))
         await change(store, found.key, partial(_paused, by, unstored))
 
@@ -92,7 +92,7 @@ async def resume(project: Project, store: Store, channel: str, name: str) -> Non
 async def remove(project: Project, store: Store, channel: str, name: str) -> None:
     made = [each for each in await _named(project, store, channel, name) if not each.from_config]
     if not made:
-        raise Mistake(f"'{name}' is from greenroom.yaml. Remove it there, or pause it.")
+        raise UserError(f"'{name}' is from greenroom.yaml. Remove it there, or pause it.")
     await change(store, made[0].key, lambda _: None)
 
 
@@ -115,10 +115,10 @@ def _in_config(project: Project) -> list[Schedule]:
 
 async def _named(project: Project, store: Store, channel: str, name: str) -> list[Schedule]:
     here = await listed(project, store, channel)
-    if found := [each for each in here if fold(each.name) == fold(name)]:
+    if found := [each for each in here if normalize(each.name) == normalize(name)]:
         return found
     fix = suggest(name, (each.name for each in here))
-    raise Mistake(f"There is no schedule '{name}' here. {fix}")
+    raise UserError(f"There is no schedule '{name}' here. {fix}")
 
 
 async def _armed(project: Project, store: Store, schedule: Schedule) -> Schedule:
@@ -128,7 +128,7 @@ async def _armed(project: Project, store: Store, schedule: Schedule) -> Schedule
         due = next_time(entry.cron, entry.time_zone, now) if entry.cron else now
         return schedule.but(next=due)
     space = STAND_IN.model_copy(update={"name": entry.space})
-    with suppress(Mistake):  # a firing will say what is wrong with it
+    with suppress(UserError):  # a firing will say what is wrong with it
         space = project.space(entry.space)[0]
     task = Task.of(entry.channel, space).id
     changes = (await variables.latest(store, task)).values()

@@ -4,11 +4,11 @@ import time
 
 from bot.meeting import events as e
 from bot.meeting.values import Reason
-from bot.runtime.log import Log
-from bot.runtime.starting import place_named
-from bot.runtime.tasks import Task
+from bot.meeting_setup import place_named
 from bot.schedules.stored import Schedule
 from bot.spaces.templates import Role, Space
+from bot.storage.log import Log
+from bot.storage.tasks import Task
 
 QUIET_SECONDS = 22 * 3600  # a daily run is reported each day, also when the clocks change
 

@@ -5,14 +5,14 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from bot import keys
-from bot.config.schedules import ScheduleEntry
 from bot.frozen import Frozen
 from bot.meeting.values import Person, Place
-from bot.runtime.entries import FORMAT, readable
-from bot.runtime.log import Log
-from bot.runtime.store import Store
-from bot.text import fold
+from bot.project.config.schedules import ScheduleEntry
+from bot.storage import keys
+from bot.storage.entries import FORMAT, readable
+from bot.storage.log import Log
+from bot.storage.store import Store
+from bot.text import normalize
 
 SCHEDULE = "schedule"  # stands where a platform would, for what is in no chat
 
@@ -64,7 +64,7 @@ class Schedule(Frozen):
     @property
     def key(self) -> str:
         """An entry of the config never overwrites what a person made under the same name."""
-        return f"{self.entry.channel} {fold(self.name)}{' config' * self.from_config}"
+        return f"{self.entry.channel} {normalize(self.name)}{' config' * self.from_config}"
 
     @property
     def home(self) -> Place:

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 
 from pydantic import JsonValue
 
-from bot.errors import Mistake, Refused
+from bot.errors import RefusedError, UserError
 from bot.meeting.events import VariableSet
-from bot.runtime import variables
-from bot.runtime.store import Store
 from bot.schedules.stored import Schedule
-from bot.spaces import logic
+from bot.spaces import cel
 from bot.spaces.templates import Space
 from bot.spaces.variables import slots
-from bot.text import fold
+from bot.storage import variables
+from bot.storage.store import Store
+from bot.text import normalize
 
 LONGEST_CHAIN = 5  # meetings in a row, each set off by a change made in the one before
 
 
-class ChainCut(Refused):
+class ChainTooLongError(RefusedError):
     def __init__(self, change: VariableSet) -> None:
         super().__init__(
             f"The chain is cut here: {change.key} was changed in {change.conversation}, the last "
@@ -34,8 +34,8 @@ async def changes_of(store: Store, task: str) -> list[VariableSet]:
 
 
 def is_news(schedule: Schedule, change: VariableSet) -> bool:
-    watched = fold(schedule.entry.on_change or "")
-    return change.version > schedule.seen and fold(change.key) == watched
+    watched = normalize(schedule.entry.on_change or "")
+    return change.version > schedule.seen and normalize(change.key) == watched
 
 
 def cause(schedule: Schedule, space: Space, changes: list[VariableSet]) -> VariableSet | None:
@@ -43,7 +43,7 @@ def cause(schedule: Schedule, space: Space, changes: list[VariableSet]) -> Varia
     counting = _counting(schedule, space, changes)
     found = min(counting, key=lambda change: (change.depth, -change.version), default=None)
     if found and found.depth >= LONGEST_CHAIN:
-        raise ChainCut(found)
+        raise ChainTooLongError(found)
     return found
 
 
@@ -65,6 +65,6 @@ def _counting(
 
 def _holds(condition: str | None, shared: dict[str, JsonValue]) -> bool:
     try:
-        return not condition or logic.holds(condition, {"vars": shared})
-    except logic.Unevaluable as error:
-        raise Mistake(f"Its condition 'when' can't be evaluated: {error}.") from None
+        return not condition or cel.holds(condition, {"vars": shared})
+    except cel.EvaluationError as error:
+        raise UserError(f"Its condition 'when' can't be evaluated: {error}.") from None

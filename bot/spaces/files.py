@@ -13,9 +13,16 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.reader import ReaderError
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.secrets import KEY_SHAPED, MASK
-from bot.spaces.bounds import MOST_BYTES, TOO_LARGE, BoundedComposer, Excess, Lines, survey
+from bot.spaces.size_limits import (
+    MOST_BYTES,
+    TOO_LARGE,
+    BoundedComposer,
+    Lines,
+    TooLargeError,
+    survey,
+)
 from bot.text import well_formed
 
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -36,7 +43,7 @@ class Problem:
         return f"{path}:{self.line}: {self.severity}: {KEY_SHAPED.sub(MASK, self.message)}"
 
 
-class Invalid(Mistake):
+class InvalidFileError(UserError):
     """Files that cannot be used as they are."""
 
     def __init__(self, problems: list[Problem]) -> None:
@@ -116,7 +123,7 @@ def read(path: Path) -> Source:
             return Source(path, None)
         lines = survey(root)
         return Source(path, parser.constructor.construct_document(root), (), lines)
-    except Excess as excess:
+    except TooLargeError as excess:
         problem = Problem(path, excess.line, str(excess))
     except OSError as error:
         problem = Problem(path, 1, f"This file can't be read: {error.strerror}.")
@@ -126,18 +133,18 @@ def read(path: Path) -> Source:
         problem = _syntax_problem(path, error)
     except (AssertionError, KeyError, OverflowError, TypeError, ValueError) as error:
         problem = Problem(path, 1, f"This can't be parsed as YAML 1.2: {error}.")
-    raise Invalid([problem])
+    raise InvalidFileError([problem])
 
 
 def _content(path: Path) -> bytes:
     # Opening a pipe would wait for a writer.
     if not stat.S_ISREG(path.stat().st_mode):
         message = "This is a folder, a pipe or a device. Put a plain file in its place."
-        raise Invalid([Problem(path, 1, message)])
+        raise InvalidFileError([Problem(path, 1, message)])
     with path.open("rb") as file:
         content = file.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
-        raise Invalid([Problem(path, 1, TOO_LARGE)])
+        raise InvalidFileError([Problem(path, 1, TOO_LARGE)])
     return content
 
 

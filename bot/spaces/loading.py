@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from bot.errors import Mistake
-from bot.spaces.files import Invalid, Problem, Source
-from bot.spaces.shelf import Shelf
+from bot.errors import UserError
+from bot.spaces.files import InvalidFileError, Problem, Source
+from bot.spaces.template_index import TemplateIndex
 from bot.spaces.templates import Capability, Role, Rule, RuleSet, Space
 from bot.spaces.validation import validate
-from bot.text import fold, named, suggest
+from bot.text import named, normalize, suggest
 
 T = TypeVar("T")
 
@@ -24,21 +24,21 @@ MOST_PARTS = 100
 FOLDERS = ("spaces", "roles", "rules", "capabilities")
 
 
-class Library:
+class TemplateLibrary:
     """A project's templates, as they are on disk now."""
 
     def __init__(self, folder: Path) -> None:
-        self.spaces = Shelf(folder, "spaces", "space")
-        self.roles = Shelf(folder, "roles", "role")
-        self.rules = Shelf(folder, "rules", "rule set")
-        self.capabilities = Shelf(folder, "capabilities", "capability")
+        self.spaces = TemplateIndex(folder, "spaces", "space")
+        self.roles = TemplateIndex(folder, "roles", "role")
+        self.rules = TemplateIndex(folder, "rules", "rule set")
+        self.capabilities = TemplateIndex(folder, "capabilities", "capability")
 
 
 @dataclass
 class Loader:
     """Gathers every problem on its way. A method returns None if it met an error."""
 
-    library: Library
+    library: TemplateLibrary
     problems: list[Problem] = field(default_factory=list)
     roles: list[tuple[Role, Source]] = field(default_factory=list)
     rules: list[tuple[Rule, Source]] = field(default_factory=list)
@@ -59,7 +59,7 @@ class Loader:
                     or {"name": f"#{index}", **_NO_ROLE}
                     for index, entry in enumerate(source["roles"].items())
                 ]
-            is_human = fold(str(data.get("critic"))) == "human"
+            is_human = normalize(str(data.get("critic"))) == "human"
             data["critic"] = "human" if is_human else self._apart(source["critic"], data, "human")
             data["supervisor"] = self._apart(source["supervisor"], data)
             data["rule_sets"] = [
@@ -97,7 +97,7 @@ class Loader:
     def attempt(self, build: Callable[[], T]) -> T | None:
         try:
             return build()
-        except Invalid as invalid:
+        except InvalidFileError as invalid:
             self.problems += invalid.problems
             return None
 
@@ -121,13 +121,15 @@ class Loader:
             self.rules.append((rule, source))
         return rule
 
-    def _part(self, entry: Source, shelf: Shelf, load: Callable[[Source], T | None]) -> T | None:
+    def _part(
+        self, entry: Source, shelf: TemplateIndex, load: Callable[[Source], T | None]
+    ) -> T | None:
         """A part that is written in place, or named."""
         if not isinstance(entry.data, str | int):
             return load(entry)
         try:
             source = self.attempt(lambda: shelf.find(str(entry.data)))
-        except Mistake as unknown:
+        except UserError as unknown:
             self.problems.append(entry.problem(str(unknown)))
             return None
         return load(source) if source else None

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.frozen import Written
-from bot.spaces.kinds import (
+from bot.spaces.field_types import (
     ChatIds,
     Count,
     Expression,
@@ -21,7 +21,7 @@ from bot.spaces.kinds import (
     Text,
 )
 from bot.spaces.variables import Values, Variable
-from bot.text import fold, named, shorten, suggest
+from bot.text import named, normalize, shorten, suggest
 
 MOST_ROUNDS = 10_000
 
@@ -199,14 +199,14 @@ class Space(Written):
         """This space with only part of its cast, who keep their order. No names: everyone."""
         for name in names:
             if not named(name, self.cast):
-                raise Mistake(f"'{self.name}' has no role '{name}'. {suggest(name, self.cast)}")
-        wanted = set(map(fold, names or self.cast))
-        roles = tuple(role for role in self.roles if fold(role.name) in wanted)
+                raise UserError(f"'{self.name}' has no role '{name}'. {suggest(name, self.cast)}")
+        wanted = set(map(normalize, names or self.cast))
+        roles = tuple(role for role in self.roles if normalize(role.name) in wanted)
         seated = self.model_copy(update={"roles": roles})
         if seated.misfit:
-            raise Mistake(seated.misfit)
+            raise UserError(seated.misfit)
         # These two seats go by position, which another role would slip into.
         for mode, seat in (("debate", -1), ("moderated", 0)):
             if self.mode == mode and roles[seat] != self.roles[seat]:
-                raise Mistake(f"'{self.name}' can't meet without {self.roles[seat].name}.")
+                raise UserError(f"'{self.name}' can't meet without {self.roles[seat].name}.")
         return seated

@@ -8,8 +8,8 @@ from typing import Any, TypeVar, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from bot.spaces.files import Invalid, Location, Problem, Source
-from bot.spaces.kinds import ChatIds, Names
+from bot.spaces.field_types import ChatIds, Names
+from bot.spaces.files import InvalidFileError, Location, Problem, Source
 from bot.text import shorten, suggest
 
 M = TypeVar("M", bound=BaseModel)
@@ -36,9 +36,9 @@ def validate(model: type[M], source: Source, data: Any, by_hand: bool = True) ->
         valid = model.model_validate(data)
     except ValidationError as error:
         errors = [e for e in error.errors() if (*source.location, *e["loc"]) not in slips]
-        raise Invalid([*slips.values(), *_problems(model, source, errors)]) from None
+        raise InvalidFileError([*slips.values(), *_problems(model, source, errors)]) from None
     if slips:
-        raise Invalid([*slips.values()])
+        raise InvalidFileError([*slips.values()])
     return valid
 
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import FiniteFloat, JsonValue, TypeAdapter, ValidationError, model_validator
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.frozen import Written
-from bot.spaces.kinds import Names
+from bot.spaces.field_types import Names
 from bot.text import named, shorten, suggest
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ class Variable(Written):
         shape, wanted = TYPES[self.type]
         adapter, typed = TypeAdapter[JsonValue](shape), show_value(given)
         if len(typed) > VALUE_CHARACTERS:
-            raise Mistake(
+            raise UserError(
                 f"A variable holds up to {VALUE_CHARACTERS:,} characters. Shorten '{name}'."
             )
         try:
@@ -83,7 +83,7 @@ class Variable(Written):
             return adapter.validate_python(typed.strip())
         except ValueError:
             shown = "" if secret else f", not '{shorten(typed, 100)}'"
-            raise Mistake(f"'{name}' must be {wanted}{shown}.") from None
+            raise UserError(f"'{name}' must be {wanted}{shown}.") from None
 
 
 @dataclass(frozen=True)
@@ -129,14 +129,16 @@ def read_values(space: "Space", assignments: Sequence[str]) -> Values:
     for assignment in assignments:
         typed_name, *typed = re.split("[=＝]", assignment, maxsplit=1)
         if not typed:
-            raise Mistake(f"Write a variable as NAME=VALUE, not '{shorten(assignment, 100)}'.")
+            raise UserError(f"Write a variable as NAME=VALUE, not '{shorten(assignment, 100)}'.")
         if (key := named(typed_name, declared)) is None:
             fix = suggest(typed_name, declared)
-            raise Mistake(f"This space has no variable '{typed_name.strip()}'. {fix}")
+            raise UserError(f"This space has no variable '{typed_name.strip()}'. {fix}")
         # A person who writes two on a line means two.
         for other in re.findall(r"\s(\S+?)\s*=", typed[0]):
             if named(other, declared):
-                raise Mistake(f"Set '{other}' on a line of its own, or with a '--set' of its own.")
+                raise UserError(
+                    f"Set '{other}' on a line of its own, or with a '--set' of its own."
+                )
         values[key] = declared[key].variable.accept(key, typed[0], secret=bool(declared[key].role))
     return values
 

@@ -13,9 +13,9 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from bot.config.tools import McpServer
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.project import Project
+from bot.project.config.tools import McpServer
 from bot.tools.tool import Result, Tool, failure
 
 CONNECT_SECONDS = 30
@@ -53,7 +53,7 @@ class McpSource:
                     await self.close()
                     stderr.seek(0)
                     last_words = " ".join(stderr.read().splitlines()[-1:])
-                    raise Mistake(
+                    raise UserError(
                         f"The MCP server '{self._name}' can't be used: {_cause(error)}. "
                         f"Check its entry in greenroom.yaml. {last_words}"
                     ) from None

@@ -16,8 +16,8 @@ import docstring_parser
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic_core import to_json
 
-from bot.config.tools import PythonTools
-from bot.errors import Mistake
+from bot.errors import UserError
+from bot.project.config.tools import PythonTools
 from bot.text import clip, shorten, suggest, well_formed
 from bot.tools.tool import Result, Tool, failure
 
@@ -37,18 +37,18 @@ def python_tool(source: str, reference: str, folder: Path, write: bool, timeout:
     """`reference` is "module:function". The module is imported here, which can block."""
     module, _, name = reference.partition(":")
     if not all(part.isidentifier() for part in [*module.split("."), name]):
-        raise Mistake(f"Write '{reference}' as module:function, such as quotes:latest_price.")
+        raise UserError(f"Write '{reference}' as module:function, such as quotes:latest_price.")
     function = _find(_import(module, folder), name)
     doc = docstring_parser.parse(inspect.getdoc(function) or "")
     try:
         parameters = _parameters(function, {p.arg_name: p.description for p in doc.params})
         schema = parameters.model_json_schema()
-    except Mistake as cause:
-        raise Mistake(f"'{reference}' can't be a tool: {cause}") from None
+    except UserError as cause:
+        raise UserError(f"'{reference}' can't be a tool: {cause}") from None
     except Exception as error:  # evaluating an annotation can raise anything
         why = shorten(_describe(error), 200)
         fix = "Use types that JSON can carry, defined or imported at the top of the module."
-        raise Mistake(f"'{reference}' can't be a tool: {why}\n{fix}") from error
+        raise UserError(f"'{reference}' can't be a tool: {why}\n{fix}") from error
 
     async def run(arguments: dict[str, Any]) -> Result:
         # In a task, so that a function which ignores its cancellation can't hold up the answer.
@@ -75,9 +75,9 @@ def _import(module: str, folder: Path) -> ModuleType:
     except (Exception, SystemExit) as error:
         if isinstance(error, ModuleNotFoundError) and f"{module}.".startswith(f"{error.name}."):
             path = folder / f"{module.replace('.', '/')}.py"
-            raise Mistake(f"There is no module '{module}'. Create {path}.") from None
+            raise UserError(f"There is no module '{module}'. Create {path}.") from None
         fix = f"Fix it, so that `import {module}` works in {folder}."
-        raise Mistake(f"Importing '{module}' raised {_describe(error)}\n{fix}") from error
+        raise UserError(f"Importing '{module}' raised {_describe(error)}\n{fix}") from error
 
 
 def _find(module: ModuleType, name: str) -> Function:
@@ -86,20 +86,20 @@ def _find(module: ModuleType, name: str) -> Function:
         # The file's path gives it away when a library of the same name was found first.
         where = getattr(module, "__file__", None) or module.__name__
         fix = suggest(name, [known for known in functions if not known.startswith("_")])
-        raise Mistake(f"There is no function '{name}' in {where}. {fix}")
+        raise UserError(f"There is no function '{name}' in {where}. {fix}")
     return functions[name]
 
 
 def _parameters(function: Function, described: dict[str, str | None]) -> type[BaseModel]:
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
-        raise Mistake("it yields. Return a list instead.")
+        raise UserError("it yields. Return a list instead.")
     hints = get_type_hints(function, include_extras=True)
     fields: dict[str, Any] = {}
     for name, parameter in inspect.signature(function).parameters.items():
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-            raise Mistake(f"it takes {parameter}. Name each parameter instead.")
+            raise UserError(f"it takes {parameter}. Name each parameter instead.")
         if name not in hints:
-            raise Mistake(f"'{name}' has no type. Give it one, as in `{name}: str`.")
+            raise UserError(f"'{name}' has no type. Give it one, as in `{name}: str`.")
         about = described.get(name)
         field = Field(alias=name, description=about) if about else Field(alias=name)
         default = ... if parameter.default is parameter.empty else parameter.default

@@ -12,10 +12,10 @@ from pydantic_core import from_json
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.llm.meter import Meter
 from bot.llm.model import ToolDefinition
-from bot.meeting.prompts import wire_name
+from bot.meeting.prompts.history import wire_name
 from bot.meeting.values import ErrorCode, Fault, Outcome, ToolCall
 from bot.text import shorten, suggest, well_formed
 
@@ -50,7 +50,7 @@ class Tool:
 Attachments = Mapping[str, Callable[[], Awaitable[bytes]]]
 
 
-class Workbench(Meter, Protocol):
+class ToolContext(Meter, Protocol):
     """What built-in tools need of the meeting that they serve."""
 
     async def attachments(self) -> Attachments: ...
@@ -70,16 +70,16 @@ def exact(written: str, schema: dict[str, Any]) -> str:
         arguments = from_json(well_formed(written).strip() or "{}")
         rewritten = json.dumps(arguments, ensure_ascii=False, allow_nan=False)
     except ValueError as error:
-        raise Mistake(f"The arguments aren't JSON: {error}.") from None
+        raise UserError(f"The arguments aren't JSON: {error}.") from None
     if not isinstance(arguments, dict):
-        raise Mistake("The arguments must be a JSON object.")
+        raise UserError("The arguments must be a JSON object.")
     kind = jsonschema.validators.validator_for(schema)
     with suppress(jsonschema.SchemaError, Unresolvable):
         kind.check_schema(schema)
         # An empty registry keeps a $ref from being fetched.
         errors = kind(schema, registry=Registry()).iter_errors(arguments)
         if misfit := jsonschema.exceptions.best_match(errors):
-            raise Mistake(f"Bad arguments at {misfit.json_path}: {shorten(misfit.message, 300)}")
+            raise UserError(f"Bad arguments at {misfit.json_path}: {shorten(misfit.message, 300)}")
     return rewritten
 
 
@@ -95,7 +95,7 @@ def interpret(
         return ToolCall(shown, "{}", reference=reference), fault
     try:
         arguments = exact(written, tool.schema)
-    except Mistake as mistake:
-        return ToolCall(tool.name, "{}", reference=reference), Fault("bad_arguments", str(mistake))
+    except UserError as error:
+        return ToolCall(tool.name, "{}", reference=reference), Fault("bad_arguments", str(error))
     schema = json.dumps(tool.schema) if tool.write else ""
     return ToolCall(tool.name, arguments, tool.write, reference, schema), None

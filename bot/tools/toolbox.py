@@ -6,19 +6,19 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from bot.config.tools import BUILT_IN_TOOLS, McpServer, PythonTools, ToolSource
-from bot.errors import Mistake, Refused
-from bot.meeting.state import State, Use
-from bot.meeting.uses import writes_left
+from bot.errors import RefusedError, UserError
+from bot.meeting.state import State, ToolExecution
+from bot.meeting.tools.calls import writes_left
 from bot.meeting.values import TASK_TOOLS, Place
 from bot.project import Project
+from bot.project.config.tools import BUILT_IN_TOOLS, McpServer, PythonTools, ToolSource
 from bot.text import suggest
 from bot.tools.built_in.code import code_executor
 from bot.tools.built_in.files import file_reader
 from bot.tools.built_in.images import image_generator
 from bot.tools.built_in.web import web_fetch
 from bot.tools.python import python_tools
-from bot.tools.tool import Tool, Workbench
+from bot.tools.tool import Tool, ToolContext
 
 if TYPE_CHECKING:
     from bot.tools.mcp import McpSource
@@ -33,14 +33,14 @@ class Toolbox:
         self._retired: list[McpSource] = []
         self._listed: dict[str, list[Tool]] = {}
 
-    async def offer(self, state: State, number: int, bench: Workbench) -> list[Tool]:
+    async def offer(self, state: State, number: int, context: ToolContext) -> list[Tool]:
         """What both the role and the act allow for a turn.
 
         The turn's own calls don't change the list, as some models' signatures depend on it.
         """
         turn = state.turns[number]
         role, act = state.space.role(turn.speaker), state.space.act(turn.round)
-        tools = await self.granted(role.all_tools if role else (), state.place, bench)
+        tools = await self.granted(role.all_tools if role else (), state.place, context)
         # A draft that may be thrown away must not have changed anything.
         competing = turn.draft and state.space.candidates > 1
         may_write = not competing and writes_left(state, turn.round, apart_from=number) > 0
@@ -52,7 +52,7 @@ class Toolbox:
             and (not act or act.tools is None or _among(tool.name, act.tools))
         ]
 
-    async def granted(self, names: Sequence[str], place: Place, bench: Workbench) -> list[Tool]:
+    async def granted(self, names: Sequence[str], place: Place, context: ToolContext) -> list[Tool]:
         """A server that is down still offers what it had, so the agent hears of the fault."""
         named = [name.partition(".")[0] for name in names if name != "*"]
         granted: list[Tool] = []
@@ -60,33 +60,35 @@ class Toolbox:
             [*named, *(self._project.config.sources if "*" in names else ())]
         ):
             try:
-                tools = await self.tools_of(origin, place, bench)
-            except Mistake as mistake:
+                tools = await self.tools_of(origin, place, context)
+            except UserError as error:
                 if origin in named and origin not in self._listed:
                     raise
-                await bench.warn(self._project.secrets.hide_in_error(str(mistake)))
+                await context.warn(self._project.secrets.hide_in_error(str(error)))
                 tools = self._listed.get(origin, [])
             self._must_exist([name for name in names if name.startswith(f"{origin}.")], tools)
             granted += [tool for tool in tools if _among(tool.name, names)]
         if "*" in names and not granted:
-            await bench.warn("No tool from greenroom.yaml can be used here, so nothing is checked.")
+            await context.warn(
+                "No tool from greenroom.yaml can be used here, so nothing is checked."
+            )
         return granted
 
-    async def find(self, state: State, use: Use, bench: Workbench) -> Tool:
-        """The tool, on a live server. `Refused` if the config or the role has lost it."""
-        name = use.call.tool
-        if not self._withdrawn(state, use):
-            for tool in await self.tools_of(name.partition(".")[0], state.place, bench):
+    async def find(self, state: State, execution: ToolExecution, context: ToolContext) -> Tool:
+        """The tool, on a live server. `RefusedError` if the config or the role has lost it."""
+        name = execution.call.tool
+        if not self._withdrawn(state, execution):
+            for tool in await self.tools_of(name.partition(".")[0], state.place, context):
                 if tool.name == name:
                     return tool
-        raise Refused(f"The tool '{name}' has been taken away.")
+        raise RefusedError(f"The tool '{name}' has been taken away.")
 
-    async def tools_of(self, origin: str, place: Place, bench: Workbench) -> list[Tool]:
+    async def tools_of(self, origin: str, place: Place, context: ToolContext) -> list[Tool]:
         """Those of one source, or one built-in tool."""
         if origin in BUILT_IN_TOOLS:
-            return [await self._built_in(origin, place, bench)]
+            return [await self._built_in(origin, place, context)]
         if origin in TASK_TOOLS:
-            return list(filter(None, [bench.task_tool(origin)]))
+            return list(filter(None, [context.task_tool(origin)]))
         source = self._project.config.sources.get(origin)
         if not source or not _serves(source, place):
             return []
@@ -104,7 +106,7 @@ class Toolbox:
         for server in (*self._servers.values(), *self._retired):
             await server.close()
 
-    async def _built_in(self, name: str, place: Place, bench: Workbench) -> Tool:
+    async def _built_in(self, name: str, place: Place, context: ToolContext) -> Tool:
         """What the config opens to them is, like its other tools, not for direct messages."""
         project, config = self._project, self._project.config
         match name:
@@ -114,8 +116,8 @@ class Toolbox:
                 return web_fetch(() if place.direct else config.web_fetch.allow)
             case "file_reader":
                 folder = None if place.direct else config.file_reader.folder
-                return file_reader(folder and project.folder / folder, await bench.attachments())
-        return image_generator(project, bench)
+                return file_reader(folder and project.folder / folder, await context.attachments())
+        return image_generator(project, context)
 
     async def _server(self, name: str, config: McpServer) -> "McpSource":
         # Most meetings need no server, and the import would hold up every click for a second.
@@ -128,17 +130,19 @@ class Toolbox:
             self._servers[name] = McpSource(name, config, self._project)
         return self._servers[name]
 
-    def _withdrawn(self, state: State, use: Use) -> bool:
-        with suppress(Mistake):  # a template that is gone or broken leaves the meeting its copy
-            role = self._project.space(state.space.name)[0].role(state.seat(state.caller(use)))
-            return role is not None and not _among(use.call.tool, role.all_tools)
+    def _withdrawn(self, state: State, execution: ToolExecution) -> bool:
+        with suppress(UserError):  # a template that is gone or broken leaves the meeting its copy
+            role = self._project.space(state.space.name)[0].role(
+                state.seat(state.caller(execution))
+            )
+            return role is not None and not _among(execution.call.tool, role.all_tools)
         return False
 
     def _must_exist(self, names: list[str], tools: list[Tool]) -> None:
         known = [tool.name for tool in tools]
         for name in names:
             if known and name not in known and not name.endswith(".*"):
-                raise Mistake(f"There is no tool '{name}'. {suggest(name, known)}")
+                raise UserError(f"There is no tool '{name}'. {suggest(name, known)}")
 
 
 def _among(tool: str, names: Sequence[str]) -> bool:

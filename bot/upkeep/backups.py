@@ -13,10 +13,10 @@ from pydantic import JsonValue, TypeAdapter
 from pydantic_core import from_json, to_json
 from redis.asyncio.client import Pipeline
 
-from bot import keys
-from bot.errors import Mistake
-from bot.runtime.entries import FORMAT, readable
-from bot.runtime.store import Store
+from bot.errors import UserError
+from bot.storage import keys
+from bot.storage.entries import FORMAT, readable
+from bot.storage.store import Store
 
 Kind = Literal["string", "hash", "list", "set", "zset", "stream", "expiry"]
 
@@ -71,7 +71,7 @@ async def write(store: Store, file: IO[bytes]) -> int:
         except Vanished:
             continue
         if not count:
-            raise Mistake("Nothing is stored here. Run this in the project folder.")
+            raise UserError("Nothing is stored here. Run this in the project folder.")
         file.write(to_json({"sha256": digest.hexdigest()}) + b"\n")
         return conversations
 
@@ -82,7 +82,7 @@ def read(lines: Iterable[bytes], name: str) -> tuple[float, list[Row]]:
     try:
         made = float(readable(first)["backup"])
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise Mistake(f"{name} is no file that 'greenroom backup' wrote.") from None
+        raise UserError(f"{name} is no file that 'greenroom backup' wrote.") from None
     digest = hashlib.sha256(first)
     for line in rest[:-1]:
         digest.update(line)
@@ -91,7 +91,7 @@ def read(lines: Iterable[bytes], name: str) -> tuple[float, list[Row]]:
             rows = [adapter.validate_json(line) for line in rest[:-1]]
             if all(map(_is_ours, rows)):
                 return made, rows
-    raise Mistake(f"{name} is cut short, changed or damaged. Use another copy of it.")
+    raise UserError(f"{name} is cut short, changed or damaged. Use another copy of it.")
 
 
 async def load(store: Store, rows: Iterable[Row]) -> None:
@@ -99,7 +99,7 @@ async def load(store: Store, rows: Iterable[Row]) -> None:
     async with store.redis.pipeline() as pipe:
         await pipe.watch(keys.TASKS)
         if any(key != keys.FROZEN for key, *_ in await _snapshot(store)):
-            raise Mistake(
+            raise UserError(
                 "This Redis already holds Greenroom's data, and nothing was restored. Set "
                 "REDIS_URL to an empty one, or GREENROOM_DATA_DIR to a new folder."
             )

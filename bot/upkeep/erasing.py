@@ -8,16 +8,16 @@ from typing import Any
 
 from redis.exceptions import ResponseError
 
-from bot import keys
-from bot.errors import Refused
+from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.values import Person
 from bot.project import Project
-from bot.runtime.entries import decode
-from bot.runtime.lease import under_lease
-from bot.runtime.log import STEPS, Erased, Log, queues_for
-from bot.runtime.store import Store
+from bot.storage import keys
+from bot.storage.entries import decode
+from bot.storage.lease import under_lease
+from bot.storage.log import STEPS, ErasedError, Log, queues_for
+from bot.storage.store import Store
 from bot.upkeep.removal import remove
 
 LAST_POSTS_SECONDS = 5
@@ -33,11 +33,11 @@ async def erase(
     tell: Callable[[str], None] = lambda _: None,
 ) -> None:
     """Stops its meeting first, and waits for a write that is running."""
-    with suppress(Erased):  # someone else was quicker
+    with suppress(ErasedError):  # someone else was quicker
         while True:
             await log.refresh()
             if not log.state.ending:
-                with suppress(Refused):
+                with suppress(RefusedError):
                     await log.submit(c.Stop(by))
                 await _last_posts(store, log)
             elif _is_writing(log):
@@ -89,7 +89,7 @@ def _copies(opening: str, conversation: str) -> bool:
 
 
 def _is_writing(log: Log) -> bool:
-    return any(use.began for use in log.state.unfinished)
+    return any(execution.began for execution in log.state.unfinished)
 
 
 async def _recover(log: Log) -> bool:

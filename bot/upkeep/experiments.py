@@ -6,13 +6,13 @@ After a crash the records are still there, so the next attempt removes the rest.
 import asyncio
 from contextlib import suppress
 
-from bot import keys
-from bot.errors import Refused
+from bot.errors import RefusedError
 from bot.experiments import records
-from bot.experiments.records import Record
+from bot.experiments.records import ExperimentRecord
 from bot.meeting.values import Person
 from bot.project import Project
-from bot.runtime.tasks import Task, experiment_name
+from bot.storage import keys
+from bot.storage.tasks import Task, experiment_name
 from bot.upkeep import erasing
 
 # KEYS: the running experiments, its pending runs. ARGV: its id. With none, it can't be resumed.
@@ -23,12 +23,12 @@ return 1
 """
 
 
-async def erase(project: Project, record: Record, by: Person) -> None:
+async def erase(project: Project, record: ExperimentRecord, by: Person) -> None:
     """Stops it first."""
     while True:
-        with suppress(Refused):
+        with suppress(RefusedError):
             await record.stop(by.name)
-        while (await record.standing()).at_work:  # noqa: ASYNC110
+        while (await record.progress()).at_work:  # noqa: ASYNC110
             await asyncio.sleep(erasing.LOOK_SECONDS)
         with suppress(TimeoutError):
             async with asyncio.timeout(erasing.LAST_POSTS_SECONDS):
@@ -38,7 +38,7 @@ async def erase(project: Project, record: Record, by: Person) -> None:
             return
 
 
-async def expire(project: Project, record: Record, cutoff: float) -> bool:
+async def expire(project: Project, record: ExperimentRecord, cutoff: float) -> bool:
     """If it has finished or was stopped, and none of its conversations has an entry since then."""
     store, it = record.store, record.experiment
     if it.began > cutoff or await record.wants_work() or await _has_posts_left(record):
@@ -53,7 +53,7 @@ async def expire(project: Project, record: Record, cutoff: float) -> bool:
     return await _remove(project, record, it.by)
 
 
-async def _remove(project: Project, record: Record, by: Person) -> bool:
+async def _remove(project: Project, record: ExperimentRecord, by: Person) -> bool:
     store, redis, it = record.store, record.store.redis, record.experiment
     names = [records.RUNNING, keys.experiments(f"{it.id}:pending")]
     if not await redis.register_script(CLOSE)(names, [it.id]):
@@ -68,7 +68,7 @@ async def _remove(project: Project, record: Record, by: Person) -> bool:
             pipe.hdel(keys.TASKS, task.id)
             pipe.srem(keys.RETIRED, task.id)
             await pipe.execute()
-    await record.delivered((await record.standing()).done)
+    await record.delivered((await record.progress()).done)
     name = experiment_name(it.id)
     left = [keys.spend(name), keys.delivery(name), keys.lease(it.place.platform, name)]
     for pattern in (keys.experiments(f"{it.id}:*"), keys.note(f"*:{name}*")):
@@ -79,12 +79,12 @@ async def _remove(project: Project, record: Record, by: Person) -> bool:
         return bool((await pipe.execute())[1])
 
 
-async def _tasks(record: Record) -> list[Task]:
+async def _tasks(record: ExperimentRecord) -> list[Task]:
     """One for each run, and one for the single calls."""
     own = ["experiment", record.experiment.id]
     return [task for task in await record.store.tasks() if task.channel.split(":")[:2] == own]
 
 
-async def _has_posts_left(record: Record) -> bool:
+async def _has_posts_left(record: ExperimentRecord) -> bool:
     it = record.experiment
     return it.id in await records.due(record.store, it.place.platform)

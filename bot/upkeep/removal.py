@@ -5,12 +5,11 @@ from datetime import timedelta
 
 from docket import Docket
 
-from bot import keys
 from bot.project import Project
-from bot.runtime import audit
-from bot.runtime.log import Log, queues_for
-from bot.runtime.store import Store
-from bot.runtime.tasks import Task, experiment_name
+from bot.storage import audit, keys
+from bot.storage.log import Log, queues_for
+from bot.storage.store import Store
+from bot.storage.tasks import Task, experiment_name
 
 # KEYS: the eleven that it names, then others to delete. ARGV: the six that it names, then due sets.
 REMOVE = """

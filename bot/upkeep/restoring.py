@@ -6,29 +6,28 @@ from itertools import groupby
 
 from pydantic_core import to_json
 
-from bot import keys
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.meeting import events as e
 from bot.meeting.fold import begin, fold
-from bot.meeting.state import State, Use
+from bot.meeting.state import State, ToolExecution
 from bot.meeting.timers import deadline
 from bot.meeting.values import Person
-from bot.runtime import formats
-from bot.runtime.entries import FORMAT, Entry, decode, encode
-from bot.runtime.log import STEPS, queues_for
-from bot.runtime.store import Store
+from bot.storage import formats, keys
+from bot.storage.entries import FORMAT, Entry, decode, encode
+from bot.storage.log import STEPS, queues_for
+from bot.storage.store import Store
 from bot.upkeep import backups
 from bot.upkeep.backups import Row
 
 
-async def restore(store: Store, rows: Sequence[Row], by: Person) -> dict[str, list[Use]]:
+async def restore(store: Store, rows: Sequence[Row], by: Person) -> dict[str, list[ToolExecution]]:
     """Freezes all writes. Returns each conversation, with those of its own that had not ended."""
     frozen = {"v": FORMAT, "by": by.name, "id": by.id, "time": time.time()}
     more, writes = [Row("string", keys.FROZEN, "", to_json(frozen).decode())], {}
     for key, entries in groupby((row for row in rows if row.kind == "stream"), lambda row: row.key):
         conversation, stored = key.removeprefix(keys.log("")), [row.stored for row in entries]
         state = _state(conversation, stored)
-        writes[conversation] = [use for use in state.unfinished if use.call.write]
+        writes[conversation] = [execution for execution in state.unfinished if execution.call.write]
         more += _amends(conversation, len(stored), state)
     await backups.load(store, [*rows, *more])
     await formats.upgrade(store.redis)
@@ -41,15 +40,17 @@ def _state(conversation: str, stored: list[str]) -> State:
         assert isinstance(events[0], e.Started)
         return fold(begin(events[0]), events)
     except (ValueError, LookupError, AssertionError):
-        raise Mistake(
+        raise UserError(
             f"The conversation {conversation} is damaged in this backup. Use another copy."
         ) from None
 
 
 def _amends(conversation: str, length: int, state: State) -> Iterator[Row]:
     """Takes back each approval that is yet to be acted on, and has a worker set the timer again."""
-    approved = (use for use in state.unfinished if use.cleared and not use.began)
-    lapsed: list[e.Event] = [e.ApprovalLapsed(use.id, ()) for use in approved]
+    approved = (
+        execution for execution in state.unfinished if execution.cleared and not execution.began
+    )
+    lapsed: list[e.Event] = [e.ApprovalLapsed(execution.id, ()) for execution in approved]
     if lapsed:
         entry = encode(Entry(round(time.time(), 3), lapsed)).decode()
         yield Row("stream", keys.log(conversation), f"0-{length + 1}", entry)

@@ -13,15 +13,14 @@ from typing import Any
 import structlog
 from redis.exceptions import RedisError
 
-from bot import keys
 from bot.experiments import records
 from bot.meeting.state import State
 from bot.meeting.steps import is_busy
 from bot.project import Project
-from bot.runtime import audit, formats
-from bot.runtime.entries import Newer
-from bot.runtime.log import queues_for
-from bot.runtime.store import Store
+from bot.storage import audit, formats, keys
+from bot.storage.entries import FormatTooNewError
+from bot.storage.log import queues_for
+from bot.storage.store import Store
 from bot.upkeep import experiments
 from bot.upkeep.removal import remove
 
@@ -68,7 +67,7 @@ async def expire(project: Project, store: Store, now: float) -> Expired:
     for conversation in await _older(store, keys.ENDED, cutoff):
         try:
             conversations += await _expire(project, store, conversation, cutoff)
-        except (Newer, ValueError):
+        except (FormatTooNewError, ValueError):
             logger.exception("This log can't be read, and is kept", conversation=conversation)
     audits = await _older(store, keys.AUDITS, audit_cutoff)
     for conversation in audits:
@@ -79,7 +78,7 @@ async def expire(project: Project, store: Store, now: float) -> Expired:
 
 def is_settled(state: State) -> bool:
     """Whether it has ended, and nobody has anything left to do about it."""
-    unknown = any(use.is_unknown for use in state.uses[state.inherited_uses :])
+    unknown = any(execution.is_unknown for execution in state.uses[state.inherited_uses :])
     return bool(state.ending) and not (state.unfinished or unknown or is_busy(state))
 
 

@@ -8,9 +8,9 @@ from bot.llm.endpoint import Endpoint
 from bot.meeting import commands as c
 from bot.meeting.values import ALERT
 from bot.project import Project
-from bot.runtime.log import Log
-from bot.runtime.seats import seat
-from bot.runtime.store import Store
+from bot.storage.log import Log
+from bot.storage.semaphore import semaphore
+from bot.storage.store import Store
 from bot.text import counted
 
 
@@ -39,7 +39,7 @@ class Admission(AsyncExitStack):
                     why = f"{name} already has {counted(seats, 'meeting')} at work"
                     queue = partial(self._log.submit, c.Queue(why))
                     await self.enter_async_context(
-                        seat(self._store, f"{kind}:{holder}", seats, queue)
+                        semaphore(self._store, f"{kind}:{holder}", seats, queue)
                     )
                     self._seated.add(kind)
 
@@ -49,4 +49,6 @@ class Admission(AsyncExitStack):
             return None
         queue = partial(self._log.submit, c.Queue(f"the model {target.model} is busy"))
         gives_way = bool(self._log.state.start.experiment)
-        return seat(self._store, f"model:{target.model}", target.calls_at_once, queue, gives_way)
+        return semaphore(
+            self._store, f"model:{target.model}", target.calls_at_once, queue, gives_way
+        )

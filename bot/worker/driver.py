@@ -9,22 +9,22 @@ from dataclasses import dataclass
 import structlog
 from redis.exceptions import RedisError
 
-from bot.errors import Mistake
+from bot.cancellation import cancel, to_the_end
+from bot.errors import UserError
 from bot.knowledge.bases import Bases
 from bot.llm.client import Models
 from bot.meeting import commands as c
 from bot.meeting.steps import RunTool, Speak, Step, is_busy, steps
 from bot.meeting.timers import deadline
 from bot.project import Project
-from bot.runtime.bench import Bench
-from bot.runtime.entries import Newer
-from bot.runtime.log import Log
-from bot.runtime.race import cancel, to_the_end
-from bot.runtime.store import Store
+from bot.storage.entries import FormatTooNewError
+from bot.storage.log import Log
+from bot.storage.store import Store
 from bot.tools.toolbox import Toolbox
 from bot.worker.admission import Admission
 from bot.worker.model_call import ModelCaller
 from bot.worker.tool_call import use_tool
+from bot.worker.tool_context import MeetingToolContext
 
 logger = structlog.get_logger()
 
@@ -86,16 +86,18 @@ class Driver:
             match step:
                 case Speak(turn):
                     await caller.call_for(turn)
-                case RunTool(use):
-                    used = log.state.uses[use]
+                case RunTool(execution):
+                    used = log.state.uses[execution]
                     await use_tool(
                         self.toolbox,
-                        Bench(self.project, self.store, self.bases, log, used.turn, used),
+                        MeetingToolContext(
+                            self.project, self.store, self.bases, log, used.turn, used
+                        ),
                     )
-        except (RedisError, Newer):
+        except (RedisError, FormatTooNewError):
             raise
-        except Mistake as mistake:
-            await log.submit(c.Fail(self.project.secrets.hide_in_error(str(mistake))))
+        except UserError as error:
+            await log.submit(c.Fail(self.project.secrets.hide_in_error(str(error))))
         except Exception as error:
             # Trying again would most likely fail again, and might be paid for each time.
             logger.exception("A step failed")

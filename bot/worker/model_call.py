@@ -13,30 +13,30 @@ import structlog
 from bot.knowledge.bases import Bases
 from bot.llm.client import Models
 from bot.llm.endpoint import Endpoint
-from bot.llm.failures import ModelFailure
-from bot.llm.model import Completion, OnText, Request
+from bot.llm.failures import ModelError
+from bot.llm.model import Completion, ModelRequest, OnText
 from bot.llm.tokens import TokenCounter
 from bot.llm.truncation import TruncationDetector
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.meeting.calls import may_use_tools
-from bot.meeting.limits import SMALLEST_REPLY, estimate
-from bot.meeting.prompts import WITHOUT_A_ROLE, Prompter, no_more_tools
-from bot.meeting.shapes import schema_for
+from bot.meeting.budget.limits import SMALLEST_REPLY, estimate
+from bot.meeting.model_calls import may_use_tools
+from bot.meeting.prompts.history import WITHOUT_A_ROLE, Prompter, no_more_tools
+from bot.meeting.prompts.reply_schemas import schema_for
 from bot.meeting.state import State
 from bot.meeting.values import Turn
 from bot.project import Project
-from bot.runtime.bench import Bench
-from bot.runtime.caps import CapReached, pots_of, priced, warnings, within_caps
-from bot.runtime.log import Log
-from bot.runtime.retrieval import supply
-from bot.runtime.store import Store
-from bot.runtime.variables import catch_up
+from bot.storage.caps import CapReachedError, caps_of, priced, warnings, within_caps
+from bot.storage.log import Log
+from bot.storage.store import Store
+from bot.storage.variables import catch_up
 from bot.tools.tool import Tool
 from bot.tools.toolbox import Toolbox
 from bot.worker import reply_cap
 from bot.worker.admission import Admission
 from bot.worker.replies import ReplyReader
+from bot.worker.retrieval import supply
+from bot.worker.tool_context import MeetingToolContext
 
 logger = structlog.get_logger()
 
@@ -81,14 +81,17 @@ class ModelCaller:
             try:
                 attempt = partial(self._when_admitted, call)
                 await within_caps(attempt, call.endpoint.reply_tokens, call.least)
-            except CapReached as cap:
+            except CapReachedError as cap:
                 await self.log.submit(c.RunOut(turn, cap.reason, str(cap)))
-        pots = pots_of(self.project.config, self.log.state)
+        pots = caps_of(self.project.config, self.log.state)
         async for warning in warnings(self.store.redis, pots):
             await self._remark(warning)
 
     async def _prepare(self, number: int) -> _Call | None:
-        state, bench = self.log.state, Bench(self.project, self.store, self.bases, self.log, number)
+        state, context = (
+            self.log.state,
+            MeetingToolContext(self.project, self.store, self.bases, self.log, number),
+        )
         turn, progress = state.turns[number], state.open[number]
         if progress.retry:
             await asyncio.sleep(progress.retry.not_before - time.time())
@@ -96,8 +99,8 @@ class ModelCaller:
         endpoint, fallback = _endpoints(self.project, self.log.state, turn)
         endpoint, tools = await self.models.ready(endpoint), []
         if not turn.clerical:
-            tools = await self.toolbox.offer(state, number, bench)
-            await supply(bench)
+            tools = await self.toolbox.offer(state, number, context)
+            await supply(context)
         least = max(SMALLEST_REPLY, min(progress.least, endpoint.reply_tokens))
         return _Call(number, endpoint, fallback, tools, least)
 
@@ -110,7 +113,7 @@ class ModelCaller:
             if call.turn in self.log.state.open and (reserved := await self._reserve(call, most)):
                 await self._send(call, *reserved)
 
-    async def _reserve(self, call: _Call, most: int) -> tuple[e.Reserved, Request] | None:
+    async def _reserve(self, call: _Call, most: int) -> tuple[e.Reserved, ModelRequest] | None:
         """None if the history has to be summarised first, or the meeting has moved on."""
         state, endpoint = self.log.state, call.endpoint
         request = self._request(call)
@@ -120,7 +123,7 @@ class ModelCaller:
             must = free < call.least
             if await self.log.submit(c.MakeRoom(call.turn, must)) or must:
                 return None
-        pots, prompt = pots_of(self.project.config, state), estimate(state, endpoint.model, counted)
+        pots, prompt = caps_of(self.project.config, state), estimate(state, endpoint.model, counted)
         limit = state.space.limits.cost
         price = priced(endpoint.model, endpoint.price, pots, prompt=prompt, limit=limit)
         wanted = await reply_cap.wanted(self.store.redis, state, endpoint, pots, prompt, price)
@@ -133,14 +136,14 @@ class ModelCaller:
                 return reserved, replace(request, cap=reserved.cap)
         return None
 
-    def _request(self, call: _Call) -> Request:
+    def _request(self, call: _Call) -> ModelRequest:
         state, tools = self.log.state, [tool.definition for tool in call.tools]
         turn, allowed = state.turns[call.turn], may_use_tools(state, call.turn)
         messages = self.prompter.prompt(state, turn)
         if tools and not allowed and state.open[call.turn].failures:
             # Some servers accept the parameter that forbids calls, and ignore it.
             messages, tools = [*messages, no_more_tools(state)], []
-        return Request(
+        return ModelRequest(
             messages=messages,
             cap=call.endpoint.reply_tokens,
             least=call.least,
@@ -149,20 +152,20 @@ class ModelCaller:
             schema=schema_for(turn.purpose, state.space),
         )
 
-    async def _send(self, call: _Call, reserved: e.Reserved, request: Request) -> None:
+    async def _send(self, call: _Call, reserved: e.Reserved, request: ModelRequest) -> None:
         complete = partial(self.models.complete, call.endpoint, request, self._streaming(call.turn))
         try:
             completion = await self.log.unless(
                 lambda state: reserved.call not in state.spend.in_flight, complete
             )
-        except ModelFailure as failure:
+        except ModelError as failure:
             return await self.log.report(self._failed(call, reserved, failure))
         if completion:
             reader = ReplyReader(self.project, self.log.state, self.counter, call.endpoint)
             await self.log.report(reader.answer(reserved, completion, call.tools))
             await self._warn(call, request, completion)
 
-    async def _warn(self, call: _Call, request: Request, completion: Completion) -> None:
+    async def _warn(self, call: _Call, request: ModelRequest, completion: Completion) -> None:
         for warning in completion.warnings:
             await self._remark(warning)
         turn, usage = self.log.state.turns[call.turn], completion.usage
@@ -171,7 +174,7 @@ class ModelCaller:
             if self._truncation.was_truncated(reader, request, usage.prompt):
                 await self.log.submit(c.Warn(TRUNCATED.format(call.endpoint.model)))
 
-    def _failed(self, call: _Call, reserved: e.Reserved, failure: ModelFailure) -> c.CallFailed:
+    def _failed(self, call: _Call, reserved: e.Reserved, failure: ModelError) -> c.CallFailed:
         summary, spare = failure.summary(self.project.secrets), call.fallback
         return c.CallFailed(
             reserved.call,

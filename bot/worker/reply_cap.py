@@ -8,11 +8,11 @@ from redis.asyncio import Redis
 
 from bot.llm.endpoint import PLAIN_REPLY_TOKENS, Endpoint
 from bot.llm.tokens import MARGIN
-from bot.meeting import limits
+from bot.meeting.budget import limits
 from bot.meeting.state import State
 from bot.meeting.values import Price
-from bot.runtime.caps import room_in
-from bot.runtime.ledger import Pot
+from bot.storage.caps import room_in
+from bot.storage.ledger import CappedAccount
 
 
 def free_context(state: State, endpoint: Endpoint, counted: int) -> int:
@@ -32,7 +32,12 @@ def is_crowded(endpoint: Endpoint, free: int) -> bool:
 
 
 async def wanted(
-    redis: Redis, state: State, endpoint: Endpoint, pots: Sequence[Pot], prompt: int, price: Price
+    redis: Redis,
+    state: State,
+    endpoint: Endpoint,
+    pots: Sequence[CappedAccount],
+    prompt: int,
+    price: Price,
 ) -> int:
     """The cap to ask for.
 

@@ -2,24 +2,24 @@
 
 import json
 
-from bot.errors import Mistake, Refused
+from bot.cancellation import to_the_end, unless
+from bot.errors import RefusedError, UserError
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.runtime.bench import Bench
-from bot.runtime.freezing import frozen_by, policy_now
-from bot.runtime.race import to_the_end, unless
-from bot.runtime.variables import catch_up
+from bot.storage.freeze import frozen_by, policy_now
+from bot.storage.variables import catch_up
 from bot.text import clip
 from bot.tools.tool import Result, Tool, failure
 from bot.tools.toolbox import Toolbox
+from bot.worker.tool_context import MeetingToolContext
 
 STORED_CHARACTERS = 1_000_000
 
 
-async def use_tool(toolbox: Toolbox, bench: Bench) -> None:
-    project, store, log, use = bench.project, bench.store, bench.log, bench.use
-    assert use
-    number, arguments = use.id, json.loads(use.call.arguments)
+async def use_tool(toolbox: Toolbox, context: MeetingToolContext) -> None:
+    project, store, log, execution = context.project, context.store, context.log, context.execution
+    assert execution
+    number, arguments = execution.id, json.loads(execution.call.arguments)
 
     async def finish(result: Result) -> None:
         secrets = project.secrets
@@ -53,15 +53,15 @@ async def use_tool(toolbox: Toolbox, bench: Bench) -> None:
             await finish(await tool.run(arguments))
 
     try:
-        tool = await toolbox.find(log.state, use, bench)
-        if tool.write and not use.call.write:
-            raise Refused(f"'{tool.name}' now needs approval. Ask for it again.")
-    except Mistake as why:
+        tool = await toolbox.find(log.state, execution, context)
+        if tool.write and not execution.call.write:
+            raise RefusedError(f"'{tool.name}' now needs approval. Ask for it again.")
+    except UserError as why:
         await finish(
-            failure("not_allowed" if isinstance(why, Refused) else "unreachable", str(why))
+            failure("not_allowed" if isinstance(why, RefusedError) else "unreachable", str(why))
         )
     else:
-        if use.call.write:
+        if execution.call.write:
             await to_the_end(write(tool))
         else:
-            await (change if use.sets_a_variable else read)(tool)
+            await (change if execution.sets_a_variable else read)(tool)

@@ -4,7 +4,7 @@ from unittest.mock import AsyncMock, patch
 
 
 def conditional_append():
-    from bot.runtime import log
+    from bot.storage import log
 
     script = log.APPEND
     for old, new in [("~= tonumber(ARGV[2])", "< 0"), ("'0-' .. (ARGV[2] + 1)", "'0-*'")]:
@@ -14,33 +14,36 @@ def conditional_append():
 
 
 def write_once():
-    from bot.meeting import fold_uses
+    from bot.meeting.tools import fold
 
-    changed = fold_uses._changed
+    changed = fold._changed
 
     def forgetting_the_intent(state, use, began=False, **changes):
         return changed(state, use, **changes)
 
-    return patch.object(fold_uses, "_changed", forgetting_the_intent)
+    return patch.object(fold, "_changed", forgetting_the_intent)
 
 
 def approval():
     def anyone(state, use, standing):
         return standing.policy.approvers[0]
 
-    return patch("bot.meeting.approvals.listing", anyone)
+    return patch("bot.meeting.waits.approval.listing", anyone)
 
 
 def cap():
-    return patch("bot.runtime.caps.pots_for", lambda *_: [])
+    return patch("bot.storage.caps.caps_for", lambda *_: [])
 
 
 def looking():
-    return patch("adapters.chat.courier.Courier._find", AsyncMock(return_value=None))
+    return patch(
+        "adapters.chat.delivery.idempotent_post.IdempotentPoster._find",
+        AsyncMock(return_value=None),
+    )
 
 
 def deletion():
-    return patch("adapters.chat.copies.Copies.hear", AsyncMock())
+    return patch("adapters.chat.delivery.duplicates.DuplicateRemover.hear", AsyncMock())
 
 
 GUARDS = {

@@ -15,7 +15,11 @@ from pathlib import Path
 from tests.chaos.guards import GUARDS
 
 ROOT = Path(__file__).parents[2]
-SLOW_IMPORTS = ("adapters.cli.serving", "adapters.slack.connection", "adapters.discord.connection")
+SLOW_IMPORTS = (
+    "adapters.cli.handlers.serve",
+    "adapters.slack.connection",
+    "adapters.discord.connection",
+)
 
 
 class Nursery:

@@ -8,10 +8,10 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bot import keys
 from bot.meeting.values import Place
-from bot.runtime.ledger import DEPLOYMENT, balance, sheet
-from bot.runtime.store import open_store
+from bot.storage import keys
+from bot.storage.ledger import DEPLOYMENT, balance, sheet
+from bot.storage.store import open_store
 from tests.chaos import judge
 from tests.chaos.chats import StormyDiscord, StormySlack
 from tests.chaos.cluster import Cluster

@@ -3,10 +3,10 @@
 import asyncio
 import re
 
-from adapters.cli.serving import Service
-from bot import keys
+from adapters.cli.handlers.serve import Service
 from bot.llm.client import Models
-from bot.runtime.store import open_store
+from bot.storage import keys
+from bot.storage.store import open_store
 from tests.support import eventually
 
 AGENTS = ("Ada", "Bob", "Minutes")

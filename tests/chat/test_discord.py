@@ -3,7 +3,7 @@
 import pytest
 
 from adapters.discord.permissions import PERMISSIONS
-from bot.errors import Mistake
+from bot.errors import UserError
 from tests.chat.team import Team
 from tests.doubles.discord import Discord
 from tests.doubles.model import Say
@@ -120,13 +120,13 @@ async def test_a_missing_permission_is_named(team, chat, model, permission, name
 
 async def test_a_missing_intent_is_named(folder):
     async with Discord(content_intent=False) as chat:
-        with pytest.raises(Mistake, match="Message Content Intent"):
+        with pytest.raises(UserError, match="Message Content Intent"):
             await (await Team(chat, folder).serve(wait=False))
 
 
 async def test_a_wrong_token_is_named(team):
     team.folder.env["DISCORD_TOKEN"] += "wrong"
-    with pytest.raises(Mistake, match="Discord refuses DISCORD_TOKEN"):
+    with pytest.raises(UserError, match="Discord refuses DISCORD_TOKEN"):
         await (await team.serve(wait=False))
     team.replicas.clear()
 

@@ -159,7 +159,7 @@ async def test_a_repeat_that_would_go_unseen_gets_a_new_thread(
     [first] = await roots(chat)
     await team.ended(first.id)
     if why == "long silence":
-        monkeypatch.setattr("bot.runtime.alerts.SILENCE_SECONDS", 0)
+        monkeypatch.setattr("bot.app.alerts.SILENCE_SECONDS", 0)
     else:
         await chat.delete_thread(first.id)
     await send({"title": "Disk"})

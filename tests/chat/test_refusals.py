@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from adapters.chat.platform import Rejected
+from adapters.chat.platform import RejectedError
 from adapters.discord.api import DiscordApi
 from adapters.slack.api import SlackApi
 from tests.doubles.model import Say
@@ -20,7 +20,7 @@ def refuse(monkeypatch):
 
             async def refusing(self, *arguments, real=getattr(api, method)):  # noqa: B008
                 if when(*arguments):
-                    raise Rejected("blocked")
+                    raise RejectedError("blocked")
                 return await real(self, *arguments)
 
             monkeypatch.setattr(api, method, refusing)

@@ -7,7 +7,7 @@ import aiohttp
 import pytest
 
 from adapters.slack.manifest import EVENTS, SCOPES
-from bot.errors import Mistake
+from bot.errors import UserError
 from tests.chat.team import Team
 from tests.doubles.model import Say
 from tests.doubles.slack import Slack
@@ -110,7 +110,7 @@ async def test_without_the_file_scope_huge_arguments_are_posted_as_text(team, ch
 async def test_a_wrong_token_is_named(chat, folder, name):
     team = Team(chat, folder)
     folder.env[name] += "wrong"
-    with pytest.raises(Mistake, match=f"Slack refuses {name}"):
+    with pytest.raises(UserError, match=f"Slack refuses {name}"):
         await (await team.serve(wait=False))
 
 

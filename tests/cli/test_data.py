@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from adapters.cli.batch import topics_in
-from bot.errors import Mistake
+from adapters.cli.handlers.batch import topics_in
+from bot.errors import UserError
 from tests.cli.terminal import terminal
 from tests.doubles.model import Refuse, Say
 from tests.support import eventually, finish, role
@@ -102,7 +102,7 @@ async def test_topics_run_several_at_once_and_give_up_on_a_wrong_key(folder, mod
 )
 def test_a_file_that_is_no_list_of_topics_is_refused(tmp_path, name, content, why):
     (tmp_path / name).write_bytes(content)
-    with pytest.raises(Mistake, match=why):
+    with pytest.raises(UserError, match=why):
         topics_in(tmp_path / name)
 
 

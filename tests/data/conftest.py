@@ -2,14 +2,17 @@ import time
 
 import pytest
 
-from bot.runtime.store import open_store
+from bot.storage.store import open_store
 from bot.upkeep import retention
 from bot.upkeep.retention import DAY
 from tests.chat.conftest import chat, team  # noqa: F401
 from tests.data.parts import open_shop
 from tests.experiments.conftest import begin, experiment, proposed  # noqa: F401
-from tests.runtime.conftest import convene, meet  # noqa: F401
 from tests.schedules.conftest import works  # noqa: F401
+from tests.worker.conftest import (
+    convene,  # noqa: F401
+    meet,  # noqa: F401
+)
 
 
 @pytest.fixture

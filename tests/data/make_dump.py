@@ -10,27 +10,27 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from bot.app import alerts
 from bot.experiments.design import Design
 from bot.experiments.planning import propose
-from bot.experiments.records import Record
+from bot.experiments.records import ExperimentRecord
 from bot.knowledge import snapshots
-from bot.knowledge.replies import Replies
+from bot.knowledge.reply_cache import ReplyCache
 from bot.llm.client import Models
 from bot.meeting.values import HERE, Alert, Person, Place
-from bot.runtime import alerts
-from bot.runtime.embedded import embedded_redis
-from bot.runtime.entries import FORMAT
-from bot.runtime.starting import plan
-from bot.runtime.store import open_store
+from bot.meeting_setup import plan
 from bot.schedules import stored
+from bot.storage.embedded import embedded_redis
+from bot.storage.entries import FORMAT
+from bot.storage.store import open_store
 from bot.worker.driver import open_driver
 from tests.chat.team import Team
 from tests.data.parts import DUMPS, ORDER, furnish
 from tests.data.shapes import shapes
 from tests.doubles.model import Model, Refuse, Say
 from tests.doubles.slack import Slack
-from tests.runtime.conftest import KIM
 from tests.support import KEY, Folder, eventually, free_port
+from tests.worker.conftest import KIM
 
 SEAT = {"expertise": "Knows it well.", "boundary": "Leaves the rest."}
 KEPT = {"broken": []}
@@ -205,11 +205,11 @@ class Scenes:
             type="lightrag", embedding_model="e", dimensions=2, passages={"a"}
         )
         await snapshots.save(redis, "plans", header, self.folder.write("graph/nodes", "Ada").parent)
-        await Replies(redis, "plans").keep("Who?", "Ada.")
+        await ReplyCache(redis, "plans").keep("Who?", "Ada.")
         await alerts.receive(project, self.store, [(Alert("a2", "Disk slow"), {})])
         place, kim = Place("slack", self.chat.channel), Person(self.team.id(self.team.kim), "Kim")
         proposed = propose(project, Design(space="solo", topic="Queued?", repeats=2), place, kim)
-        await Record(self.store, proposed.experiment).create()
+        await ExperimentRecord(self.store, proposed.experiment).create()
 
     async def models(self):
         """A meeting that began an hour ago, on a model that reasons and then goes down."""

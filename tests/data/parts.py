@@ -7,8 +7,8 @@ import redis
 from bot.meeting import commands as c
 from bot.meeting.values import KEYBOARD
 from tests.doubles.model import Say
-from tests.runtime.conftest import KIM
 from tests.support import role
+from tests.worker.conftest import KIM
 
 DUMPS = Path(__file__).parent / "dumps"
 
@@ -29,7 +29,7 @@ def order(item: str) -> str:
     return f"Ordered {item}."
 '''
 ORDER = Say("We are out of it.", [("shop__order", {"item": "paper"})])
-AT_THE_KEYBOARD = c.Standing(KIM, KEYBOARD)
+AT_THE_KEYBOARD = c.Responder(KIM, KEYBOARD)
 APPROVE = c.Approve(0, AT_THE_KEYBOARD)
 
 

@@ -2,29 +2,40 @@
 
 import dataclasses
 import json
+import re
 from typing import Literal, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from adapters.chat.receipt import Receipt
+from adapters.chat.delivery.receipt import Receipt
 from bot.experiments.experiment import Experiment, Run
 from bot.experiments.records import Halt
-from bot.knowledge import replies, snapshots, stored
+from bot.knowledge import reply_cache, snapshots, stored
 from bot.meeting.events import Event
-from bot.runtime.audit import COLUMNS
-from bot.runtime.memory import Memory
-from bot.runtime.tasks import Task
 from bot.schedules.stored import Schedule
+from bot.storage.audit import COLUMNS
+from bot.storage.memory import Memory
+from bot.storage.tasks import Task
 
 REQUIRED = object()
 KNOWLEDGE = [
     kind
-    for module in (stored, replies, snapshots)
+    for module in (stored, reply_cache, snapshots)
     for kind in vars(module).values()
     if isinstance(kind, type) and issubclass(kind, stored.Stored) and kind is not stored.Stored
 ]
 STORED = [*get_args(Event), Task, Memory, Receipt, Experiment, Run, Halt, Schedule, *KNOWLEDGE]
+
+
+# Of all these classes, only the events are stored under their names.
+RENAMED = {"meeting.Step": "meeting.ChecklistStep", "runtime": "storage", "config": "project"}
+
+
+def as_named_today(listing):
+    """The lines of a format's file, with each class under the name that it now has."""
+    earlier = rf"(?m)^({'|'.join(map(re.escape, RENAMED))})\b"
+    return set(re.sub(earlier, lambda found: RENAMED[found[1]], listing).splitlines())
 
 
 def shapes():

@@ -6,15 +6,14 @@ from hashlib import sha256
 
 import pytest
 
-from bot import keys
-from bot.errors import Mistake
-from bot.runtime import files
-from bot.runtime.store import open_store
+from bot.errors import UserError
+from bot.storage import files, keys
+from bot.storage.store import open_store
 from bot.upkeep import backups, erasing, restoring
 from tests.data.parts import APPROVE, ORDER, everything, open_shop
 from tests.operation.parts import OwnRedis, on_slack
-from tests.runtime.conftest import KIM
 from tests.support import eventually
+from tests.worker.conftest import KIM
 
 
 async def waiting(team, model):
@@ -182,7 +181,7 @@ async def test_a_bad_file_restores_nothing(meet, store, db, back_up, spoil, why)
     await meet()
     lines = spoil(await back_up())
     db.flushall()
-    with pytest.raises(Mistake, match=why):
+    with pytest.raises(UserError, match=why):
         await restoring.restore(store, backups.read(lines, "copy")[1], KIM)
     assert db.keys() == []
 

@@ -6,20 +6,19 @@ import re
 import pytest
 from typer.testing import CliRunner
 
-from adapters.chat.receipt import Receipt
+from adapters.chat.delivery.receipt import Receipt
 from adapters.cli.main import app
-from bot import keys
 from bot.experiments import records
 from bot.experiments.running import work
 from bot.knowledge import snapshots
-from bot.knowledge.replies import Replies
+from bot.knowledge.reply_cache import ReplyCache
 from bot.meeting import commands as c
-from bot.runtime import freezing
-from bot.runtime.entries import FORMAT
+from bot.storage import freeze, keys
+from bot.storage.entries import FORMAT
 from bot.upkeep import backups, restoring
 from tests.data.parts import DUMPS, furnish
-from tests.data.shapes import shapes
-from tests.runtime.conftest import KIM
+from tests.data.shapes import as_named_today, shapes
+from tests.worker.conftest import KIM
 
 FORMATS = range(1, FORMAT + 1)
 
@@ -31,7 +30,7 @@ def rows_of(number):
 
 @pytest.mark.parametrize("number", FORMATS)
 def test_no_stored_class_field_or_choice_is_gone_and_no_default_has_changed(number):
-    then, now = set((DUMPS / f"format-{number}.txt").read_text().splitlines()), set(shapes())
+    then, now = as_named_today((DUMPS / f"format-{number}.txt").read_text()), set(shapes())
     fields = {line.partition(" = ")[0] for line in now if " = " in line}
     # What was always stored may get a default.
     assert [
@@ -108,7 +107,7 @@ async def test_what_no_command_shows_is_read_too(restored, store, db, driver, tm
     for key in db.keys(keys.delivery("*")):
         assert (await Receipt.load(store, key.removeprefix(keys.delivery("")))).cards
     assert (await snapshots.load(store.redis, "plans", tmp_path / "graph")).type == "lightrag"
-    assert await Replies(store.redis, "plans").recall("Who?") == "Ada."
+    assert await ReplyCache(store.redis, "plans").recall("Who?") == "Ada."
     queued = (await records.every(store))[-1]
     await work(driver, queued)
     assert [run.reason for run in await queued.runs()] == ["completed"] * 2
@@ -119,11 +118,11 @@ async def test_its_waiting_meeting_is_approved_and_goes_on_to_its_end(
 ):
     [name] = [conversation for conversation, writes in restored.items() if writes]
     log = await store.log(name)
-    await freezing.lift(store)
+    await freeze.lift(store)
     kim = log.state.start.by
     folder.config(approvals={"approvers": [kim.id]})
     await log.submit(
-        c.Approve(0, c.Standing(kim, folder.project().policy(log.state, "shop.order")))
+        c.Approve(0, c.Responder(kim, folder.project().policy(log.state, "shop.order")))
     )
     await driver.drive(log)
     assert (log.state.ending.reason, folder.writes) == ("completed", ["paper"])

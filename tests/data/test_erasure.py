@@ -5,24 +5,24 @@ from types import SimpleNamespace
 
 import pytest
 
+from adapters.chat.delivery.receipt import Receipt, StaleReceiptError
+from adapters.chat.delivery.sender import Sender
 from adapters.chat.platform import Post
-from adapters.chat.receipt import Overtaken, Receipt
-from adapters.chat.sending import Sender
-from bot import keys
+from bot.app import alerts
 from bot.meeting import commands as c
 from bot.meeting.events import VariableSet
 from bot.meeting.values import HERE, KEYBOARD, Alert, Place
-from bot.runtime import alerts, audit, files, memory, variables
-from bot.runtime.log import Erased
-from bot.runtime.starting import plan_fork
-from bot.runtime.store import open_store
+from bot.meeting_setup import plan_fork
+from bot.storage import audit, files, keys, memory, variables
+from bot.storage.log import ErasedError
+from bot.storage.store import open_store
 from bot.upkeep import erasing
 from tests.cli.terminal import terminal
 from tests.data.parts import APPROVE, ORDER, open_shop, traces
 from tests.doubles.model import Say
 from tests.operation.parts import on_slack
-from tests.runtime.conftest import KIM
 from tests.support import eventually, finish, role
+from tests.worker.conftest import KIM
 
 
 @pytest.fixture
@@ -119,11 +119,11 @@ async def test_whoever_still_holds_the_log_brings_nothing_back(meet, store, db, 
     cannot_post = SimpleNamespace(marks=lambda *_: frozenset())
     receipt = await Receipt.load(store, log.id, keys.log(log.id))
     receipt.last = "1.1"
-    with pytest.raises(Overtaken):
+    with pytest.raises(StaleReceiptError):
         await Sender(store, cannot_post, log, receipt).once(HERE, Post("Late."), "late")
-    with pytest.raises(Erased):
+    with pytest.raises(ErasedError):
         await log.submit(c.Reply(KIM, "Late."))
-    assert isinstance(watching.exception(), Erased)
+    assert isinstance(watching.exception(), ErasedError)
     assert (await store.log(log.id)).length == 0
     assert (await meet()).id != log.id
     assert traces(db, log.id) == []

@@ -5,15 +5,15 @@ import asyncio
 import pytest
 from redis.exceptions import RedisError
 
-from bot import keys
 from bot.experiments import records
 from bot.experiments.running import work
+from bot.storage import keys
 from bot.upkeep import erasing, experiments
 from bot.upkeep.retention import Expired
 from tests.data.parts import everything, traces
 from tests.operation.parts import on_slack
-from tests.runtime.conftest import KIM
 from tests.support import eventually
+from tests.worker.conftest import KIM
 
 
 def all_but_the_ledger(db):

@@ -5,17 +5,17 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from bot import keys
+from bot.cancellation import cancel
 from bot.meeting import commands as c
 from bot.meeting.values import Place
-from bot.runtime import formats, queues
-from bot.runtime.entries import FORMAT, Newer
-from bot.runtime.queues import Queues
-from bot.runtime.race import cancel
-from bot.runtime.starting import plan
+from bot.meeting_setup import plan
+from bot.storage import formats, keys
+from bot.storage.entries import FORMAT, FormatTooNewError
+from bot.worker import queues
+from bot.worker.queues import Queues
 from tests.data.parts import everything
-from tests.runtime.conftest import KIM
 from tests.support import eventually
+from tests.worker.conftest import KIM
 
 NEWER = f'{{"v": {FORMAT + 1}}}'
 
@@ -48,7 +48,7 @@ async def test_a_service_that_an_upgrade_leaves_behind_stops(team, db, monkeypat
     monkeypatch.setattr(formats, "SECONDS", 0.1)
     await team.serve()
     db.set(keys.FORMAT, NEWER)
-    with pytest.raises(Newer):
+    with pytest.raises(FormatTooNewError):
         await asyncio.wait_for(team.replicas.pop(), 30)
 
 
@@ -72,7 +72,7 @@ async def test_a_worker_leaves_a_newer_entry_to_another_and_goes_on(
         db.xadd(keys.log(log.id), {"json": entry}, id=f"0-{log.length + 1}")
         stored = db.xrange(keys.log(log.id))
         await eventually(lambda: not db.exists(keys.lease("steps", log.id)))
-        with pytest.raises(Newer):
+        with pytest.raises(FormatTooNewError):
             await log.submit(c.Stop(KIM))
         other = await convene("2.2")
         await eventually(lambda: db.smembers(keys.due("steps")) == {log.id})

@@ -5,19 +5,18 @@ import time
 
 import pytest
 
-from bot import keys
 from bot.meeting import commands as c
 from bot.meeting.values import KEYBOARD, Place
-from bot.runtime import audit, memory
-from bot.runtime.starting import plan
-from bot.runtime.store import open_store
+from bot.meeting_setup import plan
+from bot.storage import audit, keys, memory
+from bot.storage.store import open_store
 from bot.upkeep import retention
 from bot.upkeep.removal import remove
 from bot.upkeep.retention import DAY, Expired
 from tests.data.parts import APPROVE, AT_THE_KEYBOARD, ORDER, traces
 from tests.operation.parts import on_slack
-from tests.runtime.conftest import KIM
 from tests.support import eventually
+from tests.worker.conftest import KIM
 
 
 @pytest.fixture

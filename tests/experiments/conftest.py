@@ -2,12 +2,12 @@ import pytest
 
 from bot.experiments.design import Design
 from bot.experiments.planning import propose
-from bot.experiments.records import Record
+from bot.experiments.records import ExperimentRecord
 from bot.experiments.results import Results
 from bot.experiments.running import work
 from bot.meeting.values import HERE
-from tests.runtime.conftest import KIM
 from tests.support import role
+from tests.worker.conftest import KIM
 
 VARIABLES = {"tier": "string", "seats": {"type": "number", "default": 1}, "offer": 0}
 
@@ -29,7 +29,7 @@ def proposed(folder):
 @pytest.fixture
 def begin(proposed, store):
     async def begin(**keys):
-        record = Record(store, proposed(**keys).experiment)
+        record = ExperimentRecord(store, proposed(**keys).experiment)
         assert await record.create()
         return record
 

@@ -2,14 +2,14 @@ from pathlib import Path
 
 import pytest
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.experiments.design import design_of
 from bot.experiments.levels import levels
 from bot.experiments.planning import propose
 from bot.meeting.values import HERE
 from bot.project import Project
-from tests.runtime.conftest import KIM
 from tests.support import KEY
+from tests.worker.conftest import KIM
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -73,7 +73,7 @@ def test_a_huge_grid_can_be_sampled(proposed):
     ],
 )
 def test_a_slip_is_named_before_anything_runs(proposed, keys, said):
-    with pytest.raises(Mistake, match=said):
+    with pytest.raises(UserError, match=said):
         proposed(**keys)
 
 
@@ -104,7 +104,7 @@ def test_flags_go_over_a_file_whose_paths_are_its_own(folder):
     design = design_of(path, {"vary": ["b=2"], "maximize": "correct", "repeats": None})
     assert (design.vary, design.minimize) == ({"a": [1], "b": "2"}, None)
     assert design.baseline == path.parent / "q.csv"
-    with pytest.raises(Mistake, match=r"e.yaml:2: .*Did you mean 'repeats'"):
+    with pytest.raises(UserError, match=r"e.yaml:2: .*Did you mean 'repeats'"):
         design_of(folder.write("e.yaml", "space: duo\nrepeat: 2\n"), {})
 
 

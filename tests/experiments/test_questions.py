@@ -1,6 +1,6 @@
 import pytest
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.experiments.questions import Question, read_questions
 
 CLEAN = (
@@ -80,5 +80,5 @@ def test_other_columns_are_ignored_and_one_column_needs_no_quotes(read):
     ],
 )
 def test_what_is_unclear_is_refused_with_its_cause(read, content, name, said):
-    with pytest.raises(Mistake, match=said):
+    with pytest.raises(UserError, match=said):
         read(content, name)

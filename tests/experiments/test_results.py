@@ -6,9 +6,9 @@ from bs4 import BeautifulSoup
 from PIL import Image
 
 from bot.experiments.chart import STRONG, Box, Words, chart
+from bot.experiments.chart_images import as_png, as_svg
 from bot.experiments.experiment import Run
-from bot.experiments.pictures import as_png, as_svg
-from bot.experiments.records import Record
+from bot.experiments.records import ExperimentRecord
 from bot.experiments.report import report
 from bot.experiments.results import Results
 from bot.experiments.tables import tables
@@ -83,7 +83,7 @@ async def test_the_report_stands_alone_with_the_transcripts_side_by_side(experim
     hostile = "<script>alert(1)</script><img src=x> {{ 7 * 7 }} ![a](//b.test/c) <https://d.test>"
     model.reply = lambda _: hostile
     results = await experiment(topic=hostile, vary={"tier": ["高级", hostile]}, repeats=2)
-    page = BeautifulSoup(await report(Record(store, results.experiment), results), "lxml")
+    page = BeautifulSoup(await report(ExperimentRecord(store, results.experiment), results), "lxml")
     assert page.select("script, img, link, [src], [href]") == []
     assert [len(row.select("article")) for row in page.select(".row")] == [2, 2]
     assert all(hostile in article.text for article in page.select("article"))

@@ -5,21 +5,21 @@ from collections import Counter
 
 import pytest
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.experiments import running
-from bot.experiments.lines import run_line
+from bot.experiments.export import run_line
 from bot.experiments.resuming import resume
 from bot.experiments.running import work
 from bot.llm.client import Models
 from bot.meeting.values import HERE, UNLIMITED, Allowance
-from bot.runtime import variables
-from bot.runtime.starting import plan
-from bot.runtime.store import open_store
+from bot.meeting_setup import plan
+from bot.storage import variables
+from bot.storage.store import open_store
 from bot.worker.driver import open_driver
 from tests.doubles.model import Refuse, Say
 from tests.experiments.conftest import VARIABLES
-from tests.runtime.conftest import KIM
 from tests.support import eventually, role
+from tests.worker.conftest import KIM
 
 GRID = {"tier": "a,b", "seats": "5,50,500"}
 
@@ -136,7 +136,7 @@ async def test_processes_share_the_runs_and_one_limit(begin, driver, folder, mod
 
 
 async def _is_over(record):
-    return (await record.standing()).is_over
+    return (await record.progress()).is_over
 
 
 async def test_a_live_meeting_goes_ahead_of_waiting_runs(begin, driver, folder, model, store, db):
@@ -161,7 +161,7 @@ async def test_it_stops_at_once_and_goes_on_where_it_was(begin, driver, model):
     await eventually(lambda: len(model.requests) == 4)
     await record.stop("Kim")
     await working
-    standing = await record.standing()
+    standing = await record.progress()
     assert (standing.status, standing.done, standing.halt.why) == ("stopped", 1, "Kim stopped it.")
 
     await work(driver, await resume(driver.project, record, UNLIMITED))
@@ -175,7 +175,7 @@ async def test_its_budget_holds_and_can_be_raised(begin, driver, model):
     model.reply = lambda _: "word " * 150
     record = await begin(repeats=12, budget={"tokens": 3000}, jobs=2)
     await work(driver, record)
-    standing = await record.standing()
+    standing = await record.progress()
     assert model.billed == standing.spent.tokens <= 3000
     assert (standing.status, standing.halt.why[:23]) == ("stopped", "The experiment's budget")
     assert {run.reason for run in await record.runs() if not run.counts} == {"token_limit"}
@@ -185,12 +185,12 @@ async def test_its_budget_holds_and_can_be_raised(begin, driver, model):
         (Allowance(1000), "larger one with --tokens"),
         (Allowance(100_000, 5_000_000), "has no 'price'"),
     ]:
-        with pytest.raises(Mistake, match=said):
+        with pytest.raises(UserError, match=said):
             await resume(driver.project, record, vain)
-    assert await record.standing() == standing
+    assert await record.progress() == standing
 
     await work(driver, await resume(driver.project, record, Allowance(100_000)))
-    assert (await record.standing()).status == "finished"
+    assert (await record.progress()).status == "finished"
 
 
 async def test_a_failed_run_is_kept_and_left_out_of_the_means(experiment, model):

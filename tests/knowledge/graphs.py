@@ -6,7 +6,7 @@ import zlib
 
 from aiohttp import web
 
-from bot.errors import Refused
+from bot.errors import RefusedError
 from tests.doubles.model import Model, Refuse
 
 FACT = re.compile(r"(\w+ \w+) steers (Project \w+)")
@@ -122,7 +122,7 @@ class Account:
     async def reserve(self, model, price, prompt, cap):
         if len(self.reserved) >= self.allowed:
             self.refusals += 1
-            raise Refused("Today's budget is spent.")
+            raise RefusedError("Today's budget is spent.")
         self.reserved.append((model, price, prompt, cap))
         return len(self.reserved) - 1
 

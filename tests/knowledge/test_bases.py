@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.knowledge import stored
 from bot.knowledge.bases import names
 
@@ -55,7 +55,7 @@ async def test_a_replica_notices_each_change(bases, replica, folder, store, db):
     await bases.remove("handbook", "B.md")
     assert await cited(other, "cats") == []
     await bases.remove("handbook", "a.md")
-    with pytest.raises(Mistake, match="'handbook' has no documents"):
+    with pytest.raises(UserError, match="'handbook' has no documents"):
         await cited(other, "dogs")
     assert db.keys("*knowledge*") == []
 
@@ -84,7 +84,7 @@ async def test_bases_are_apart(bases):
 )
 async def test_a_bad_file_does_not_replace_a_good_one(bases, content, why):
     await bases.add("handbook", "a.md", b"Cats purr.")
-    with pytest.raises(Mistake, match=why):
+    with pytest.raises(UserError, match=why):
         await bases.add("handbook", "a.md", content)
     assert await cited(bases, "cats") == ["[a.md §1]"]
 
@@ -102,5 +102,5 @@ async def test_a_secret_in_a_document_is_not_stored(bases, folder):
 
 async def test_a_newer_format_is_refused(bases, db):
     db.hset(stored.BASES, "handbook", json.dumps({"v": 99, "title": "handbook"}))
-    with pytest.raises(Mistake, match="Upgrade Greenroom"):
+    with pytest.raises(UserError, match="Upgrade Greenroom"):
         await cited(bases, "cats")

@@ -7,10 +7,10 @@ import sys
 
 import pytest
 
-from bot.errors import Mistake, Refused
+from bot.errors import RefusedError, UserError
 from bot.knowledge import snapshots
-from bot.knowledge.calls import Calls
-from bot.knowledge.replies import Replies
+from bot.knowledge.model_calls import GraphCalls
+from bot.knowledge.reply_cache import ReplyCache
 from bot.llm.embeddings import Embedder
 from tests.doubles.model import Refuse, Say
 from tests.knowledge.graphs import Account, vector
@@ -27,8 +27,8 @@ async def calls(folder, store, model, replica):
         project.endpoints.named("default"),
         Embedder(project.endpoints.named("vectors")),
     )
-    yield lambda account: Calls(
-        replica.models, chat, embedder, account, project.secrets, Replies(store.redis, "plans")
+    yield lambda account: GraphCalls(
+        replica.models, chat, embedder, account, project.secrets, ReplyCache(store.redis, "plans")
     )
     await embedder.close()
 
@@ -47,7 +47,11 @@ async def test_after_a_refusal_no_call_begins(calls, model):
     run = calls(account)
     asked = run.complete(ASKED, None), run.embed(["a"]), run.embed(["b"])
     errors = await asyncio.gather(*asked, return_exceptions=True)
-    assert ({type(error) for error in errors}, account.refusals, model.calls) == ({Refused}, 1, 0)
+    assert ({type(error) for error in errors}, account.refusals, model.calls) == (
+        {RefusedError},
+        1,
+        0,
+    )
 
 
 @pytest.mark.parametrize(
@@ -60,7 +64,7 @@ async def test_after_a_refusal_no_call_begins(calls, model):
 )
 async def test_a_lasting_failure_is_explained_and_not_tried_again(calls, model, reply, said):
     model.script = [reply]
-    with pytest.raises(Mistake, match=said):
+    with pytest.raises(UserError, match=said):
         await calls(Account()).complete(ASKED, None)
     assert model.calls == 1
 
@@ -77,7 +81,7 @@ async def test_a_later_run_gets_kept_replies_unless_it_asks_again(calls, model):
 
 async def test_an_answer_with_no_vectors_is_a_mistake(calls, model):
     model.embedding_script = [{"data": "none"}]
-    with pytest.raises(Mistake, match="a vector for each text"):
+    with pytest.raises(UserError, match="a vector for each text"):
         await calls(Account()).embed(["a"])
 
 
@@ -99,7 +103,7 @@ async def test_a_missing_library_is_named_before_anything_is_paid(bases, folder,
     entry = {"type": "graphrag", "embedding_model": "default", "python": sys.executable}
     folder.config(knowledge_bases={"plans": entry})
     await bases.add("plans", "a.md", b"Cats purr.")
-    with pytest.raises(Mistake, match=r"not installed\. Install graphrag"):
+    with pytest.raises(UserError, match=r"not installed\. Install graphrag"):
         await bases.index("plans", Account())
     assert model.calls == 0
 

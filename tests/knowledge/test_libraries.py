@@ -6,8 +6,8 @@ import os
 
 import pytest
 
-from bot.errors import Mistake, Refused
-from bot.knowledge import library
+from bot.errors import RefusedError, UserError
+from bot.knowledge import graph_process
 from bot.knowledge.libraries.main import NETWORK
 from bot.meeting.values import Price
 from tests.knowledge.graphs import Account
@@ -43,7 +43,7 @@ def no_host_is_tried(monkeypatch, tmp_path):
     tried.touch()
     note = f"event in {NETWORK} and print(event, given, file=open({str(tried)!r}, 'a'), flush=True)"
     watch = f"import sys; sys.addaudithook(lambda event, given: {note}); "
-    monkeypatch.setattr(library, "START", watch + library.START)
+    monkeypatch.setattr(graph_process, "START", watch + graph_process.START)
     yield
     assert tried.read_text() == ""
 
@@ -56,7 +56,7 @@ async def test_a_graph_is_paid_for_once_and_follows_its_documents(bases, replica
     account, other = Account(), replica()
     await bases.add("plans", "plans.md", PLANS)
     assert await bases.unindexed("plans") == {"plans.md"}
-    with pytest.raises(Mistake, match="greenroom knowledge index plans"):
+    with pytest.raises(UserError, match="greenroom knowledge index plans"):
         await cited(bases, "Project Heron")
     built = await asyncio.gather(bases.index("plans", account), other.index("plans", account))
     assert sorted(built) == [False, True]
@@ -89,7 +89,7 @@ async def test_a_graph_is_paid_for_once_and_follows_its_documents(bases, replica
 async def test_a_refusal_stops_the_work_and_nothing_is_paid_for_twice(bases, model):
     await bases.add("plans", "plans.md", PLANS)
     short = Account(allowed=3)
-    with pytest.raises(Refused, match="budget is spent"):
+    with pytest.raises(RefusedError, match="budget is spent"):
         await bases.index("plans", short)
     assert (model.calls, short.refusals, short.spent) == (3, 1, model.billed)
 
@@ -98,7 +98,7 @@ async def test_a_refusal_stops_the_work_and_nothing_is_paid_for_twice(bases, mod
     assert len(asked) == len(set(asked))
 
     before = model.calls
-    with pytest.raises(Refused, match="budget is spent"):
+    with pytest.raises(RefusedError, match="budget is spent"):
         await cited(bases, "Who leads Project Heron?", Account(allowed=0))
     assert model.calls == before
     assert await cited(bases, "Who leads Project Heron?") == ["[plans.md §2]"]

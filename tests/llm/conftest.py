@@ -5,7 +5,7 @@ import pytest
 from bot.meeting import events as e
 from bot.meeting.messages import message
 from tests.doubles.model import DIALECTS
-from tests.runtime.conftest import convene, meet
+from tests.worker.conftest import convene, meet
 
 __all__ = ["convene", "meet"]
 

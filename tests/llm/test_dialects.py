@@ -9,17 +9,17 @@ from ruamel.yaml import YAML
 
 from bot.llm.client import Models
 from bot.meeting import commands as c
-from bot.runtime.store import open_store
-from bot.runtime.transcripts import as_markdown, as_openai, as_ours
+from bot.storage.store import open_store
+from bot.transcripts import as_markdown, as_openai, as_ours
 from bot.worker.driver import open_driver
 from tests.chat.team import Team
 from tests.data.parts import APPROVE, AT_THE_KEYBOARD, ORDER, open_shop
 from tests.doubles.model import DIALECTS, THOUGHT, Model, Refuse, Say
 from tests.doubles.slack import Slack
 from tests.llm.conftest import on_each_api, turns
-from tests.runtime.conftest import KIM
 from tests.support import KEY, role
 from tests.test_docs import ROOT
+from tests.worker.conftest import KIM
 
 CHECKLIST = ("write_checklist", {"steps": ["Count", "Order"]})
 BOTH = Say("We are out of it.", [CHECKLIST, *ORDER.calls])

@@ -11,7 +11,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from tests.doubles.model import DIALECTS, Model, Raw, Refuse, Say
 from tests.llm.conftest import AT_ONCE, notices, on_each_api, streamed, turns
-from tests.runtime.conftest import KIM
+from tests.worker.conftest import KIM
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
 

@@ -4,7 +4,7 @@ import pytest
 
 from bot.llm.model import Usage
 from bot.llm.prices import PriceList
-from bot.runtime.ledger import DEPLOYMENT, charged, sheet
+from bot.storage.ledger import DEPLOYMENT, charged, sheet
 from tests.llm.conftest import streamed
 
 LONG_TOPIC = "Shall we shard the database? " * 400

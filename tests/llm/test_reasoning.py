@@ -11,7 +11,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from tests.doubles.model import Say
 from tests.llm.conftest import notices, on_each_api, turns
-from tests.runtime.conftest import KIM
+from tests.worker.conftest import KIM
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ async def test_6000_tokens_of_thought_hold_every_built_in_space_to_its_end(
     if log.state.phase == "card":
         await log.submit(c.StartCard(0, KIM))
         await driver.drive(log)
-        assert len(log.state.standing("Writer")) == 8
+        assert len(log.state.kept_turns("Writer")) == 8
     assert log.state.ending.reason == "completed"
     assert model.speakers[-1] == "Minutes"
     assert not any(isinstance(event, e.Retrying) for event, _ in log.events())

@@ -8,7 +8,7 @@ import pytest
 
 from bot.llm.client import Models
 from bot.llm.messages import Image, UserMessage
-from bot.llm.model import Request
+from bot.llm.model import ModelRequest
 from bot.project import Project
 from tests.data.parts import traces
 from tests.doubles.model import PNG, Refuse, Say
@@ -75,7 +75,7 @@ async def test_an_image_reaches_the_model(folder, model, use, provider):
     use(provider)
     models, picture = Models(), UserMessage("What is this?", (Image(PNG, "image/png"),))
     await models.complete(
-        folder.project().endpoints.named("default"), Request(messages=[picture], cap=500)
+        folder.project().endpoints.named("default"), ModelRequest(messages=[picture], cap=500)
     )
     await models.close()
     assert base64.b64encode(PNG).decode() in json.dumps(model.requests[0].body)

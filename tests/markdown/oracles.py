@@ -5,10 +5,10 @@ import re
 
 from markdown_it import MarkdownIt
 
-from adapters.chat.markdown import Dialect
+from adapters.chat.markdown import MessageLimits
 
-SLACK = Dialect(chars=11_500, blocks=40, tables=True)
-DISCORD = Dialect(chars=1_900, blocks=None, tables=False)
+SLACK = MessageLimits(chars=11_500, blocks=40, tables=True)
+DISCORD = MessageLimits(chars=1_900, blocks=None, tables=False)
 ZWSP = "\u200b"
 
 PARSER = MarkdownIt("js-default")

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from adapters.chat.markdown import Dialect, pieces
+from adapters.chat.markdown import MessageLimits, pieces
 from tests.markdown.oracles import (
     DISCORD,
     SLACK,
@@ -14,7 +14,7 @@ from tests.markdown.oracles import (
     units,
 )
 
-SMALL = Dialect(chars=40, blocks=None, tables=True)
+SMALL = MessageLimits(chars=40, blocks=None, tables=True)
 
 
 @pytest.mark.parametrize("dialect", [SLACK, DISCORD])
@@ -131,4 +131,4 @@ def test_code_in_a_list_counts_as_blocks_and_plain_items_do_not():
 
 def test_a_dialect_too_small_to_split_for_is_refused():
     with pytest.raises(ValueError, match="use 32 or more"):
-        Dialect(chars=10, blocks=None, tables=True)
+        MessageLimits(chars=10, blocks=None, tables=True)

@@ -4,7 +4,7 @@ from collections import Counter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adapters.chat.markdown import Dialect, code_block, inert, literal, pieces
+from adapters.chat.markdown import MessageLimits, code_block, inert, literal, pieces
 from tests.markdown.oracles import (
     PARSER,
     ZWSP,
@@ -51,7 +51,9 @@ documents = st.recursive(
     ),
     max_leaves=6,
 )
-dialects = st.builds(Dialect, st.integers(32, 400), st.none() | st.integers(3, 8), st.booleans())
+dialects = st.builds(
+    MessageLimits, st.integers(32, 400), st.none() | st.integers(3, 8), st.booleans()
+)
 
 
 @quick

@@ -7,7 +7,7 @@ from bot.meeting import events as e
 from bot.meeting.decide import decide, start
 from bot.meeting.fold import begin, fold
 from bot.meeting.messages import message
-from bot.meeting.prompts import Prompter, prompt
+from bot.meeting.prompts.history import Prompter, prompt
 from bot.meeting.steps import Speak, steps
 from bot.meeting.values import Person, Place, Policy, ToolCall
 from bot.spaces.templates import Space
@@ -21,7 +21,7 @@ READ = ToolCall("ops.status", "{}")
 
 
 def vote(use, by, approve=True, policy=POLICY):
-    return (c.Approve if approve else c.Deny)(use, c.Standing(by, policy))
+    return (c.Approve if approve else c.Deny)(use, c.Responder(by, policy))
 
 
 class Table:

@@ -8,17 +8,17 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from bot.errors import Refused
+from bot.errors import RefusedError
 from bot.llm.messages import AssistantMessage
 from bot.meeting import commands as c
 from bot.meeting import events as e
+from bot.meeting.budget.limits import token_limit
 from bot.meeting.fold import begin, fold
 from bot.meeting.forks import fork
-from bot.meeting.limits import token_limit
 from bot.meeting.messages import status
 from bot.meeting.steps import is_busy
 from bot.meeting.values import Person, Policy, Timing
-from bot.runtime.entries import Entry, decode, encode
+from bot.storage.entries import Entry, decode, encode
 from tests.meeting.table import KIM, LEE, READ, SAM, WRITE, Table, vote
 from tests.support import role
 
@@ -78,7 +78,7 @@ class Meeting(RuleBasedStateMachine):
     def send(self, command):
         ended = self.table.state.ending
         events = []
-        with suppress(Refused):
+        with suppress(RefusedError):
             events = self.table.do(command, self.now)
         for event in events:
             if isinstance(event, e.Reserved):
@@ -161,7 +161,7 @@ class Meeting(RuleBasedStateMachine):
     @rule(back=recent, by=people, act=st.sampled_from(["edit", "again", "confirm"]))
     def reissue(self, back, by, act):
         """Whatever comes of it is another use, for which the books hold no approval."""
-        use, standing = self.use(back), c.Standing(by, self.policy)
+        use, standing = self.use(back), c.Responder(by, self.policy)
         commands = {
             "edit": c.EditWrite(use, standing, f'{{"n": {use}}}'),
             "again": c.RunAgain(use, standing),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.errors import Refused
+from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.messages import agent_status
@@ -46,7 +46,7 @@ def test_a_meeting_that_hits_its_limit_still_gets_minutes():
     assert table.play()[-1] == "Minutes"
     assert table.reason == "token_limit"
     assert table.shown("minutes")[0].startswith("_Cut short: token limit._\n\nPoint")
-    with pytest.raises(Refused, match="used up"):
+    with pytest.raises(RefusedError, match="used up"):
         table.do(c.Continue(KIM))
 
 
@@ -112,7 +112,7 @@ def test_one_person_makes_no_quorum_of_two():
     table, policy = Table(), Policy(POLICY.approvers, quorum=2)
     table.say("Why.", WRITE)
     table.do(vote(0, KIM, True, policy))
-    with pytest.raises(Refused, match="already approved"):
+    with pytest.raises(RefusedError, match="already approved"):
         table.do(vote(0, KIM, True, policy))
     table.do(vote(0, LEE, True, policy))
     assert table.do(c.BeginWrite(0, policy)) == [e.WriteBegan(0)]
@@ -122,7 +122,7 @@ def test_a_write_is_settled_only_where_its_meeting_began():
     keyboard = Person("terminal:kim", "kim")
     for table, outsider in ((Table(), keyboard), (Table(Place(TERMINAL)), KIM)):
         table.say("Why.", WRITE)
-        with pytest.raises(Refused, match="only there"):
+        with pytest.raises(RefusedError, match="only there"):
             table.do(vote(0, outsider, True, Policy((outsider.id, TERMINAL))))
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.errors import Refused
+from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting.timers import deadline
 from tests.meeting.table import KIM, LEE, Table
@@ -86,7 +86,7 @@ def test_in_a_role_play_a_person_judges_each_solution():
 
 def test_the_space_says_who_may_be_critic():
     table = solo(critic="human", review={"people": ["slack:SLEADS"]}).says("A.")
-    with pytest.raises(Refused, match="not among"):
+    with pytest.raises(RefusedError, match="not among"):
         table.do(c.Judge(0, LEE, "accept"))
     table.do(c.Judge(0, KIM, "accept", groups=("slack:SLEADS",)))
     assert table.reason == "completed"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.meeting import commands as c
 from tests.meeting.table import KIM, READ, Table
 from tests.support import role
@@ -56,7 +56,7 @@ def test_a_debate_has_openings_rebuttals_and_one_verdict(topic):
 
 def test_a_judge_or_chair_cannot_be_left_out():
     for mode, cast in (("debate", ["Ada", "Bob", "Cy"]), ("moderated", ["Bob", "Cy", "Di"])):
-        with pytest.raises(Mistake, match="can't meet without"):
+        with pytest.raises(UserError, match="can't meet without"):
             Table(mode=mode, roles=[*THREE, role("Di")]).state.space.seat(cast)
 
 

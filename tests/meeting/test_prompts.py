@@ -2,7 +2,7 @@
 
 from bot.llm.messages import AssistantMessage, ToolResult, UserMessage
 from bot.meeting import commands as c
-from bot.meeting.prompts import wire_name
+from bot.meeting.prompts.history import wire_name
 from tests.meeting.table import KIM, LEE, READ, Table
 from tests.support import role
 

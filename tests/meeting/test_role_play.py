@@ -2,14 +2,14 @@
 
 import pytest
 
-from bot.errors import Refused
+from bot.errors import RefusedError
 from bot.llm.messages import AssistantMessage, UserMessage
 from bot.meeting import commands as c
 from bot.meeting.drift import drift_in
 from bot.meeting.fold import begin, fold
 from bot.meeting.forks import fork
-from bot.meeting.role_play import says_done
-from bot.spaces.wording import built_in
+from bot.meeting.modes.role_play import says_done
+from bot.spaces.prompt_templates import built_in
 from tests.meeting.table import KIM, LEE, READ, Table
 
 DONE = "CAMEL_TASK_DONE"
@@ -207,7 +207,7 @@ def test_no_round_is_paid_for_until_the_card_is_started():
     table = carded(CAST)
     assert (table.state.phase, table.ready) == ("card", [])
     table.do(c.EditCard(0, LEE, "Six words.", "1. Just draft", ("Trader: Judges.", "Poet")))
-    with pytest.raises(Refused, match="already been settled"):
+    with pytest.raises(RefusedError, match="already been settled"):
         table.do(c.StartCard(0, KIM))
     table.do(c.StartCard(1, KIM))
     system, opening, _ = (message.text for message in table.prompt())

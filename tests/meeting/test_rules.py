@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from bot.errors import Refused
+from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.steps import RunTool, steps
 from bot.meeting.values import ToolCall
-from bot.spaces import logic
+from bot.spaces import cel
 from tests.meeting.table import KIM, LEE, POLICY, READ, WRITE, Table, vote
 from tests.support import role
 
@@ -56,7 +56,7 @@ def text_of(prompt):
 )
 def test_numbers_and_text_behave_as_people_expect(expression, value):
     values = {"whole": 1, "half": 0.5, "list": [1, 2], "预算": 3, "id": 80351110224678913}
-    assert logic.evaluate(expression, {"vars": values, "round": 3}) == value
+    assert cel.evaluate(expression, {"vars": values, "round": 3}) == value
 
 
 def test_the_design_s_cap_ends_the_meeting_when_its_trigger_holds():
@@ -133,11 +133,11 @@ def test_a_person_rules_on_a_turn(allowed):
     t = table(rule(QUIET, "ask"), review={"people": [LEE.id]})
     t.say("The secret is 7.")
     assert (t.state.phase, steps(t.state)) == ("ruling", [])
-    with pytest.raises(Refused, match="critics"):
+    with pytest.raises(RefusedError, match="critics"):
         t.do(c.RuleOn(0, KIM, True))
     t.do(c.RuleOn(0, LEE, allowed))
     assert (t.shown("agent"), t.speaker) == (["The secret is 7."] * allowed, "Bob")
-    with pytest.raises(Refused, match="no longer"):
+    with pytest.raises(RefusedError, match="no longer"):
         t.do(c.RuleOn(0, LEE, True))
 
 
@@ -170,7 +170,7 @@ def test_a_write_is_judged_again_when_it_is_edited_or_the_state_changes():
     only_api = rule('tool.arguments.service == "api"', when='tool.name == "ops.roll_back"')
     t = table(only_api, rule("vars.spend <= 100", name="money"))
     t.say("Roll back.", WRITE, READ)
-    t.do(c.EditWrite(0, c.Standing(KIM, POLICY), '{"service": "db"}'))
+    t.do(c.EditWrite(0, c.Responder(KIM, POLICY), '{"service": "db"}'))
     assert (t.state.uses[2].end.code, steps(t.state)) == ("rule", [RunTool(1)])
     t.do(c.FinishTool(1, "ok", ""))
     t.say("Again.", WRITE)

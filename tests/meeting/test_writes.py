@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import pytest
 
-from bot.config.approvals import Approvals
-from bot.errors import Refused
+from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.fold import begin, fold
 from bot.meeting.forks import fork
 from bot.meeting.timers import deadline
 from bot.meeting.values import Policy, Timing
+from bot.project.config.approvals import Approvals
 from tests.meeting.table import KIM, LEE, POLICY, READ, SAM, WRITE, Table, vote
 
 
@@ -49,10 +49,10 @@ def test_whoever_asked_can_be_barred_from_approving():
     table.do(c.Reply(SAM, "Looks right."))
     table.say("Why.", WRITE)
     for asker in (KIM, LEE):
-        with pytest.raises(Refused, match="someone else"):
+        with pytest.raises(RefusedError, match="someone else"):
             table.do(vote(0, asker, True, policy))
-    table.do(c.EditWrite(0, c.Standing(SAM, policy), "{}"))
-    with pytest.raises(Refused, match="someone else"):
+    table.do(c.EditWrite(0, c.Responder(SAM, policy), "{}"))
+    with pytest.raises(RefusedError, match="someone else"):
         table.do(vote(1, SAM, True, policy))
     assert table.do(vote(1, KIM, True, policy))[0].enough
 
@@ -71,8 +71,8 @@ def test_a_fork_cannot_run_an_inherited_write_again():
         table.do(command)
     started = table.says("It may have run.").events[0]
     table.state = fold(begin(started), fork("source", table.events, 1, "", 0, (), started))
-    with pytest.raises(Refused, match="forked from"):
-        table.do(c.RunAgain(0, c.Standing(KIM, POLICY)))
+    with pytest.raises(RefusedError, match="forked from"):
+        table.do(c.RunAgain(0, c.Responder(KIM, POLICY)))
 
 
 def test_reminders_then_escalation_then_expiry():
@@ -80,11 +80,11 @@ def test_reminders_then_escalation_then_expiry():
     policy = replace(POLICY, escalate_to=(SAM.id,), quorum=2)
     assert deadline(table.state) == 10
     assert table.do(c.Tick(), now=25) == [e.Reminded(0, 2)]
-    with pytest.raises(Refused, match="not an approver"):
+    with pytest.raises(RefusedError, match="not an approver"):
         table.do(vote(0, SAM, True, policy), now=26)
     assert table.do(c.Tick(), now=50) == [e.Reminded(0, 3), e.Escalated(0)]
     table.do(vote(0, SAM, True, policy), now=51)
-    with pytest.raises(Refused, match="expired"):
+    with pytest.raises(RefusedError, match="expired"):
         table.do(vote(0, KIM, True, policy), now=60)
     assert table.do(c.Tick(), now=60) == [e.ToolFinished(0, "expired")]
     assert deadline(table.state) is None
@@ -103,12 +103,12 @@ def test_only_a_person_can_repeat_a_write_whose_outcome_is_unknown():
         table.do(command)
     table.say("Again.", WRITE)
     assert codes(table) == [None, "not_allowed"]
-    table.do(c.RunAgain(0, c.Standing(KIM, POLICY)))
+    table.do(c.RunAgain(0, c.Responder(KIM, POLICY)))
     assert table.do(c.BeginWrite(2, POLICY)) == []
     table.say("And again.", WRITE)
     assert codes(table)[-1] == "not_allowed"
-    with pytest.raises(Refused, match="already seen to"):
-        table.do(c.RunAgain(0, c.Standing(LEE, POLICY)))
+    with pytest.raises(RefusedError, match="already seen to"):
+        table.do(c.RunAgain(0, c.Responder(LEE, POLICY)))
 
 
 def test_calls_and_repeats_of_a_failing_one_are_bounded():

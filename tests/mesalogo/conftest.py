@@ -1,6 +1,6 @@
 import pytest
 
-from adapters.cli.importing import import_from
+from adapters.cli.handlers.import_seeds import import_from
 from tests.support import Folder
 
 SEEDS = {

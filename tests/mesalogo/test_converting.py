@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.mesalogo.layout import text_of
 from bot.spaces.files import read
 from tests.support import role
@@ -111,7 +111,7 @@ def test_bad_data_is_named_and_nothing_is_written(site, file, content, message):
     (site.path / f"seeds/seed_data_{file}.json").unlink()
     if content:
         site.seed(**{file: content})
-    with pytest.raises(Mistake, match=message):
+    with pytest.raises(UserError, match=message):
         site.run()
     assert site.files == {}
 
@@ -127,7 +127,7 @@ def test_bad_data_is_named_and_nothing_is_written(site, file, content, message):
 )
 def test_a_path_with_nothing_to_import_is_a_mistake(site, path, message):
     site.write("seeds/notes.json", [])
-    with pytest.raises(Mistake, match=message):
+    with pytest.raises(UserError, match=message):
         site.run(path)
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from bot.errors import Mistake
-from bot.text import fold
+from bot.errors import UserError
+from bot.text import normalize
 from tests.support import role
 
 EDITED = "name: 农艺师\nsystem_prompt: 我改过了。\n"
@@ -73,7 +73,9 @@ def test_no_name_leaves_its_folder_or_takes_the_file_of_another(site, capsys):
     assert site.run() == 0
     files = [Path(name) for name, text in site.files.items() if text]
     assert {str(file.parent) for file in files} == {"spaces", "roles", "rules"}
-    assert len({fold(file.name) for file in files if file.parent.name == "roles"}) == len(names)
+    assert len({normalize(file.name) for file in files if file.parent.name == "roles"}) == len(
+        names
+    )
     briefs = [each.system_prompt for each in site.loaded("../../all").roles]
     assert briefs == [f"Number {n}." for n in range(len(names))]
     before = site.files
@@ -90,7 +92,7 @@ def test_taking_the_place_of_a_built_in_role_is_reported(site, capsys):
 
 def test_a_folder_that_cannot_be_made_leaves_nothing_behind(site):
     site.write("spaces", "a file")
-    with pytest.raises(Mistake, match="spaces can't be written"):
+    with pytest.raises(UserError, match="spaces can't be written"):
         site.run()
     assert site.files == {"spaces": "a file"}
 
@@ -106,6 +108,6 @@ def test_a_failure_at_the_last_file_undoes_all(site, monkeypatch, step):
         return real(path, *arguments, **options)
 
     monkeypatch.setattr(Path, step, failing)
-    with pytest.raises(Mistake, match="No space left on device"):
+    with pytest.raises(UserError, match="No space left on device"):
         site.run(overwrite=True)
     assert site.files == before

@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from adapters.chat import delivery
-from bot.errors import Mistake
+from adapters.chat.delivery import meeting_thread
+from bot.errors import UserError
 from tests.doubles.discord import Discord
 from tests.support import PATIENCE, eventually
 
@@ -15,7 +15,7 @@ on_discord = pytest.mark.parametrize("chat", [Discord], ids=["discord"], indirec
 async def test_what_a_refused_token_could_not_post_arrives_with_a_new_one(
     team, chat, model, store, monkeypatch
 ):
-    monkeypatch.setattr(delivery, "LOCKED_OUT_SECONDS", 0.1)
+    monkeypatch.setattr(meeting_thread, "LOCKED_OUT_SECONDS", 0.1)
     paid_for = model.hold("Paid for.")
     model.hold()
     old = await team.serve()
@@ -45,7 +45,7 @@ async def test_a_replica_ends_when_discord_takes_its_token_back(team, chat):
     chat.replace_token()
     await chat.drop_connections()
     await eventually(replica.done)
-    with pytest.raises(Mistake, match="Discord refuses DISCORD_TOKEN"):
+    with pytest.raises(UserError, match="Discord refuses DISCORD_TOKEN"):
         replica.result()
 
 

@@ -6,7 +6,7 @@ import pytest
 import structlog
 
 from adapters.cli.logs import OURS, set_up_logging
-from bot.errors import Mistake
+from bot.errors import UserError
 from tests.doubles.model import Refuse
 from tests.operation.parts import asks_for, on_slack
 from tests.support import KEY, finish
@@ -82,7 +82,7 @@ def test_a_secret_that_json_would_escape_is_masked_too(logged):
 def test_the_level_is_a_setting(logged):
     lines = logged(fail_everywhere, GREENROOM_LOG_LEVEL="ERROR")
     assert [line["level"] for line in lines] == ["error"] * 3
-    with pytest.raises(Mistake, match=r"GREENROOM_LOG_LEVEL is wrong: .*'warning'"):
+    with pytest.raises(UserError, match=r"GREENROOM_LOG_LEVEL is wrong: .*'warning'"):
         logged(fail_everywhere, GREENROOM_LOG_LEVEL="loud")
 
 

@@ -5,9 +5,9 @@ import signal
 
 import pytest
 
-from bot import keys
-from bot.runtime.lease import under_lease
-from bot.runtime.race import cancel
+from bot.cancellation import cancel
+from bot.storage import keys
+from bot.storage.lease import under_lease
 from tests.operation.parts import Port, asks_for, on_slack
 from tests.support import KEY, eventually, finish
 

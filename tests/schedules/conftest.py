@@ -4,11 +4,11 @@ import time
 import pytest
 
 from bot.meeting.values import HERE, Person
-from bot.runtime import variables
-from bot.runtime.starting import task_for
+from bot.meeting_setup import task_for
 from bot.schedules import managing, stored
 from bot.schedules.clock import Clock
-from bot.schedules.listing import Row
+from bot.schedules.listing import ScheduleSummary
+from bot.storage import variables
 from tests.chat.conftest import chat, team  # noqa: F401
 
 KIM = Person("terminal:kim", "kim")
@@ -61,7 +61,7 @@ class Works:
 
     async def rows(self):
         listed = await managing.listed(self.folder.project(), self.store, "terminal")
-        return [await Row.of(self.store, each) for each in listed]
+        return [await ScheduleSummary.of(self.store, each) for each in listed]
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ import time
 import cel  # noqa: F401  (so slow to import that a busy machine would miss Slack's three seconds)
 import pytest
 
-from bot.runtime import variables
-from bot.runtime.tasks import Task
 from bot.schedules import stored
+from bot.storage import variables
+from bot.storage.tasks import Task
 from tests.doubles.model import Say
 from tests.schedules.conftest import KIM
 from tests.support import eventually, role

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.schedules import managing
 from bot.schedules.clock import Clock
 from tests.schedules.conftest import KIM
@@ -27,7 +27,7 @@ async def test_a_pause_outlasts_edits_and_only_the_file_removes_it(works, folder
     assert (await works.rows())[0].next == "paused by kim"
     await works.manage(managing.resume)
     assert (await works.rows())[0].next.endswith("02-29 00:00 JST")
-    with pytest.raises(Mistake, match="Remove it there"):
+    with pytest.raises(UserError, match="Remove it there"):
         await works.manage(managing.remove)
     folder.config(schedules={})
     await works.tick()
@@ -42,7 +42,7 @@ async def test_now_runs_once_however_often_workers_start(works, folder):
 
 
 async def test_they_come_back_if_redis_is_wiped(works, folder, store, db, monkeypatch):
-    monkeypatch.setattr("bot.runtime.edits.SECONDS", 0)
+    monkeypatch.setattr("bot.worker.file_watcher.SECONDS", 0)
     folder.config(schedules={"s": LEAP_DAY})
     clock = Clock(folder.project(), store)
     await clock.tick()

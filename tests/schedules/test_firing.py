@@ -4,13 +4,13 @@ import time
 
 import pytest
 
-from bot import keys
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.meeting import commands as c
-from bot.runtime.store import open_store
 from bot.schedules import firing, managing, stored
 from bot.schedules.clock import Clock
 from bot.schedules.notices import notice_in
+from bot.storage import keys
+from bot.storage.store import open_store
 from tests.schedules.conftest import KIM
 
 LEAP_DAY = "0 0 29 2 *"  # so that no real time comes during a test
@@ -158,7 +158,7 @@ async def test_idle_schedules_cost_one_call_a_tick(works, folder, store, monkeyp
 async def test_names_are_unique_and_a_channel_has_a_limit(works, monkeypatch):
     monkeypatch.setattr(managing, "MOST_IN_A_CHANNEL", 1)
     await works.add("one", cron=LEAP_DAY)
-    with pytest.raises(Mistake, match="already a schedule"):
+    with pytest.raises(UserError, match="already a schedule"):
         await works.add("ONE", now=True)
-    with pytest.raises(Mistake, match="holds up to 1"):
+    with pytest.raises(UserError, match="holds up to 1"):
         await works.add("two", now=True)

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.config.cron import cron_line, next_time, zone_name
+from bot.project.config.cron import cron_line, next_time, zone_name
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from adapters.chat.schedule_grammar import parse
-from bot.errors import Mistake
+from adapters.chat.commands.schedule_grammar import parse
+from bot.errors import UserError
 
 CRON = {"cron": "0 9 * * 1-5"}
 TRIGGER = {"on_change": "spend", "when": 'vars.s == "a b"'}
@@ -63,5 +63,5 @@ def test_values_and_a_name():
     ],
 )
 def test_what_is_not_guessed_at(typed, why):
-    with pytest.raises(Mistake, match=why):
+    with pytest.raises(UserError, match=why):
         parse(typed)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from tests.support import Folder, role
 
 PAIR = [role("Trader", boundary="Judges."), role("Programmer", boundary="Builds.")]
@@ -123,7 +123,7 @@ def test_a_fault_is_named(tmp_path, keys, problem):
 
 def test_a_failed_check_refuses_the_start(tmp_path):
     problems(tmp_path, prompts={"solver": "Just do it."})
-    with pytest.raises(Mistake, match="lacks an output format"):
+    with pytest.raises(UserError, match="lacks an output format"):
         Folder(tmp_path, {}).project().space("duo")
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from adapters.cli.batch import topics_in
-from bot.errors import Mistake
-from bot.spaces.files import Invalid, read
+from adapters.cli.handlers.batch import topics_in
+from bot.errors import UserError
+from bot.spaces.files import InvalidFileError, read
 from tests.support import Folder
 
 MEMORY, CPU_SECONDS = 400 << 20, 20
@@ -113,7 +113,7 @@ async def test_thousands_of_mistakes_each_get_their_line(folder):
 
 def test_a_topic_that_is_too_long_is_named_by_its_line(folder):
     assert topics_in(put(folder, "t.txt", f" {'字' * 40_000} \r\n")) == ["字" * 40_000]
-    with pytest.raises(Mistake, match=r"t\.txt:3: A topic holds up to 40,000"):
+    with pytest.raises(UserError, match=r"t\.txt:3: A topic holds up to 40,000"):
         topics_in(put(folder, "t.txt", f"One\n\n{'x' * 40_001}\n"))
 
 
@@ -150,18 +150,18 @@ roles:
 )
 def test_a_file_at_a_limit_is_read_and_one_past_it_is_not(folder, of_size):
     assert read(put(folder, "a.yaml", of_size(0))).data
-    with pytest.raises(Invalid):
+    with pytest.raises(InvalidFileError):
         read(put(folder, "a.yaml", of_size(1)))
 
 
 @pytest.mark.parametrize("value", ["!!str [a]", "!!int {a: b}", "!!bool maybe", r'"\UFFFFFFFF"'])
 def test_a_value_that_cannot_be_built_is_a_problem(folder, value):
-    with pytest.raises(Invalid, match="can't be parsed"):
+    with pytest.raises(InvalidFileError, match="can't be parsed"):
         read(put(folder, "a.yaml", f"name: {value}"))
 
 
 def test_a_huge_env_file_is_refused(tmp_path):
     folder = Folder(tmp_path, {})
     folder.write(".env", "A=1\n" * 25_001)
-    with pytest.raises(Mistake, match=r"\.env is larger than 100 kB"):
+    with pytest.raises(UserError, match=r"\.env is larger than 100 kB"):
         folder.project()

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.project import Project
 from bot.spaces.variables import read_values
 from tests.support import Folder, role
@@ -136,7 +136,7 @@ def test_every_mistake_is_reported_in_its_own_file(folder):
 def test_a_broken_space_does_not_stop_another(folder):
     folder.write("spaces/broken.yaml", "name: [")
     assert problems(folder, "expert-meeting") == []
-    with pytest.raises(Mistake, match=r"broken\.yaml:1"):
+    with pytest.raises(UserError, match=r"broken\.yaml:1"):
         folder.project().space("broken")
 
 
@@ -167,7 +167,7 @@ def test_after_a_bad_edit_the_last_good_files_stay_in_force_until_they_are_mende
         assert ["greenroom.yaml" in fault for fault in project.bad_edits("评审")] == [True, False]
     folder.config()
     file.unlink()
-    with pytest.raises(Mistake, match="There is no space"):
+    with pytest.raises(UserError, match="There is no space"):
         project.space("评审")
     folder.space("评审")
     assert project.bad_edits("评审") == []
@@ -202,7 +202,7 @@ def test_a_value_is_read_by_its_type(folder, declared, typed, value):
     folder.space(shared_variables={"预算": declared})
     space = folder.project().space("duo")[0]
     if value is None:
-        with pytest.raises(Mistake, match="'预算' must be"):
+        with pytest.raises(UserError, match="'预算' must be"):
             read_values(space, [f"预算={typed}"])
     else:
         assert read_values(space, [f"预算={typed}"]) == {"预算": value}

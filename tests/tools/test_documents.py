@@ -6,7 +6,7 @@ from docx import Document
 
 from bot import documents
 from bot.documents import text_of
-from bot.errors import Mistake
+from bot.errors import UserError
 from tests.tools.samples import pdf
 
 
@@ -56,11 +56,11 @@ def test_a_docx_keeps_its_tables_in_order():
 )
 def test_what_cannot_be_read_says_why(name, content, cause, monkeypatch):
     monkeypatch.setattr(documents, "MAX_UNPACKED", 1_000_000)
-    with pytest.raises(Mistake, match=f"'{name}': .*{cause}"):
+    with pytest.raises(UserError, match=f"'{name}': .*{cause}"):
         text_of(name, content)
 
 
 def test_a_slow_pdf_is_given_up(monkeypatch):
     monkeypatch.setattr(documents, "PDF_SECONDS", -1)
-    with pytest.raises(Mistake, match="Split it"):
+    with pytest.raises(UserError, match="Split it"):
         text_of("long.pdf", pdf("Hello"))

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.tools.built_in.files import MAX_BYTES, file_reader
 
 
@@ -25,7 +25,7 @@ def read(shelf):
         return b"a memo"
 
     async def gone():
-        raise Mistake("It was deleted.")
+        raise UserError("It was deleted.")
 
     tool = file_reader(shelf, {"memo.txt": memo, "gone.txt": gone, ".env": memo})
     return lambda **arguments: tool.run(arguments)

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.tools.python import python_tool
 
 PRELUDE = """
@@ -118,5 +118,5 @@ async def test_a_sync_function_cannot_block_exit(load):
     ],
 )
 def test_a_mistake_shows_the_fix(load, code, reference, fix):
-    with pytest.raises(Mistake, match=fix):
+    with pytest.raises(UserError, match=fix):
         load(code, reference)

@@ -9,7 +9,7 @@ from aiohttp import web as http
 from aiohttp.abc import AbstractResolver
 from aiohttp.test_utils import RawTestServer
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.tools.built_in import web
 from bot.tools.built_in.web import Guard, web_fetch
 from tests.tools.samples import pdf
@@ -145,5 +145,5 @@ def test_hosts_and_networks_can_be_allowed():
     assert guard.admits("wiki.test.", "192.168.1.1")
     assert guard.admits("a.test", "::ffff:10.1.2.3")
     assert not guard.admits("not.wiki.test", "192.168.1.1")
-    with pytest.raises(Mistake, match="Use a host name"):
+    with pytest.raises(UserError, match="Use a host name"):
         Guard.allowing(["10.0.0.0/33"])

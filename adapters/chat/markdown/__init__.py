@@ -2,6 +2,6 @@
 
 from adapters.chat.markdown.escape import brief, code_block, literal
 from adapters.chat.markdown.links import inert
-from adapters.chat.markdown.split import Dialect, pieces
+from adapters.chat.markdown.split import MessageLimits, pieces
 
-__all__ = ["Dialect", "brief", "code_block", "inert", "literal", "pieces"]
+__all__ = ["MessageLimits", "brief", "code_block", "inert", "literal", "pieces"]

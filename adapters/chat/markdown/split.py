@@ -19,7 +19,7 @@ _BLOCK_START = re.compile(r"(?:#+|[-+*]|\d+[.)])(?:\s|$)|>|[-*_ ]{3,}(?:\n|$)")
 
 
 @dataclass(frozen=True)
-class Dialect:
+class MessageLimits:
     """What one message may hold on a platform."""
 
     chars: int  # in UTF-16 units, the strictest way that a platform counts
@@ -43,7 +43,7 @@ class _Part:
 class _Room:
     """What is left of a message inside the lists and quotes around a block."""
 
-    dialect: Dialect
+    dialect: MessageLimits
     indent: int = 0
     nested: bool = False
 
@@ -57,7 +57,7 @@ class _Room:
         return self.fits(part.text) and (most is None or part.blocks + self.nested <= most)
 
 
-def pieces(text: str, dialect: Dialect) -> list[str]:
+def pieces(text: str, dialect: MessageLimits) -> list[str]:
     """The text as messages, each harmless by itself and within the dialect's limits."""
     room = _Room(dialect)
     result = []

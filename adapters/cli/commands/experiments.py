@@ -68,14 +68,14 @@ def experiment(
     as_json: Json = False,
 ) -> None:
     """Run a space over combinations of variables, or against one call."""
-    from adapters.cli import experimenting
-    from adapters.cli.experiment_output import Output
+    from adapters.cli.handlers import experiments
+    from adapters.cli.handlers.experiment_output import Output
     from bot.experiments.design import design_of, is_file
 
     flags = context.params | {"set": assignments}
     output = Output(as_json, reveal, sheet, chart, report)
     design = design_of(Path(space) if is_file(space) else space, flags)
-    raise typer.Exit(experimenting.begin(design, model, yes, output))
+    raise typer.Exit(experiments.begin(design, model, yes, output))
 
 
 @begun.callback(invoke_without_command=True)
@@ -87,9 +87,9 @@ def bare(context: typer.Context, as_json: Json = False) -> None:
 @begun.command("list")
 def list_(as_json: Json = False) -> None:
     """List experiments, oldest first."""
-    from adapters.cli import experimenting
+    from adapters.cli.handlers import experiments
 
-    experimenting.list_all(as_json)
+    experiments.list_all(as_json)
 
 
 @begun.command()
@@ -103,18 +103,18 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Show an experiment's results so far, or write them to files."""
-    from adapters.cli import experimenting
-    from adapters.cli.experiment_output import Output
+    from adapters.cli.handlers import experiments
+    from adapters.cli.handlers.experiment_output import Output
 
-    experimenting.show(name, runs, Output(as_json, reveal, sheet, chart, report))
+    experiments.show(name, runs, Output(as_json, reveal, sheet, chart, report))
 
 
 @begun.command()
 def stop(name: Name = "") -> None:
     """Stop an experiment at once, wherever it runs."""
-    from adapters.cli import experimenting
+    from adapters.cli.handlers import experiments
 
-    experimenting.stop(name)
+    experiments.stop(name)
 
 
 @begun.command()
@@ -126,7 +126,7 @@ def resume(
     as_json: Json = False,
 ) -> None:
     """Go on with an experiment that was stopped or killed. No finished run is repeated."""
-    from adapters.cli import experimenting
-    from adapters.cli.experiment_output import Output
+    from adapters.cli.handlers import experiments
+    from adapters.cli.handlers.experiment_output import Output
 
-    raise typer.Exit(experimenting.resume(name, tokens, cost, Output(as_json, reveal)))
+    raise typer.Exit(experiments.resume(name, tokens, cost, Output(as_json, reveal)))

@@ -26,7 +26,7 @@ def add(
     paths: Annotated[list[Path], Argument(help="Markdown, text, PDF or DOCX files, or folders.")],
 ) -> None:
     """Add documents to a base, or bring them up to date."""
-    from adapters.cli import knowledge
+    from adapters.cli.handlers import knowledge
 
     raise typer.Exit(knowledge.add(base, paths))
 
@@ -37,7 +37,7 @@ def list_(
     as_json: Json = False,
 ) -> None:
     """List the bases, or a base's documents."""
-    from adapters.cli import knowledge
+    from adapters.cli.handlers import knowledge
 
     knowledge.list_documents(base, as_json) if base else knowledge.list_bases(as_json)
 
@@ -47,7 +47,7 @@ def search(
     base: Base, query: Annotated[list[str], Argument(help="Words.")], as_json: Json = False
 ) -> None:
     """Show the passages that a role would find."""
-    from adapters.cli import knowledge
+    from adapters.cli.handlers import knowledge
 
     knowledge.search(base, " ".join(query), as_json)
 
@@ -59,7 +59,7 @@ def remove(
     everything: Annotated[bool, Option("--all", help="Remove the whole base.")] = False,
 ) -> None:
     """Remove documents from a base."""
-    from adapters.cli import knowledge
+    from adapters.cli.handlers import knowledge
 
     knowledge.remove(base, documents or [], everything)
 
@@ -67,6 +67,6 @@ def remove(
 @bases.command()
 def index(base: Base) -> None:
     """Bring a base's graph up to date, as 'add' does."""
-    from adapters.cli import knowledge
+    from adapters.cli.handlers import knowledge
 
     knowledge.index(base)

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from adapters.cli.commands.flags import Assignments, Conversation, Json, Model
-from bot.errors import Mistake
+from bot.errors import UserError
 
 app = typer.Typer()
 
@@ -35,13 +35,13 @@ def run(
 ) -> None:
     """Hold one meeting in the terminal, or one for each topic in a file."""
     if (topic is None) == (topics is None):
-        raise Mistake("Give either a TOPIC or '--topics FILE'.")
-    from adapters.cli import batch, holding
+        raise UserError("Give either a TOPIC or '--topics FILE'.")
+    from adapters.cli.handlers import batch, run
 
-    planner = holding.Planner(space, assignments or [], roles or [], model, rounds, until)
+    planner = run.Planner(space, assignments or [], roles or [], model, rounds, until)
     if topics:
         raise typer.Exit(batch.run(planner, topics, jobs, as_json))
-    raise typer.Exit(holding.run(planner, topic or "", as_json))
+    raise typer.Exit(run.run(planner, topic or "", as_json))
 
 
 @app.command()
@@ -54,9 +54,9 @@ def fork(
     as_json: Json = False,
 ) -> None:
     """Go on from any turn, here, as a new conversation."""
-    from adapters.cli import holding
+    from adapters.cli.handlers import run
 
-    raise typer.Exit(holding.fork(conversation, at, hint, assignments or [], model, as_json))
+    raise typer.Exit(run.fork(conversation, at, hint, assignments or [], model, as_json))
 
 
 @app.command()
@@ -68,22 +68,22 @@ def resume(
     as_json: Json = False,
 ) -> None:
     """Take up a meeting that was interrupted, paused or failed."""
-    from adapters.cli import holding
+    from adapters.cli.handlers import run
 
-    raise typer.Exit(holding.resume(conversation, model, as_json))
+    raise typer.Exit(run.resume(conversation, model, as_json))
 
 
 @app.command()
 def pause(conversation: Conversation) -> None:
     """Pause a meeting, wherever it runs, after the turn being written."""
-    from adapters.cli import records
+    from adapters.cli.handlers import conversations
 
-    records.pause(conversation)
+    conversations.pause(conversation)
 
 
 @app.command()
 def stop(conversation: Conversation) -> None:
     """Stop a meeting at once, wherever it runs."""
-    from adapters.cli import records
+    from adapters.cli.handlers import conversations
 
-    records.stop(conversation)
+    conversations.stop(conversation)

@@ -13,17 +13,17 @@ app = typer.Typer()
 @app.command()
 def serve(model: Model = None) -> None:
     """Connect each chat platform that has tokens, and run a worker."""
-    from adapters.cli import serving
+    from adapters.cli.handlers import serve
 
-    raise typer.Exit(serving.serve(model, chat=True))
+    raise typer.Exit(serve.serve(model, chat=True))
 
 
 @app.command()
 def worker(model: Model = None) -> None:
     """Take model calls and tools for the replicas on the same Redis. Needs no chat tokens."""
-    from adapters.cli import serving
+    from adapters.cli.handlers import serve
 
-    raise typer.Exit(serving.serve(model, chat=False))
+    raise typer.Exit(serve.serve(model, chat=False))
 
 
 @app.command()

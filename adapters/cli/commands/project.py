@@ -17,9 +17,9 @@ def init(
     ] = None,
 ) -> None:
     """Write a project folder and the Slack manifest, and print the steps for each platform."""
-    from adapters.cli import scaffold
+    from adapters.cli.handlers import init
 
-    scaffold.init(folder, url)
+    init.init(folder, url)
 
 
 @app.command()
@@ -27,9 +27,9 @@ def check(
     spaces: Annotated[list[str] | None, Argument(help="Left out: every file.")] = None,
 ) -> None:
     """Check the config and the spaces. It calls no model and needs no tokens."""
-    from adapters.cli import checking
+    from adapters.cli.handlers import check
 
-    raise typer.Exit(checking.check(spaces or []))
+    raise typer.Exit(check.check(spaces or []))
 
 
 @app.command("import")
@@ -40,6 +40,6 @@ def import_(
     ] = False,
 ) -> None:
     """Turn MesaLogo's seed files into spaces, roles and rules in the project folder."""
-    from adapters.cli import importing
+    from adapters.cli.handlers import import_seeds
 
-    raise typer.Exit(importing.import_from(path, overwrite))
+    raise typer.Exit(import_seeds.import_from(path, overwrite))

@@ -17,9 +17,9 @@ def list_(
     as_json: Json = False,
 ) -> None:
     """List tasks and their conversations."""
-    from adapters.cli import records
+    from adapters.cli.handlers import conversations
 
-    records.list_all(everything, as_json)
+    conversations.list_all(everything, as_json)
 
 
 @app.command()
@@ -28,9 +28,9 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Show a conversation or a task, with its participants."""
-    from adapters.cli import records
+    from adapters.cli.handlers import conversations
 
-    records.show(name, as_json)
+    conversations.show(name, as_json)
 
 
 @app.command()
@@ -47,17 +47,17 @@ def export(
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE")] = None,
 ) -> None:
     """Write conversations as Markdown, JSON Lines or training data."""
-    from adapters.cli import exporting
+    from adapters.cli.handlers import export
 
-    exporting.export(conversations or [], form, space, truncated, private, output)
+    export.export(conversations or [], form, space, truncated, private, output)
 
 
 @app.command()
 def stats(as_json: Json = False) -> None:
     """Show endings and rounds for each space, and where the money went."""
-    from adapters.cli import statistics
+    from adapters.cli.handlers import stats
 
-    statistics.show(as_json)
+    stats.show(as_json)
 
 
 @app.command()
@@ -67,9 +67,9 @@ def audit(
     reads: Annotated[bool, Option("--reads", help="Reads too, not only writes.")] = False,
 ) -> None:
     """Show who asked for each write, who decided, and what came of it."""
-    from adapters.cli import auditing
+    from adapters.cli.handlers import audit
 
-    auditing.audit(conversations or [], form, reads)
+    audit.audit(conversations or [], form, reads)
 
 
 @app.command()
@@ -79,23 +79,23 @@ def erase(
     yes: Annotated[bool, Option("--yes", help="Don't ask first.")] = False,
 ) -> None:
     """Erase a conversation for good. A meeting in it is stopped first."""
-    from adapters.cli import erasing
+    from adapters.cli.handlers import erase
 
-    erasing.erase(name, with_audit, yes)
+    erase.erase(name, with_audit, yes)
 
 
 @app.command()
 def expire() -> None:
     """Remove what is older than 'retention' keeps. Workers do this every hour."""
-    from adapters.cli import erasing
+    from adapters.cli.handlers import erase
 
-    erasing.expire()
+    erase.expire()
 
 
 @app.command()
 def backup(file: Annotated[Path, Argument(help="It is replaced if it exists.")]) -> None:
     """Write all that is stored to a file. Meetings can go on meanwhile."""
-    from adapters.cli import backups
+    from adapters.cli.handlers import backups
 
     backups.backup(file)
 
@@ -103,6 +103,6 @@ def backup(file: Annotated[Path, Argument(help="It is replaced if it exists.")])
 @app.command()
 def restore(file: Annotated[Path, Argument(help="One that 'backup' wrote.")]) -> None:
     """Load a backup into an empty Redis, with all writes frozen."""
-    from adapters.cli import backups
+    from adapters.cli.handlers import backups
 
     backups.restore(file)

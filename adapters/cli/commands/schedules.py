@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from adapters.cli.commands.flags import Assignments, Channel, Json
-from bot.errors import Mistake
+from bot.errors import UserError
 
 app = typer.Typer()
 schedule = typer.Typer(help="Have meetings start by themselves.", no_args_is_help=True)
@@ -43,8 +43,8 @@ def add(
 ) -> None:
     """Hold a meeting with nobody present: at set times, when a variable changes, or now."""
     if sum(map(bool, (cron, on_change, now))) != 1:
-        raise Mistake("Give one of --cron, --on-change and --now, as in --cron 'weekdays 9:00'.")
-    from adapters.cli import schedules
+        raise UserError("Give one of --cron, --on-change and --now, as in --cron 'weekdays 9:00'.")
+    from adapters.cli.handlers import schedules
 
     start = {"cron": cron, "time_zone": time_zone, "on_change": on_change, "when": when, "now": now}
     fields = {"topic": topic, "rounds": rounds, "until": until, **start}
@@ -54,7 +54,7 @@ def add(
 @schedule.command("list")
 def list_(channel: Channel = None, as_json: Json = False) -> None:
     """List a channel's schedules, with the next and the last run of each."""
-    from adapters.cli import schedules
+    from adapters.cli.handlers import schedules
 
     schedules.list_all(channel, as_json)
 
@@ -62,7 +62,7 @@ def list_(channel: Channel = None, as_json: Json = False) -> None:
 @schedule.command()
 def pause(name: Name, channel: Channel = None) -> None:
     """Start no more of its meetings until it is resumed."""
-    from adapters.cli import schedules
+    from adapters.cli.handlers import schedules
 
     schedules.pause(name, channel)
 
@@ -70,7 +70,7 @@ def pause(name: Name, channel: Channel = None) -> None:
 @schedule.command()
 def resume(name: Name, channel: Channel = None) -> None:
     """Go on from now. What it missed while paused is not made up for."""
-    from adapters.cli import schedules
+    from adapters.cli.handlers import schedules
 
     schedules.resume(name, channel)
 
@@ -78,6 +78,6 @@ def resume(name: Name, channel: Channel = None) -> None:
 @schedule.command()
 def remove(name: Name, channel: Channel = None) -> None:
     """Remove a schedule. A meeting that it has started goes on."""
-    from adapters.cli import schedules
+    from adapters.cli.handlers import schedules
 
     schedules.remove(name, channel)

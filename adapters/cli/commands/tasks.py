@@ -21,7 +21,7 @@ def set_(
     channel: Channel = None,
 ) -> None:
     """Set a task's variables, for its running and its later meetings."""
-    from adapters.cli import task_data
+    from adapters.cli.handlers import task_data
 
     task_data.set_values(space, channel, assignments)
 
@@ -35,7 +35,7 @@ def vars_(
     as_json: Json = False,
 ) -> None:
     """Show a task's variables, and who set them."""
-    from adapters.cli import task_data
+    from adapters.cli.handlers import task_data
 
     task_data.list_values(space, channel, private, history, as_json)
 
@@ -48,6 +48,6 @@ def memory(
     as_json: Json = False,
 ) -> None:
     """List what a task's agents remember, or erase it."""
-    from adapters.cli import task_data
+    from adapters.cli.handlers import task_data
 
     task_data.notes(space, channel, erase, as_json)

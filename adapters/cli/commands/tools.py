@@ -13,9 +13,9 @@ app = typer.Typer()
 @app.command()
 def freeze(lift: Annotated[bool, Option("--lift", help="Allow writes again.")] = False) -> None:
     """Block all writes, in every meeting, until the freeze is lifted."""
-    from adapters.cli import auditing
+    from adapters.cli.handlers import audit
 
-    auditing.freeze(lift)
+    audit.set_freeze(lift)
 
 
 tools = typer.Typer(rich_markup_mode=None)
@@ -25,10 +25,10 @@ app.add_typer(tools, name="tools")
 @tools.callback(invoke_without_command=True)
 def list_tools(context: typer.Context, as_json: Json = False) -> None:
     """List the tools, each as a read or a write."""
-    from adapters.cli import auditions
+    from adapters.cli.handlers import tools
 
     if not context.invoked_subcommand:
-        raise typer.Exit(auditions.list_tools(as_json))
+        raise typer.Exit(tools.list_tools(as_json))
 
 
 @tools.command("try")
@@ -37,6 +37,6 @@ def try_tool(
     arguments: Annotated[str, Argument(help="A JSON object.")] = "{}",
 ) -> None:
     """Run one tool alone. It asks first if the tool writes."""
-    from adapters.cli import auditions
+    from adapters.cli.handlers import tools
 
-    raise typer.Exit(auditions.try_tool(name, arguments))
+    raise typer.Exit(tools.try_tool(name, arguments))

@@ -4,9 +4,9 @@ from collections.abc import AsyncIterator
 
 from adapters.findings import Check, Finding
 from adapters.http import alerts
-from bot.config import Config
 from bot.meeting.values import TERMINAL
 from bot.project import Project
+from bot.project.config import Config
 
 NO_TOKENS = (
     "For 'serve', set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or DISCORD_TOKEN. 'greenroom init' "

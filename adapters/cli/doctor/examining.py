@@ -5,15 +5,15 @@ import sys
 from contextlib import redirect_stdout
 from dataclasses import asdict
 
-from adapters.chat.platform import Trouble
+from adapters.chat.platform import PlatformError
 from adapters.cli.doctor import chat, files, knowledge, models, storage, tools
 from adapters.cli.logs import set_up_logging
 from adapters.findings import Check, Finding
 from adapters.terminal.render import printable
 from adapters.terminal.views import print_json
-from bot.errors import Mistake
+from bot.cancellation import unless
+from bot.errors import UserError
 from bot.project import Project
-from bot.runtime.race import unless
 
 SECONDS, SLOW_SECONDS = 15, 600  # how long a check may take, unless the person says
 
@@ -70,10 +70,10 @@ async def _findings_of(check: Check, given: float | None) -> list[Finding]:
         if await unless(asyncio.sleep(seconds), collect()):
             return findings
         found = f"No answer came in {seconds:g} s."
-    except Mistake as mistake:
-        return [*findings, Finding.of(check.name, mistake)]
-    except Trouble as trouble:
-        found = f"It could not be checked: {str(trouble).rstrip('.')}."
+    except UserError as error:
+        return [*findings, Finding.of(check.name, error)]
+    except PlatformError as error:
+        found = f"It could not be checked: {str(error).rstrip('.')}."
     except Exception as error:  # such as a page from a proxy, in place of an answer
         found = f"It could not be checked ({type(error).__name__})."
     return [*findings, Finding(check.name, "failed", found, check.if_silent)]

@@ -3,9 +3,9 @@
 from collections.abc import AsyncIterator
 
 from adapters.findings import Check, Finding
-from bot.config.knowledge import KnowledgeEntry
-from bot.knowledge.library import python_for
+from bot.knowledge.graph_process import python_for
 from bot.project import Project
+from bot.project.config.knowledge import KnowledgeEntry
 
 
 def checks(project: Project) -> list[Check]:

@@ -8,22 +8,22 @@ import openai
 
 from adapters.cli.doctor.tools import named_tools
 from adapters.findings import Check, Finding
-from adapters.terminal.keyboard import whoever_runs_this
-from bot.errors import Mistake, Refused
+from adapters.terminal.keyboard import current_user
+from bot.errors import RefusedError, UserError
 from bot.llm.client import Models
 from bot.llm.connections import openai_client
 from bot.llm.dialect import first_guess
 from bot.llm.embeddings import Embedder
 from bot.llm.endpoint import Endpoint
-from bot.llm.failures import ADDRESS, ModelFailure, explain
+from bot.llm.failures import ADDRESS, ModelError, explain
 from bot.llm.local import LOCAL_MODELS
 from bot.llm.meter import Meter, metered
 from bot.llm.model import Usage
 from bot.llm.probe import Probe
 from bot.meeting.values import TERMINAL, Place
 from bot.project import Project
-from bot.runtime.store import open_store
-from bot.runtime.tabs import Tab
+from bot.storage.standalone_meter import StandaloneMeter
+from bot.storage.store import open_store
 
 IMAGES = "Image model"
 TRY_A_PICTURE = """To pay for one: greenroom tools try image_generator '{"prompt": "A dot"}'"""
@@ -47,12 +47,12 @@ def _models_with_tools(project: Project) -> set[str]:
     """The entries that roles with tools use, and their fallbacks."""
     config, names = project.config, set[str]()
     for space in project.library.spaces.names:
-        with suppress(Mistake):  # reported among the files
+        with suppress(UserError):  # reported among the files
             for role in project.space(space)[0].roles:
                 if set(role.all_tools) - (set() if config.sources else {"*"}):
                     names.add(role.model)
     for name in list(names):
-        with suppress(Mistake):  # reported for that model
+        with suppress(UserError):  # reported for that model
             names |= {each.entry for each in project.endpoints.with_fallbacks(name)}
     return names
 
@@ -62,10 +62,10 @@ async def _findings(
 ) -> AsyncIterator[Finding]:
     try:
         target = project.endpoints.named(name)
-    except Mistake as mistake:
+    except UserError as error:
         if name in project.config.models or not project.config.models:
             raise
-        yield Finding(check, "warning", "Only roles that name a model can speak.", str(mistake))
+        yield Finding(check, "warning", "Only roles that name a model can speak.", str(error))
         return
     try:
         if target.is_local and (finding := _without_starting(check, target, has_tools)):
@@ -76,11 +76,11 @@ async def _findings(
             for finding in await _call(project, name, check, target, has_tools):
                 yield finding
         else:
-            raise Refused("Fix Redis, where the call is counted.")
-    except Refused as why:
+            raise RefusedError("Fix Redis, where the call is counted.")
+    except RefusedError as why:
         found = f"Only a call can show that '{target.model}' works."
         yield Finding(check, "warning", found, str(why))
-    except ModelFailure as failure:
+    except ModelError as failure:
         yield Finding(check, "failed", failure.summary(project.secrets), failure.cure)
 
 
@@ -95,7 +95,7 @@ async def _image_findings(project: Project) -> AsyncIterator[Finding]:
         else:
             found = f"Only a picture can show that '{target.model}' works."
             yield Finding(IMAGES, "warning", found, TRY_A_PICTURE)
-    except ModelFailure as failure:
+    except ModelError as failure:
         yield Finding(IMAGES, "failed", failure.summary(project.secrets), failure.cure)
 
 
@@ -151,7 +151,7 @@ async def _call(
 ) -> list[Finding]:
     models, found = Models(), f"'{target.model}' answered"
     async with open_store(project, read_only=True) as store:
-        meter = Tab(project, store, Place(TERMINAL), whoever_runs_this(), "doctor")
+        meter = StandaloneMeter(project, store, Place(TERMINAL), current_user(), "doctor")
         probe = Probe(models, target, meter)
         try:
             if has_tools:

@@ -10,11 +10,10 @@ from redis.backoff import NoBackoff
 from redis.exceptions import AuthenticationError, RedisError, ResponseError
 
 from adapters.findings import Check, Finding
-from bot import keys
 from bot.project import Project
-from bot.runtime import formats
-from bot.runtime.embedded import embedded_redis
-from bot.runtime.entries import Newer
+from bot.storage import formats, keys
+from bot.storage.embedded import embedded_redis
+from bot.storage.entries import FormatTooNewError
 
 OLDEST = 7
 SILENT = "Check that it runs at REDIS_URL, or unset that to use the embedded Redis."
@@ -41,7 +40,7 @@ async def _findings(project: Project, seconds: float) -> AsyncIterator[Finding]:
                 yield await _access(redis)
                 yield _persistence(info, await _setting(redis, "appendfsync"))
                 yield _eviction(info.get("maxmemory_policy"))
-            except Newer as newer:
+            except FormatTooNewError as newer:
                 yield Finding("Stored data", "failed", str(newer), "Install the newest release.")
             except RedisError as error:
                 yield Finding("Redis", "failed", f"It can't be used: {error}", _cure(error))

@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import partial
 
 from adapters.findings import Check, Finding
-from bot.config.tools import PythonTools
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.project import Project
+from bot.project.config.tools import PythonTools
 from bot.text import suggest
 from bot.tools.mcp import McpSource
 from bot.tools.python import in_daemon_thread, python_tools
@@ -33,7 +33,7 @@ def named_tools(project: Project) -> Iterator[tuple[str, str]]:
         yield from ((f"{name}.{tool}", "'read_only'") for tool in source.read_only)
     yield from ((tool, "'approvals'") for tool in config.approvals.tools)
     for name in project.library.spaces.names:
-        with suppress(Mistake):  # reported among the files
+        with suppress(UserError):  # reported among the files
             roles = project.space(name)[0].everyone
             yield from ((tool, f"the space '{name}'") for role in roles for tool in role.all_tools)
 

@@ -22,7 +22,7 @@ MOST_WORDS = 120
 LEAST_SIMILARITY = 0.2  # its own 0.6 suits a short question, but not a meeting's last message
 
 
-class Model(LLMClient):
+class GraphitiModel(LLMClient):
     def __init__(self, line: Line) -> None:
         super().__init__(None)
         self._line = line
@@ -39,7 +39,7 @@ class Model(LLMClient):
         raise ValueError("the model does not answer with the JSON asked for. Choose a larger one.")
 
 
-class Embedder(EmbedderClient):
+class GraphitiEmbedder(EmbedderClient):
     def __init__(self, line: Line) -> None:
         self._line = line
 
@@ -61,8 +61,8 @@ class NoReranker(CrossEncoderClient):
 async def open_graph(line: Line, dimensions: int) -> "GraphitiGraph":
     graphiti = Graphiti(
         graph_driver=KuzuDriver("graph.kuzu"),
-        llm_client=Model(line),
-        embedder=Embedder(line),
+        llm_client=GraphitiModel(line),
+        embedder=GraphitiEmbedder(line),
         cross_encoder=NoReranker(),
     )
     return GraphitiGraph(line, graphiti)

@@ -53,7 +53,7 @@ class Client:
         return self._made_with["tokenizer"]
 
 
-class Model(Client, LLMCompletion):
+class GraphRagModel(Client, LLMCompletion):
     def completion(self, /, messages: Any, **_: Any) -> Any:
         answer = self._line.ask("complete", messages=_listed(messages), schema=None)
         return create_completion_response(answer.result())
@@ -62,7 +62,7 @@ class Model(Client, LLMCompletion):
         return create_completion_response(await self._line.complete(_listed(messages)))
 
 
-class Embedder(Client, LLMEmbedding):
+class GraphRagEmbedder(Client, LLMEmbedding):
     def embedding(self, /, **asked: Any) -> Any:
         return _response(self._line.ask("embed", texts=asked["input"]).result())
 
@@ -79,8 +79,8 @@ class Reporter(NoopWorkflowCallbacks):
 
 
 async def open_graph(line: Line, dimensions: int) -> "GraphRagGraph":
-    register_completion("greenroom", lambda **made_with: Model(line, made_with))
-    register_embedding("greenroom", lambda **made_with: Embedder(line, made_with))
+    register_completion("greenroom", lambda **made_with: GraphRagModel(line, made_with))
+    register_embedding("greenroom", lambda **made_with: GraphRagEmbedder(line, made_with))
     for kind in ("litellm", "tiktoken"):
         register_tokenizer(kind, CharacterTokenizer)
     model = {"type": "greenroom", "model_provider": "greenroom", "model": "any", "metrics": None}

@@ -12,7 +12,7 @@ from pydantic_ai.providers.anthropic import AnthropicProvider
 from bot.llm.connections import address, timeouts
 from bot.llm.dialect import Dialect
 from bot.llm.endpoint import Endpoint
-from bot.llm.model import Model, Request
+from bot.llm.model import Model, ModelRequest
 from bot.llm.providers.via_pydantic_ai import PydanticAiModel
 
 SMALLEST_THINKING_BUDGET = 1024
@@ -45,7 +45,9 @@ def create(endpoint: Endpoint, dialect: Dialect, http: httpx2.AsyncClient) -> Mo
     return PydanticAiModel(endpoint=endpoint, dialect=dialect, model=model, own_settings=settings)
 
 
-def _settings(model: AnthropicModel, sampling: dict[str, Any], request: Request) -> dict[str, Any]:
+def _settings(
+    model: AnthropicModel, sampling: dict[str, Any], request: ModelRequest
+) -> dict[str, Any]:
     settings = dict(sampling)
     effort = settings.pop("reasoning_effort", None)
     if effort == "none":

@@ -11,7 +11,7 @@ from bot.llm.connections import is_event_stream, openai_client
 from bot.llm.dialect import CLAUDE, Dialect
 from bot.llm.endpoint import Endpoint
 from bot.llm.failures import error_in_reply, explain
-from bot.llm.model import Completion, Model, OnText, Request
+from bot.llm.model import Completion, Model, ModelRequest, OnText
 from bot.llm.providers.chat_request import request_body
 from bot.llm.providers.chat_response import Chunk, ReplyBuilder
 
@@ -27,7 +27,7 @@ class _ChatModel:
     dialect: Dialect
     client: openai.AsyncOpenAI
 
-    async def complete(self, request: Request, on_text: OnText | None) -> Completion:
+    async def complete(self, request: ModelRequest, on_text: OnText | None) -> Completion:
         body = request_body(request, self.endpoint, self.dialect, stream=bool(on_text))
         reply = ReplyBuilder()
         try:

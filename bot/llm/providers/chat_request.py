@@ -9,7 +9,7 @@ from pydantic_core import from_json
 from bot.llm.dialect import Dialect
 from bot.llm.endpoint import Endpoint
 from bot.llm.messages import AssistantMessage, Message, SystemMessage, ToolResult, UserMessage
-from bot.llm.model import Request
+from bot.llm.model import ModelRequest
 
 Json = dict[str, Any]
 
@@ -20,7 +20,9 @@ NO_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validato
 PLAIN = Dialect(api="chat")
 
 
-def request_body(request: Request, endpoint: Endpoint, dialect: Dialect, *, stream: bool) -> Json:
+def request_body(
+    request: ModelRequest, endpoint: Endpoint, dialect: Dialect, *, stream: bool
+) -> Json:
     """All that is sent, with the entry's `extra_body` on top."""
     body: Json = {
         "model": endpoint.model,

@@ -17,7 +17,7 @@ from pydantic_core import from_json
 
 from bot.llm.dialect import Dialect
 from bot.llm.endpoint import Endpoint
-from bot.llm.failures import ENTRY, ModelFailure, explain
+from bot.llm.failures import ENTRY, ModelError, explain
 from bot.llm.messages import (
     AssistantMessage,
     Message,
@@ -27,7 +27,7 @@ from bot.llm.messages import (
     ToolResult,
     UserMessage,
 )
-from bot.llm.model import Completion, OnText, Request, Stop, Usage
+from bot.llm.model import Completion, ModelRequest, OnText, Stop, Usage
 
 # Its warnings are for programmers. People hear of a setting that is left out from `Models`.
 warnings.filterwarnings("ignore", module=r"pydantic_ai\.|bot\.llm\.providers\.")
@@ -42,15 +42,15 @@ class PydanticAiModel:
     endpoint: Endpoint
     dialect: Dialect
     model: models.Model
-    own_settings: Callable[[Request], dict[str, Any]]  # those that only this API has
+    own_settings: Callable[[ModelRequest], dict[str, Any]]  # those that only this API has
 
-    async def complete(self, request: Request, on_text: OnText | None) -> Completion:
+    async def complete(self, request: ModelRequest, on_text: OnText | None) -> Completion:
         try:
             response = await self._send(request, on_text)
         except exceptions.UserError as error:
             # The library knows that the model would refuse this, so it counts as a refusal.
             cause, why = f"The model '{self.endpoint.model}' can't take this call.", str(error)
-            raise ModelFailure(
+            raise ModelError(
                 "rejected", cause, ENTRY, why, refused=True, status=400, keywords=why.lower()
             ) from None
         except (
@@ -64,7 +64,7 @@ class PydanticAiModel:
             raise explain(httpx2.ReadError("the answer ended early"), self.endpoint)
         return self._completion(response)
 
-    async def _send(self, request: Request, on_text: OnText | None) -> ai.ModelResponse:
+    async def _send(self, request: ModelRequest, on_text: OnText | None) -> ai.ModelResponse:
         messages = list(_history(request.messages))
         options: dict[str, Any] = {
             "model_settings": self._settings(request),
@@ -78,7 +78,7 @@ class PydanticAiModel:
                 on_text(_text(stream.get()))
             return stream.get()
 
-    def _settings(self, request: Request) -> ModelSettings:
+    def _settings(self, request: ModelRequest) -> ModelSettings:
         settings = {"max_tokens": request.cap, **self.own_settings(request)}
         if "prompt_cache" not in self.dialect.left_out:
             settings["cache"] = True
@@ -88,7 +88,7 @@ class PydanticAiModel:
             settings["extra_body"] = settings.get("extra_body", {}) | from_json(extra)
         return cast(ModelSettings, settings)
 
-    def _parameters(self, request: Request) -> models.ModelRequestParameters:
+    def _parameters(self, request: ModelRequest) -> models.ModelRequestParameters:
         # A strict schema would have to be rewritten. Arguments are checked when they arrive.
         tools = [
             ToolDefinition(

@@ -2,32 +2,37 @@
 
 import math
 
-from bot.errors import Refused
+from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.endings import close
-from bot.meeting.reviews import must_be_a_critic
-from bot.meeting.rules.conditions import Finding, reported
-from bot.meeting.state import State, Use
+from bot.meeting.rules.conditions import RuleFinding, reported
+from bot.meeting.state import State, ToolExecution
 from bot.meeting.values import Action
+from bot.meeting.waits.review import must_be_a_critic
 
 RETRIES = 2  # of one speaker's go
 STRICTEST_FIRST = ("stop", "block", "ask", "retry")
 
 
 def judged(
-    state: State, findings: list[Finding], turn: int | None = None, use: Use | None = None
+    state: State,
+    findings: list[RuleFinding],
+    turn: int | None = None,
+    execution: ToolExecution | None = None,
 ) -> list[e.Event]:
     """Every broken rule is named. Of those that do more than warn, the highest priority decides."""
-    rules, number = state.space.all_rules, use.id if use else None
+    rules, number = state.space.all_rules, execution.id if execution else None
     earlier = (b.event for b in state.breaches if (b.event.turn, b.event.use) == (turn, number))
-    known = {Finding(event.rule, event.why) for event in earlier}  # with other values it is news
+    known = {
+        RuleFinding(event.rule, event.why) for event in earlier
+    }  # with other values it is news
     faults = [each for each in findings if each.unevaluable]
     events = [event for f in faults for event in reported(state, rules[f.rule].label, f.why)]
     for fault in (each for each in faults if each.fatal):
         why = f"it can't be evaluated, as {fault.why}"
         return [*events, e.Breached(len(state.breaches), fault.rule, why, "block", use=number)]
-    about_state = turn is None and use is None
+    about_state = turn is None and execution is None
     broken = [f for f in findings if not f.unevaluable and (about_state or f not in known)]
     deciding = min(
         (each for each in broken if rules[each.rule].action != "warn"),
@@ -65,12 +70,12 @@ def sequel(state: State) -> list[e.Event]:
 
 def rule_on(state: State, command: c.RuleOn) -> list[e.Event]:
     if command.breach not in [breach.id for breach in state.asks]:
-        raise Refused("This is no longer waiting for an answer.")
+        raise RefusedError("This is no longer waiting for an answer.")
     must_be_a_critic(state, command.by, command.groups)
     return [e.Ruled(command.breach, command.by, command.allowed)]
 
 
-def _action(state: State, finding: Finding, turn: int | None, about_state: bool) -> Action:
+def _action(state: State, finding: RuleFinding, turn: int | None, about_state: bool) -> Action:
     action: Action = state.space.all_rules[finding.rule].action
     if action == "ask" and (state.nobody_to_ask or state.closing):
         return "stop" if about_state else "block"

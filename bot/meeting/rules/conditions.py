@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from bot.meeting import events as e
-from bot.meeting.state import State, Use
+from bot.meeting.state import State, ToolExecution
 from bot.meeting.values import SET_PRIVATE
 from bot.meeting.variables import arguments_of
-from bot.spaces import logic
+from bot.spaces import cel
 from bot.spaces.templates import Rule
 from bot.spaces.variables import show_value
 from bot.text import shorten
@@ -20,7 +20,7 @@ Subject = Literal["call", "turn", "state"]
 
 
 @dataclass(frozen=True)
-class Finding:
+class RuleFinding:
     rule: int  # its place among the space's rules
     why: str
     unevaluable: bool = False
@@ -29,7 +29,7 @@ class Finding:
 
 def subject_of(rule: Rule) -> Subject:
     """What a logic rule judges follows from what it looks at."""
-    names = logic.names_in(rule.content) | logic.names_in(rule.when or "true")
+    names = cel.names_in(rule.content) | cel.names_in(rule.when or "true")
     return (
         "call"
         if "tool" in names
@@ -40,7 +40,7 @@ def subject_of(rule: Rule) -> Subject:
 
 
 def variables_in(rule: Rule) -> list[str]:
-    return logic.members_in(f"{rule.content} {rule.when}", "vars")
+    return cel.members_in(f"{rule.content} {rule.when}", "vars")
 
 
 class Scene:
@@ -52,7 +52,7 @@ class Scene:
         now: float,
         speaker: str | None = None,
         message: str | None = None,
-        use: Use | None = None,
+        execution: ToolExecution | None = None,
     ) -> None:
         last = state.said[-1] if state.said else None
         if speaker is None:
@@ -68,39 +68,39 @@ class Scene:
             "message": message,
             "elapsed": max(now - state.began, 0.0) if state.began else 0.0,
         }
-        if use:
+        if execution:
             self._context["tool"] = {
-                "name": use.call.tool,
-                "arguments": arguments_of(state, use),
-                "write": use.call.write,
+                "name": execution.call.tool,
+                "arguments": arguments_of(state, execution),
+                "write": execution.call.write,
             }
 
     def holds(self, expression: str) -> bool:
         """Raises `Unevaluable`, with a cause that is fit to be posted."""
         try:
-            return logic.holds(expression, self._context)
-        except logic.Unevaluable:
+            return cel.holds(expression, self._context)
+        except cel.EvaluationError:
             if self._is_secret(expression):
-                raise logic.Unevaluable(
+                raise cel.EvaluationError(
                     "a private variable is missing or of another type"
                 ) from None
             raise
 
-    def check(self, number: int, rule: Rule) -> Finding | None:
+    def check(self, number: int, rule: Rule) -> RuleFinding | None:
         try:
             if (rule.when and not self.holds(rule.when)) or self.holds(rule.content):
                 return None
-        except logic.Unevaluable as error:
-            return Finding(number, str(error), unevaluable=True)
+        except cel.EvaluationError as error:
+            return RuleFinding(number, str(error), unevaluable=True)
         values = self._context["vars"]
-        looked_at = (name for name in logic.members_in(rule.content, "vars") if name in values)
+        looked_at = (name for name in cel.members_in(rule.content, "vars") if name in values)
         facts = ", ".join(f"{name} = {shorten(show_value(values[name]), 60)}" for name in looked_at)
         why = rule.description.rstrip(".。") or f"{shorten(rule.content, 200)} does not hold"
-        return Finding(number, f"{why} ({facts})" if facts else why)
+        return RuleFinding(number, f"{why} ({facts})" if facts else why)
 
     def _is_secret(self, expression: str) -> bool:
         tool = self._context.get("tool", {}).get("name")
-        return tool == SET_PRIVATE or "private" in logic.names_in(expression)
+        return tool == SET_PRIVATE or "private" in cel.names_in(expression)
 
 
 def reported(state: State, subject: str, why: str) -> list[e.Event]:

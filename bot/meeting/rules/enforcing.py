@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from bot.meeting import events as e
 from bot.meeting.rules import breaches
-from bot.meeting.rules.conditions import Finding, Scene, Subject, subject_of, variables_in
-from bot.meeting.state import State, Use
+from bot.meeting.rules.conditions import RuleFinding, Scene, Subject, subject_of, variables_in
+from bot.meeting.state import State, ToolExecution
 from bot.meeting.values import SET_VARIABLE, TASK_TOOLS
 from bot.meeting.variables import proposed
-from bot.spaces.logic import names_in
+from bot.spaces.cel import names_in
 from bot.spaces.templates import Rule, Space
 
 
@@ -47,32 +47,35 @@ def screens_turns(state: State) -> bool:
 
 def _on_calls(state: State, now: float) -> list[e.Event]:
     """Again after each change, up to the moment at which a write begins."""
-    for use in state.unfinished:
-        if not (use.began or use.passed) and (
-            events := breaches.judged(state, list(_against(state, use, now)), use=use)
+    for execution in state.unfinished:
+        if not (execution.began or execution.passed) and (
+            events := breaches.judged(
+                state, list(_against(state, execution, now)), execution=execution
+            )
         ):
             return events
     return []
 
 
-def _against(state: State, use: Use, now: float) -> Iterator[Finding]:
+def _against(state: State, execution: ToolExecution, now: float) -> Iterator[RuleFinding]:
     """A rule about the state sees the values as they would be after the call."""
-    changes = proposed(state, use) if use.call.tool == SET_VARIABLE else {}
-    as_it_is = Scene(state, now, state.caller(use), use=use)
+    changes = proposed(state, execution) if execution.call.tool == SET_VARIABLE else {}
+    as_it_is = Scene(state, now, state.caller(execution), execution=execution)
     afterwards = Scene(replace(state, variables=state.variables | changes), now)
     for number, rule in _logic(state, "call"):
         if finding := as_it_is.check(number, rule):
             yield replace(
-                finding, fatal=finding.unevaluable and (use.call.write or use.sets_a_variable)
+                finding,
+                fatal=finding.unevaluable and (execution.call.write or execution.sets_a_variable),
             )
     for number, rule in _logic(state, "turn", "state"):
         # A warning about the state is given once the state is so.
         binds = subject_of(rule) == "state" and rule.action != "warn"
         touched = binds and changes.keys() & variables_in(rule)
         scene = afterwards if touched else as_it_is
-        finding = scene.check(number, rule) if use.call.write or touched else None
+        finding = scene.check(number, rule) if execution.call.write or touched else None
         if finding and (binds or finding.unevaluable):
-            yield replace(finding, fatal=finding.unevaluable and use.call.write)
+            yield replace(finding, fatal=finding.unevaluable and execution.call.write)
 
 
 def _on_state(state: State, now: float) -> list[e.Event]:

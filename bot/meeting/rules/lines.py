@@ -40,8 +40,8 @@ def rule_line(state: State, event: e.Breached | e.Ruled | e.Unevaluable | e.Drop
     if event.turn is not None:
         culprit, sequels = f"{state.turns[event.turn].speaker}'s turn", OF_A_TURN
     elif event.use is not None:
-        use = state.uses[event.use]
-        culprit, sequels = f"{state.caller(use)}'s call to {use.call.tool}", OF_A_CALL
+        execution = state.uses[event.use]
+        culprit, sequels = f"{state.caller(execution)}'s call to {execution.call.tool}", OF_A_CALL
     else:
         culprit, sequels = "The meeting", OF_THE_STATE
     label = state.space.all_rules[event.rule].label

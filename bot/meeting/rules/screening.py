@@ -1,9 +1,9 @@
 """A turn that rules may object to is held back until they, and any supervisor, have passed it."""
 
 from bot.meeting import events as e
+from bot.meeting.prompts.reply_schemas import PARSE_ATTEMPTS, SupervisorReply
 from bot.meeting.rules import breaches, enforcing
-from bot.meeting.rules.conditions import Finding
-from bot.meeting.shapes import READINGS, Supervision
+from bot.meeting.rules.conditions import RuleFinding
 from bot.meeting.state import State
 from bot.meeting.values import Turn
 from bot.text import shorten
@@ -18,18 +18,18 @@ def screen(state: State, now: float) -> list[e.Event]:
         return [e.Released(turn)]
     if state.closing:
         return [e.Dropped(turn)]
-    if state.unreadable < READINGS:
+    if state.unreadable < PARSE_ATTEMPTS:
         return [e.TurnOpened(Turn(supervisor.name, state.round, "supervise"))]
     why = f"{supervisor.name}'s verdict could not be read, so this turn goes unchecked."
     return [e.Noted(why), e.Supervised(turn)]
 
 
-def from_supervisor(state: State, verdict: Supervision | None) -> list[e.Event]:
+def from_supervisor(state: State, verdict: SupervisorReply | None) -> list[e.Event]:
     """Nothing, if it names a rule that it was not shown."""
     turn = state.held[0]
     shown = dict(enumerate(state.prose_rules(state.turns[turn]), 1))
     if not verdict or any(each.rule not in shown for each in verdict.broken):
         return []
     whys = {shown[each.rule]: shorten(each.why, 300).rstrip(".。") for each in verdict.broken}
-    findings = [Finding(rule, why or "the supervisor says so") for rule, why in whys.items()]
+    findings = [RuleFinding(rule, why or "the supervisor says so") for rule, why in whys.items()]
     return [e.Supervised(turn), *breaches.judged(state, findings, turn=turn)]

@@ -6,7 +6,7 @@ from bot.meeting import events as e
 from bot.meeting.rules.conditions import Scene, reported
 from bot.meeting.state import State
 from bot.meeting.values import Turn
-from bot.spaces.logic import Unevaluable
+from bot.spaces.cel import EvaluationError
 
 TIME_IS_TOLD_AFTER = 600  # seconds
 
@@ -21,7 +21,7 @@ def opening(state: State, turns: list[Turn], now: float) -> list[e.Event]:
         for number, rule in () if turn.clerical else triggered:
             try:
                 applies = Scene(state, now, turn.speaker).holds(rule.when)
-            except Unevaluable as error:
+            except EvaluationError as error:
                 applies = True
                 faults += reported(state, f"the trigger of {rule.label}", str(error))
             in_force += [number] * applies
@@ -36,6 +36,6 @@ def until(state: State, now: float) -> list[e.Event]:
         return []
     try:
         met = Scene(state, now).holds(state.space.until)
-    except Unevaluable as error:
+    except EvaluationError as error:
         return reported(state, "the condition 'until'", str(error))
     return [e.Noted("The meeting's condition is met."), e.Concluded()] if met else []

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bot.documents import text_of
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.text import named, shorten, suggest, well_formed
 from bot.tools.tool import Attachments, Result, Tool, failure
 
@@ -78,13 +78,13 @@ async def _read(asked: str, offset: int, attached: Attachments, files: dict[str,
         return failure("not_found", f"There is no such file among those you may read. {fix}")
     try:
         content = await (attached[name]() if name in attached else _load(files[name]))
-    except Mistake as error:
+    except UserError as error:
         return failure("unreachable", str(error))
     if len(content) > MAX_BYTES:
         return failure("too_large", f"'{name}' is over {MAX_BYTES // 10**6} MB. Ask for a part.")
     try:
         text = await asyncio.to_thread(_cached_text_of, name, content)
-    except Mistake as error:
+    except UserError as error:
         return failure("unsupported", str(error))
     return _page(text or "The file is empty.", offset)
 
@@ -99,7 +99,7 @@ async def _load(path: Path) -> bytes:
     try:
         return await asyncio.to_thread(read)
     except OSError as error:
-        raise Mistake(f"Can't open '{path.name}': {error.strerror}.") from None
+        raise UserError(f"Can't open '{path.name}': {error.strerror}.") from None
 
 
 def _page(text: str, offset: int) -> Result:

@@ -3,10 +3,10 @@
 import base64
 from typing import Any
 
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.project import Project
 from bot.text import shorten
-from bot.tools.tool import Result, Tool, Workbench, failure
+from bot.tools.tool import Result, Tool, ToolContext, failure
 
 SCHEMA = {
     "type": "object",
@@ -17,7 +17,7 @@ SCHEMA = {
 }
 
 
-def image_generator(project: Project, bench: Workbench) -> Tool:
+def image_generator(project: Project, context: ToolContext) -> Tool:
     config = project.config.image_generator
 
     async def run(arguments: dict[str, Any]) -> Result:
@@ -27,8 +27,8 @@ def image_generator(project: Project, bench: Workbench) -> Tool:
 
         try:
             endpoint = project.endpoints.of("image_generator", project.endpoints.image_entry)
-            call = await bench.reserve(config.model, endpoint.price, 0, config.tokens)
-        except Mistake as why:
+            call = await context.reserve(config.model, endpoint.price, 0, config.tokens)
+        except UserError as why:
             return failure("not_allowed", str(why))
         body = {"model": config.model, "prompt": arguments["prompt"], "size": config.size}
         if config.model.startswith("dall-e"):  # it would send an address; newer models refuse this
@@ -39,17 +39,17 @@ def image_generator(project: Project, bench: Workbench) -> Tool:
                     "/images/generations", cast_to=openai.types.ImagesResponse, body=body
                 )
         except openai.APIStatusError as error:
-            await bench.settle(call)
+            await context.settle(call)
             return failure("tool_error", shorten(error.message, 300))
         except openai.APIError:
-            await bench.lose(call)
+            await context.lose(call)
             return failure("unreachable", "The image model did not answer.")
         usage, data = getattr(answer, "usage", None), getattr(answer, "data", None)
         tokens = usage.total_tokens if usage else config.tokens
-        await bench.settle(call, 0, tokens, counted=not usage)
+        await context.settle(call, 0, tokens, counted=not usage)
         if not (data and data[0].b64_json):
             return failure("unsupported", "The image model sent no picture.")
-        name = await bench.keep(base64.b64decode(data[0].b64_json))
+        name = await context.keep(base64.b64decode(data[0].b64_json))
         return Result(
             "ok", f"The picture is shown to the team as {name}. You can't see it.", file=name
         )

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from yarl import URL
 
 from bot.documents import PDF, text_of
-from bot.errors import Mistake
+from bot.errors import UserError
 from bot.meeting.values import ErrorCode
 from bot.text import shorten, well_formed
 from bot.tools.tool import Result, Tool, failure
@@ -81,7 +81,7 @@ class Guard:
             except ValueError:
                 if not re.fullmatch(r"[\w.-]+", entry):
                     fix = "Use a host name, or a network such as 10.0.0.0/8."
-                    raise Mistake(f"web_fetch can't allow '{entry}'. {fix}") from None
+                    raise UserError(f"web_fetch can't allow '{entry}'. {fix}") from None
                 hosts.add(entry.lower().rstrip("."))
         return cls(frozenset(hosts), tuple(networks))
 
@@ -189,7 +189,7 @@ def _readable(page: _Page) -> str:
             return page.content.decode(page.charset, "replace")
     try:
         return text_of(page.name, page.content)
-    except Mistake as error:
+    except UserError as error:
         raise _Failed("unsupported", str(error)) from None
 
 

@@ -1,0 +1,75 @@
+"""The private answers to `/greenroom use`, `spaces`, `status` and `help`."""
+
+from adapters.chat.commands import freeze
+from adapters.chat.commands.command import Invocation
+from adapters.chat.context import ChatContext
+from adapters.chat.markdown import brief, literal
+from adapters.chat.render.forms import usable_spaces
+from bot.meeting.messages import status
+from bot.meeting_setup import default_space, task_for
+from bot.storage.freeze import frozen_by
+from bot.text import normalize
+
+LATEST = 30  # of each task's meetings, `status` looks at this many
+
+HELP = """\
+**Start a meeting**
+- `@Greenroom TOPIC` holds this channel's kind of meeting in a thread
+- `@Greenroom SPACE: TOPIC` holds another kind, such as `task-card` or `debate`
+- `/greenroom` opens a form
+
+**In its thread**
+- Reply, and the next speaker reads it
+- `@Greenroom pause`, `resume`, `stop` or `set NAME=VALUE`
+- After the end: `@Greenroom QUESTION`, `@Greenroom ROLE: QUESTION` or `@Greenroom continue`
+- *Fork from here*, in a turn's menu, goes on from that turn in a new thread
+
+**This channel**
+- `/greenroom spaces` lists the kinds of meeting, and `/greenroom use SPACE` picks one
+- `/greenroom status` lists the meetings under way
+- `/greenroom vars` lists its variables, and `/greenroom set NAME=VALUE` sets one
+- `/greenroom memory`, `knowledge` and `schedule` show what it remembers, reads and starts by itself
+- `@Greenroom knowledge add BASE`, with files attached, adds documents
+- `/greenroom experiment` compares variants of a space, and `/greenroom usage` shows the spend
+- `/greenroom freeze` blocks all writes, everywhere, until `/greenroom unfreeze`"""
+
+
+async def guide(context: ChatContext, request: Invocation) -> str:
+    return HELP
+
+
+async def use(context: ChatContext, request: Invocation) -> str:
+    await freeze.require(context, request.place, request.by)
+    space, _ = context.project.space(request.text)
+    await context.store.make_default(task_for(space, request.place))
+    return f"This channel's meetings are now **{literal(space.name)}**."
+
+
+async def spaces(context: ChatContext, request: Invocation) -> str:
+    project, store, place = context.project, context.store, request.place
+    default = normalize(await default_space(project, store, place))
+    return "\n".join(
+        f"- **{literal(space.name)}**{' (default here)' * (normalize(space.name) == default)}: "
+        + brief(space.description or ", ".join(space.cast), 200)
+        for space in usable_spaces(project, place)
+    )
+
+
+async def under_way(context: ChatContext, request: Invocation) -> str:
+    project, store, place = context.project, context.store, request.place
+    lines = []
+    for task in await store.tasks():
+        held = await store.conversations(task) if task.channel == place.channel_id else []
+        for conversation in held[-LATEST:]:
+            log = await store.log(conversation)
+            if log.length and not (state := log.state).ending:
+                lines.append(
+                    f"- {brief(state.start.topic, 80)} · {literal(state.space.name)} · "
+                    f"round {state.round} of {state.rounds} · {brief(status(state), 100)}"
+                )
+    default = await default_space(project, store, place)
+    heading = f"This channel's space is **{literal(default)}**."
+    if by := await frozen_by(store):
+        heading += f" **{brief(by, 80)} has frozen all writes.**"
+    faults = (brief(fault, 400) for fault in project.bad_edits(default))
+    return "\n".join([heading, *faults, *(lines or ["No meeting is under way."])])

@@ -1,0 +1,58 @@
+"""What the words after a mention ask for."""
+
+import difflib
+import re
+
+from bot.errors import UserError
+from bot.meeting import commands as c
+from bot.meeting.values import Person
+from bot.spaces.template_index import TemplateIndex
+from bot.text import normalize
+
+
+def word(text: str) -> str:
+    """The text as a command would be compared: phones add capitals and full stops."""
+    return normalize(text).strip(" .!。`*_,:")
+
+
+def control(text: str, by: Person) -> c.Command | None:
+    """Only the bare word counts: "stop using Postgres?" is a topic."""
+    match word(text).split():
+        case ["stop"]:
+            return c.Stop(by)
+        case ["pause"]:
+            return c.Pause(by)
+        case ["resume"]:
+            return c.Resume(by)
+        case ["continue"]:
+            return c.Continue(by)
+        case ["continue", number] | ["continue", number, "round" | "rounds"] if re.fullmatch(
+            r"\d{1,6}", number
+        ):
+            return c.Continue(by, int(number))
+    return None
+
+
+def assignments(text: str) -> str | None:
+    """What follows "set", if that is NAME=VALUE. "Set up billing, where a=b" is a topic."""
+    found = re.match(
+        r"(?is)set\s+(`?(?:[^\s=＝]+|[^=＝\n.,]{1,70}\.[^\s=＝]+)\s*[=＝].*)", text.strip()
+    )
+    return found[1] if found else None
+
+
+def addressed(text: str) -> tuple[str, str]:
+    """The name before a colon, if there is one, and the rest."""
+    found = re.match(r"[*_`]*([^:：\n]{1,70}?)[*_`]*[:：](?:[*_`]+\s)?(.*)", text, re.DOTALL)
+    return (found[1].strip(), found[2].strip()) if found else ("", text)
+
+
+def space_and_topic(text: str, spaces: TemplateIndex) -> tuple[str | None, str]:
+    """A topic may hold a colon too. What is nearly a space's name is not guessed at."""
+    name, topic = addressed(text)
+    if name and spaces.has(name):
+        return name, topic
+    known = {normalize(each): each for each in spaces.names}
+    if close := difflib.get_close_matches(normalize(name), known, n=1, cutoff=0.85):
+        raise UserError(f"There is no space '{name}'. Did you mean '{known[close[0]]}'?")
+    return None, text

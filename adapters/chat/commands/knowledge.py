@@ -1,0 +1,172 @@
+"""`/greenroom knowledge`, and files attached to `@Greenroom knowledge add BASE`."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from functools import partial
+
+import structlog
+from redis.exceptions import RedisError
+
+from adapters.chat.commands import freeze, grammar
+from adapters.chat.commands.command import Invocation
+from adapters.chat.context import UNCONFIRMED, ChatContext, Tell
+from adapters.chat.delivery.rate_limits import RateLimiter
+from adapters.chat.markdown import brief, literal
+from adapters.chat.platform import Attachment, IncomingMessage, PlatformError
+from bot.cancellation import to_the_end
+from bot.errors import UserError
+from bot.knowledge.bases import Bases, check_size, entry_for, names
+from bot.meeting.values import Place
+from bot.storage.standalone_meter import StandaloneMeter
+from bot.text import counted, named
+
+logger = structlog.get_logger()
+
+TRIES = 4
+MOST_LISTED = 50
+EXCERPT = 400
+
+USAGE = """\
+- `/greenroom knowledge list` lists the bases, and `list BASE` a base's documents
+- `/greenroom knowledge search BASE QUERY` shows what a role would find
+- `/greenroom knowledge remove BASE DOCUMENT` removes a document
+- `@Greenroom knowledge add BASE`, with files attached, adds them"""
+
+QUOTED = re.compile(r"""["“'‘`]([^"“”`]+?)["”'’`](?:\s+|$)(.*)""", re.DOTALL)
+
+
+async def answer(context: ChatContext, request: Invocation) -> str:
+    verb, *words = request.text.split() or ["list"]
+    name, rest = await _base_and_rest(context, " ".join(words))
+    bases = context.bases
+    match grammar.word(verb), bool(name), bool(rest):
+        case "list", False, _:
+            return await _list_bases(context, bases, request.place)
+        case "list", True, False:
+            _require_channel(context, request.place, name)
+            return await _list_documents(bases, name)
+        case "search", True, True:
+            _require_channel(context, request.place, name)
+            meter = StandaloneMeter(
+                context.project, context.store, request.place, request.by, "knowledge"
+            )
+            found = await bases.search(name, rest, meter)
+            shown = (f"**{literal(p.citation)}**\n{brief(p.text, EXCERPT)}" for p in found)
+            return "\n\n".join(shown) or "No passage matches."
+        case "remove", True, True:
+            await freeze.require(context, request.place, request.by)
+            _require_channel(context, request.place, name)
+            document = quoted[1] if (quoted := QUOTED.fullmatch(rest)) and not quoted[2] else rest
+            await bases.remove(name, document)
+            return f"Removed {literal(document)} from **{literal(name)}**."
+    return USAGE
+
+
+async def base_to_add_to(context: ChatContext, incoming: IncomingMessage) -> str | None:
+    """Only the bare command counts: "knowledge add-ons: worth it?" is a topic."""
+    words = incoming.text.split()
+    if not incoming.mentioned or [*map(grammar.word, words[:2])] != ["knowledge", "add"]:
+        return None
+    text = " ".join(words[2:]).rstrip(".!。")
+    if not text:
+        raise UserError("Name the base too, as in '@Greenroom knowledge add handbook'.")
+    name, rest = await _base_and_rest(context, text)
+    return None if rest or text.endswith(("?", "？")) else name
+
+
+async def add_and_tell(
+    context: ChatContext, incoming: IncomingMessage, name: str, tell: Tell
+) -> None:
+    lines = []
+    try:
+        async for line in _add(context, incoming, name):
+            lines.append(line)
+    except asyncio.CancelledError:
+        lines.append("\nGreenroom was interrupted. Attach the files again, to finish adding them.")
+        raise
+    except (UserError, PlatformError) as error:
+        lines.append(context.explained(error))
+    except RedisError:
+        lines.append(UNCONFIRMED)
+    except Exception:
+        logger.exception("Attached files could not be added")
+        lines.append("Something went wrong, which Greenroom's log explains.")
+    finally:
+        await to_the_end(context.tell(tell, "\n".join(lines)))
+
+
+async def _add(context: ChatContext, incoming: IncomingMessage, name: str) -> AsyncIterator[str]:
+    await freeze.require(context, incoming.place, incoming.by)
+    _require_channel(context, incoming.place, name)
+    if not incoming.has_files:
+        raise UserError("Attach the files to that message: Markdown, text, PDF or DOCX.")
+    limiter = RateLimiter(context.store, incoming.place, "read")
+    said = await limiter.call(partial(context.platform.message, incoming.place, incoming.id), TRIES)
+    taken: list[str] = []
+    yield f"**{literal(name)}**"
+    bases = context.bases
+    for file in said.attachments:
+        try:
+            if named(file.name, taken):
+                raise UserError(f"Two files are called '{file.name}'. Rename the second.")
+            change = await bases.add(name, file.name, await _download(context, limiter, file))
+            taken.append(file.name)
+            yield f"- {literal(file.name)}: {change}"
+        except UserError as error:
+            yield f"- {context.explained(error)}"
+    try:
+        if taken:
+            meter = StandaloneMeter(
+                context.project, context.store, incoming.place, incoming.by, "knowledge"
+            )
+            if await bases.index(name, meter):
+                yield f"\nIndexing took {meter.tokens:,} tokens."
+    except UserError as error:
+        yield f"\nThe files are stored, but not indexed. {context.explained(error)}"
+        yield "Attach one of them again to go on."
+
+
+async def _download(context: ChatContext, limiter: RateLimiter, file: Attachment) -> bytes:
+    check_size(file.name, file.size)
+    try:
+        return await limiter.call(partial(context.platform.download, file), TRIES)
+    except PlatformError as error:
+        raise UserError(f"Can't fetch '{file.name}': {error}.") from None
+
+
+async def _list_bases(context: ChatContext, bases: Bases, place: Place) -> str:
+    lines = []
+    for name in await names(context.project, context.store.redis):
+        if place.may_use((entry := entry_for(context.project, name)).channels):
+            count = len(await bases.documents(name))
+            lines.append(f"- **{literal(name)}** · {entry.type} · {counted(count, 'document')}")
+    return "\n".join(lines) or f"This channel has no knowledge base yet.\n{USAGE}"
+
+
+async def _list_documents(bases: Bases, name: str) -> str:
+    documents, waiting = await bases.documents(name), await bases.unindexed(name)
+    lines = [
+        f"- {literal(each.name)} · {counted(each.passages, 'passage')}"
+        + " · not indexed yet" * (each.name in waiting)
+        for each in documents[:MOST_LISTED]
+    ]
+    if (more := len(documents) - MOST_LISTED) > 0:
+        lines.append(f"- and {more:,} more, which `greenroom knowledge list` shows in a terminal")
+    return "\n".join(lines) or f"**{literal(name)}** has no documents."
+
+
+async def _base_and_rest(context: ChatContext, text: str) -> tuple[str, str]:
+    """A name of several words needs quotes only while no base has it."""
+    if quoted := QUOTED.fullmatch(text):
+        return quoted[1], quoted[2]
+    words, known = text.split(), await names(context.project, context.store.redis)
+    for length in range(min(len(words), 10), 0, -1):
+        if name := named(" ".join(words[:length]), known):
+            return name, " ".join(words[length:])
+    return "".join(words[:1]), " ".join(words[1:])
+
+
+def _require_channel(context: ChatContext, place: Place, name: str) -> None:
+    if not place.may_use(entry_for(context.project, name).channels):
+        raise UserError(f"'{name}' is not for this channel. See its 'channels' in greenroom.yaml.")

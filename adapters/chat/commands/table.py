@@ -1,0 +1,53 @@
+"""Every `/greenroom` command."""
+
+from functools import partial
+
+from adapters.chat.commands import (
+    channel,
+    experiments,
+    freeze,
+    knowledge,
+    schedules,
+    task_data,
+    usage,
+)
+from adapters.chat.commands.command import ChatCommand
+
+COMMANDS = {
+    "use": ChatCommand("Choose this channel's kind of meeting", channel.use, "SPACE"),
+    "spaces": ChatCommand("List the kinds of meeting", channel.spaces),
+    "status": ChatCommand("List the meetings under way in this channel", channel.under_way),
+    "set": ChatCommand(
+        "Set a variable of this channel's task", task_data.set_values, "[SPACE:] NAME=VALUE"
+    ),
+    "vars": ChatCommand("List this channel's variables", task_data.list_values, "[SPACE]"),
+    "memory": ChatCommand(
+        "List or erase what agents remember here",
+        task_data.notes,
+        "[SPACE:] erase ID, or erase all",
+    ),
+    "knowledge": ChatCommand(
+        "List, search or remove documents",
+        knowledge.answer,
+        "list [BASE], search BASE QUERY, or remove BASE DOCUMENT",
+    ),
+    "schedule": ChatCommand(
+        "Have meetings start by themselves",
+        schedules.answer,
+        "weekdays 9:00 Europe/Berlin TOPIC, on VARIABLE TOPIC, now TOPIC, or pause NAME",
+    ),
+    "experiment": ChatCommand(
+        "Run a space over combinations of variables",
+        experiments.begin,
+        "[SPACE:] TOPIC --vary NAME=A,B --repeats N, or a file's name",
+    ),
+    "experiments": ChatCommand(
+        "List, show, stop or resume experiments",
+        experiments.manage,
+        "show ID, stop ID or resume ID",
+    ),
+    "usage": ChatCommand("Show where the money went", usage.answer),
+    "freeze": ChatCommand("Block all writes, everywhere", partial(freeze.set_freeze, "freeze")),
+    "unfreeze": ChatCommand("Let writes be approved again", partial(freeze.set_freeze, "unfreeze")),
+    "help": ChatCommand("What Greenroom can do", channel.guide),
+}

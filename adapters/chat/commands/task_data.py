@@ -1,0 +1,79 @@
+"""`/greenroom set`, `vars` and `memory`: what a channel's task keeps between its meetings."""
+
+from adapters.chat.commands import freeze, grammar
+from adapters.chat.commands.command import Invocation
+from adapters.chat.context import ChatContext
+from adapters.chat.markdown import brief, literal
+from bot.errors import UserError
+from bot.meeting.messages import variable_line
+from bot.meeting_setup import default_space, task_for
+from bot.spaces.variables import show_value, slots
+from bot.storage import memory, variables
+from bot.storage.log import Log
+from bot.storage.tasks import Task
+from bot.text import counted, utc
+
+
+async def set_values(context: ChatContext, request: Invocation) -> str:
+    await freeze.require(context, request.place, request.by)
+    task, text = await _task(context, request)
+    changes = await variables.assign(context.store, task, request.by, _lines(text))
+    return "\n".join(brief(variable_line(change), 400) for change in changes)
+
+
+async def set_in_meeting(context: ChatContext, request: Invocation, log: Log) -> None:
+    await freeze.require(context, request.place, request.by)
+    await variables.assign_in(context.store, log, request.by, _lines(request.text), request.id)
+
+
+async def list_values(context: ChatContext, request: Invocation) -> str:
+    task, _ = await _task(context, request, only_a_space=True)
+    changes, lines = await variables.in_force(context.store, task), []
+    for key, slot in slots(task.space).items():
+        change = changes.get(key)
+        value = change.value if change else slot.variable.default
+        shown = "private" if slot.role else "not set" if value is None else show_value(value)
+        origin = f" · set by {brief(change.by.name, 80)}, {utc(change.time)}" if change else ""
+        lines.append(f"- **{literal(key)}** ({slot.variable.type}): {brief(shown, 300)}{origin}")
+    return "\n".join(
+        [f"**{literal(task.space.name)}** in this channel", *(lines or ["It has no variables."])]
+    )
+
+
+async def notes(context: ChatContext, request: Invocation) -> str:
+    task, text = await _task(context, request)
+    match grammar.word(text).split():
+        case ["erase", which]:
+            await freeze.require(context, request.place, request.by)
+            return f"Erased {counted(await memory.erase(context.store, task.id, which), 'note')}."
+        case [] | ["list"]:
+            kept = await memory.recall(context.store, task.id)
+            lines = [
+                f"- `{each.id}` {literal(each.role)}: {brief(each.text, 600)}" for each in kept
+            ]
+            return (
+                "\n".join(lines)
+                or f"The agents of {literal(task.space.name)} remember nothing here."
+            )
+    raise UserError(
+        "Write 'memory [SPACE]', or 'memory [SPACE:] erase ID', with 'all' for every note."
+    )
+
+
+async def _task(
+    context: ChatContext, request: Invocation, only_a_space: bool = False
+) -> tuple[Task, str]:
+    """The task of the space that the text begins with, or else the channel's; and the rest."""
+    project, spaces = context.project, context.project.library.spaces
+    name, text = grammar.addressed(request.text)
+    if not spaces.has(name):
+        is_a_space = only_a_space or spaces.has(request.text)
+        name, text = (request.text, "") if is_a_space else ("", request.text)
+    space, _ = project.space(name or await default_space(project, context.store, request.place))
+    return task_for(space, request.place), text
+
+
+def _lines(text: str) -> list[str]:
+    if lines := [line.strip().strip("`") for line in text.splitlines() if line.strip()]:
+        return lines
+    raise UserError("Write 'set NAME=VALUE'. '/greenroom vars' lists the names.")

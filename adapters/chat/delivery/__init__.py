@@ -1,0 +1,1 @@
+"""Keeps threads up to date, with each post sent exactly once."""

@@ -1,0 +1,129 @@
+"""Keeps a thread's cards in step with the state."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from redis.exceptions import RedisError
+
+from adapters.chat.delivery.rate_limits import RateLimiter
+from adapters.chat.delivery.receipt import Shown, StaleReceiptError
+from adapters.chat.delivery.sender import Sender
+from adapters.chat.platform import (
+    MessageDeletedError,
+    OutcomeUnknownError,
+    PlatformError,
+    Post,
+    RateLimitError,
+    RejectedError,
+    digest,
+)
+from adapters.chat.render.cards import STATUS, Cards, withheld
+from bot.cancellation import to_the_end
+from bot.project import Project
+
+STATUS_SECONDS = 2  # changes within this time become one edit, unless the buttons change
+EDIT_RETRY_SECONDS = 2
+CORRECTING_SECONDS = 20
+
+
+class CardSync:
+    def __init__(self, project: Project, sender: Sender) -> None:
+        self._project, self._sender = project, sender
+        self._log, self._receipt = sender.log, sender.receipt
+        self._status_shown_at = 0.0
+
+    async def put_up(self, name: str, key: str) -> None:
+        receipt = self._receipt
+        card, unsure = self._draw(name, receipt.refused), receipt.unsure
+        message, whole = await self._sender.somehow(card, key)
+        self._record(name, message, card, receipt.refused or not whole)
+        if unsure:  # the one that was found may show an older state
+            receipt.cards[name].digest = ""
+
+    async def update(self) -> float | None:
+        """Returns how long to wait before calling again, if an edit had to be put off."""
+        limiter = RateLimiter(self._sender.store, self._log.state.place, "edit")
+        put_off = None
+        for name, shown in list(self._receipt.cards.items()):
+            card = self._draw(name, shown.withheld)
+            if _digest(card) == shown.digest:
+                continue
+            early = self._status_shown_at + STATUS_SECONDS - time.monotonic()
+            if name == STATUS and early > 0 and _buttons(card) == shown.buttons:
+                put_off = early
+                continue
+            if wait := await limiter.closed_for():
+                return wait
+            try:
+                await self._edit_in_time(name, shown, card, limiter)
+            except (RateLimitError, OutcomeUnknownError) as error:
+                seconds = error.seconds if isinstance(error, RateLimitError) else EDIT_RETRY_SECONDS
+                await limiter.close(seconds)
+                return seconds
+        return put_off
+
+    async def _edit_in_time(
+        self, name: str, shown: Shown, card: Post, limiter: RateLimiter
+    ) -> None:
+        """An edit that outlived our lease may have undone those of the process that took over."""
+        began = time.monotonic()
+        try:
+            await self._edit(name, shown, card)
+        except (StaleReceiptError, OutcomeUnknownError, RedisError, asyncio.CancelledError):
+            if time.monotonic() - began > self._sender.store.lease_seconds / 2:
+                await to_the_end(self._correct(name, shown, limiter))
+            raise
+
+    async def _correct(self, name: str, shown: Shown, limiter: RateLimiter) -> None:
+        """Needs no lease, since it goes on until what it drew is still true afterwards."""
+        edit = partial(self._sender.platform.edit, self._log.state.place, shown.message)
+        drawn = None
+        with suppress(PlatformError, TimeoutError):
+            async with asyncio.timeout(CORRECTING_SECONDS):
+                while True:
+                    await asyncio.sleep(1)  # for the late edit to arrive, or Redis to come back
+                    with suppress(RedisError):
+                        await self._log.refresh()
+                        if (card := self._draw(name, shown.withheld)) == drawn:
+                            return
+                        await limiter.call(partial(edit, card))
+                        drawn = card
+
+    async def _edit(self, name: str, shown: Shown, card: Post) -> None:
+        sender, message = self._sender, shown.message
+        shown.digest = ""  # until it is known what it shows
+        await sender.save()
+        for form in (card, replace(card, raw=True), withheld(card, self._log.id)):
+            try:
+                await sender.platform.edit(self._log.state.place, message, form)
+            except MessageDeletedError:
+                if card.buttons:  # someone deleted a card that people still have to answer
+                    message, _ = await sender.somehow(card, f"{message}.again")
+            except RejectedError:
+                continue
+            break
+        self._record(name, message, card, shown.withheld)
+        self._receipt.unsure = None
+        await sender.save()
+
+    def _draw(self, name: str, is_withheld: bool) -> Post:
+        card = Cards(self._log.id, self._log.state, self._project).draw(name)
+        return withheld(card, self._log.id) if is_withheld else card
+
+    def _record(self, name: str, message: str, card: Post, is_withheld: bool) -> None:
+        self._receipt.cards[name] = Shown(
+            message=message, digest=_digest(card), buttons=_buttons(card), withheld=is_withheld
+        )
+        if name == STATUS:
+            self._status_shown_at = time.monotonic()
+
+
+def _digest(card: Post) -> str:
+    return digest(repr(card))
+
+
+def _buttons(card: Post) -> str:
+    return ",".join(button.label for button in card.buttons)

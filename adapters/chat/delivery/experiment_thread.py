@@ -1,0 +1,165 @@
+"""Keeps each experiment's thread up to date: a progress card, then the table and the chart."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+import structlog
+
+from adapters.chat.delivery.card_sync import STATUS_SECONDS
+from adapters.chat.delivery.idempotent_post import IdempotentPoster
+from adapters.chat.delivery.rate_limits import RateLimiter
+from adapters.chat.delivery.receipt import Receipt, Shown, StaleReceiptError
+from adapters.chat.delivery.sender import CLOCK_SKEW, TRIES_AS_MARKDOWN
+from adapters.chat.interactions.action_ids import ActionId
+from adapters.chat.markdown import brief, literal, pieces
+from adapters.chat.platform import (
+    Button,
+    CannotPostError,
+    File,
+    Platform,
+    Post,
+    RejectedError,
+    TokenRefusedError,
+)
+from adapters.chat.render.cards import STATUS
+from bot.experiments import records, tables
+from bot.experiments.chart import MOST_BARS, chart
+from bot.experiments.chart_images import as_png
+from bot.experiments.experiment import Experiment
+from bot.experiments.records import ExperimentProgress, ExperimentRecord, Halt
+from bot.experiments.results import Results
+from bot.experiments.tending import tend
+from bot.storage.lease import under_lease
+from bot.storage.store import Store
+from bot.storage.tasks import experiment_name
+
+logger = structlog.get_logger()
+
+HALT = "halt"  # the action of the card's button
+BAR = 12
+MOST_TABLES = 7
+
+
+async def attend(store: Store, platform: Platform) -> None:
+    """A duty of each process that is connected to the platform. It runs until it is cancelled."""
+
+    async def deliver(record: ExperimentRecord) -> None:
+        work = partial(_deliver, platform, record)
+        await under_lease(store, platform.name, experiment_name(record.experiment.id), work, 0)
+
+    await tend(store, partial(records.due, store, platform.name), deliver)
+
+
+def results_text(results: Results, standing: ExperimentProgress) -> str:
+    found, parts = tables.tables(results), []
+    for table in found[:MOST_TABLES]:
+        rows = [table.header, *table.rows[:MOST_BARS]]
+        header, *body = ([brief(cell, 200).replace("|", "\\|") for cell in row] for row in rows)
+        lines = (f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])
+        parts += [f"**{brief(table.title, 400)}**", "\n".join(lines)]
+        parts += [brief(finding, 400) for finding in table.findings]
+    parts += map(literal, tables.caveats(results, standing))
+    if len(found) > MOST_TABLES or len(results.groups) > MOST_BARS:
+        parts.append(f"For the rest: `greenroom experiments show {results.experiment.id}`")
+    return "\n\n".join(parts)
+
+
+async def _deliver(platform: Platform, record: ExperimentRecord) -> bool:
+    receipt = await Receipt.load(record.store, experiment_name(record.experiment.id))
+    try:
+        await _Thread(platform, record, receipt).follow()
+    except StaleReceiptError:
+        return False
+    except TokenRefusedError:
+        raise  # a process with a new token can still post it
+    except (CannotPostError, RejectedError) as error:
+        logger.warning("Nothing can be posted in an experiment's thread", why=str(error))
+        await record.halt(Halt(why=str(error), at_once=True))
+        await record.delivered((await record.progress()).done)
+    return True
+
+
+@dataclass(frozen=True)
+class _Thread:
+    platform: Platform
+    record: ExperimentRecord
+    receipt: Receipt
+
+    async def follow(self) -> None:
+        record, it = self.record, self.record.experiment
+        if STATUS not in self.receipt.cards:
+            await self._limiter("post").call(partial(self.platform.prepare, it.place, it.subject))
+            message = await self._post(_card(it, await record.progress()), f"{it.id}.card")
+            self.receipt.cards[STATUS] = Shown(message=message, digest="", buttons="")
+        while not (standing := await record.progress()).is_over:
+            await self._edit(_card(it, standing))
+            await asyncio.sleep(STATUS_SECONDS)
+        await self._edit(_card(it, standing))
+        results = Results(it, await record.runs())
+        posts = await asyncio.to_thread(list, self._results(results, standing))
+        for part, post in enumerate(posts if results.runs else ()):
+            if (key := f"{it.id}.{len(results.runs)}.{part}") not in self.receipt.done:
+                await self._somehow(post, key)
+                self.receipt.done.append(key)
+                await self._save()
+        await record.delivered(len(results.runs))
+
+    def _results(self, results: Results, standing: ExperimentProgress) -> Iterator[Post]:
+        yield from map(Post, pieces(results_text(results, standing), self.platform.dialect))
+        drawn = chart(results)
+        yield Post(brief(drawn.title, 200), file=File("chart.png", as_png(drawn)))
+
+    async def _somehow(self, post: Post, key: str) -> None:
+        notice = Post("The chart could not be attached.")
+        plainer = notice if post.file else replace(post, raw=True)
+        if self.receipt.unsure != f"{key}.plain":
+            with suppress(RejectedError):
+                await self._post(post, key, TRIES_AS_MARKDOWN)
+                return
+        await self._post(plainer, f"{key}.plain")
+
+    async def _post(self, post: Post, key: str, tries: int | None = None) -> str:
+        receipt, it = self.receipt, self.record.experiment
+        after = receipt.last or self.platform.id_at(it.began - CLOCK_SKEW)
+        poster = IdempotentPoster(
+            self.record.store, self.platform, experiment_name(it.id), receipt, after
+        )
+        receipt.last = await poster.post(it.place, post, key, tries)
+        receipt.be_sure()
+        return receipt.last
+
+    async def _edit(self, card: Post) -> None:
+        shown, place = self.receipt.cards[STATUS], self.record.experiment.place
+        if shown.digest != card.text:
+            shown.digest = ""  # until it is known what it shows
+            await self._save()
+            with suppress(RejectedError):  # the results come all the same
+                await self._limiter("edit").call(
+                    partial(self.platform.edit, place, shown.message, card)
+                )
+            shown.digest = card.text
+
+    async def _save(self) -> None:
+        await self.receipt.save(self.record.store)
+
+    def _limiter(self, kind: str) -> RateLimiter:
+        return RateLimiter(self.record.store, self.record.experiment.place, kind)
+
+
+def _card(it: Experiment, standing: ExperimentProgress) -> Post:
+    filled = BAR * standing.done // standing.total
+    status = standing.status if standing.is_over else "running"
+    lines = [
+        f"**Experiment** `{it.id}` · {status}",
+        f"{'▰' * filled}{'▱' * (BAR - filled)} {tables.progress(standing)}",
+    ]
+    if status == "stopped" and standing.halt:
+        lines += [
+            brief(standing.halt.why, 400),
+            f"To go on: `/greenroom experiments resume {it.id}`",
+        ]
+    stop = Button("Stop", str(ActionId(HALT, it.id)), "danger")
+    return Post("\n".join(lines), buttons=() if standing.is_over else (stop,))

@@ -1,0 +1,73 @@
+"""Gets one post to its place exactly once, through lost answers, crashes and takeovers."""
+
+import itertools
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from adapters.chat.delivery.duplicates import DuplicateRemover
+from adapters.chat.delivery.rate_limits import RateLimiter
+from adapters.chat.delivery.receipt import Receipt
+from adapters.chat.platform import OwnMessage, Platform, Post, RateLimitError, RejectedError, order
+from bot.meeting.values import Place
+from bot.storage.store import Store
+
+
+@dataclass(frozen=True)
+class IdempotentPoster:
+    store: Store
+    platform: Platform
+    name: str  # that the receipt is stored under
+    receipt: Receipt
+    after: str  # a message that the post comes after, and none of our earlier posts does
+
+    async def post(self, place: Place, post: Post, key: str, tries: int | None = None) -> str:
+        """A post whose answer was lost is looked for before it is sent again."""
+        receipt, failures = self.receipt, itertools.count(1)
+        marks = self.platform.marks(place, post, key)
+        if receipt.unsure == key:
+            marks |= receipt.marks  # a card may have looked different then
+
+        async def attempt() -> str:
+            if receipt.unsure == key:
+                if found := receipt.arrived or await self._find(place, marks):
+                    return found
+                await self._doubt(place, marks)
+                if next(failures) == tries:
+                    raise RejectedError("it fails every time")
+            receipt.unsure, receipt.marks, receipt.arrived = key, marks, ""
+            await self.receipt.save(self.store)
+            try:
+                return await self.platform.post(place, post, key)
+            except (RateLimitError, RejectedError):
+                receipt.unsure = None
+                raise
+
+        message = await RateLimiter(self.store, place, "post").call(attempt)
+        if marks & receipt.doubted.keys():
+            await self._keep_only(place, message)
+        return message
+
+    async def _latest(self, place: Place) -> list[OwnMessage]:
+        with suppress(RejectedError):  # where we may not look, twice is better than never
+            return await self.platform.sent(place, self.after)
+        return []
+
+    async def _find(self, place: Place, marks: frozenset[str]) -> str | None:
+        found = {sent.id for sent in await self._latest(place) if sent.marks & marks}
+        return min(found - self.receipt.spare, key=order, default=None)
+
+    async def _doubt(self, place: Place, marks: frozenset[str]) -> None:
+        """It has not arrived, but it still may."""
+        self.receipt.doubted = dict.fromkeys(marks, self.after) | self.receipt.doubted
+        await DuplicateRemover(self.store, self.platform, place).expect(self.name, marks)
+
+    async def _keep_only(self, place: Place, message: str) -> None:
+        """Deletes the copies that came while it was on its way. Later ones are heard of."""
+        self.receipt.arrived = message
+        self.receipt.kept.add(message)
+        await self.receipt.save(self.store)
+        found = await RateLimiter(self.store, place, "post").call(partial(self._latest, place))
+        await DuplicateRemover(self.store, self.platform, place).weed(
+            self.name, self.receipt, found
+        )

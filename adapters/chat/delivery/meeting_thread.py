@@ -1,0 +1,201 @@
+"""Brings a thread up to date with its log: posts what is new, in order."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import structlog
+
+from adapters.chat.delivery.card_sync import CardSync
+from adapters.chat.delivery.rate_limits import RateLimiter
+from adapters.chat.delivery.receipt import Receipt, StaleReceiptError
+from adapters.chat.delivery.sender import TRIES_AS_MARKDOWN, Sender
+from adapters.chat.delivery.thread_reader import read
+from adapters.chat.markdown import brief
+from adapters.chat.platform import (
+    CannotPostError,
+    File,
+    Platform,
+    PlatformError,
+    Post,
+    RejectedError,
+    TokenRefusedError,
+    order,
+)
+from adapters.chat.render.posts import Card, Excerpt, Outgoing, Picture, TurnPost, as_text, outgoing
+from bot.errors import RefusedError
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.forks import news
+from bot.meeting.state import State
+from bot.meeting.steps import is_busy
+from bot.meeting.values import Place
+from bot.project import Project
+from bot.schedules.notices import notice_in
+from bot.storage import files, keys
+from bot.storage.log import Log
+from bot.storage.store import Store
+
+logger = structlog.get_logger()
+
+LOCKED_OUT_SECONDS = 30
+
+
+async def deliver(project: Project, store: Store, platform: Platform, log: Log) -> int | None:
+    """The job of a platform's queue. It stays with a busy meeting, and leaves one that waits."""
+    receipt = await Receipt.load(store, log.id, keys.log(log.id))
+    delivery = Delivery(project, Sender(store, platform, log, receipt))
+    with suppress(StaleReceiptError):
+        try:
+            return await delivery.follow()
+        except CannotPostError as gone:
+            return await delivery.give_up(gone)
+    return None
+
+
+class Delivery:
+    def __init__(self, project: Project, sender: Sender) -> None:
+        self._project, self._sender = project, sender
+        self._log, self._receipt = sender.log, sender.receipt
+        self._store, self._platform = sender.store, sender.platform
+        self._cards = CardSync(project, sender)
+
+    @property
+    def _place(self) -> Place:
+        return self._log.state.place
+
+    async def follow(self) -> int:
+        log = self._log
+        if notice_in(log):
+            return await self._give_notice()
+        while True:
+            length = log.length
+            await self._post_news()
+            for reading in log.state.unread:
+                briefing = await read(self._project, self._store, self._platform, log, reading)
+                await log.submit(briefing)
+            wait = await self._cards.update()
+            if wait is None and not is_busy(log.state):
+                return length
+            with suppress(TimeoutError):
+                async with asyncio.timeout(wait):
+                    await log.grown(length)
+
+    async def give_up(self, gone: CannotPostError) -> int | None:
+        """Stops the meeting. The receipt keeps its place, in case the thread comes back."""
+        log = self._log
+        logger.warning("Nothing can be posted in this thread", why=str(gone))
+        # What has no thread yet costs nothing, and is tried until it gets through.
+        if not log.state.thread_wanted or _called_off(log.state):
+            with suppress(RefusedError):
+                await log.submit(c.Stop(None, str(gone)))
+            if not isinstance(gone, TokenRefusedError):
+                return None if await self._move_alerts() else log.length
+        await asyncio.sleep(LOCKED_OUT_SECONDS)
+        return None
+
+    async def _post_news(self) -> None:
+        receipt, log, dialect = self._receipt, self._log, self._platform.dialect
+        if wanted := log.state.thread_wanted:
+            await self._announce(wanted)
+        if wanted or not (receipt.entries or receipt.done):
+            await self._prepare()
+        while receipt.entries < log.length:
+            for index, event in enumerate(news(log.entries[receipt.entries].events)):
+                links = await self._links() if isinstance(event, e.Minuted) else {}
+                items = list(outgoing(self._project, log.state, event, dialect, links.get))
+                for part, item in enumerate(items):
+                    await self._send(item, f"{log.id}.{receipt.entries}.{index}.{part}")
+            receipt.entries, receipt.done, receipt.refused = receipt.entries + 1, [], False
+
+    async def _move_alerts(self) -> bool:
+        """Asks for a new thread, if news of an alert is waiting for one that is gone."""
+        log, receipt = self._log, self._receipt
+        waiting = [event for event, _ in log.events(receipt.entries)]
+        kinds = [type(event) for event in waiting if isinstance(event, e.Alerted | e.Placed)]
+        if kinds[-1:] != [e.Alerted]:  # it moves once for each piece of news
+            return False
+        receipt.last, receipt.cards, receipt.unsure = "", {}, None
+        await self._sender.save()
+        wanted = next(event for event, _ in log.events() if isinstance(event, e.ThreadWanted))
+        await log.submit(c.FindThread(wanted))
+        return True
+
+    async def _announce(self, wanted: e.ThreadWanted) -> None:
+        """Posts an alert, or a schedule's topic, in its channel. The thread opens under it."""
+        sign = "⏰" if self._log.state.start.unattended else "🚨"
+        text = f"{sign} **{brief(wanted.headline, 300)}** · `{self._log.id}`"
+        await self._post_in_channel(Post(text, ping=wanted.responders))
+        await self._store.assign(self._log.id, replace(self._place, thread=self._receipt.last))
+        await self._log.submit(c.PlaceIn(self._receipt.last))
+
+    async def _give_notice(self) -> int:
+        """Says why a schedule's meeting was not held. No thread is needed for that."""
+        if wanted := self._log.state.thread_wanted:
+            await self._post_in_channel(Post(f"⚠️ {brief(wanted.headline, 800)}"))
+            await self._log.submit(c.PlaceIn(self._receipt.last))
+        return self._log.length
+
+    async def _post_in_channel(self, post: Post) -> None:
+        if not self._receipt.last:
+            await self._sender.somehow(post, f"{self._log.id}.alert.{self._receipt.entries}")
+            self._receipt.unsure = None
+            await self._sender.save()
+
+    async def _prepare(self) -> None:
+        """If no thread can be opened, the channel is told why."""
+        platform, place, log = self._platform, self._place, self._log
+        try:
+            await RateLimiter(self._store, place, "post").call(
+                partial(platform.prepare, place, log.state.start.topic)
+            )
+        except (RejectedError, CannotPostError) as error:
+            why = f"No thread could be opened: {error}"
+            with suppress(PlatformError):
+                await platform.post(replace(place, thread=""), Post(brief(why, 500)), log.id)
+            raise error if isinstance(error, CannotPostError) else CannotPostError(why) from None
+
+    async def _send(self, item: Outgoing, key: str) -> None:
+        sender, receipt = self._sender, self._receipt
+        if key in receipt.done:
+            return
+        match item:
+            case Card(name):
+                await self._cards.put_up(name, key)
+            case TurnPost(post, turn):
+                message, _ = await sender.somehow(post, key)
+                await self._store.put(self._log.id, keys.posted(self._log.id), message, turn)
+            case Excerpt(post) if self._project.config.minutes_to_channel and self._place.thread:
+                with suppress(
+                    RejectedError, CannotPostError
+                ):  # a forum, say, takes no posts of its own
+                    await sender.once(replace(self._place, thread=""), post, key, TRIES_AS_MARKDOWN)
+            case Picture(name):
+                picture = File(name, await files.load(self._store, self._log.id, name))
+                await self._send(Post("A generated picture:", file=picture), f"{key}.file")
+            case Post(file=None):
+                receipt.refused |= not (await sender.somehow(item, key))[1]
+            case Post(file=file) if file and not await self._attached(item, key):
+                for index, part in enumerate(as_text(file, self._platform.dialect)):
+                    await self._send(part, f"{key}.{index}")
+        await sender.done(key)
+
+    async def _attached(self, post: Post, key: str) -> bool:
+        if f"{key}.refused" not in self._receipt.done:
+            with suppress(RejectedError):
+                return bool(await self._sender.once(self._place, post, key, TRIES_AS_MARKDOWN))
+            await self._sender.done(f"{key}.refused")
+        return False
+
+    async def _links(self) -> dict[int, str]:
+        """Each turn's first message."""
+        posted: Any = await self._store.redis.hgetall(keys.posted(self._log.id))
+        latest_first = sorted(posted, key=order, reverse=True)
+        return {int(posted[m]): self._platform.link(self._place, m) for m in latest_first}
+
+
+def _called_off(state: State) -> bool:
+    """A schedule's run that a person has stopped."""
+    return bool(state.start.unattended and state.ending and state.ending.by)

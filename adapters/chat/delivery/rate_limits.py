@@ -1,0 +1,57 @@
+"""Calls to a platform that honour its rate limits, in every meeting and replica."""
+
+import asyncio
+import itertools
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import structlog
+
+from adapters.chat.platform import OutcomeUnknownError, RateLimitError
+from bot.meeting.values import Place
+from bot.storage import keys
+from bot.storage.store import Store
+
+T = TypeVar("T")
+
+logger = structlog.get_logger()
+
+LONGEST_BACKOFF = 30
+
+
+@dataclass(frozen=True)
+class RateLimiter:
+    """One kind of call in one channel. A lane that is held up holds up no other."""
+
+    store: Store
+    place: Place
+    kind: str
+
+    @property
+    def _key(self) -> str:
+        return keys.note(f"limited:{self.place.channel_id}:{self.kind}")
+
+    async def closed_for(self) -> float:
+        return max(0, int(await self.store.redis.pttl(self._key))) / 1000
+
+    async def close(self, seconds: float) -> None:
+        if seconds > await self.closed_for():
+            await self.store.redis.set(self._key, 1, px=int(seconds * 1000) + 50)
+
+    async def call(self, attempt: Callable[[], Awaitable[T]], tries: int | None = None) -> T:
+        """Waits out rate limits and outages. `attempt` must be safe to repeat."""
+        failures = itertools.count(1)
+        while True:
+            while wait := await self.closed_for():  # noqa: ASYNC110  # replicas may extend it
+                await asyncio.sleep(wait)
+            try:
+                return await attempt()
+            except RateLimitError as later:
+                await self.close(later.seconds)
+            except OutcomeUnknownError as unclear:
+                if (failed := next(failures)) == tries:
+                    raise
+                logger.warning("No clear answer", platform=self.place.platform, why=str(unclear))
+                # The pause also lets a post that is still on its way arrive before we look.
+                await asyncio.sleep(min(2 ** min(failed - 1, 5), LONGEST_BACKOFF))

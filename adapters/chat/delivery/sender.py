@@ -1,0 +1,59 @@
+"""Gets a post into a meeting's thread, in the best form that the platform will take."""
+
+from dataclasses import dataclass, replace
+
+import structlog
+
+from adapters.chat.delivery.idempotent_post import IdempotentPoster
+from adapters.chat.delivery.receipt import Receipt
+from adapters.chat.platform import CannotPostError, Platform, Post, RejectedError
+from adapters.chat.render.cards import withheld
+from bot.meeting.values import Place
+from bot.storage.log import Log
+from bot.storage.store import Store
+
+logger = structlog.get_logger()
+
+# Some Markdown makes Slack answer with a server error every time.
+TRIES_AS_MARKDOWN = 5
+CLOCK_SKEW = 300
+
+
+@dataclass(frozen=True)
+class Sender:
+    store: Store
+    platform: Platform
+    log: Log
+    receipt: Receipt
+
+    async def somehow(self, post: Post, key: str) -> tuple[str, bool]:
+        """The message's id, and whether it holds the post, or only a notice of its refusal."""
+        place = self.log.state.place
+        forms = {key: post, f"{key}.raw": replace(post, raw=True)}
+        forms[f"{key}.notice"] = notice = withheld(post, self.log.id)
+        # After a crash, go on with the form that was being sent.
+        first = list(forms).index(self.receipt.unsure) if self.receipt.unsure in forms else 0
+        for form_key, form in list(forms.items())[first:]:
+            try:
+                tries = TRIES_AS_MARKDOWN if form is post else None
+                return await self.once(place, form, form_key, tries), form is not notice
+            except RejectedError as refusal:
+                logger.warning("A post was refused", why=(why := str(refusal)))
+        raise CannotPostError(f"Every post is refused here ({why}).")
+
+    async def once(self, place: Place, post: Post, key: str, tries: int | None = None) -> str:
+        receipt, first = self.receipt, self.log.entries[0]
+        after = receipt.last or first.once or self.platform.id_at(first.time - CLOCK_SKEW)
+        poster = IdempotentPoster(self.store, self.platform, self.log.id, receipt, after)
+        message = await poster.post(place, post, key, tries)
+        if place == self.log.state.place:
+            receipt.last = message
+        return message
+
+    async def done(self, key: str) -> None:
+        self.receipt.done.append(key)
+        self.receipt.be_sure()
+        await self.save()
+
+    async def save(self) -> None:
+        await self.receipt.save(self.store)

@@ -1,0 +1,1 @@
+"""What comes of people's messages, clicks and forms."""

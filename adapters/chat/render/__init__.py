@@ -1,0 +1,1 @@
+"""Turns events and state into posts, cards and forms."""

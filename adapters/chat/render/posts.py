@@ -1,0 +1,189 @@
+"""What each event of the log puts in the thread."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from adapters.chat.markdown import MessageLimits, brief, code_block, literal, pieces
+from adapters.chat.platform import File, Persona, Post
+from adapters.chat.render.cards import CHECKLIST, STATUS, task_on_card
+from adapters.chat.render.write_cards import REASON_CHARACTERS, exact_arguments, fits_on_card
+from bot.meeting import events as e
+from bot.meeting import minutes
+from bot.meeting.messages import CUT, card_text, evidence_line, message, tool_line
+from bot.meeting.rules import enforcing
+from bot.meeting.state import RESULT_CHARACTERS, State, ToolExecution
+from bot.meeting.values import MINUTES_WRITER, SET_PRIVATE, Alert
+from bot.meeting.waits.approval import approvers
+from bot.project import Project
+
+EXCERPT_CHARACTERS = 400
+FILE_CHARACTERS = 3000
+MOST_PINGS = 30
+
+
+@dataclass(frozen=True)
+class Card:
+    """Drawn when it is posted, and again whenever the state changes."""
+
+    key: str
+
+
+@dataclass(frozen=True)
+class TurnPost:
+    """Part of a turn, which the minutes can link to and a person can fork from."""
+
+    post: Post
+    turn: int
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """For the channel, not the thread."""
+
+    post: Post
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Fetched from the conversation's files when it is posted."""
+
+    name: str
+
+
+Outgoing = Post | TurnPost | Card | Excerpt | Picture
+
+
+def outgoing(
+    project: Project, state: State, event: e.Event, dialect: MessageLimits, link: minutes.Link
+) -> Iterator[Outgoing]:
+    """The same for any state from the event on, so that any process can go on where one left."""
+    match event:
+        case e.Started() if not _only_a_list(state):
+            yield Card(STATUS)
+        case e.Alerted(alerts, listed):
+            yield from map(Post, pieces("\n".join(_alert(a, listed) for a in alerts), dialect))
+        case e.Reissued(new=number):
+            yield from _request(state.uses[number])
+        case e.Reminded(number) | e.Escalated(number):
+            yield _chasing(project, state, state.uses[number], isinstance(event, e.Escalated))
+        case e.ToolFinished():
+            yield from _result(state, event)
+        case e.CardWanted(number):
+            if not task_on_card(card := state.cards[number]):
+                yield from map(Post, pieces(card_text(card), dialect))
+            yield Card(f"task:{number}")
+        case e.Referred(number):
+            review = state.reviews[number]
+            for choice, turn in enumerate(review.turns if review.choosing else (), 1):
+                text = f"**Draft {choice}**\n\n{state.text(turn)}"
+                yield from _spoken(state, state.turns[turn].speaker, text, dialect)
+            yield Card(f"review:{number}")
+        case e.Planned(first=first):
+            yield from [Card(CHECKLIST)] * first
+        case e.Breached(number, action="ask"):
+            yield Card(f"ruling:{number}")
+        case e.Ruled():
+            return  # its card says so
+        case e.ToolsWanted():
+            yield from _requests(state, event, dialect)
+        case e.Minuted():
+            yield from _minutes(state, minutes.markdown(state, event, link), dialect)
+        case _ if said := message(state, event, 0):
+            if said.type == "system":
+                yield Post(brief(said.content, 800) + _way_on(event))
+            elif said.origin != "person":
+                posts = _spoken(state, said.sender, said.content, dialect)
+                posts += [replace(posts[0], text=f"_{CUT}_")] if said.cut and posts else []
+                yield from (TurnPost(post, said.turn) if said.turn else post for post in posts)
+                if said.calls is not None:  # as ourselves, so that no model can write such a line
+                    yield Post(f"🔎 {brief(evidence_line(said.calls), 800)}")
+
+
+def as_text(file: File, dialect: MessageLimits) -> list[Post]:
+    """For where files can't be attached. Only what must be read is posted in full."""
+    if not file.name.endswith((".md", ".json")):
+        return [Post(f"{literal(file.name)} could not be attached. `greenroom show` has it.")]
+    text = file.content.decode()
+    return list(map(Post, pieces(text if file.name.endswith(".md") else code_block(text), dialect)))
+
+
+def _spoken(state: State, speaker: str, text: str, dialect: MessageLimits) -> list[Post]:
+    roles = state.space.everyone
+    role = state.space.role(speaker)
+    persona = Persona(
+        speaker, role.picture if role else "", roles.index(role) if role else len(roles)
+    )
+    return [Post(part, persona) for part in pieces(text, dialect)]
+
+
+def _minutes(state: State, text: str, dialect: MessageLimits) -> Iterator[Outgoing]:
+    start = "".join(pieces(text, replace(dialect, chars=EXCERPT_CHARACTERS))[:1])
+    if state.space.mode == "role_play" and len(text) > FILE_CHARACTERS:
+        yield from _spoken(state, MINUTES_WRITER, f"{start}\n\n…", dialect)
+        yield Post("The whole deliverable:", file=File("deliverable.md", text.encode()))
+    else:
+        yield from _spoken(state, MINUTES_WRITER, text, dialect)
+    yield Excerpt(Post(f"**Minutes** · {brief(state.start.topic, 100)}\n\n{start}"))
+
+
+def _requests(state: State, event: e.ToolsWanted, dialect: MessageLimits) -> Iterator[Outgoing]:
+    is_public = all(call.tool != SET_PRIVATE for call in event.calls)
+    if len(event.reason) > REASON_CHARACTERS and is_public and not enforcing.screens_turns(state):
+        yield from _spoken(state, state.turns[event.turn].speaker, event.reason, dialect)
+    for execution in state.uses[event.first :][: len(event.calls)]:
+        yield from _request(execution) if execution.call.write else ()
+
+
+def _request(execution: ToolExecution) -> Iterator[Outgoing]:
+    if not fits_on_card(arguments := exact_arguments(execution)):
+        file = File(f"arguments-{execution.id + 1}.json", arguments.encode())
+        yield Post("The full arguments of the write below:", file=file)
+    yield Card(f"approval:{execution.id}")
+
+
+def _result(state: State, end: e.ToolFinished) -> Iterator[Outgoing]:
+    execution = state.uses[end.use]
+    if end.outcome == "unknown":
+        yield Card(f"unknown:{execution.id}")
+        return
+    yield Post(f"🔧 {literal(state.caller(execution))}: {literal(tool_line(execution))}")
+    if end.file:
+        yield Picture(end.file)
+    if len(end.result) > RESULT_CHARACTERS:
+        file = File(f"result-{execution.id + 1}.txt", end.result.encode())
+        yield Post("The whole result:", file=file)
+
+
+def _chasing(project: Project, state: State, execution: ToolExecution, escalating: bool) -> Post:
+    policy, tool = project.policy(state, execution.call.tool), brief(execution.call.tool, 80)
+    if escalating:
+        text = f"Nobody has settled **{tool}** yet, so you may now approve or deny it too."
+        return Post(text, ping=policy.escalate_to[:MOST_PINGS])
+    voted = {vote.by.id for vote in execution.votes}
+    awaited = tuple(each for each in approvers(execution, policy) if each not in voted)
+    return Post(f"Reminder: **{tool}** still waits for approval.", ping=awaited[:MOST_PINGS])
+
+
+def _alert(alert: Alert, listed: bool) -> str:
+    status = {"firing": "🔥 Firing", "repeated": "🔥 Still firing", "resolved": "✅ Resolved"}
+    line = f"{status[alert.status]}: {literal(alert.title)}"
+    if listed:
+        return f"- {line}" + f" · {brief(alert.details, 200)}" * (alert.status == "firing")
+    return (
+        f"{line}\n{code_block(alert.details)}"
+        if alert.status == "firing" and alert.details
+        else line
+    )
+
+
+def _only_a_list(state: State) -> bool:
+    return any(isinstance(item, e.Alerted) and item.listed for item in state.history[:1])
+
+
+def _way_on(event: e.Event) -> str:
+    match event:
+        case e.Ended("failed"):
+            return " Its turns are kept: mend the cause, then mention me with `resume`."
+        case e.Ended("completed" | "stopped" | "round_limit" | "stalled" | "time_limit"):
+            return " Mention me with a question, or with `continue`."
+    return ""

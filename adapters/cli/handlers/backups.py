@@ -1,0 +1,44 @@
+"""`greenroom backup` and `restore`."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from adapters.cli.process import with_records
+from adapters.terminal.keyboard import current_user
+from adapters.terminal.render import printable
+from bot.errors import UserError
+from bot.text import counted, shorten, utc
+from bot.upkeep import backups, restoring
+
+
+def backup(path: Path) -> None:
+    """The file is replaced only by a whole one, which only its owner can read."""
+    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
+        raise UserError(f"{path} can't be written. Name a file in a folder that exists.")
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
+        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
+            count = with_records(lambda store: backups.write(store, draft))
+            draft.flush()
+            os.fsync(draft.fileno())
+        Path(draft.name).replace(path)
+    print(f"Backed up {counted(count, 'conversation')}, and all else that is stored, to {path}.")
+
+
+def restore(path: Path) -> None:
+    try:
+        with path.open("rb") as file:
+            made, rows = backups.read(file, str(path))
+    except OSError as error:
+        raise UserError(f"{path} can't be read: {error.strerror}.") from None
+    writes = with_records(lambda store: restoring.restore(store, rows, current_user()))
+    print(f"Restored {counted(len(writes), 'conversation')} as of {utc(made)}.")
+    print("All writes are frozen, as Greenroom knows nothing of those that ran after that.")
+    if any(writes.values()):
+        print("Find out whether each of these has run. If it has, use 'greenroom stop ID':")
+    for conversation, uses in writes.items():
+        for execution in uses:
+            stage = "running" if execution.began else "approved" if execution.cleared else "waiting"
+            call = shorten(f"{execution.call.tool} {execution.call.arguments}", 200)
+            print(printable(f"  {conversation}  {stage}  {call}"))
+    print("When that is safe, lift the freeze: greenroom freeze --lift")

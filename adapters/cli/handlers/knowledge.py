@@ -1,0 +1,206 @@
+"""`greenroom knowledge add`, `list`, `search`, `remove` and `index`."""
+
+import asyncio
+import os
+import sys
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+from adapters.cli.process import with_store
+from adapters.terminal.keyboard import current_user
+from adapters.terminal.render import printable
+from adapters.terminal.views import print_json
+from bot.errors import UserError
+from bot.knowledge.bases import MOST_BYTES, Bases, check_name, entry_for, names
+from bot.knowledge.passages import citable
+from bot.llm.client import Models
+from bot.meeting.values import TERMINAL, Place
+from bot.project import Project
+from bot.storage.standalone_meter import StandaloneMeter
+from bot.storage.store import Store
+from bot.text import counted, normalize
+
+T = TypeVar("T")
+
+SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".txt", ".pdf", ".docx")  # taken from a folder
+HIDDEN = (".", "~$")  # the second is Word's mark on a file that is open
+
+
+def add(base: str, paths: list[Path]) -> int:
+    """A file that can't be read keeps no other from being added. Returns the exit status."""
+    base, files = check_name(base), _files(paths)
+
+    async def work(bases: Bases, meter: StandaloneMeter) -> int:
+        failures = 0
+        with _bar() as bar:
+            for name, path in bar.track(files.items(), description="Reading"):
+                try:
+                    change = await bases.add(base, name, await asyncio.to_thread(_read, path))
+                    print(printable(f"{name}: {change}"))
+                except UserError as error:
+                    print(printable(str(error)), file=sys.stderr)
+                    failures += 1
+        if failures < len(files):
+            await _index(bases, meter, base)
+        return 2 if failures else 0
+
+    return _with_bases(work)
+
+
+def index(base: str) -> None:
+    async def work(bases: Bases, meter: StandaloneMeter) -> None:
+        await bases.require(base)
+        if not await _index(bases, meter, base):
+            print("Its index is up to date.")
+
+    _with_bases(work)
+
+
+def list_bases(as_json: bool) -> None:
+    project = Project()
+
+    async def work(store: Store) -> None:
+        bases, known = Bases(project, store.redis, Models()), await names(project, store.redis)
+        if not (known or as_json):
+            print("There is no knowledge base yet. Try: greenroom knowledge add handbook docs/")
+        for name in known:
+            kind, count = entry_for(project, name).type, len(await bases.documents(name))
+            if as_json:
+                print_json({"name": name, "type": kind, "documents": count})
+            else:
+                print(printable(f"{name} · {kind} · {counted(count, 'document')}"))
+
+    with_store(project, work)
+
+
+def list_documents(base: str, as_json: bool) -> None:
+    async def work(bases: Bases, _: StandaloneMeter) -> None:
+        await bases.require(base)
+        waiting = await bases.unindexed(base)
+        for each in await bases.documents(base):
+            indexed = each.name not in waiting
+            if as_json:
+                print_json({"name": each.name, "passages": each.passages, "indexed": indexed})
+            else:
+                note = "" if indexed else " · not indexed yet"
+                print(f"{each.name} · {counted(each.passages, 'passage')}{note}")
+
+    _with_bases(work)
+
+
+def search(base: str, query: str, as_json: bool) -> None:
+    found = _with_bases(lambda bases, meter: bases.search(base, query, meter))
+    if as_json:
+        for passage in found:
+            print_json({**asdict(passage), "citation": passage.citation})
+    else:
+        shown = "\n\n".join(f"{passage.citation}\n{passage.text}" for passage in found)
+        print(printable(shown) or "No passage matches.")
+
+
+def remove(base: str, documents: list[str], everything: bool) -> None:
+    if bool(documents) == everything:
+        raise UserError("Either name the documents to remove, or give --all.")
+
+    async def work(bases: Bases, _: StandaloneMeter) -> None:
+        await bases.require(base)
+        for name in documents or [each.name for each in await bases.documents(base)]:
+            await bases.remove(base, name)
+            print(printable(f"{name}: removed"))
+
+    _with_bases(work)
+
+
+async def _index(bases: Bases, meter: StandaloneMeter, base: str) -> bool:
+    try:
+        with _bar() as bar:
+            task = bar.add_task("Indexing", total=None)
+            return await bases.index(
+                base, meter, lambda done, total: bar.update(task, completed=done, total=total)
+            )
+    except UserError as error:
+        raise UserError(
+            f"The documents are stored, but not all are indexed. {error}\n"
+            f"To go on, run 'greenroom knowledge index {base}'."
+        ) from None
+    finally:
+        if meter.tokens:
+            print(f"Indexing took {meter.tokens:,} tokens.")
+
+
+def _with_bases(work: Callable[[Bases, StandaloneMeter], Awaitable[T]]) -> T:
+    project, models = Project(), Models()
+
+    async def opened(store: Store) -> T:
+        bases = Bases(project, store.redis, models)
+        meter = StandaloneMeter(project, store, Place(TERMINAL), current_user(), "knowledge")
+        try:
+            return await work(bases, meter)
+        finally:
+            await bases.close()
+            await models.close()
+
+    return with_store(project, opened)
+
+
+def _bar() -> Progress:
+    console = Console(stderr=True)
+    return Progress(
+        *("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()),
+        console=console,
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not console.is_terminal,
+    )
+
+
+def _files(paths: list[Path]) -> dict[str, Path]:
+    """By their names as documents. Within a folder, that is the path from the folder."""
+    files: dict[str, tuple[str, Path]] = {}
+    for given in paths:
+        if not os.path.exists(given):  # noqa: PTH110  # pathlib's raises in a closed folder
+            raise UserError(f"There is no file or folder '{given}'.")
+        for path in _documents_in(given) if given.is_dir() else [given]:
+            name = citable(path.name if path == given else path.relative_to(given).as_posix())
+            _, other = files.setdefault(normalize(name), (name, path))
+            if other.resolve() != path.resolve():
+                raise UserError(
+                    f"Both {other} and {path} would be called '{name}'. Rename one, or add a "
+                    "folder that holds both."
+                )
+    if not files:
+        raise UserError(f"There are no documents there: no name ends in {', '.join(SUFFIXES)}.")
+    return dict(files.values())
+
+
+def _documents_in(folder: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise UserError(f"Can't read '{error.filename}': {error.strerror}.")
+
+    others = 0
+    for parent, folders, files in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(name for name in folders if not name.startswith(HIDDEN))
+        for path in (Path(parent, name) for name in sorted(files) if not name.startswith(HIDDEN)):
+            if path.suffix.lower() in SUFFIXES and not path.is_symlink():
+                yield path
+            else:
+                others += 1
+    if others:
+        print(
+            f"Left out {counted(others, 'file')} in {folder}: links, or not Markdown, text, PDF "
+            "or DOCX. To add one, give its name.",
+            file=sys.stderr,
+        )
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise UserError(f"Can't read '{path}': {error.strerror}.") from None

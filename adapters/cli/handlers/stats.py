@@ -1,0 +1,92 @@
+"""`greenroom stats`."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+from adapters.cli.handlers.conversations import every_log
+from adapters.cli.process import with_records
+from adapters.terminal.render import plain
+from adapters.terminal.views import print_json
+from bot.app.usage import UsageReport
+from bot.meeting.state import State
+from bot.storage.store import Store
+from bot.text import money
+
+TOO_OFTEN = 0.3
+
+KINDS = ("channel", "person", "model", "purpose")
+
+Held = tuple[str, bool, int, int, int]  # why it ended, if cut short, rounds, tokens and cost
+
+
+def show(as_json: bool) -> None:
+    rows, usage = with_records(_read)
+    spends = [(kind, name, balance) for kind in KINDS for name, balance in usage.by(f"{kind}:")]
+    if as_json:
+        for row in rows:
+            print_json(row)
+        for kind, name, (tokens, cost, *_) in spends:
+            print_json({"type": "spend", kind: name, "tokens": tokens, "cost": cost / 1e6})
+        return
+    table = _table("Space", "Meetings", "Endings", "Mean rounds", "Tokens", "Cost")
+    for row in rows:
+        endings = ", ".join(f"{count} {reason}" for reason, count in row["endings"].items())
+        cells = row["space"], row["meetings"], endings, row["mean_rounds"], f"{row['tokens']:,}"
+        table.add_row(*(plain(str(cell)) for cell in cells), money(round(row["cost"] * 1e6)))
+    console = Console(highlight=False)
+    console.print(table if rows else "No meeting has been held yet.")
+    if spends:
+        table = _table("This month, by", "", "Tokens", "Cost")
+        for kind, name, balance in spends:
+            table.add_row(kind, plain(name), f"{balance.tokens:,}", money(balance.cost))
+        console.print("", table)
+    for row in rows:
+        if row["advice"]:
+            console.print(plain(f"\n{row['space']}: {row['advice']}", "yellow"), soft_wrap=True)
+
+
+def _table(*headings: str) -> Table:
+    return Table(*headings, box=None, pad_edge=False)
+
+
+async def _read(store: Store) -> tuple[list[dict[str, Any]], UsageReport]:
+    meetings = defaultdict[str, list[Held]](list)
+    async for log in every_log(store):
+        state, spend = log.state, log.state.spend
+        reason = state.ending.reason if state.ending else "unfinished"
+        held = reason, _was_cut_short(state), state.round, spend.tokens, spend.cost
+        meetings[state.space.name].append(held)
+    return [_row(space, held) for space, held in sorted(meetings.items())], await UsageReport.now(
+        store
+    )
+
+
+def _was_cut_short(state: State) -> bool:
+    """A stop, a provider's failure or a cap that others share says nothing about the script."""
+    if not (ending := state.ending) or ending.reason in ("completed", "stopped", "failed"):
+        return False
+    return not (ending.reason in ("token_limit", "cost_limit") and ending.detail)
+
+
+def _row(space: str, held: list[Held]) -> dict[str, Any]:
+    reasons, cuts, rounds, tokens, costs = zip(*held, strict=True)
+    ended = [reason for reason in reasons if reason != "unfinished"]
+    cut_short = sum(cuts) / max(len(ended), 1)
+    advice = (
+        f"{cut_short:.0%} of its meetings were cut short. Fix the script before the model: the "
+        "task is usually too big for the rounds."
+    )
+    return {
+        "type": "space",
+        "space": space,
+        "meetings": len(held),
+        "endings": dict(Counter(reasons).most_common()),
+        "cut_short": round(cut_short, 3),
+        "mean_rounds": round(sum(rounds) / len(held), 1),
+        "tokens": sum(tokens),
+        "cost": sum(costs) / 1e6,
+        "advice": advice if cut_short > TOO_OFTEN else None,
+    }

@@ -1,0 +1,70 @@
+"""An interaction from Discord, as an `Exchange`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import discord
+
+from adapters.chat.markdown import literal
+from adapters.chat.platform import Form
+from adapters.discord import components, transport
+from adapters.discord.api import NOBODY
+from bot.meeting.values import Person, Place
+
+
+class AnsweredElsewhereError(Exception):
+    """Every replica gets each interaction. The first to answer it deals with it."""
+
+
+def place_of(channel: object, channel_id: int, direct: bool) -> Place:
+    if isinstance(channel, discord.Thread):
+        return Place("discord", str(channel.parent_id), str(channel_id))
+    return Place("discord", str(channel_id), direct=direct)
+
+
+def person(user: discord.User | discord.Member) -> Person:
+    return Person(f"discord:{user.id}", user.display_name)
+
+
+class DiscordInteraction:
+    def __init__(self, interaction: discord.Interaction) -> None:
+        self.id = str(interaction.id)
+        direct = interaction.guild_id is None
+        self.place = place_of(interaction.channel, interaction.channel_id or 0, direct)
+        self.by = person(interaction.user)
+        self._interaction = interaction
+
+    async def acknowledge(self) -> None:
+        """With no card behind it, Discord shows "thinking…" until the person is told something."""
+        thinking = self._interaction.message is None
+        with _first_answer():
+            await self._interaction.response.defer(ephemeral=True, thinking=thinking)
+
+    async def tell(self, text: str) -> None:
+        response = self._interaction.response
+        send = self._interaction.followup.send if response.is_done() else response.send_message
+        with _first_answer():
+            await send(text, ephemeral=True, allowed_mentions=NOBODY, suppress_embeds=True)
+
+    async def show(self, form: Form) -> None:
+        with _first_answer():
+            await self._interaction.response.send_modal(components.modal(form))
+
+    async def object_to(self, field: str, text: str) -> None:
+        """Discord has closed the form by now, so the person gets their text back."""
+        given = components.answers(self._interaction.data)
+        typed = " / ".join(given.get("topic", []) + given.get("variables", []))
+        await self.tell(literal(text[:800]))
+        for start in range(0, len(typed), 800):
+            await self.tell("You wrote: " * (start == 0) + literal(typed[start : start + 800]))
+
+
+@contextmanager
+def _first_answer() -> Iterator[None]:
+    with transport.translated():
+        try:
+            yield
+        except discord.HTTPException as error:
+            if error.code in (transport.ALREADY_ANSWERED, transport.UNKNOWN_INTERACTION):
+                raise AnsweredElsewhereError from None
+            raise

@@ -1,0 +1,65 @@
+"""A click, slash command or form from Slack, as an `Exchange`."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from adapters.chat.platform import CannotPostError, Form, Post
+from adapters.slack import blocks
+from adapters.slack.api import SlackApi, translated
+from adapters.slack.blocks import Json
+from bot.meeting.values import Person, Place
+
+
+@dataclass
+class SlackInteraction:
+    api: SlackApi
+    id: str  # Slack's trigger id
+    place: Place
+    by: Person
+    response_url: str | None = None  # a slash command's, which works where we can't post
+    acknowledged: asyncio.Event = field(default_factory=asyncio.Event)
+    reply: Json = field(default_factory=dict)  # goes back with the acknowledgement
+
+    async def acknowledge(self) -> None:
+        self.acknowledged.set()
+
+    async def tell(self, text: str) -> None:
+        self.acknowledged.set()
+        try:
+            await whisper(self.api, self.place, self.by, text)
+        except CannotPostError:
+            if not self.response_url:
+                raise
+            # It takes no `markdown` block.
+            message = {
+                "response_type": "ephemeral",
+                "text": blocks.escaped(text.replace("**", "*")),
+            }
+            with translated():
+                await self.api.session.post(
+                    self.response_url, json=message | {"unfurl_links": False}, raise_for_status=True
+                )
+
+    async def show(self, form: Form) -> None:
+        with translated():
+            await self.api.client.views_open(
+                trigger_id=self.id, view=blocks.view(form, self.place, self.response_url)
+            )
+
+    async def object_to(self, field: str, text: str) -> None:
+        self.reply = {"response_action": "errors", "errors": {field: text[:1000]}}
+        self.acknowledged.set()
+
+
+async def whisper(api: SlackApi, place: Place, person: Person, text: str) -> None:
+    with translated():
+        await api.client.chat_postEphemeral(
+            channel=place.channel,
+            thread_ts=place.thread or None,
+            user=_bare(person.id),
+            **blocks.content(Post(text)),
+        )
+
+
+def _bare(qualified: str) -> str:
+    return qualified.removeprefix("slack:")

@@ -1,0 +1,113 @@
+"""Results for programs and spreadsheets."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from bot.experiments.experiment import Experiment, Run
+from bot.experiments.measures import ALWAYS, JUDGED
+from bot.experiments.records import ExperimentProgress
+from bot.experiments.results import Results
+from bot.experiments.statistics import Estimate
+
+Line = dict[str, Any]
+
+
+def run_line(it: Experiment, run: Run, reveal: bool) -> Line:
+    cell = it.cell(run.number)
+    question = it.questions[cell.question]
+    judged = [name for name in JUDGED if name in run.measures]
+    judged += ["arms"] * bool(run.arms and not question.expected)
+    asked = {"question": question.text, "expected": question.expected}
+    arms = {
+        name: {**arm.model_dump(mode="json"), "calls": len(arm.conversations)}
+        for name, arm in run.arms.items()
+    }
+    arms.get("meeting", {}).pop("calls", None)
+    return {
+        "type": "run",
+        "variables": it.variables(cell.combination, reveal),
+        "reason": run.reason,
+        "experiment": it.id,
+        "run": run.number + 1,
+        "repeat": cell.repeat + 1,
+        "conversation": run.conversation or None,
+        "truncated": run.reason != "completed",
+        "counted": run.counts,
+        "detail": run.detail,
+        **{name: run.measures.get(name, 0) for name in ALWAYS if name != "completed"},
+        "measures": {name: value for name, value in run.measures.items() if name not in ALWAYS},
+        "model_judged": judged,
+        "final_variables": run.variables,
+        **(asked | {"arms": arms} if it.baseline else {}),
+    }
+
+
+def summary_lines(results: Results) -> Iterator[Line]:
+    it = results.experiment
+    for rank, group in enumerate(results.groups, 1):
+        variables = it.variables(group.index, results.reveal)
+        gap = results.behind_the_best(group)
+        yield {
+            "type": "combination",
+            "variables": variables,
+            "rank": rank if group.sample(it.ranked_by) else None,
+            "ranked_by": it.ranked_by,
+            "endings": group.endings,
+            "measures": {name: _interval(group.estimate(name)) for name in results.measures},
+            "within_noise_of_best": gap and not gap.sign,
+        }
+        for each in group.comparisons:
+            yield {
+                "type": "baseline",
+                "variables": variables,
+                "questions": each.questions,
+                "model_judged": each.judged,
+                "scores": {arm: _interval(score) for arm, score in each.scores.items()},
+                "tokens": each.tokens,
+                "meeting_lead": {
+                    rival: {**lead._asdict(), "verdict": ("noise", "won", "lost")[lead.sign]}
+                    for rival, lead in each.leads.items()
+                },
+            }
+
+
+def experiment_line(it: Experiment, standing: ExperimentProgress) -> Line:
+    return {
+        "type": "experiment",
+        "experiment": it.id,
+        "space": it.space.name,
+        "status": standing.status,
+        "detail": standing.halt.why if standing.status == "stopped" and standing.halt else "",
+        "runs": standing.total,
+        "done": standing.done,
+        "tokens": standing.spent.tokens,
+        "cost": standing.spent.cost / 1e6,
+        "budget_tokens": it.budget.tokens,
+    }
+
+
+def sheet(results: Results) -> list[list[Any]]:
+    """A header, and a row for each run."""
+    rows = [dict(_cells(run_line(results.experiment, run, results.reveal))) for run in results.runs]
+    header = list(dict.fromkeys(name for row in rows for name in row))
+    return [header, *([row.get(name) for name in header] for row in rows)]
+
+
+def _cells(line: Line) -> Iterator[tuple[str, Any]]:
+    """Whatever a person has named gets a prefix, so that it can't take another column's place."""
+    mark = " (model-judged)" * bool(line["model_judged"])
+    yield from ((name, line[name]) for name in ("run", "repeat"))
+    yield from ((f"varied.{name}", value) for name, value in line["variables"].items())
+    for name in ("question", "expected", "conversation", "reason", "counted", "detail", *ALWAYS):
+        if name in line:
+            yield name, line[name]
+    for name, value in line["measures"].items():
+        yield f"measure.{name}{mark * (name in JUDGED)}", value
+    yield from ((f"final.{name}", value) for name, value in line["final_variables"].items())
+    for name, arm in line.get("arms", {}).items():
+        for key in (key for key in ("score", "tokens", "calls", "answer") if key in arm):
+            yield f"{name}.{key}{mark * (key == 'score')}", arm[key]
+
+
+def _interval(estimate: Estimate | None) -> Line | None:
+    return estimate._asdict() if estimate else None

@@ -1,0 +1,35 @@
+"""The meeting that each run holds."""
+
+from copy import copy
+from dataclasses import replace
+
+from bot.experiments.experiment import Experiment
+from bot.experiments.factors import Setup, applied
+from bot.experiments.prompts import words
+from bot.meeting_setup import Plan, plan
+from bot.project import Project
+
+
+def plan_run(project: Project, experiment: Experiment, run: int) -> Plan:
+    it, cell = experiment, experiment.cell(run)
+    chosen = [(factor, 0) for factor in it.fixed]
+    chosen += zip(it.factors, it.combinations[cell.combination], strict=True)
+    setup = Setup(it.space, it.model)
+    # One role's own setting goes over everyone's.
+    for factor, level in sorted(chosen, key=lambda each: bool(each[0].role)):
+        setup = applied(setup, factor, level)
+    question = it.questions[cell.question]
+    is_marked = it.baseline or question.expected
+    topic = words(it.space, question.text)("question") if is_marked else question.text
+    project = standing_in(project, setup.model)
+    planned = plan(project, setup.space, it.place, it.by, topic, setup.cast, setup.assignments)
+    started = replace(
+        planned.started, model=setup.model, unattended=True, experiment=it.id, budget=it.budget
+    )
+    return replace(planned, task=it.clone(run), started=started)
+
+
+def standing_in(project: Project, model: str) -> Project:
+    other = copy(project)
+    other.model = model or project.model
+    return other

@@ -1,0 +1,143 @@
+"""Holds one run's meeting, and the single calls that go with it.
+
+A single call is a meeting of one role and one turn. So it is reserved, retried and taken up after
+a crash as any turn is, and it can be read afterwards.
+"""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from redis.exceptions import RedisError
+
+from bot.cancellation import cancel
+from bot.errors import RefusedError
+from bot.experiments.prompts import words
+from bot.experiments.records import ExperimentRecord
+from bot.experiments.run_setup import plan_run
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.decide import start
+from bot.meeting.state import State
+from bot.spaces.templates import Limits, Role, Space
+from bot.storage.log import Log
+from bot.storage.tasks import Task, experiment_name
+from bot.worker.driver import Driver
+
+POLL_SECONDS = 0.2
+WITH_THE_EXPERIMENT = "Its experiment was stopped."
+CALLS = "single-calls"
+
+
+class ExperimentStoppedError(Exception):
+    """The experiment was stopped. The run has no result yet, and goes on if it is resumed."""
+
+
+class NoReplyError(Exception):
+    """A single call gave no reply."""
+
+    def __init__(self, name: str, ending: e.Ended) -> None:
+        super().__init__(f"The call '{name}' gave no reply. {ending.detail}".strip())
+        self.ending = ending
+
+
+@dataclass(frozen=True)
+class SingleCall:
+    conversation: str
+    text: str
+    tokens: int
+
+
+def billed(state: State) -> int:
+    """A call that a crash or a stop cut off is charged to the budget, but to no measure."""
+    return state.spend.prompt + state.spend.output
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Whoever uses it holds the lease on the clone's conversation."""
+
+    driver: Driver
+    record: ExperimentRecord
+    run: int
+
+    async def meet(self) -> Log:
+        store, it = self.driver.store, self.record.experiment
+        log = await store.log(it.clone(self.run).default_conversation)
+        if not log.length:
+            await plan_run(self.driver.project, it, self.run).open(store)
+        await self._hold(log)
+        return log
+
+    async def ask(
+        self, name: str, kind: str, role: Role, model: str, meeting: State, **values: object
+    ) -> SingleCall:
+        """Asked again under the same name, it gives the same reply, and pays for nothing."""
+        store, it, key = self.driver.store, self.record.experiment, f"{self.run}:{name}"
+        if not await self.record.call(key):
+            started = self._single(kind, role, model, meeting, values)
+            task = Task.of(experiment_name(it.id), started.space)
+            opened = await store.open(task, it.place, start(started), None, None)
+            assert opened, "an experiment takes no thread"
+            await self.record.note_call(key, opened.id)
+        log = await store.log(await self.record.call(key) or "")
+        ending = await self._hold(log)
+        if not log.state.said:
+            raise NoReplyError(name, ending)
+        return SingleCall(log.id, log.state.text(log.state.said[0]), billed(log.state))
+
+    def _single(
+        self, kind: str, role: Role, model: str, meeting: State, values: dict[str, object]
+    ) -> e.Started:
+        it = self.record.experiment
+        wording = words(meeting.space, it.questions[it.cell(self.run).question].text)
+        prompts = {
+            "system": "{{ role.system_prompt }}",
+            "opening": "{{ topic }}",
+            "cue_speak": wording(f"{kind}_cue"),
+        }
+        bare = Role(**role.model_dump(include={"name", "system_prompt", "model", "temperature"}))
+        limits = Limits(rounds=1)
+        space = Space(name=CALLS, roles=(bare,), prompts=prompts, minutes=False, limits=limits)
+        return e.Started(
+            it.place,
+            it.by,
+            wording(f"{kind}_material", variables=meeting.start.variables, **values),
+            space,
+            self.driver.project.endpoints.named(role.model, model).reply_tokens,
+            model=model,
+            unattended=True,
+            experiment=it.id,
+            budget=it.budget,
+            time=meeting.start.time,
+            zone=meeting.start.zone,
+        )
+
+    async def _hold(self, log: Log) -> e.Ended:
+        if _was_interrupted(log):
+            with suppress(RefusedError):  # it has no tokens left, so it stays stopped
+                await log.submit(c.Continue(self.record.experiment.by))
+        if log.state.ending:
+            return log.state.ending
+        watching = asyncio.create_task(self._stop_with_the_experiment(log))
+        try:
+            while not log.state.ending:
+                length = await self.driver.drive(log)
+                if not log.state.ending:  # as when someone has paused this one
+                    await (log.grown(length) if length else asyncio.sleep(POLL_SECONDS))
+        finally:
+            await cancel(watching)
+        if _was_interrupted(log):
+            raise ExperimentStoppedError
+        return log.state.ending
+
+    async def _stop_with_the_experiment(self, log: Log) -> None:
+        while True:
+            with suppress(RefusedError, RedisError):
+                if (halt := await self.record.halted()) and halt.at_once:
+                    await log.submit(c.Stop(None, WITH_THE_EXPERIMENT))
+            await asyncio.sleep(POLL_SECONDS)
+
+
+def _was_interrupted(log: Log) -> bool:
+    return log.state.ending == e.Ended("stopped", WITH_THE_EXPERIMENT)

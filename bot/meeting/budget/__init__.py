@@ -1,0 +1,1 @@
+"""A meeting's own limits on tokens and money."""

@@ -1,0 +1,54 @@
+"""What the built-in capabilities put into a meeting: notes, passages and the checklist."""
+
+from collections.abc import Iterator
+
+from bot.errors import RefusedError
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.state import State
+from bot.meeting.values import ChecklistStep
+from bot.text import shorten
+
+
+def recall(state: State, command: c.Recall) -> list[e.Event]:
+    known = {
+        note
+        for item in _in_view(state, command.turn)
+        if isinstance(item, e.Recalled)
+        for note in item.notes
+    }
+    notes = tuple(note for note in command.notes if note not in known)
+    return [e.Recalled(command.turn, notes)] if notes and command.turn in state.open else []
+
+
+def retrieve(state: State, command: c.Retrieve) -> list[e.Event]:
+    seen = _in_view(state, command.turn)
+    known = {passage for item in seen if isinstance(item, e.Retrieved) for passage in item.passages}
+    passages = tuple(passage for passage in command.passages if passage not in known)
+    return [e.Retrieved(command.turn, passages)] if command.turn in state.open else []
+
+
+def write_checklist(state: State, command: c.WriteChecklist) -> list[e.Event]:
+    done = {step.text for step in state.checklist if step.done}
+    texts = (shorten(text, len(text)) for text in command.steps)
+    return _checklist(state, command.by, tuple(ChecklistStep(text, text in done) for text in texts))
+
+
+def tick_step(state: State, command: c.TickStep) -> list[e.Event]:
+    if not 1 <= command.step <= len(state.checklist):
+        raise RefusedError(f"The checklist has {len(state.checklist)} steps.")
+    numbered = enumerate(state.checklist, 1)
+    steps = tuple(ChecklistStep(step.text, step.done or n == command.step) for n, step in numbered)
+    return _checklist(state, command.by, steps)
+
+
+def _checklist(state: State, by: str, steps: tuple[ChecklistStep, ...]) -> list[e.Event]:
+    return [] if steps == state.checklist else [e.Planned(by, steps, first=not state.checklist)]
+
+
+def _in_view(state: State, turn: int) -> Iterator[e.Recalled | e.Retrieved]:
+    """What a summary has taken out of this speaker's prompt can be handed over again."""
+    speaker = state.turns[turn].speaker
+    for item in state.history[state.summary.upto if state.summary else 0 :]:
+        if isinstance(item, e.Recalled | e.Retrieved) and state.turns[item.turn].speaker == speaker:
+            yield item

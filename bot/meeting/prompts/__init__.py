@@ -1,0 +1,1 @@
+"""What models are shown, and the form in which they reply."""

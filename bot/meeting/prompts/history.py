@@ -1,0 +1,272 @@
+"""The history as one speaker sees it.
+
+Each item of the history always gives the same messages, and the history only grows. So an agent's
+prompt starts with its previous one, and providers' caches hit. Only a summary, or a turn that is
+rejected, takes anything out.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+
+from bot.llm.messages import (
+    AssistantMessage,
+    Message,
+    SystemMessage,
+    ToolRequest,
+    ToolResult,
+    UserMessage,
+)
+from bot.meeting import events as e
+from bot.meeting.state import LASTING, RESULT_CHARACTERS, Item, State, ToolExecution, ToolRound
+from bot.meeting.values import AGENT, Person, Quote, Turn
+from bot.spaces.prompt_templates import PromptTemplates
+from bot.spaces.role_play_prompts import inception
+from bot.spaces.templates import Role, Rule
+
+ALERTS = 20  # of a storm's list
+CODES = {"unknown": "outcome_unknown", "expired": "nobody_answered"}
+WITHOUT_A_ROLE = ("specify", "cast", "plan", "summary", "minutes")
+
+
+def prompt(state: State, turn: Turn, private: bool = True) -> list[Message]:
+    return Prompter(private).prompt(state, turn)
+
+
+def no_more_tools(state: State) -> Message:
+    """For a model that goes on calling tools after its turn has used them up."""
+    return UserMessage(PromptTemplates(state.space, state.start.topic)("no_more_tools"))
+
+
+class Prompter:
+    """For one meeting. It goes on from a speaker's last prompt while that is still a prefix."""
+
+    def __init__(self, private: bool = True) -> None:
+        self._private = private
+        self._last: dict[str, tuple[object, tuple[Item, ...], list[Message]]] = {}
+
+    def prompt(self, state: State, turn: Turn) -> list[Message]:
+        wording = PromptTemplates(state.space, state.start.topic, task=state.task, plan=state.plan)
+        role = state.space.role(turn.speaker) if turn.purpose not in WITHOUT_A_ROLE else None
+        seat = state.seat(role.name) if role and self._private else ""
+        first = state.summary.upto if state.summary else 0
+        items = (*_outliving_summary(state, turn, first), *state.history[first : turn.upto or None])
+        view = _view(state, turn)
+        last_view, known, messages = self._last.get(turn.speaker, (None, (), []))
+        if turn.clerical or last_view != view or items[: len(known)] != known:
+            known, messages = (), _opening(state, turn, role, seat, wording)
+        visible = filter(None, (_within_sight(state, item, seat) for item in items[len(known) :]))
+        messages = messages + [
+            each for item in visible for each in _seen(state, item, turn, wording)
+        ]
+        if turn.clerical:
+            return [*messages, UserMessage(_request(state, turn, wording))]
+        self._last[turn.speaker] = view, items, messages
+        return messages
+
+
+def _view(state: State, turn: Turn) -> object:
+    """All that decides how an item looks, apart from the item."""
+    hidden = [
+        execution.id for execution in state.uses if _is_hidden_draft(state, execution.turn, turn)
+    ]
+    sent_back = state.rejected, state.revising, state.withheld
+    return state.space, state.task, state.plan, state.summary, sent_back, hidden
+
+
+def _opening(
+    state: State, turn: Turn, role: Role | None, seat: str, wording: PromptTemplates
+) -> list[Message]:
+    at_first = state.start.space.role(seat) if seat else None
+    private = at_first.variables if at_first else {}
+    opening = wording("opening", variables=state.start.variables, private=private)
+    if state.start.time:
+        opening += "\n" + wording("now", time=state.start.time, zone=state.start.zone)
+    return [
+        SystemMessage(_system(state, turn, role, wording)),
+        UserMessage(opening),
+        *([UserMessage(wording("summarised", text=state.summary.text))] if state.summary else []),
+    ]
+
+
+def wire_name(tool: str) -> str:
+    """Providers allow 64 ASCII letters, digits, '-' and '_' in a tool's name."""
+    plain = tool.replace(".", "__", 1)
+    if re.fullmatch(r"[\w-]{1,64}", plain, re.ASCII):
+        return plain
+    digest = hashlib.sha256(tool.encode()).hexdigest()[:8]
+    return re.sub(r"[^\w-]", "_", plain, flags=re.ASCII)[:55] + "_" + digest
+
+
+def _system(state: State, turn: Turn, role: Role | None, wording: PromptTemplates) -> str:
+    if not role:
+        return wording(f"clerk_{turn.purpose}")
+    if state.space.mode == "role_play" and not turn.clerical:
+        return inception(wording, state.space, role)
+    return wording("system", role=role)
+
+
+def _request(state: State, turn: Turn, wording: PromptTemplates) -> str:
+    """What a clerk is asked for. It comes last, and never enters the history."""
+    if turn.purpose == "minutes" and state.space.mode == "role_play":
+        return wording("ask_deliverable")
+    if turn.purpose == "supervise":
+        held = state.turns[state.held[0]]
+        rules, text = _rules(state, held), state.text(state.held[0])
+        return wording(
+            "ask_supervise",
+            speaker=held.speaker,
+            text=text,
+            rules=rules,
+            again=state.unreadable > 0,
+        )
+    if turn.purpose != "review":
+        return wording(f"ask_{turn.purpose}", again=state.unreadable > 0)
+    review = state.reviews[-1]
+    return wording(
+        "ask_review",
+        again=state.unreadable > 0,
+        drafts=[state.text(each) for each in review.turns] if review.choosing else [],
+        numbers=[] if review.choosing else [state.number(each) for each in review.turns],
+    )
+
+
+def _outliving_summary(state: State, viewer: Turn, upto: int) -> list[Item]:
+    """People's own words, and the cue that the viewer is still answering."""
+    words = [item for item in state.history[:upto] if isinstance(item, LASTING)]
+    cue = e.TurnOpened(viewer)
+    return [*words, cue] if upto and cue not in state.history[upto:] else [*words]
+
+
+def _rules(state: State, turn: Turn) -> list[Rule]:
+    return [state.space.all_rules[number] for number in state.prose_rules(turn)]
+
+
+def _within_sight(state: State, item: Item, seat: str) -> Item | None:
+    """Less whatever is private to another agent than the one in this seat."""
+    match item:
+        case e.VariableSet(role=role) if role not in ("", seat):
+            return None
+        case ToolRound(uses) if state.seat(state.caller(uses[0])) != seat:
+            return ToolRound(tuple(execution.public for execution in uses))
+    return item
+
+
+def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> Iterator[Message]:
+    match item:
+        case e.Spoke(turn) | e.Nudged(turn) if turn in state.rejected and (
+            viewer.clerical or turn not in state.revising
+        ):
+            return
+        case e.Reviewed(Person(platform=platform)) if platform == AGENT and not _is_current(
+            state, item
+        ):
+            return  # it speaks of work that is gone; a person's note is kept as guidance
+        case ToolRound(uses) if _is_hidden_draft(state, uses[0].turn, viewer):
+            return
+        case e.TurnOpened(turn) if _is_own(turn, viewer):
+            yield UserMessage(
+                wording(f"cue_{turn.cue}", turn=turn, role=state.space.role(turn.speaker))
+            )
+            if (act := state.space.act(turn.round)) and act.goal and turn.purpose == "speak":
+                yield UserMessage(wording("act", act=act))
+            if turn.rules:
+                yield UserMessage(wording("in_force", rules=_rules(state, turn)))
+        case e.TimePassed(time):
+            yield UserMessage(wording("now", time=time, zone=state.start.zone))
+        case e.VariableSet():
+            yield UserMessage(wording("changed", change=item))
+        case e.Recalled(turn, notes) if _is_own(state.turns[turn], viewer):
+            yield UserMessage(wording("recalled", notes=notes))
+        case e.Retrieved(turn, passages) if _is_own(state.turns[turn], viewer):
+            yield UserMessage(wording("retrieved", passages=passages))
+        case e.Planned(by, steps):
+            yield UserMessage(wording("checklist", by=by, steps=steps))
+        case e.Breached(rule=rule, turn=by) if by is None or _is_own(state.turns[by], viewer):
+            if by is not None and by in state.withheld and item.action != "warn":
+                yield AssistantMessage(state.text(by))
+            yield UserMessage(wording("breached", breach=item, rule=state.space.all_rules[rule]))
+        case e.Spoke(turn, text) if _is_own(state.turns[turn], viewer):
+            yield AssistantMessage(text)
+        case e.Spoke(turn, text):
+            # Some servers ignore `name`, so the speaker goes in the content.
+            mark = f"[{state.number(turn)}] " if viewer.clerical else ""
+            yield UserMessage(f"{mark}{state.turns[turn].speaker}: {text}")
+        case e.Nudged(turn, drift) if _is_own(state.turns[turn], viewer):
+            yield UserMessage(wording(f"nudge_{drift}"))
+        case e.Called(speaker, question) if question:
+            yield UserMessage(f"{state.space.cast[0]} → {speaker}: {question}")
+        case e.Replied(by, text) | e.Asked(by, text):
+            yield UserMessage(wording("reply", by=by.name, text=text))
+        case e.Reviewed(Person(name=name), note=note):
+            yield UserMessage(wording("revision", by=name, note=note))
+        case e.Briefed(quotes=quotes) if quotes:
+            yield UserMessage(wording("quotes", quotes=quotes))
+        case e.Alerted(alerts):
+            news = [Quote(f"alert, {a.status}", f"{a.title}\n{a.details}") for a in alerts[:ALERTS]]
+            yield UserMessage(wording("quotes", quotes=news))
+        case e.Warned(text):
+            yield UserMessage(wording("quotes", quotes=[Quote("a warning from Greenroom", text)]))
+        case e.Confirmed(number, by, worked):
+            yield UserMessage(
+                wording("confirmed", by=by.name, use=state.uses[number], worked=worked)
+            )
+        case ToolRound(uses) if _is_own(state.turns[uses[0].turn], viewer) and not uses[0].rerun:
+            calls = tuple(map(_tool_request, uses))
+            yield AssistantMessage(uses[0].reason, calls, uses[0].provider_state)
+            for call, execution in zip(calls, uses, strict=True):
+                yield ToolResult(call, _result(execution, wording))
+        case ToolRound(uses):
+            for execution in uses:
+                arguments = _cut(execution.call.arguments, wording)
+                who, result = (
+                    execution.askers[-1].name if execution.rerun else state.caller(execution),
+                    _result(execution, wording),
+                )
+                yield UserMessage(
+                    wording("used", by=who, use=execution, arguments=arguments, result=result)
+                )
+
+
+def _is_current(state: State, verdict: Item) -> bool:
+    sent_back = [review.verdict for review in state.reviews if review.turns == state.revising]
+    return verdict in sent_back
+
+
+def _is_hidden_draft(state: State, turn: int, viewer: Turn) -> bool:
+    """A draft's tool calls are as private as its text, and are dropped with it."""
+    may_have_written = turn in state.withheld and state.space.candidates == 1
+    if not state.turns[turn].draft or turn in state.said or may_have_written:
+        return False
+    return not (_is_own(state.turns[turn], viewer) and (turn in state.open or turn in state.drafts))
+
+
+def _is_own(turn: Turn, viewer: Turn) -> bool:
+    """A clerk looks on from outside, even if it goes by an agent's name."""
+    return turn.speaker == viewer.speaker and not viewer.clerical
+
+
+def _tool_request(execution: ToolExecution) -> ToolRequest:
+    call = execution.call
+    return ToolRequest(
+        call.reference or f"call_{execution.id}", wire_name(call.tool), call.arguments
+    )
+
+
+def _result(execution: ToolExecution, wording: PromptTemplates) -> str:
+    """Fenced as data. Whatever did not succeed has one shape: an error with a code."""
+    assert execution.end
+    end, text = execution.end, _cut(execution.end.result, wording)
+    if end.outcome != "ok":
+        message = wording(f"result_{end.outcome}", by=end.by, text=text)
+        error = {"code": CODES.get(end.outcome) or end.code or end.outcome, "message": message}
+        text = json.dumps({"error": error}, ensure_ascii=False)
+    editor = execution.reissued.by.name if execution.reissued and not execution.rerun else None
+    return wording("result", text=text, time=end.time, editor=editor)
+
+
+def _cut(text: str, wording: PromptTemplates) -> str:
+    if len(text) <= RESULT_CHARACTERS:
+        return text
+    return wording("truncated", text=text[:RESULT_CHARACTERS], length=len(text))

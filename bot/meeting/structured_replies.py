@@ -1,0 +1,46 @@
+"""What comes of a clerk's reply. The model proposes, and code checks and acts."""
+
+from bot.meeting import events as e
+from bot.meeting import minutes
+from bot.meeting.modes import mode
+from bot.meeting.prompts import reply_schemas
+from bot.meeting.rules import enforcing, screening
+from bot.meeting.state import State
+from bot.meeting.waits import review, task_card
+from bot.text import clip
+
+
+def file(state: State, number: int, reply: str, cut: bool, now: float) -> list[e.Event]:
+    turn, filed, unreadable = state.turns[number], e.Filed(number), e.Filed(number, reply)
+    if turn.purpose in ("chair", "review") and enforcing.gives_away(
+        state, turn.speaker, reply, now
+    ):
+        note = e.Noted(
+            f"{turn.speaker}'s reply is not shown: it breaks a rule on private variables."
+        )
+        return [note, unreadable, *(mode.chaired(state, None) if turn.purpose == "chair" else ())]
+    match turn.purpose:
+        case "specify":
+            return [filed, e.Prepared(task=clip(reply, task_card.FIELD_CHARACTERS))]
+        case "plan":
+            return [filed, e.Prepared(plan=clip(reply, task_card.FIELD_CHARACTERS))]
+        case "cast":
+            roles = task_card.roles_from(state, reply_schemas.read(reply_schemas.CastReply, reply))
+            return [filed, e.Prepared(roles=roles)] if roles else [unreadable]
+        case "chair":
+            proposal = reply_schemas.read(reply_schemas.ChairReply, reply)
+            return [filed if proposal else unreadable, *mode.chaired(state, proposal)]
+        case "review":
+            verdict = review.from_critic(
+                state, turn.speaker, reply_schemas.read(reply_schemas.CriticReply, reply)
+            )
+            return [filed, *verdict] if verdict else [unreadable]
+        case "supervise":
+            verdict = screening.from_supervisor(
+                state, reply_schemas.read(reply_schemas.SupervisorReply, reply)
+            )
+            return [filed, *verdict] if verdict else [unreadable]
+        case "summary":
+            note = e.Noted("That summary was cut off at its token limit, so part of it is missing.")
+            return [filed, e.Summarised(turn.upto, reply + " [truncated]" * cut), *[note] * cut]
+    return [filed, minutes.from_reply(state, reply, cut)]

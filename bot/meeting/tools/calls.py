@@ -1,0 +1,100 @@
+"""The tool calls that a model asks for: which are let through, and how they end."""
+
+from dataclasses import replace
+
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.state import State
+from bot.meeting.values import Fault, ToolCall
+
+CALLS_IN_A_REPLY = 10
+FAILURES = 2  # of the very same call, in one turn
+
+
+def wanted(state: State, turn: int, answer: c.Answer, now: float) -> list[e.Event]:
+    first, calls, refusals = len(state.uses), list[ToolCall](), list[e.Event]()
+    for index, call in enumerate(answer.calls):
+        if fault := answer.faults.get(index) or _refusal(state, turn, call, calls):
+            refusals.append(
+                e.ToolFinished(first + index, "error", fault.text, code=fault.code, time=now)
+            )
+            call = replace(call, write=False, schema="")  # nobody is asked about it
+        calls.append(call)
+    asked = e.ToolsWanted(turn, answer.text, tuple(calls), first, now, answer.provider_state)
+    return [asked, *refusals]
+
+
+def writes_left(state: State, round_number: int, *, apart_from: int | None = None) -> float:
+    """How many more writes may be asked for in the act that this round belongs to.
+
+    Those of the turn `apart_from` are not counted.
+    """
+    act = state.space.act(round_number)
+    if not act or act.writes is None:
+        return float("inf")
+    asked = (
+        execution
+        for execution in state.uses
+        if execution.call.write and not execution.reissued and execution.turn != apart_from
+    )
+    return act.writes - sum(
+        state.space.act(state.turns[execution.turn].round) is act for execution in asked
+    )
+
+
+def finish(state: State, command: c.FinishTool, now: float) -> list[e.Event]:
+    if state.uses[command.use].end:
+        return []
+    return [
+        e.ToolFinished(
+            command.use, command.outcome, command.result, None, command.code, now, command.file
+        )
+    ]
+
+
+def stranded(state: State) -> list[e.Event]:
+    """A write may count on the one before it, as a drop does on a backup."""
+    why = "It was not run: an earlier write of the same reply did not succeed."
+    return [
+        e.ToolFinished(execution.id, "error", why, code="not_allowed")
+        for execution in state.unfinished
+        if execution.call.write
+        and any(other.end and other.end.outcome != "ok" for other in state.writes_before(execution))
+    ]
+
+
+def orphaned(state: State) -> list[e.Event]:
+    """An intent with no result: the write may or may not have happened."""
+    why = "Greenroom was interrupted while this write ran."
+    return [
+        e.ToolFinished(execution.id, "unknown", why)
+        for execution in state.unfinished
+        if execution.began
+    ]
+
+
+def _refusal(state: State, turn: int, call: ToolCall, before: list[ToolCall]) -> Fault | None:
+    if len(before) >= CALLS_IN_A_REPLY:
+        return Fault("too_many_calls", f"Make at most {CALLS_IN_A_REPLY} calls at once.")
+    same = [execution for execution in state.uses if same_call(execution.call, call)]
+    ends = [execution.end.outcome for execution in same if execution.turn == turn and execution.end]
+    if ends.count("error") >= FAILURES or {"denied", "expired"} & set(ends):
+        return Fault("repeated_failure", "This very call has already come to nothing. Adapt.")
+    if not call.write:
+        return None
+    if state.nobody_to_ask:
+        why = "this is an experiment" if state.start.experiment else "nobody is here to approve it"
+        return Fault("not_allowed", f"The write was not run: {why}. Go on without it.")
+    if any(execution.is_unknown or not execution.end for execution in same) or any(
+        same_call(other, call) for other in before
+    ):
+        return Fault(
+            "not_allowed", "This write may already take effect. Only a person can repeat it."
+        )
+    if sum(other.write for other in before) >= writes_left(state, state.turns[turn].round):
+        return Fault("not_allowed", "This part of the meeting allows no more writes.")
+    return None
+
+
+def same_call(one: ToolCall, other: ToolCall) -> bool:
+    return (one.tool, one.arguments) == (other.tool, other.arguments)

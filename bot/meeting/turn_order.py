@@ -1,0 +1,77 @@
+"""What follows by itself: the next turn, review or round, and the end."""
+
+from dataclasses import replace
+
+from bot.meeting import events as e
+from bot.meeting import minutes
+from bot.meeting.modes import mode, role_play
+from bot.meeting.rules import screening, triggers
+from bot.meeting.state import State
+from bot.meeting.values import MINUTES_WRITER, Turn
+from bot.meeting.waits import review, task_card
+
+
+def following(state: State, now: float) -> list[e.Event]:
+    """Nothing, while the meeting waits for anyone or anything."""
+    if state.phase != "running" or state.open or state.unfinished:
+        return []
+    if state.held:
+        return screening.screen(state, now)
+    if state.closing:
+        return _closing(state, state.closing)
+    if state.aside:
+        if state.questions:
+            turn = Turn(state.questions[0].role, state.round, "answer", cue="answer")
+            return triggers.opening(state, [turn], now)
+        return [replace(state.aside, again=True)]
+    if not state.round:
+        return task_card.preparing(state) or [e.RoundBegan(1)]
+    if state.in_review:
+        return review.hearing(state, now)
+    return (
+        triggers.until(state, now)
+        or role_play.guard(state)
+        or _turns(state, now)
+        or review.of_round(state)
+        or _next_round(state)
+    )
+
+
+def copies(state: State, turn: Turn) -> int:
+    """How many drafts of a turn are written, for the critic to choose among."""
+    judged = review.has_critic(state) and not turn.clerical and turn.cue != "instruct"
+    return state.space.candidates if judged else 1
+
+
+def _turns(state: State, now: float) -> list[e.Event]:
+    """Turns that are written at the same time are drafts, and are shared in the cast's order."""
+    due = mode.due(state)
+    if not due:
+        return []
+    wanted, held = copies(state, due[0]), state.drafts_of(due[0].speaker)
+    if len(held) >= wanted:
+        return [e.ReviewWanted(held, choosing=True) if wanted > 1 else e.Shared(held[0])]
+    turns = [
+        replace(turn, draft=len(due) * wanted > 1)
+        for turn in due
+        for _ in range(wanted - len(state.drafts_of(turn.speaker)))
+    ]
+    return triggers.opening(state, turns, now)
+
+
+def _next_round(state: State) -> list[e.Event]:
+    if state.concluded:
+        return [e.Closing("completed")]
+    if state.round < state.rounds:
+        return [e.RoundBegan(state.round + 1)]
+    return [e.Closing("round_limit" if state.space.is_open_ended else "completed")]
+
+
+def _closing(state: State, closing: e.Closing) -> list[e.Event]:
+    if state.drafts:  # they were paid for
+        return [e.Shared(min(state.drafts))]
+    if state.minutes_due and state.space.minutes:
+        if state.summary and state.space.mode == "role_play":
+            return [minutes.without_a_model(state)]  # a model would see only part of the work
+        return [e.TurnOpened(Turn(MINUTES_WRITER, state.round, "minutes"))]
+    return [e.Ended(closing.reason, closing.detail)]

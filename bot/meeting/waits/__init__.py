@@ -1,0 +1,1 @@
+"""The ways in which a meeting waits for a person."""

@@ -1,0 +1,189 @@
+"""Turns a person's request into a meeting."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from bot.errors import UserError
+from bot.llm.endpoint import Endpoint
+from bot.meeting.decide import start
+from bot.meeting.events import Event, Prepared, Started, VariableSet
+from bot.meeting.fold import begin
+from bot.meeting.forks import fork
+from bot.meeting.rules.conditions import NAMES
+from bot.meeting.values import HERE, TERMINAL, Person, Place, Reading
+from bot.meeting.variables import heard
+from bot.project import Project
+from bot.project.checks.rules import expression_faults
+from bot.spaces.field_types import chat_id
+from bot.spaces.templates import Role, Space
+from bot.spaces.variables import Values, slots
+from bot.storage import variables
+from bot.storage.log import Log
+from bot.storage.store import Store
+from bot.storage.tasks import Task
+
+DEFAULT_SPACE = "expert-meeting"
+TOPIC_CHARACTERS = 40_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A meeting that has passed every check, and that nothing has been stored or paid for yet."""
+
+    task: Task
+    started: Started
+    events: Callable[[Started], list[Event]]
+
+    def moved_to(self, place: Place) -> "Plan":
+        return replace(self, started=replace(self.started, place=place))
+
+    async def open(
+        self, store: Store, once: str | None = None, after: Log | None = None
+    ) -> Log | None:
+        events = self.events(await self.opening(store))
+        return await store.open(self.task, self.started.place, events, once, after)
+
+    async def opening(self, store: Store) -> Started:
+        """The task's variables, as they now stand, fill in what the meeting was not given."""
+        changes = (await variables.latest(store, self.task.id)).values()
+        started = replace(self.started, task=self.task.id)
+        started = _with_values(started, heard(begin(started), changes))
+        return replace(started, seen=max((change.version for change in changes), default=0))
+
+
+def plan(
+    project: Project,
+    space: Space,
+    place: Place,
+    by: Person,
+    topic: str,
+    cast: Sequence[str] = (),
+    assignments: Sequence[str] = (),
+    reading: Reading | None = None,
+) -> Plan:
+    hide = project.secrets.hide
+    if not topic.strip():
+        raise UserError("The topic is empty. Say what the meeting should be about.")
+    if len(topic) > TOPIC_CHARACTERS:
+        raise UserError(f"A topic holds up to {TOPIC_CHARACTERS:,} characters. Shorten this one.")
+    task = task_for(space, place)
+    seated = space.seat(cast)
+    given = variables.changes(seated, by, list(map(hide, assignments)))
+    own = tuple(change.key for change in given)
+    remarks = project.bad_edits(space.name)
+    started = Started(place, by, hide(topic.strip()), seated, 0, task.defaults, own=own)
+    started = replace(started, time=round(time.time()), zone=project.config.time_zone)
+    return Plan(
+        task,
+        _with_models(project, _with_values(started, given)),
+        partial(start, reading=reading, remarks=remarks),
+    )
+
+
+def plan_fork(
+    project: Project,
+    source: Log,
+    at: int,
+    place: Place,
+    by: Person,
+    hint: str = "",
+    assignments: Sequence[str] = (),
+    model: str | None = None,
+) -> Plan:
+    """`model` is a name under `models`, which every role then uses."""
+    hide, original = project.secrets.hide, source.state.start
+    if not source.state.round:
+        raise UserError("That conversation has no turns yet.")
+    if not 0 <= at <= len(source.state.said):
+        raise UserError(
+            f"That conversation has {len(source.state.said)} turns. Choose from 0 to that."
+        )
+    space = original.space
+    given = variables.changes(space, by, list(map(hide, assignments)))
+    events = [event for event, _ in source.all_events()]
+    if model:
+        space = space.recast(lambda _: {"model": model})
+        events = [
+            replace(e, roles=_using(model, e.roles)) if isinstance(e, Prepared) and e.roles else e
+            for e in events
+        ]
+    # A fork asks what would have happened, so it leaves the task's variables alone.
+    own = tuple(slots(space))
+    started = _with_values(
+        Started(place, by, original.topic, space, 0, original.variables, own=own), given
+    )
+    started = replace(started, time=original.time, zone=original.zone)
+    with suppress(UserError):  # the task takes the template as it is now, if it is still there
+        space = project.space(space.name)[0]
+    forking = partial(fork, source.id, events, at, hide(hint.strip()), time.time(), given)
+    return Plan(task_for(space, place), _with_models(project, started), forking)
+
+
+def _with_values(started: Started, changes: Sequence[VariableSet]) -> Started:
+    def values(role: str) -> Values:
+        return {change.name: change.value for change in changes if change.role == role}
+
+    space = started.space.recast(lambda role: {"variables": role.variables | values(role.name)})
+    return replace(started, space=space, variables=started.variables | values(""))
+
+
+def _using(model: str, roles: Sequence[Role]) -> tuple[Role, ...]:
+    return tuple(role.model_copy(update={"model": model}) for role in roles)
+
+
+def _with_models(project: Project, started: Started) -> Started:
+    """Also shows, before anything is stored, that every model is set up."""
+    longest = max(each.reply_tokens for each in endpoints_for(project, started.space))
+    model = "" if started.place.in_chat else project.model or ""
+    return replace(
+        started, reply_tokens=longest, model=model, space=_capped(project, started.space)
+    )
+
+
+def _capped(project: Project, space: Space) -> Space:
+    cap = project.config.caps.meeting
+    lowest = {
+        key: min(filter(None, [getattr(cap, key), getattr(space.limits, key)]), default=None)
+        for key in ("tokens", "cost")
+    }
+    return space.model_copy(update={"limits": space.limits.model_copy(update=lowest)})
+
+
+def task_for(space: Space, place: Place) -> Task:
+    if not place.may_use(space.channels):
+        raise UserError(f"'{space.name}' can't be used here: its 'channels' leave this one out.")
+    return Task.of(place.channel_id, space)
+
+
+def place_named(channel: str | None) -> Place:
+    """From a channel's id, as the config writes it. None is the terminal."""
+    if channel in (None, TERMINAL):
+        return HERE
+    try:
+        platform, _, own = chat_id(channel or "").partition(":")
+    except ValueError as error:
+        raise UserError(f"{error}.") from None
+    return Place(platform, own)
+
+
+def lasting(space: Space, rounds: int | None, until: str | None) -> Space:
+    """The space with another length, for one meeting."""
+    for fault in expression_faults(until, NAMES, space) if until else ():
+        raise UserError(f"The condition is wrong. {fault}")
+    limits = space.limits.model_copy(update={"rounds": rounds or space.limits.rounds})
+    return space.model_copy(update={"limits": limits, "until": until or space.until})
+
+
+def endpoints_for(project: Project, space: Space) -> list[Endpoint]:
+    """Every model that a meeting may call, fallbacks included."""
+    names, endpoints = dict.fromkeys(role.model for role in space.everyone), project.endpoints
+    return [endpoint for name in names for endpoint in endpoints.with_fallbacks(name)]
+
+
+async def default_space(project: Project, store: Store, place: Place) -> str:
+    """What `execution` chose for the channel, or else what the config says."""
+    chosen = await store.default_space(place.channel_id)
+    return chosen or project.config.channels.get(place.channel_id, DEFAULT_SPACE)

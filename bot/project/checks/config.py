@@ -1,0 +1,67 @@
+"""Checks of the config against the templates."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from bot.project.checks.schedules import schedule_problems
+from bot.project.checks.tools import unknown_tool
+from bot.project.config import Config
+from bot.spaces.files import Problem, Source
+from bot.spaces.loading import TemplateLibrary
+from bot.text import suggest
+
+
+def config_problems(config: Config, source: Source, library: TemplateLibrary) -> Iterator[Problem]:
+    approvers, quorum = set(config.approvals.approvers), config.approvals.quorum
+    if 0 < len(approvers) < quorum:
+        message = f"This takes {quorum} different people. Unless a group is listed, list more."
+        yield source["approvals"]["quorum"].problem(message, "warning")
+    for channel, name in config.channels.items():
+        if not library.spaces.has(name):
+            fix = suggest(name, library.spaces.names)
+            yield source["channels"][channel].problem(f"There is no space '{name}'. {fix}")
+    for name in config.python_tools.keys() & config.mcp_servers.keys():
+        yield source["python_tools"][name].problem(
+            f"An MCP server is also called '{name}'. Rename one."
+        )
+    for name, entry in config.schedules.items():
+        yield from schedule_problems(entry, source["schedules"][name], library)
+    models = ["default", *config.models]
+    for name, model_entry in config.models.items():
+        at, others = source["models"][name]["fallback"], [m for m in models if m != name]
+        if (fallback := model_entry.fallback) and fallback not in others:
+            fix = suggest(fallback, others) if others else "Add an entry for it."
+            yield at.problem(f"There is no other model '{fallback}' under 'models'. {fix}")
+    for name, base in config.knowledge_bases.items():
+        for key in ("model", "embedding_model") if base.is_graph else ():
+            if (model := getattr(base, key)) not in models:
+                message = f"There is no model '{model}' under 'models'. {suggest(model, models)}"
+                yield source["knowledge_bases"][name][key].problem(message)
+    for name in config.caps.on_call_spaces:
+        if not library.spaces.has(name):
+            fix = suggest(name, library.spaces.names)
+            yield source["caps"]["on_call_spaces"].problem(f"There is no space '{name}'. {fix}")
+    routes = source["alerts"]["routes"]
+    for index, route in enumerate(config.alerts.routes):
+        if not library.spaces.has(route.space):
+            fix = suggest(route.space, library.spaces.names)
+            yield routes[index]["space"].problem(f"There is no space '{route.space}'. {fix}")
+    if config.alerts.routes and config.alerts.routes[-1].match:
+        yield routes.problem(
+            "Some alerts would have no channel. End with a route that has no 'match'."
+        )
+
+
+def policy_problems(config: Config, source: Source, folder: Path) -> Iterator[Problem]:
+    """A misspelt name here would silently leave a weaker policy in force."""
+    approvals = config.approvals
+    for name in approvals.spaces:
+        if not (spaces := TemplateLibrary(folder).spaces).has(name):
+            fix = suggest(name, spaces.names)
+            yield source["spaces"][name].problem(f"There is no space '{name}'. {fix}")
+    for name in approvals.tools:
+        if fault := unknown_tool(name, config) or (name == "*" and "Write that at the top level."):
+            yield source["tools"][name].problem(fault)
+    timed = any(entry.escalate_seconds for entry in approvals.entries)
+    if timed != any(entry.escalate_to for entry in approvals.entries):
+        yield source.problem("Escalation takes both 'escalate_to' and 'escalate_seconds'.")

@@ -1,0 +1,107 @@
+"""Reads a project's config and spaces, and puts them through every check."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.project.checks.config import config_problems, policy_problems
+from bot.project.checks.prices import cap_problems, limit_problems
+from bot.project.checks.rules import rule_problems
+from bot.project.checks.spaces import role_problems, space_problems
+from bot.project.checks.tools import tool_problems
+from bot.project.config import Config
+from bot.project.config.endpoints import Endpoints
+from bot.project.settings import Settings
+from bot.spaces.files import InvalidFileError, Problem, Source, read
+from bot.spaces.loading import Loader, TemplateLibrary
+from bot.spaces.templates import Space
+from bot.spaces.validation import validate
+
+
+@dataclass(frozen=True)
+class Reader:
+    config_path: Path
+    settings: Settings
+    environment: Mapping[str, str]
+    model: str | None  # stands in for the default model
+
+    def space(
+        self, library: TemplateLibrary, config: Config, source: Source
+    ) -> tuple[Space, list[Problem]]:
+        """A space that is fit to run, and the warnings about it."""
+        loader = Loader(library)
+        space = self._load(loader, source, config)
+        if not space or any(problem.severity == "error" for problem in loader.problems):
+            raise InvalidFileError(_ordered(loader.problems))
+        return space, _ordered(loader.problems)
+
+    def config(self) -> tuple[Config, Source]:
+        path = self.config_path
+        source = read(path) if path.exists() else Source(path, None)
+        config = validate(Config, source, source.data or {})
+        if problems := list(policy_problems(config, source["approvals"], path.parent)):
+            raise InvalidFileError(problems)
+        return config, source
+
+    def edited_config(self, last: Config, library: TemplateLibrary) -> Config:
+        config, source = self.config()
+        if source.data is None and last != config:
+            raise InvalidFileError(
+                [source.problem("It is gone or empty. To have no config, write {} in it.")]
+            )
+        problems = self._config_problems(config, source, library)
+        if errors := [problem for problem in problems if problem.severity == "error"]:
+            raise InvalidFileError(errors)
+        return config
+
+    def check(self, library: TemplateLibrary, names: Sequence[str]) -> list[Problem]:
+        """The problems of the config and the named spaces or, with no names, of every file."""
+        loose = Loader(library)
+        config, source = loose.attempt(self.config) or (None, None)
+        if config and source:
+            loose.problems += self._config_problems(config, source, library)
+        for name in names or library.spaces.names:
+            loader = Loader(library)
+            if source := loose.attempt(lambda: library.spaces.find(name)):  # noqa: B023
+                self._load(loader, source, config)
+            loose.problems += loader.problems
+        if not names:
+            for shelf, load in (
+                (library.roles, loose.role),
+                (library.rules, loose.rule_set),
+                (library.capabilities, loose.capability),
+            ):
+                for path in shelf.own_files:
+                    loose.attempt(lambda: load(read(path)))  # noqa: B023
+            self._check_parts(loose, config, None)
+        return _ordered(loose.problems)
+
+    def _load(self, loader: Loader, source: Source, config: Config | None) -> Space | None:
+        if space := loader.space(source):
+            loader.problems += space_problems(space, source, config)
+            if config:
+                loader.problems += limit_problems(space, source, self._endpoints(config))
+        self._check_parts(loader, config, space)
+        return space
+
+    def _check_parts(self, loader: Loader, config: Config | None, space: Space | None) -> None:
+        for rule, source in loader.rules:
+            loader.problems += rule_problems(rule, source, space)
+        if config:
+            for role, source in loader.roles:
+                loader.problems += role_problems(role, source, config)
+            for capability, source in loader.capabilities:
+                loader.problems += tool_problems(capability.tools, source["tools"], config)
+
+    def _endpoints(self, config: Config) -> Endpoints:
+        return Endpoints(config, self.settings, self.environment, self.model)
+
+    def _config_problems(
+        self, config: Config, source: Source, library: TemplateLibrary
+    ) -> list[Problem]:
+        unpriced = cap_problems(source, self._endpoints(config))
+        return [*config_problems(config, source, library), *unpriced]
+
+
+def _ordered(problems: list[Problem]) -> list[Problem]:
+    return sorted(set(problems), key=lambda problem: (problem.path, problem.line, problem.message))

@@ -1,0 +1,87 @@
+"""Checks of spaces and roles."""
+
+from collections.abc import Iterator
+
+from bot.meeting.budget.limits import SMALLEST_REPLY, typical_tokens
+from bot.project.checks import rules
+from bot.project.checks.tools import tool_problems
+from bot.project.config import Config
+from bot.spaces.files import Problem, Source
+from bot.spaces.prompt_templates import fault_in
+from bot.spaces.role_play_prompts import is_generic, lacks
+from bot.spaces.templates import Role, Space
+from bot.text import normalize, suggest
+
+
+def role_problems(role: Role, source: Source, config: Config) -> Iterator[Problem]:
+    models = ["default", *config.models]
+    if role.model not in models:
+        yield source["model"].problem(
+            f"There is no model '{role.model}' under 'models' in greenroom.yaml. "
+            + suggest(role.model, models)
+        )
+    yield from tool_problems(role.tools, source["tools"], config)
+    yield from rules.role_problems(role, source)
+
+
+def space_problems(space: Space, source: Source, config: Config | None) -> Iterator[Problem]:
+    for index, act in enumerate(space.acts if config else ()):
+        yield from tool_problems(
+            act.tools or (), source["acts"][index]["tools"], config or Config()
+        )
+    if space.rounds < sum(act.rounds for act in space.acts):
+        yield source["limits"]["rounds"].problem("The acts take more rounds. Leave 'rounds' out.")
+    yield from _cast_problems(space, source)
+    yield from _prompt_problems(space, source)
+    yield from rules.space_problems(space, source)
+    if (
+        source["review"].data
+        and not space.critic
+        and all(r.action != "ask" for r in space.all_rules)
+    ):
+        yield source["review"].problem("Nobody reviews anything here. Add a 'critic'.", "warning")
+    if space.candidates > 1 and not space.critic:
+        yield source["candidates"].problem("Nobody would choose among the drafts. Add a 'critic'.")
+    for key in ("specify_task", "plan_task", "propose_cast"):
+        if getattr(space, key) and space.mode != "role_play":
+            yield source[key].problem(f"'{key}' is for role-play. Add 'mode: role_play'.")
+    if (space.limits.output_tokens or SMALLEST_REPLY) < SMALLEST_REPLY:
+        message = f"No turn begins with under {SMALLEST_REPLY} tokens left. Raise 'output_tokens'."
+        yield source["limits"]["output_tokens"].problem(message, "warning")
+    needed = typical_tokens(space)
+    if space.limits.tokens and space.limits.tokens < needed:
+        yield source["limits"]["tokens"].problem(
+            f"{space.rounds} rounds need about {needed:,} tokens, since every call is billed for "
+            "the whole history, so this meeting will be cut short. Raise 'tokens' or leave it out.",
+            "warning",
+        )
+
+
+def _cast_problems(space: Space, source: Source) -> Iterator[Problem]:
+    if space.misfit:
+        yield source["roles"].problem(f"{space.misfit} This has {len(space.roles)}.")
+    names = [normalize(role.name) for role in space.everyone]
+    for index, role in enumerate(space.everyone):
+        apart = "critic" if role is space.critic else "supervisor"
+        entry = source["roles"][index] if index < len(space.roles) else source[apart]
+        if names[index] in names[:index]:
+            yield entry.problem(f"Two roles are called '{role.name}'. Rename one.")
+        if role.criteria and role is not space.critic:
+            yield entry.problem(
+                f"'{role.name}' is not the critic, so its 'criteria' do nothing.", "warning"
+            )
+        if space.mode != "role_play" or index >= len(space.roles):
+            continue
+        if is_generic(role):
+            fix = "Name a profession, such as 'Stock trader'."
+            yield entry.problem(f"'{role.name}' is a generic role. {fix}", "warning")
+        if not role.boundary:
+            fix = "Say in one line what it leaves to the other."
+            yield entry.problem(f"'{role.name}' has no 'boundary'. {fix}", "warning")
+
+
+def _prompt_problems(space: Space, source: Source) -> Iterator[Problem]:
+    faults = [(name, fault_in(name, text)) for name, text in space.prompts.items()]
+    if not any(fault for _, fault in faults) and space.mode == "role_play" and not space.misfit:
+        faults += lacks(space)
+    yield from (source["prompts"][name].problem(fault) for name, fault in faults if fault)

@@ -1,0 +1,48 @@
+"""Who approves writes, and how long they have."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from bot.frozen import Written
+from bot.meeting.values import Policy, Timing
+from bot.spaces.field_types import ChatId, ChatIds, Count, Text
+from bot.text import named
+
+YEAR = 365 * 24 * 3600
+
+
+class PolicyEntry(Written):
+    approvers: ChatIds = ()
+    quorum: Count = 1
+    self_approval: bool = True
+    remind_seconds: Annotated[float, Field(ge=0, le=YEAR)] = 3600
+    escalate_seconds: Annotated[float, Field(ge=0, le=YEAR)] = 0
+    escalate_to: ChatIds = ()
+    expire_seconds: Annotated[float, Field(ge=0, le=YEAR)] = 0
+
+
+class Approvals(PolicyEntry):
+    spaces: dict[Text, PolicyEntry] = Field(default_factory=dict)
+    channels: dict[ChatId, PolicyEntry] = Field(default_factory=dict)
+    tools: dict[Text, PolicyEntry] = Field(default_factory=dict)
+
+    @property
+    def entries(self) -> list[PolicyEntry]:
+        return [self, *self.spaces.values(), *self.channels.values(), *self.tools.values()]
+
+    def policy(self, space: str, channel: str, tool: str) -> Policy:
+        """Key by key, the more particular entry wins."""
+        layers = [
+            self.spaces.get(named(space, self.spaces) or ""),
+            self.channels.get(channel),
+            self.tools.get(f"{tool.partition('.')[0]}.*"),
+            self.tools.get(tool),
+        ]
+        merged: PolicyEntry = self
+        for layer in filter(None, layers):
+            merged = merged.model_copy(update=layer.model_dump(exclude_unset=True))
+        timing = Timing(merged.remind_seconds, merged.escalate_seconds, merged.expire_seconds)
+        return Policy(
+            merged.approvers, merged.quorum, merged.self_approval, merged.escalate_to, timing
+        )

@@ -1,0 +1,59 @@
+"""What may be spent, and how many meetings may be at work at once."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from bot.frozen import Written
+from bot.meeting.values import Allowance
+from bot.spaces.field_types import ChatId, Count, Money, Names
+
+
+class Cap(Written):
+    tokens: Count | None = None
+    cost: Money | None = None
+
+    @property
+    def allowance(self) -> Allowance:
+        return Allowance.of(self.tokens, self.cost)
+
+
+class Periods(Written):
+    day: Cap = Cap()
+    month: Cap = Cap()
+
+
+class Holder(Periods):
+    meetings_at_once: Count | None = None
+
+
+class Caps(Written):
+    meeting: Cap = Cap()
+    person: Holder = Holder()
+    channel: Holder = Holder()
+    deployment: Periods = Periods()
+    people: dict[ChatId, Holder] = Field(default_factory=dict)
+    channels: dict[ChatId, Holder] = Field(default_factory=dict)
+    on_call_share: Annotated[float, Field(ge=0, lt=1)] = 0.2
+    on_call_spaces: Names = ("on-call",)
+
+    @property
+    def in_money(self) -> bool:
+        holders = (self.person, self.channel, *self.people.values(), *self.channels.values())
+        periods = (cap for each in (self.deployment, *holders) for cap in (each.day, each.month))
+        return any(cap.cost for cap in (self.meeting, *periods))
+
+    def of_person(self, person: str) -> Holder:
+        return _over(self.person, self.people.get(person))
+
+    def of_channel(self, channel: str) -> Holder:
+        return _over(self.channel, self.channels.get(channel))
+
+
+def _over(usual: Holder, own: Holder | None) -> Holder:
+    """Key by key, the particular entry wins."""
+    return (
+        usual.model_copy(update={k: getattr(own, k) for k in own.model_fields_set})
+        if own
+        else usual
+    )

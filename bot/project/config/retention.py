@@ -1,0 +1,31 @@
+"""How long conversations and the audit are kept."""
+
+from typing import Annotated
+
+from pydantic import BeforeValidator
+
+from bot.frozen import Written
+from bot.text import normalize
+
+FOREVER = "forever"
+MOST_DAYS = 36_500
+
+
+def _days(written: object) -> int | None:
+    """0 is refused, as some take it for no limit and others for no time at all."""
+    word = normalize(str(written))
+    if word in (FOREVER, "off"):
+        return None
+    if not (word.isdecimal() and 1 <= int(word) <= MOST_DAYS):
+        raise ValueError(f"give a whole number of days from 1 to {MOST_DAYS}, or '{FOREVER}'")
+    return int(word)
+
+
+Days = Annotated[int | None, BeforeValidator(_days)]
+
+
+class Retention(Written):
+    """Both count from a conversation's last entry. None is for ever."""
+
+    days: Days = 90
+    audit_days: Days = 400

@@ -1,0 +1,77 @@
+"""Where tools come from, and the settings of the built-in ones."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from bot.frozen import Written
+from bot.meeting.values import TASK_TOOLS
+from bot.project.config.field_types import KeyVariable, Url
+from bot.project.config.models import PriceEntry
+from bot.spaces.field_types import ChatIds, Count, Names, Seconds, Text, listed
+
+BUILT_IN_TOOLS = ("code_executor", "web_fetch", "file_reader", "image_generator")
+
+
+def _function(reference: str) -> str:
+    if not re.fullmatch(r"[\w.]+:\w+", reference):
+        raise ValueError("write a function as MODULE:FUNCTION, such as market:price")
+    return reference
+
+
+def _source_name(name: str) -> str:
+    if not re.fullmatch(r"[\w-]+", name):
+        raise ValueError("use only letters, digits, '-' and '_' in this name")
+    if name in (*BUILT_IN_TOOLS, *TASK_TOOLS):
+        raise ValueError("a built-in tool has this name; choose another")
+    return name
+
+
+SourceName = Annotated[str, AfterValidator(_source_name)]
+
+
+class ToolSource(Written):
+    read_only: Names = ()
+    timeout_seconds: Seconds = 60
+    channels: ChatIds | None = None
+    direct_messages: bool = False
+
+
+class PythonTools(ToolSource):
+    functions: Annotated[
+        tuple[Annotated[str, AfterValidator(_function)], ...], BeforeValidator(listed)
+    ]
+
+
+class McpServer(ToolSource):
+    command: str = ""
+    args: tuple[str, ...] = ()
+    env: dict[str, str] = Field(default_factory=dict)
+    url: Url | None = None
+    headers: dict[str, str] = Field(default_factory=dict)
+    trust_hints: bool = False
+
+    @model_validator(mode="after")
+    def _one_transport(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("give either 'command' or 'url'")
+        return self
+
+
+class WebFetch(Written):
+    allow: Names = ()
+
+
+class FileReader(Written):
+    folder: Path | None = None
+
+
+class ImageGenerator(Written):
+    model: Text = "gpt-image-2.6-flare"
+    base_url: Url | None = None
+    api_key_env: KeyVariable = "OPENAI_API_KEY"
+    size: Text = "1024x1024"
+    tokens: Count = 4500  # reserved for a picture, and charged if the server sends no usage
+    price: PriceEntry | None = None

@@ -1,0 +1,83 @@
+"""Secrets and settings from the environment and the project's `.env`."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from dotenv import dotenv_values
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
+
+from bot.errors import UserError
+from bot.frozen import Written
+from bot.project.config.field_types import Url, is_url
+
+ENV_BYTES = 100_000
+
+LogLevel = Literal["info", "warning", "error"]
+
+
+def _redis_url(url: str) -> str:
+    if not is_url(url, "redis", "rediss", "unix"):
+        raise ValueError(
+            "write it as redis://:PASSWORD@HOST:PORT, with the password percent-encoded"
+        )
+    return url
+
+
+def _with_version(url: str) -> str:
+    """Anthropic's own tools take this variable without the /v1."""
+    return url.rstrip("/").removesuffix("/v1") + "/v1"
+
+
+class Settings(Written):
+    """Each field is read from the variable of the same name, in capitals."""
+
+    model_config = ConfigDict(extra="ignore", alias_generator=str.upper, hide_input_in_errors=True)
+
+    openai_base_url: Url = ""
+    anthropic_base_url: Annotated[Url, AfterValidator(_with_version)] = ""
+    greenroom_model: str = ""
+    redis_url: Annotated[str, AfterValidator(_redis_url), Field(repr=False)] = ""
+    slack_bot_token: Annotated[str, Field(repr=False)] = ""
+    slack_app_token: Annotated[str, Field(repr=False)] = ""
+    slack_signing_secret: Annotated[str, Field(repr=False)] = ""
+    slack_api_url: Url = "https://slack.com/api/"
+    discord_token: Annotated[str, Field(repr=False)] = ""
+    discord_api_url: Url = ""
+    greenroom_webhook_token: Annotated[str, Field(min_length=16, repr=False)] = ""
+    greenroom_data_dir: Path | None = None
+    greenroom_lease_seconds: Annotated[float, Field(ge=0.5)] = 15
+    greenroom_http_port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    greenroom_log_level: Annotated[LogLevel, BeforeValidator(str.lower)] = "info"
+    greenroom_log_text: bool = False
+
+    @classmethod
+    def of(cls, environment: Mapping[str, str]) -> Self:
+        try:
+            return cls.model_validate(environment)
+        except ValidationError as error:
+            wrong = (
+                f"{e['loc'][0]} is wrong: {e['msg'].removeprefix('Value error, ')}."
+                for e in error.errors()
+            )
+            raise UserError("\n".join(wrong)) from None
+
+
+def with_env_file(environment: Mapping[str, str], folder: Path) -> dict[str, str]:
+    """The environment over the folder's `.env`. A blank value is the same as none."""
+    path = folder / ".env"
+    try:
+        if path.is_file() and path.stat().st_size > ENV_BYTES:
+            raise UserError(
+                f"{path} is larger than {ENV_BYTES // 1000} kB. Keep only settings in it."
+            )
+        saved = dotenv_values(path, encoding="utf-8-sig", interpolate=False)
+    except PermissionError:
+        # As in a container, whose user differs from the file's and whose variables are passed in.
+        logging.getLogger(__name__).warning("%s can't be read, and is ignored.", path)
+        saved = {}
+    except UnicodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    pairs = (*saved.items(), *environment.items())
+    return {name: value.strip() for name, value in pairs if value and value.strip()}

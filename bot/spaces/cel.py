@@ -1,0 +1,145 @@
+"""Expressions in CEL, a language with no loops that don't end and no way out of its context."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from bot.errors import UserError
+from bot.text import shorten, suggest
+
+if TYPE_CHECKING:
+    from cel import Program
+
+LONGEST = 2000
+EXACT = 2**53  # a double holds every whole number below this
+
+_STRING = r"""(?s:[rR]?(?:"{3}.*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'))"""
+_MEMBER = re.compile(
+    rf"""\b(vars|private|tool)\s*(?:\.\s*(\w+)\b(?!\s*\()|\[\s*["']([^"']*)["']\s*\])|{_STRING}"""
+)
+# Indexes, and the operands of %, have to stay whole.
+_WHOLE = re.compile(rf"{_STRING}|\[\s*\d+\s*\]|%\s*\d+|(?<![\w.])(\d+|round)(?![\w.]|\s*%)")
+_BOUND = re.compile(r"\.\s*(?:all|exists|exists_one|map|filter)\s*\(\s*(\w+)")
+
+_SIZE = re.compile(rf"({_STRING})|\bsize(?=\s*\()")
+
+# The library's own `size` counts bytes, and it has no way to ignore case.
+_OURS: dict[str, Any] = {"length": len, "lower": str.lower, "upper": str.upper}
+FUNCTIONS = (
+    "size",
+    "lower",
+    "upper",
+    "contains",
+    "startsWith",
+    "endsWith",
+    "matches",
+    "int",
+    "double",
+    "string",
+)
+
+
+class EvaluationError(UserError):
+    """The message may quote values from the context."""
+
+
+class Mismatch(EvaluationError):
+    """No values of these types would do."""
+
+
+def evaluate(text: str, context: Mapping[str, Any]) -> Any:
+    """Numbers within lists and objects are doubles, as CEL reads JSON.
+
+    CEL won't add 1 to a double. People write `vars.price * 2` all the same, so an expression that
+    mixes the two is tried again with its whole numbers as doubles.
+    """
+    given = {name: v if isinstance(v, int) else _doubled(v) for name, v in context.items()} | _OURS
+    text = _SIZE.sub(lambda found: found[1] or "length", text)
+    try:
+        try:
+            return _compiled(text).execute(given)
+        except TypeError:
+            widened = _WHOLE.sub(
+                lambda found: f"double({found[1]})" if found[1] else found[0], text
+            )
+            return _compiled(widened).execute(given | {"length": lambda it: float(len(it))})
+    except KeyError as missing:
+        raise EvaluationError(f"{missing} has no value") from None
+    except (RuntimeError, TypeError) as error:
+        raise Mismatch(_cause(error)) from None
+    except (ArithmeticError, LookupError, ValueError) as error:
+        raise EvaluationError(_cause(error)) from None
+
+
+def holds(text: str, context: Mapping[str, Any]) -> bool:
+    if not isinstance(value := evaluate(text, context), bool):
+        raise Mismatch("it gives neither true nor false")
+    return value
+
+
+def names_in(text: str) -> set[str]:
+    return set(_compiled(text).variables()) - set(_BOUND.findall(text))
+
+
+def members_in(text: str, name: str) -> list[str]:
+    """The X of each `name.X` and `name["X"]`."""
+    found = (dot or key for owner, dot, key in _MEMBER.findall(text) if owner == name)
+    return list(dict.fromkeys(found))
+
+
+def faults(text: str, names: Collection[str], variables: Collection[str]) -> Iterator[str]:
+    """What is wrong with an expression that is given these names, and these `vars`."""
+    if len(text) > LONGEST:
+        yield f"An expression holds up to {LONGEST:,} characters. Split it."
+        return
+    try:
+        program = _compiled(text)
+    except ValueError as error:
+        yield f"This is not valid CEL: {_syntax_error(text, str(error))}"
+        return
+    for name in sorted(names_in(text) - set(names)):
+        fix = f"Write vars.{name}." if name in variables else suggest(name, names)
+        yield f"The expression is given no '{name}'. {fix}"
+    for name in members_in(text, "vars"):
+        if name not in variables:
+            yield f"There is no shared variable '{name}'. {suggest(name, variables)}"
+    for name in program.functions():
+        if name.isidentifier() and name not in FUNCTIONS:
+            yield f"There is no function '{name}'. {suggest(name, FUNCTIONS)}"
+
+
+@lru_cache(maxsize=1000)
+def _compiled(text: str) -> "Program":
+    import cel
+
+    return cel.compile(text)
+
+
+def _cause(error: Exception) -> str:
+    if re.search("No such overload|Undefined variable or function", str(error)):
+        return "it mixes types, such as text and numbers"
+    return shorten(re.split(r"(?<=\w)\. ", str(error))[0], 200)
+
+
+def _doubled(value: Any) -> Any:
+    match value:
+        case dict():
+            return {key: _doubled(each) for key, each in value.items()}
+        case list() | tuple():
+            return [_doubled(each) for each in value]
+    return float(value) if type(value) is int and abs(value) < EXACT else value
+
+
+def _syntax_error(text: str, error: str) -> str:
+    code = re.sub(_STRING, '""', text)
+    if found := re.search(r"\.\s*(\w*[^\x00-\x7f\W]\w*)", code):
+        return f'write a name like this one in brackets, as in vars["{found[1]}"].'
+    if not code.isascii():
+        return "use plain quotes and punctuation, as on an English keyboard."
+    if re.search(r"\b(and|or|not)\b|(?<![=!<>])=(?!=)", code):
+        return "write && for 'and', || for 'or', ! for 'not', and == to compare."
+    found = re.search(r"<input>:\d+:(\d+): (?:Syntax error: )?(.*?)(?: expecting|\n|$)", error)
+    return (
+        f"{shorten(found[2], 100)}, at column {found[1]}." if found else "it is too deeply nested."
+    )

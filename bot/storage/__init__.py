@@ -1,0 +1,1 @@
+"""Everything that is kept in Redis: logs, the ledger, leases, and the embedded server."""

@@ -1,0 +1,108 @@
+"""Who asked for each write, who decided, and what came of it. It outlives the log."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic_core import to_json
+
+from bot.meeting import events as e
+from bot.meeting.values import Person
+from bot.storage import keys
+from bot.storage.entries import FORMAT, readable
+from bot.storage.log import Log
+from bot.storage.store import Store
+from bot.text import utc
+
+COLUMNS = (
+    *("conversation", "channel", "space", "asked_by", "agent", "tool", "write", "arguments"),
+    *("reason", "asked_at", "approved_by", "decided_by", "decided_at", "began_at", "finished_at"),
+    *("outcome", "result", "afterwards"),
+)
+
+
+def rows(log: Log, reads: bool) -> Iterator[dict[str, Any]]:
+    """One for each use. A fork's own only: what it took over is in the original's."""
+    state, times = log.state, dict[int, dict[str, float]]()
+    for event, time in log.events():
+        match event:
+            case e.ToolsWanted(calls=calls, first=first):
+                times |= {first + index: {"asked_at": time} for index in range(len(calls))}
+            case e.Reissued(number, new):
+                times[new] = {"asked_at": time}
+                times.get(number, {}).setdefault("decided_at", time)
+            case e.Approved(number, enough=True) | e.ToolFinished(number, "denied") if (
+                number in times
+            ):
+                times[number]["decided_at"] = time
+            case e.WriteBegan(number):
+                times[number]["began_at"] = time
+            case e.ToolFinished(number) if number in times:
+                times[number]["finished_at"] = time
+    for execution in (state.uses[number].public for number in times):
+        if not (execution.call.write or reads):
+            continue
+        approvers = list(dict.fromkeys(_who(vote.by) for vote in execution.votes))
+        deciders = (
+            [_who(execution.end.by)]
+            if execution.end and execution.end.by
+            else approvers * execution.cleared
+        )
+        unfinished = "unknown" if execution.began else "waiting"
+        yield dict.fromkeys(COLUMNS) | {
+            "conversation": log.id,
+            "channel": state.place.channel_id,
+            "space": state.space.name,
+            "asked_by": _who(execution.askers[-1]),
+            "agent": state.caller(execution),
+            "tool": execution.call.tool,
+            "write": execution.call.write,
+            "arguments": json.loads(execution.call.arguments),
+            "reason": execution.reason,
+            "approved_by": approvers,
+            "decided_by": deciders,
+            "outcome": execution.end.outcome if execution.end else unfinished,
+            "result": execution.end.result if execution.end else None,
+            "afterwards": _afterwards(execution.follow_up),
+            **{name: utc(time) for name, time in times[execution.id].items()},
+        }
+
+
+def to_keep(log: Log) -> bytes:
+    """Its writes, if it has any, as they are stored once it is gone. None of them waits then."""
+    final = [
+        row | {"outcome": "cancelled"} if row["outcome"] == "waiting" else row
+        for row in rows(log, reads=False)
+    ]
+    return to_json({"v": FORMAT, "rows": final}) if final else b""
+
+
+async def kept(store: Store) -> list[str]:
+    """The conversations of which only the audit is left, oldest first."""
+    conversations: Any = await store.redis.zrange(keys.AUDITS, 0, -1)
+    return list(conversations)
+
+
+async def kept_rows(store: Store, conversation: str) -> list[dict[str, Any]]:
+    stored: Any = await store.redis.get(keys.audit(conversation))
+    return [dict.fromkeys(COLUMNS) | row for row in readable(stored)["rows"]] if stored else []
+
+
+async def drop(store: Store, conversation: str) -> None:
+    async with store.redis.pipeline() as pipe:
+        pipe.unlink(keys.audit(conversation))
+        pipe.zrem(keys.AUDITS, conversation)
+        await pipe.execute()
+
+
+def _afterwards(follow_up: e.Confirmed | e.Reissued | None) -> str | None:
+    match follow_up:
+        case e.Confirmed(by=by):
+            return f"{_who(by)} found that {follow_up.finding}"
+        case e.Reissued(by=by):
+            return f"{_who(by)} asked to run it again"
+    return None
+
+
+def _who(person: Person) -> str:
+    return f"{person.name} ({person.id})"

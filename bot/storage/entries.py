@@ -1,0 +1,66 @@
+"""The stored form of a log: one JSON entry for each command that had an effect."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, get_args
+
+from pydantic import TypeAdapter
+from pydantic_core import from_json, to_json
+
+from bot.errors import UserError
+from bot.meeting.events import Event
+
+FORMAT = 2
+
+_KINDS: dict[str, type[Event]] = {kind.__name__: kind for kind in get_args(Event)}
+
+
+class FormatTooNewError(UserError):
+    """Stored data that this release can't read, and so must leave alone."""
+
+    def __init__(self, sign: str) -> None:
+        super().__init__(
+            f"A newer Greenroom stored this data, {sign}. Upgrade Greenroom. The data is unharmed."
+        )
+
+
+@dataclass(frozen=True)
+class Entry:
+    time: float
+    events: list[Event]
+    once: str | None = None  # the id of what caused it, if that may be delivered again
+
+
+def encode(entry: Entry) -> bytes:
+    events = [
+        {name: _adapter(name).dump_python(event, mode="json", exclude_defaults=True)}
+        for event in entry.events
+        for name in [type(event).__name__]
+    ]
+    once = {"once": entry.once} if entry.once else {}
+    return to_json({"v": FORMAT, "time": entry.time, **once, "events": events})
+
+
+def decode(stored: str) -> Entry:
+    data = readable(stored)
+    events = [
+        _adapter(name).validate_python(fields)
+        for event in data["events"]
+        for name, fields in event.items()
+    ]
+    return Entry(data["time"], events, data.get("once"))
+
+
+def readable(stored: str | bytes) -> dict[str, Any]:
+    """Any stored JSON, without its version."""
+    data: dict[str, Any] = from_json(stored)
+    if (version := data.pop("v")) > FORMAT:
+        raise FormatTooNewError(f"in format {version}; this one reads up to {FORMAT}")
+    return data
+
+
+@cache
+def _adapter(name: str) -> TypeAdapter[Event]:
+    if name not in _KINDS:
+        raise FormatTooNewError(f"with the event '{name}', which this one does not know")
+    return TypeAdapter(_KINDS[name])

@@ -1,0 +1,21 @@
+"""A conversation's files: what people attached, and the pictures that agents made."""
+
+import base64
+from typing import Any
+
+from bot.storage import keys
+from bot.storage.store import Store
+
+
+async def keep(store: Store, conversation: str, name: str, content: bytes) -> None:
+    await store.put(conversation, keys.files(conversation), name, base64.b64encode(content))
+
+
+async def load(store: Store, conversation: str, name: str) -> bytes:
+    stored: Any = await store.redis.hget(keys.files(conversation), name)
+    return base64.b64decode(stored or "")
+
+
+async def names(store: Store, conversation: str) -> list[str]:
+    stored: Any = await store.redis.hkeys(keys.files(conversation))
+    return sorted(stored)

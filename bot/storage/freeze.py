@@ -1,0 +1,33 @@
+"""The switch that blocks every write, in every meeting and process."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from pydantic_core import to_json
+
+from bot.meeting.state import State
+from bot.meeting.values import Person, Policy
+from bot.project import Project
+from bot.storage import keys
+from bot.storage.entries import FORMAT, readable
+from bot.storage.store import Store
+
+
+async def freeze(store: Store, by: Person) -> None:
+    stored = {"v": FORMAT, "by": by.name, "id": by.id, "time": time.time()}
+    await store.redis.set(keys.FROZEN, to_json(stored))
+
+
+async def lift(store: Store) -> None:
+    await store.redis.delete(keys.FROZEN)
+
+
+async def frozen_by(store: Store) -> str:
+    stored: Any = await store.redis.get(keys.FROZEN)
+    return str(readable(stored)["by"] or "Someone") if stored else ""
+
+
+async def policy_now(project: Project, store: Store, state: State, execution: int) -> Policy:
+    policy = project.policy(state, state.uses[execution].call.tool)
+    return replace(policy, frozen_by=await frozen_by(store))

@@ -1,0 +1,226 @@
+"""What each person, channel and the deployment have spent, by day and by month in UTC.
+
+An account holds the tokens and the money that are charged, reservations included. A log's append
+moves them in the same script, so that neither a race nor a crash can come between a reservation and
+its charge. A hold says that a reservation may yet be given back. It lapses, since the call's
+process may be gone, and no cap depends on it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from time import gmtime, strftime
+from typing import Any, Literal, NamedTuple, Self
+
+from pydantic_core import to_json
+from redis.asyncio import Redis
+
+from bot.meeting import events as e
+from bot.meeting.state import State
+from bot.meeting.values import Allowance
+from bot.storage import keys
+from bot.storage.tasks import experiment_name
+
+DEPLOYMENT = "deployment"
+KEPT_SECONDS = 400 * 24 * 3600
+HOLDS = keys.note("holds")  # sorted set: calls in flight, by when their holds lapse
+HOLD_SECONDS = 630  # a little longer than a call may take by default
+
+Period = Literal["day", "month"]
+
+_READ = (
+    f"local holds, hold_seconds, kept_seconds = '{HOLDS}', {HOLD_SECONDS}, {KEPT_SECONDS}"
+    + """
+local function numbers(stored)
+  local tokens, cost = string.match(stored or '0 0', '(%S+) (%S+)')
+  return tokens + 0, cost + 0
+end
+local function balance(key, account)
+  local tokens, cost = numbers(redis.call('HGET', key, account))
+  local found = {tokens, cost, 0, 0}
+  key, account = ' ' .. key .. ' ', ' ' .. account .. ' '
+  for _, hold in ipairs(redis.call('ZRANGEBYSCORE', holds, redis.call('TIME')[1], '+inf')) do
+    if string.find(hold, account, 1, true) and string.find(hold, key, 1, true) then
+      tokens, cost = numbers(hold)
+      found[3], found[4] = found[3] + tokens, found[4] + cost
+    end
+  end
+  return found
+end
+"""
+)
+BALANCE = f"{_READ}return balance(KEYS[1], ARGV[1])"
+
+# Returns nothing, or else the number and the balance of a pot that the moves would overdraw.
+BOOK = (
+    _READ
+    + """
+local function book(booking)
+  if booking == '' then return end
+  local pots, moves = unpack(cjson.decode(booking))
+  for n, pot in ipairs(pots) do
+    local tokens, cost = numbers(redis.call('HGET', pot[1], pot[2]))
+    tokens, cost = tokens + moves[1][2], cost + moves[1][3]
+    if (pot[3] >= 0 and tokens > pot[3]) or (pot[4] >= 0 and cost > pot[4]) then
+      return {n - 1, balance(pot[1], pot[2])}
+    end
+  end
+  for _, move in ipairs(moves) do
+    local sheets, more_tokens, more_cost, step, hold = unpack(move)
+    for _, sheet in ipairs(sheets) do
+      local stored, changed = redis.call('HMGET', sheet[1], unpack(sheet[2])), {}
+      for n, account in ipairs(sheet[2]) do
+        local tokens, cost = numbers(stored[n])
+        changed[2 * n - 1] = account
+        changed[2 * n] = string.format('%d %d', tokens + more_tokens, cost + more_cost)
+      end
+      if redis.call('HSET', sheet[1], unpack(changed)) > 0 then
+        redis.call('EXPIRE', sheet[1], kept_seconds)
+      end
+    end
+    if step == 'hold' then
+      redis.call('ZADD', holds, redis.call('TIME')[1] + hold_seconds, hold)
+      redis.call('EXPIRE', holds, hold_seconds)
+    elseif step == 'release' then
+      redis.call('ZREM', holds, hold)
+    end
+  end
+end
+"""
+)
+
+
+class Balance(NamedTuple):
+    tokens: int = 0
+    cost: int = 0
+    held_tokens: int = 0
+    held_cost: int = 0
+
+    @classmethod
+    def read(cls, stored: str | None) -> Self:
+        return cls(*map(int, (stored or "").split()))
+
+
+@dataclass(frozen=True)
+class Payer:
+    """Whom a call is charged to, and what for."""
+
+    channel: str
+    person: str
+    space: str
+    purpose: str
+    experiment: str = ""
+
+    @classmethod
+    def of(cls, state: State, call: e.Reserved) -> Self:
+        start, turn = state.start, state.turns[call.turn]
+        purpose = call.for_tool or (turn.purpose if turn.clerical else "turns")
+        person = call.payer or start.by.id
+        return cls(start.place.channel_id, person, start.space.name, purpose, start.experiment)
+
+
+@dataclass(frozen=True)
+class CappedAccount:
+    """An account with a cap on it."""
+
+    key: str
+    account: str
+    allowance: Allowance
+    name: str  # as a sentence would begin with it
+    remedy: str
+
+
+class BudgetExceededError(Exception):
+    """A reservation would overdraw a pot, so nothing was stored."""
+
+    def __init__(self, pot: CappedAccount, balance: Balance, call: e.Reserved) -> None:
+        self.pot, self.balance, self.call = pot, balance, call
+
+
+class Booking:
+    """The moves that some events make in the ledger."""
+
+    def __init__(self, caller: str, pots: Sequence[CappedAccount] = ()) -> None:
+        """A caller, such as a conversation, numbers its own calls."""
+        self._caller, self._pots = caller, pots
+        self._moves: list[tuple[Any, ...]] = []
+        self._reserved: e.Reserved | None = None
+
+    @classmethod
+    def of(
+        cls, caller: str, state: State, events: Sequence[e.Event], pots: Sequence[CappedAccount]
+    ) -> Self:
+        """`state` is the one before the events."""
+        booking, spend = cls(caller, pots), state.spend
+        for event in events:
+            if isinstance(event, e.Reserved):
+                booking.reserve(Payer.of(state, event), event)
+            elif isinstance(event, e.Billed | e.Lost):
+                call = spend.in_flight.get(event.call) or spend.lost[event.call]
+                booking.settle(Payer.of(state, call), call, event)
+        return booking
+
+    def reserve(self, payer: Payer, call: e.Reserved) -> None:
+        """Only those near a cap, and an experiment's progress, ever ask what is held."""
+        self._reserved = call
+        step = "hold" if self._pots or payer.experiment else ""
+        self._move(payer, call, call.tokens, call.cost, step)
+
+    def settle(self, payer: Payer, call: e.Reserved, end: e.Billed | e.Lost) -> None:
+        tokens, cost = call.tokens, call.cost
+        if isinstance(end, e.Billed):
+            tokens, cost = end.prompt + end.output, call.cost_of(end)
+        self._move(payer, call, tokens - call.tokens, cost - call.cost, "release")
+
+    @property
+    def argument(self) -> bytes:
+        """For the script's `book`."""
+        pots = [
+            (pot.key, pot.account, *(-1 if most is None else most for most in pot.allowance))
+            for pot in (self._pots if self._reserved else ())
+        ]
+        return to_json([pots, self._moves]) if self._moves else b""
+
+    def short(self, answer: list[Any]) -> BudgetExceededError:
+        assert self._reserved
+        return BudgetExceededError(self._pots[answer[0]], Balance(*answer[1]), self._reserved)
+
+    def _move(self, payer: Payer, call: e.Reserved, tokens: int, cost: int, step: str) -> None:
+        """A hold is plain words, as each call that waits has Redis look through them all."""
+        sheets = list(_accounts(payer, call))
+        where = " ".join([*(key for key, _ in sheets), *sheets[0][1]])
+        hold = f"{call.tokens} {call.cost} {where} {self._caller}:{call.call}"
+        self._moves.append((sheets, tokens, cost, step, hold))
+
+
+def _accounts(payer: Payer, call: e.Reserved) -> Iterator[tuple[str, list[str]]]:
+    capped = [DEPLOYMENT, f"channel:{payer.channel}", f"person:{payer.person}"]
+    detail = [
+        f"space:{payer.channel} {payer.space}",
+        f"model:{call.model}",
+        f"purpose:{payer.purpose}",
+    ]
+    yield sheet("day", call.time), capped
+    yield sheet("month", call.time), capped + detail
+    if payer.experiment:
+        yield keys.spend(experiment_name(payer.experiment)), [DEPLOYMENT]
+
+
+def sheet(period: Period, time: float) -> str:
+    """The key of the accounts for the day or the month that this time is in."""
+    return keys.spend(strftime("%Y-%m-%d" if period == "day" else "%Y-%m", gmtime(time)))
+
+
+async def balances(redis: Redis, key: str) -> dict[str, Balance]:
+    """Without their holds."""
+    stored: Any = await redis.hgetall(key)
+    return {account: Balance.read(numbers) for account, numbers in stored.items()}
+
+
+async def charged(redis: Redis, key: str, account: str) -> Balance:
+    """Without its holds, which take a look at every call in flight."""
+    stored: Any = await redis.hget(key, account)
+    return Balance.read(stored)
+
+
+async def balance(redis: Redis, key: str, account: str) -> Balance:
+    return Balance(*await redis.register_script(BALANCE)([key], [account]))

@@ -1,0 +1,122 @@
+"""A conversation as a record: for reading, for programs, and for training."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from itertools import groupby
+from typing import Any
+
+from bot.llm.messages import AssistantMessage, without_provider_state
+from bot.llm.providers.chat_request import chat_messages
+from bot.meeting import events as e
+from bot.meeting.messages import TranscriptMessage, evidence_line, message
+from bot.meeting.prompts.history import prompt
+from bot.meeting.state import State
+from bot.storage.log import Log
+
+Record = dict[str, Any]
+
+
+def transcript(log: Log) -> list[TranscriptMessage]:
+    """A fork's begins with what it took over."""
+    return [said for event, time in log.all_events() if (said := message(log.state, event, time))]
+
+
+def outcome(log: Log) -> Record:
+    reason = log.state.ending.reason if log.state.ending else None
+    return {"conversation": log.id, "reason": reason, "truncated": reason != "completed"}
+
+
+def is_whole(log: Log) -> bool:
+    """Fit to train on: it completed, with some work done and no turn cut off."""
+    state = log.state
+    worked = state.space.mode != "role_play" or state.kept_turns(state.space.cast[1])
+    cut = any(state.spoken[turn].cut for turn in state.kept_turns())
+    return bool(worked) and not cut and not outcome(log)["truncated"]
+
+
+def as_markdown(log: Log) -> str:
+    state, ending = log.state, outcome(log)
+    how = ending["reason"] or "unfinished"
+    lines = [
+        f"# {state.space.name}: conversation {log.id}",
+        f"Ended: {how} · Truncated: {'yes' if ending['truncated'] else 'no'} · "
+        f"Rounds: {state.round} · Tokens: {state.spend.tokens:,}",
+    ]
+    for said in transcript(log):
+        marks = f" (turn {said.turn}{', sent back' * said.rejected})" if said.turn else ""
+        kind = "" if said.type == "text" else f" ({said.type.replace('_', ' ')})"
+        # As a quotation, a turn's own headings and open fences can't pass for the document's.
+        quoted = "\n".join(f"> {line}".rstrip() for line in said.content.splitlines())
+        quoted += f"\n\n{evidence_line(said.calls)}" if said.calls is not None else ""
+        lines += [f"## {said.sender}{marks}{kind}", quoted]
+    return "\n\n".join(lines) + "\n"
+
+
+def as_ours(log: Log, private: bool = False) -> Iterator[Record]:
+    state = log.state
+    yield {
+        "format": 1,
+        **outcome(log),
+        "space": state.space.name,
+        "mode": state.space.mode,
+        "topic": state.start.topic,
+        "task": state.task,
+        "variables": state.variables,
+        **({"private_variables": state.private} if private else {}),
+        "agents": state.space.cast,
+        "rounds": state.round,
+        "tokens": state.spend.tokens,
+        "cost": state.spend.cost / 1e6,
+        "messages": [asdict(said) for said in transcript(log)],
+    }
+
+
+def as_openai(log: Log, private: bool = False) -> Iterator[Record]:
+    """A record for each agent, from its own side; of a role-play, the solver's alone."""
+    state = _without_drafts(log.state)
+    for speaker in state.space.cast[state.space.mode == "role_play" :]:
+        if turns := state.kept_turns(speaker):
+            told = prompt(state, state.turns[turns[-1]], private)
+            messages = [each for each, _ in groupby(told)]  # a turn sent back left its cue
+            while not isinstance(messages[-1], AssistantMessage) or messages[-1].calls:
+                messages.pop()
+            yield {
+                "messages": chat_messages(without_provider_state(messages)),
+                "agent": speaker,
+                **outcome(log),
+                "truncated": not is_whole(log),
+            }
+
+
+def as_camel(log: Log) -> Iterator[Record]:
+    """CAMEL's AI Society format, which only a role-play fits."""
+    state = log.state
+    if state.space.mode != "role_play":
+        return
+    instructor, solver = state.space.cast
+    messages = {
+        f"message_{number}": {
+            "role_name": state.turns[turn].speaker,
+            "role_type": "USER" if state.turns[turn].speaker == instructor else "ASSISTANT",
+            "content": state.text(turn),
+        }
+        for number, turn in enumerate(state.kept_turns(), 1)
+    }
+    ending = outcome(log)
+    yield {
+        "role_1": f"{solver}_RoleType.ASSISTANT",
+        "role_2": f"{instructor}_RoleType.USER",
+        "id": log.id,
+        "original_task": state.start.topic,
+        "specified_task": state.task,
+        **messages,
+        "termination_reason": ending["reason"],
+        "truncated": not is_whole(log),
+        "num_messages": len(messages),
+    }
+
+
+def _without_drafts(state: State) -> State:
+    """Every turn that stands, word for word, and nothing of what was sent back."""
+    history = tuple(item for item in state.history if not isinstance(item, e.Reviewed | e.Breached))
+    return replace(state, history=history, summary=None, revising=())

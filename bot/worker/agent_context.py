@@ -1,0 +1,70 @@
+"""An agent at work on one turn, and the `Meter` for what its tools spend."""
+
+from dataclasses import dataclass
+
+from bot.errors import RefusedError
+from bot.knowledge.bases import Bases
+from bot.llm.prices import PriceList
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.state import ToolExecution
+from bot.project import Project
+from bot.spaces.templates import Role
+from bot.storage.caps import caps_of, priced, within_caps
+from bot.storage.log import Log
+from bot.storage.store import Store
+
+
+@dataclass(frozen=True)
+class AgentContext:
+    project: Project
+    store: Store
+    bases: Bases
+    log: Log
+    turn: int
+    execution: ToolExecution | None = None  # none yet while its turn is prepared
+
+    @property
+    def role(self) -> Role:
+        state = self.log.state
+        role = state.space.role(state.turns[self.turn].speaker)
+        assert role, "only clerks have none, and they use no tools"
+        return role
+
+    @property
+    def seat(self) -> str:
+        return self.log.state.seat(self.role.name)
+
+    @property
+    def task(self) -> str:
+        return self.log.state.start.task
+
+    async def warn(self, text: str) -> None:
+        await self.log.submit(c.Warn(text))
+
+    async def reserve(self, model: str, price: PriceList | None, prompt: int, cap: int) -> int:
+        async def reserve(cap: int) -> list[e.Event]:
+            pots = caps_of(self.project.config, self.log.state)
+            rate = priced(model, price, pots, prompt=prompt, limit=self.log.state.space.limits.cost)
+            tool = self.execution.call.tool if self.execution else "search_knowledge"
+            command = c.ReserveForTool(self.turn, tool, model, rate, prompt, cap)
+            return await self.log.submit(command, pots=pots)
+
+        match await within_caps(reserve, cap, cap):
+            case [e.Reserved(call), *_]:
+                return call
+        raise RefusedError("The meeting has too little of its budget left for this.")
+
+    async def settle(
+        self,
+        call: int,
+        prompt: int = 0,
+        output: int = 0,
+        *,
+        counted: bool = False,
+        cost: int | None = None,
+    ) -> None:
+        await self.log.report(c.SettleTool(e.Billed(call, prompt, output, counted, cost)))
+
+    async def lose(self, call: int) -> None:
+        await self.log.report(c.SettleTool(e.Lost(call)))

@@ -1,0 +1,21 @@
+"""Notices edits to the project folder while a service runs."""
+
+import asyncio
+from contextlib import suppress
+
+from bot.errors import UserError
+from bot.project import Project
+
+SECONDS = 5
+
+
+async def watch(project: Project) -> None:
+    """So a bad edit is reported soon, and each space has a last good version to fall back on."""
+    names: set[str] = set()
+    while True:
+        names.update(project.library.spaces.names)
+        for name in names:
+            with suppress(UserError):  # one that never was good is reported to whoever asks for it
+                project.space(name)
+            await asyncio.sleep(0)
+        await asyncio.sleep(SECONDS)

@@ -1,0 +1,46 @@
+"""What an agent is handed before it speaks: its notes, and passages from its knowledge bases."""
+
+from bot.errors import UserError
+from bot.knowledge.bases import entry_for
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.state import State
+from bot.meeting.values import Passage
+from bot.storage import memory
+from bot.text import clip
+from bot.worker.agent_context import AgentContext
+
+QUERY_CHARACTERS = 1500  # of the topic, and as many of the last message
+
+
+async def supply(agent: AgentContext) -> None:
+    log, role = agent.log, agent.role
+    if "remember" in role.all_tools:
+        kept = await memory.recall(agent.store, agent.task, agent.seat)
+        await log.submit(c.Recall(agent.turn, tuple(each.note for each in kept)))
+    progress = log.state.open.get(agent.turn)
+    if role.knowledge_bases and progress and not progress.retrieved:
+        await retrieve(agent, _query(log.state))
+
+
+async def retrieve(agent: AgentContext, query: str) -> int:
+    """Returns how many passages were found. A base that fails is reported, and the rest go on."""
+    passages: list[Passage] = []
+    for name in agent.role.knowledge_bases:
+        try:
+            if not agent.log.state.place.may_use(entry_for(agent.project, name).channels):
+                raise UserError(f"The knowledge base '{name}' can't be used in this channel.")
+            passages += await agent.bases.search(name, query, agent)
+        except UserError as error:
+            await agent.warn(agent.project.secrets.hide_in_error(str(error)))
+    await agent.log.submit(c.Retrieve(agent.turn, tuple(passages)))
+    return len(passages)
+
+
+def _query(state: State) -> str:
+    said = (
+        item.text
+        for item in reversed(state.history)
+        if isinstance(item, e.Spoke | e.Replied | e.Asked)
+    )
+    return "\n".join(clip(text, QUERY_CHARACTERS) for text in (next(said, ""), state.task))
