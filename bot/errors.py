@@ -7,3 +7,15 @@ class UserError(Exception):
 
 class RefusedError(UserError):
     """A command that the meeting, as it stands, does not allow."""
+
+
+class ForbiddenError(UserError):
+    """The person may not do this."""
+
+
+class NotFoundError(UserError):
+    """What the person named is not stored, or not theirs to see."""
+
+
+class ServiceError(Exception):
+    """A call to another service failed. The message is ours, and says how."""

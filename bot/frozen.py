@@ -1,8 +1,11 @@
 """The base of everything that is read from a file or kept in Redis."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, model_validator
+
+V = TypeVar("V")
 
 
 class Frozen(BaseModel):
@@ -23,6 +26,11 @@ class Written(Frozen):
         if not isinstance(data, dict):
             return data
         return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
+
+
+def without(mapping: Mapping[int, V], key: int) -> dict[int, V]:
+    """A copy of the mapping that lacks this key."""
+    return {other: value for other, value in mapping.items() if other != key}
 
 
 if TYPE_CHECKING:

@@ -19,13 +19,12 @@ from bot.project import Project
 from bot.project.checks.rules import expression_faults
 from bot.spaces.field_types import chat_id
 from bot.spaces.templates import Role, Space
-from bot.spaces.variables import Values, slots
+from bot.spaces.variables import Values, checked_values, read_values, show_value, slots
 from bot.storage import variables
 from bot.storage.log import Log
 from bot.storage.store import Store
 from bot.storage.tasks import Task
 
-DEFAULT_SPACE = "expert-meeting"
 TOPIC_CHARACTERS = 40_000
 
 
@@ -44,7 +43,7 @@ class Plan:
         self, store: Store, once: str | None = None, after: Log | None = None
     ) -> Log | None:
         events = self.events(await self.opening(store))
-        return await store.open(self.task, self.started.place, events, once, after)
+        return await store.open(self.task, self.started.place, events, once=once, after=after)
 
     async def opening(self, store: Store) -> Started:
         """The task's variables, as they now stand, fill in what the meeting was not given."""
@@ -60,21 +59,26 @@ def plan(
     place: Place,
     by: Person,
     topic: str,
+    *,
     cast: Sequence[str] = (),
     assignments: Sequence[str] = (),
+    values: Values | None = None,
     reading: Reading | None = None,
 ) -> Plan:
+    """Checks a new meeting. Raises `UserError` if it can't be held."""
     hide = project.secrets.hide
     if not topic.strip():
         raise UserError("The topic is empty. Say what the meeting should be about.")
     if len(topic) > TOPIC_CHARACTERS:
         raise UserError(f"A topic holds up to {TOPIC_CHARACTERS:,} characters. Shorten this one.")
     task = task_for(space, place)
-    seated = space.seat(cast)
-    given = variables.changes(seated, by, list(map(hide, assignments)))
+    present = space.with_cast(cast)
+    texts = {name: hide(show_value(v)) for name, v in (values or {}).items() if v is not None}
+    typed = read_values(present, list(map(hide, assignments)))
+    given = variables.changes(present, by, checked_values(present, texts) | typed)
     own = tuple(change.key for change in given)
-    remarks = project.bad_edits(space.name)
-    started = Started(place, by, hide(topic.strip()), seated, 0, task.defaults, own=own)
+    remarks = project.spaces.bad_edits(space.name)
+    started = Started(place, by, hide(topic.strip()), present, 0, task.defaults, own=own)
     started = replace(started, time=round(time.time()), zone=project.config.time_zone)
     return Plan(
         task,
@@ -86,6 +90,7 @@ def plan(
 def plan_fork(
     project: Project,
     source: Log,
+    *,
     at: int,
     place: Place,
     by: Person,
@@ -93,16 +98,16 @@ def plan_fork(
     assignments: Sequence[str] = (),
     model: str | None = None,
 ) -> Plan:
-    """`model` is a name under `models`, which every role then uses."""
+    """Checks a fork from the turn `at`. `model` is a name under `models`, for every role."""
     hide, original = project.secrets.hide, source.state.start
     if not source.state.round:
         raise UserError("That conversation has no turns yet.")
-    if not 0 <= at <= len(source.state.said):
+    if not 0 <= at <= len(source.state.turns.said):
         raise UserError(
-            f"That conversation has {len(source.state.said)} turns. Choose from 0 to that."
+            f"That conversation has {len(source.state.turns.said)} turns. Choose from 0 to that."
         )
     space = original.space
-    given = variables.changes(space, by, list(map(hide, assignments)))
+    given = variables.changes(space, by, read_values(space, list(map(hide, assignments))))
     events = [event for event, _ in source.all_events()]
     if model:
         space = space.recast(lambda _: {"model": model})
@@ -117,7 +122,7 @@ def plan_fork(
     )
     started = replace(started, time=original.time, zone=original.zone)
     with suppress(UserError):  # the task takes the template as it is now, if it is still there
-        space = project.space(space.name)[0]
+        space = project.spaces.get(space.name)
     forking = partial(fork, source.id, events, at, hide(hint.strip()), time.time(), given)
     return Plan(task_for(space, place), _with_models(project, started), forking)
 
@@ -181,9 +186,3 @@ def endpoints_for(project: Project, space: Space) -> list[Endpoint]:
     """Every model that a meeting may call, fallbacks included."""
     names, endpoints = dict.fromkeys(role.model for role in space.everyone), project.endpoints
     return [endpoint for name in names for endpoint in endpoints.with_fallbacks(name)]
-
-
-async def default_space(project: Project, store: Store, place: Place) -> str:
-    """What `execution` chose for the channel, or else what the config says."""
-    chosen = await store.default_space(place.channel_id)
-    return chosen or project.config.channels.get(place.channel_id, DEFAULT_SPACE)

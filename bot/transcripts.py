@@ -9,6 +9,7 @@ from bot.llm.messages import AssistantMessage, without_provider_state
 from bot.llm.providers.chat_request import chat_messages
 from bot.meeting import events as e
 from bot.meeting.messages import TranscriptMessage, evidence_line, message
+from bot.meeting.modes import mode_of
 from bot.meeting.prompts.history import prompt
 from bot.meeting.state import State
 from bot.storage.log import Log
@@ -29,8 +30,9 @@ def outcome(log: Log) -> Record:
 def is_whole(log: Log) -> bool:
     """Fit to train on: it completed, with some work done and no turn cut off."""
     state = log.state
-    worked = state.space.mode != "role_play" or state.kept_turns(state.space.cast[1])
-    cut = any(state.spoken[turn].cut for turn in state.kept_turns())
+    author = mode_of(state.space).author(state.space)
+    worked = not author or state.kept_turns(author)
+    cut = any(state.turns.spoken[turn].cut for turn in state.kept_turns())
     return bool(worked) and not cut and not outcome(log)["truncated"]
 
 
@@ -61,8 +63,8 @@ def as_ours(log: Log, private: bool = False) -> Iterator[Record]:
         "mode": state.space.mode,
         "topic": state.start.topic,
         "task": state.task,
-        "variables": state.variables,
-        **({"private_variables": state.private} if private else {}),
+        "variables": state.variables.shared,
+        **({"private_variables": state.variables.private} if private else {}),
         "agents": state.space.cast,
         "rounds": state.round,
         "tokens": state.spend.tokens,
@@ -74,7 +76,8 @@ def as_ours(log: Log, private: bool = False) -> Iterator[Record]:
 def as_openai(log: Log, private: bool = False) -> Iterator[Record]:
     """A record for each agent, from its own side; of a role-play, the solver's alone."""
     state = _without_drafts(log.state)
-    for speaker in state.space.cast[state.space.mode == "role_play" :]:
+    author = mode_of(state.space).author(state.space)
+    for speaker in [author] if author else state.space.cast:
         if turns := state.kept_turns(speaker):
             told = prompt(state, state.turns[turns[-1]], private)
             messages = [each for each, _ in groupby(told)]  # a turn sent back left its cue
@@ -118,5 +121,6 @@ def as_camel(log: Log) -> Iterator[Record]:
 
 def _without_drafts(state: State) -> State:
     """Every turn that stands, word for word, and nothing of what was sent back."""
-    history = tuple(item for item in state.history if not isinstance(item, e.Reviewed | e.Breached))
-    return replace(state, history=history, summary=None, revising=())
+    items = tuple(i for i in state.history.items if not isinstance(i, e.Reviewed | e.Breached))
+    history = replace(state.history, items=items, summary=None)
+    return state.updated(history, replace(state.critique, revising=()))

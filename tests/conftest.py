@@ -6,10 +6,8 @@ import pytest
 import redis
 from hypothesis import settings
 
-from bot.llm.client import Models
+from bot.app import App
 from bot.storage.embedded import embedded_redis
-from bot.storage.store import open_store
-from bot.worker.driver import open_driver
 from tests.doubles.model import Model
 from tests.support import KEY, Folder
 
@@ -71,12 +69,19 @@ async def folder(tmp_path, model, db, redis_server):
 
 
 @pytest.fixture
-async def store(folder):
-    async with open_store(folder.project()) as store:
-        yield store
+async def app(folder):
+    async with App(folder.project()).open() as app:
+        yield app
+
+
+@pytest.fixture
+def store(app):
+    return app.store
 
 
 @pytest.fixture
 async def driver(folder, store):
-    async with open_driver(folder.project(), store, Models()) as driver:
-        yield driver
+    """With a project of its own, so it sees the settings that earlier fixtures have made."""
+    async with App(folder.project()).open() as app:
+        app.store = store
+        yield app.driver

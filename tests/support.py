@@ -9,6 +9,10 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import adapters  # noqa: F401  # registers the platforms
+from bot.app import App
+from bot.meeting import commands as c
+from bot.meeting.values import NO_POLICY
 from bot.project import Project
 
 KEY = "sk-test-0123456789abcdefghij"
@@ -26,6 +30,17 @@ async def eventually(look):
             return found
         assert asyncio.get_running_loop().time() < deadline, inspect.getsource(look)
         await asyncio.sleep(0.02)
+
+
+def app_on(project, store):
+    """An app that shares a store which is open already."""
+    app = App(project)
+    app.store = store
+    return app
+
+
+def respond(code, number, by, policy=NO_POLICY, groups=(), **fields):
+    return c.Respond(code, number, c.Responder(by, policy, groups), fields)
 
 
 def free_port():

@@ -1,28 +1,19 @@
 """What every handler of a mention, click, command or form needs, and how it answers."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
 import structlog
-from redis.exceptions import RedisError
 
 from adapters.chat.background_tasks import BackgroundTasks
 from adapters.chat.markdown import literal, pieces
-from adapters.chat.platform import Interaction, Platform, PlatformError
+from adapters.chat.platform import IncomingMessage, Interaction, Platform, PlatformError
+from bot.app import App, Caller, StorageError, spaces
 from bot.errors import UserError
-from bot.knowledge.bases import Bases
-from bot.meeting.commands import Responder
-from bot.meeting.state import State
-from bot.meeting.values import Person, Place
-from bot.meeting.waits.approval import approvers
-from bot.meeting_setup import DEFAULT_SPACE, default_space
+from bot.meeting.values import Place
 from bot.project import Project
-from bot.storage import keys
-from bot.storage.freeze import policy_now
-from bot.storage.log import Log
-from bot.storage.store import Store
 
 logger = structlog.get_logger()
 
@@ -35,69 +26,54 @@ UNCONFIRMED = "Greenroom's storage did not answer, so that may not have worked. 
 
 @dataclass(frozen=True)
 class ChatContext:
-    project: Project
-    store: Store
-    bases: Bases
+    """The app, with the platform that an event came from."""
+
+    app: App
     platform: Platform
     background: BackgroundTasks = field(default_factory=BackgroundTasks)
 
-    async def has_meeting(self, place: Place) -> bool:
-        return await self.store.conversation_in(place) is not None
+    @property
+    def project(self) -> Project:
+        return self.app.project
 
-    async def log(self, conversation: str) -> Log:
-        log = await self.store.log(conversation)
-        if not log.length:
-            raise UserError("This meeting is no longer stored.")
-        return log
-
-    async def groups(self, place: Place, person: Person, listed: Sequence[str]) -> tuple[str, ...]:
-        """Asks the platform only about someone who is not listed by name."""
-        return () if person.id in listed else await self.platform.groups(place, person, listed)
-
-    async def is_among(self, place: Place, person: Person, listed: Sequence[str]) -> bool:
-        return person.id in listed or bool(await self.groups(place, person, listed))
-
-    async def standing(self, person: Person, state: State, execution: int) -> Responder:
-        policy = await policy_now(self.project, self.store, state, execution)
-        listed = approvers(state.uses[execution], policy)
-        return Responder(person, policy, await self.groups(state.place, person, listed))
+    def caller(self, event: Interaction | IncomingMessage) -> Caller:
+        """Whoever clicked or wrote."""
+        return Caller(event.by, event.place, self.platform.groups)
 
     async def usual_space(self, place: Place) -> str:
-        """The channel's space or, if Redis is slow, a stand-in that the person can change."""
-        with suppress(TimeoutError, RedisError):
+        """The channel's space or, if Redis is slow, a default that the person can change."""
+        with suppress(TimeoutError, StorageError):
             async with asyncio.timeout(FORM_SECONDS):
-                return await default_space(self.project, self.store, place)
-        return DEFAULT_SPACE
+                return await spaces.default(self.app, place)
+        return spaces.DEFAULT_SPACE
 
     async def when_changed(
         self, name: str, value: str, act: Callable[[], Awaitable[object]]
     ) -> None:
         """Acts unless a replica has lately done so for the same value."""
-        if await self.store.redis.get(keys.note(name)) != value:
+        if value not in await self.app.delivery.notes(name):
             await act()
-            await self.store.redis.set(keys.note(name), value, ex=MONTH)
+            await self.app.delivery.note(name, MONTH, value)
 
     @asynccontextmanager
     async def answering(self, interaction: Interaction, typed: str = "") -> AsyncIterator[None]:
         """Whatever goes wrong, the person is told, and gets back what they typed."""
+        returned = f"\n\nYou wrote: {literal(typed)}" if typed else ""
         try:
             yield
-        except (UserError, PlatformError, RedisError, TimeoutError) as error:
-            said = (
-                self.explained(error)
-                if isinstance(error, UserError | PlatformError)
-                else UNCONFIRMED
-            )
-            await self.tell(
-                interaction.tell, said + f"\n\nYou wrote: {literal(typed)}" * bool(typed)
-            )
+        except (UserError, PlatformError) as error:
+            await self.tell(interaction.tell, self.explained(error) + returned)
+        except (StorageError, TimeoutError):
+            await self.tell(interaction.tell, UNCONFIRMED + returned)
 
     def explained(self, error: Exception) -> str:
+        """An error as Markdown, without secrets and without this machine's paths."""
         text = self.project.secrets.hide_in_error(str(error))
         text = text.replace(f"{self.project.folder}/", "")
         return "\n".join(map(literal, text.splitlines()))
 
     async def tell(self, tell: Tell, text: str) -> None:
+        """Sends an answer in pieces that fit. A failure is only logged."""
         try:
             for piece in pieces(text, self.platform.dialect):
                 await tell(piece)

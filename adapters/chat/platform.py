@@ -2,31 +2,32 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from dataclasses import dataclass, field
+from typing import Protocol
 
 from adapters.chat.markdown import MessageLimits
+from bot.errors import ServiceError
 from bot.meeting.values import Person, Place
+from bot.meeting.waits.request import Emphasis, Form
 
 # What goes out
-
-Style = Literal["plain", "primary", "danger"]
 
 
 @dataclass(frozen=True)
 class Button:
     label: str
     action: str  # ids only, so that any process can serve the click after any restart
-    style: Style = "plain"
+    style: Emphasis = "plain"
+    needs_reading: bool = field(default=False, repr=False)  # a card's digest is of its repr
 
 
 @dataclass(frozen=True)
 class Persona:
-    """The name and picture that an agent speaks under. With no picture, its seat picks one."""
+    """The name and picture that an agent speaks under. With no picture, its position picks one."""
 
     name: str
     picture: str
-    seat: int
+    position: int  # among the space's roles
 
 
 @dataclass(frozen=True)
@@ -45,28 +46,6 @@ class Post:
     file: File | None = None
     ping: tuple[str, ...] = ()  # ids from the config, and never from anyone's text
     raw: bool = False  # show the text as it is, as the platform could not render it
-
-
-@dataclass(frozen=True)
-class Field:
-    key: str
-    label: str
-    hint: str = ""
-    required: bool = True
-    text: str = ""
-    long: bool = True
-    options: tuple[str, ...] | None = None  # None: free text
-    chosen: tuple[str, ...] = ()
-    several: bool = False
-    reloads: bool = False  # whether the other fields depend on this one
-
-
-@dataclass(frozen=True)
-class Form:
-    action: str
-    title: str
-    submit: str
-    fields: tuple[Field, ...]
 
 
 # What comes in
@@ -125,7 +104,7 @@ Answers = dict[str, list[str]]  # a form's field -> its text, or the options cho
 # What can go wrong
 
 
-class PlatformError(Exception):
+class PlatformError(ServiceError):
     """A call to the platform failed."""
 
 
@@ -214,7 +193,8 @@ class Interaction(Protocol):
     async def tell(self, text: str) -> None:
         """Answers in Markdown that only this person sees."""
 
-    async def show(self, form: Form) -> None: ...
+    async def show(self, action: str, form: Form) -> None:
+        """Opens a form, which is submitted with that action."""
 
     async def object_to(self, field: str, text: str) -> None:
         """Refuses a submitted form, and keeps what was typed if the platform can."""

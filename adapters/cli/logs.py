@@ -47,7 +47,6 @@ def set_up_logging(project: Project, service: bool = False) -> None:
     logging.captureWarnings(service)
     for name in OURS:
         logging.getLogger(name).setLevel(logging.INFO if service else logging.WARNING)
-    logging.getLogger("slack_bolt").setLevel(logging.ERROR)
     logging.getLogger("mcp").setLevel(logging.CRITICAL)  # we report its failures ourselves
 
 

@@ -19,8 +19,8 @@ def log_milestones(state: State, events: list[e.Event]) -> None:
             case e.Retrying():
                 logger.warning("A model call will be tried again")
             case e.WriteBegan():
-                logger.info("A write began", tool=state.uses[event.use].call.tool)
-            case e.ToolFinished() if (execution := state.uses[event.use]).began:
+                logger.info("A write began", tool=state.executions[event.use].call.tool)
+            case e.ToolFinished() if (execution := state.executions[event.use]).began:
                 say = logger.info if event.outcome == "ok" else logger.warning
                 say("A write ended", tool=execution.call.tool, outcome=event.outcome)
             case e.Ended(again=False):

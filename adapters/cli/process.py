@@ -5,32 +5,30 @@ import sys
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from redis.exceptions import RedisError
-
 from adapters.cli.logs import set_up_logging
+from bot.app import App, StorageError
 from bot.project import Project
-from bot.storage.store import Store, open_store
 
 T = TypeVar("T")
 
 
-def with_store(
-    project: Project, work: Callable[[Store], Awaitable[T]], *, read_only: bool = False
-) -> T:
-    async def opened() -> T:
-        async with open_store(project, read_only=read_only) as store:
-            return await work(store)
+def with_app(app: App, work: Callable[[App], Awaitable[T]], *, read_only: bool = False) -> T:
+    """Does the work while the app is open."""
 
-    set_up_logging(project)
+    async def opened() -> T:
+        async with app.open(read_only=read_only):
+            return await work(app)
+
+    set_up_logging(app.project)
     try:
         return asyncio.run(opened())
-    except RedisError as error:
-        cause = project.secrets.hide_in_error(str(error))
+    except StorageError as error:
+        cause = app.project.secrets.hide_in_error(str(error))
         sys.exit(f"Redis stopped answering: {cause} What it had stored can be resumed.")
 
 
-def with_records(work: Callable[[Store], Awaitable[T]], *, read_only: bool = True) -> T:
-    """For commands that only read or stop, and so must work even if the config is broken."""
+def with_any_config(work: Callable[[App], Awaitable[T]], *, read_only: bool = True) -> T:
+    """The same for commands that only read or stop, and must work even if the config is broken."""
     project = Project()
-    project.tolerate_config()
-    return with_store(project, work, read_only=read_only)
+    project.config_file.tolerate_faults()
+    return with_app(App(project), work, read_only=read_only)

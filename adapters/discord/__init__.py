@@ -1,1 +1,14 @@
 """Discord, through discord.py."""
+
+from bot.platforms import PlatformInfo, register
+
+register(
+    PlatformInfo(
+        name="discord",
+        title="Discord",
+        package=__name__,
+        id_pattern="[0-9]+",
+        id_example="80351110224678912",
+        tokens=("DISCORD_TOKEN",),
+    )
+)

@@ -1,4 +1,4 @@
-"""Hands what Discord's gateway sends to the desk."""
+"""Hands what Discord's gateway sends to the shared handlers."""
 
 import asyncio
 import hashlib
@@ -73,7 +73,7 @@ class DiscordClient(discord.Client):
     async def on_message(self, message: discord.Message) -> None:
         if sent := self.api.as_sent(message):
             return await DuplicateRemover(
-                self._context.store, self.api, await self._place(message)
+                self._context.app, self.api, await self._place(message)
             ).hear(sent)
         if message.author.bot or message.type not in FROM_PEOPLE:
             return None
@@ -106,12 +106,12 @@ class DiscordClient(discord.Client):
         action = data.get("custom_id", "")
         if not action.startswith(f"{PREFIX}:"):
             return
-        exchange = DiscordInteraction(interaction)
+        ours = DiscordInteraction(interaction)
         with suppress(AnsweredElsewhereError):
             if interaction.type is discord.InteractionType.modal_submit:
-                await submissions.submit(self._context, exchange, action, components.answers(data))
+                await submissions.submit(self._context, ours, action, components.answers(data))
             else:
-                await clicks.click(self._context, exchange, action)
+                await clicks.click(self._context, ours, action)
 
     async def on_error(self, event: str, /, *_: Any, **__: Any) -> None:
         logger.exception("What Discord sent could not be handled", kind=event)

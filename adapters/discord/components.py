@@ -10,7 +10,8 @@ from typing import Any
 import discord
 from discord import ui
 
-from adapters.chat.platform import Answers, Button, Field, Form
+from adapters.chat.platform import Answers, Button
+from bot.meeting.waits.request import Field, Form
 from bot.text import shorten
 
 STYLES = {
@@ -29,8 +30,8 @@ def view(buttons: Sequence[Button]) -> ui.View:
     return view
 
 
-def modal(form: Form) -> ui.Modal:
-    modal = ui.Modal(title=form.title, custom_id=form.action)
+def modal(action: str, form: Form) -> ui.Modal:
+    modal = ui.Modal(title=form.title, custom_id=action)
     for field in form.fields:
         hint = shorten(field.hint, 100) or None
         modal.add_item(ui.Label(text=field.label, description=hint, component=_input(field)))

@@ -1,9 +1,10 @@
 """Connects to Discord's gateway."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 
 import discord
+from aiohttp import web
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 from yarl import URL
@@ -12,9 +13,9 @@ from adapters.chat.context import ChatContext
 from adapters.chat.platform import OutcomeUnknownError, Platform
 from adapters.chat.watching import watching
 from adapters.discord.client import DiscordClient
+from adapters.discord.settings import DiscordSettings
 from adapters.discord.transport import translated
 from bot.errors import UserError
-from bot.project.settings import Settings
 
 NO_CONTENT = (
     "Discord withholds the Message Content intent, so Greenroom can't read replies. Turn on "
@@ -23,10 +24,15 @@ NO_CONTENT = (
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 
 
-class Discord:
-    name = "Discord"
+def create(environment: Mapping[str, str]) -> "Discord":
+    """The connection, not opened yet. Raises `UserError` if a setting is missing."""
+    return Discord(DiscordSettings.of(environment))
 
-    def __init__(self, settings: Settings) -> None:
+
+class Discord:
+    """The `Connection` to Discord."""
+
+    def __init__(self, settings: DiscordSettings) -> None:
         self._settings = settings
         self._client: DiscordClient | None = None
 
@@ -42,12 +48,15 @@ class Discord:
                 await client.wait_until_ready()
                 yield client.api
 
+    def routes(self) -> list[web.RouteDef]:
+        return []
+
     async def is_up(self) -> bool:
         client = self._client
         return bool(client and client.is_ready() and client.ws.open)
 
 
-async def log_in(client: discord.Client, settings: Settings) -> None:
+async def log_in(client: discord.Client, settings: DiscordSettings) -> None:
     if settings.discord_api_url:
         Route.BASE = settings.discord_api_url.rstrip("/")
     try:

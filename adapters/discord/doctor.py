@@ -1,24 +1,26 @@
 """Checks the token, the intent and the permissions. It posts nothing, and opens no socket."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 
 import discord
 
 from adapters.discord.connection import NO_CONTENT, log_in
 from adapters.discord.permissions import INVITE, OPTIONAL, PERMISSIONS
+from adapters.discord.settings import DiscordSettings
 from adapters.discord.transport import translated
-from adapters.findings import Check, Finding
+from bot.app.doctor.findings import Check, Finding
 from bot.errors import UserError
-from bot.project.settings import Settings
 
 SILENT = "Check that this machine can reach Discord, and DISCORD_API_URL if it is set."
 
 
-def checks(settings: Settings, channels: Sequence[str]) -> list[Check]:
+def checks(environment: Mapping[str, str], channels: Sequence[str]) -> list[Check]:
+    """What `doctor` asks Discord."""
+    settings = DiscordSettings.of(environment)
     return [Check("Discord", _findings(settings, channels), SILENT)]
 
 
-async def _findings(settings: Settings, channels: Sequence[str]) -> AsyncIterator[Finding]:
+async def _findings(settings: DiscordSettings, channels: Sequence[str]) -> AsyncIterator[Finding]:
     async with discord.Client(intents=discord.Intents(guilds=True)) as client:
         await log_in(client, settings)
         assert client.user

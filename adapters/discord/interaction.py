@@ -1,4 +1,4 @@
-"""An interaction from Discord, as an `Exchange`."""
+"""An interaction from Discord, as an `Interaction`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,10 +6,10 @@ from contextlib import contextmanager
 import discord
 
 from adapters.chat.markdown import literal
-from adapters.chat.platform import Form
 from adapters.discord import components, transport
 from adapters.discord.api import NOBODY
 from bot.meeting.values import Person, Place
+from bot.meeting.waits.request import Form
 
 
 class AnsweredElsewhereError(Exception):
@@ -46,9 +46,9 @@ class DiscordInteraction:
         with _first_answer():
             await send(text, ephemeral=True, allowed_mentions=NOBODY, suppress_embeds=True)
 
-    async def show(self, form: Form) -> None:
+    async def show(self, action: str, form: Form) -> None:
         with _first_answer():
-            await self._interaction.response.send_modal(components.modal(form))
+            await self._interaction.response.send_modal(components.modal(action, form))
 
     async def object_to(self, field: str, text: str) -> None:
         """Discord has closed the form by now, so the person gets their text back."""

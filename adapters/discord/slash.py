@@ -8,8 +8,8 @@ from discord import Interaction, Message, app_commands
 from adapters.chat.commands.table import COMMANDS
 from adapters.chat.context import ChatContext
 from adapters.chat.interactions import clicks
-from adapters.chat.render.forms import usable_spaces
 from adapters.discord.interaction import DiscordInteraction
+from bot.app.spaces import usable
 from bot.errors import UserError
 from bot.text import normalize
 
@@ -20,8 +20,8 @@ def commands(context: ChatContext) -> app_commands.Group:
     group = app_commands.Group(name="greenroom", description="Convene AI experts")
 
     async def spaces(interaction: Interaction, typed: str) -> Choices:
-        usable = usable_spaces(context.project, DiscordInteraction(interaction).place)
-        return _choices((space.name for space in usable), typed)
+        here = usable(context.project, DiscordInteraction(interaction).place)
+        return _choices((space.name for space in here), typed)
 
     async def roles(interaction: Interaction, typed: str) -> Choices:
         """Completes the last of a list of names."""
@@ -30,7 +30,7 @@ def commands(context: ChatContext) -> app_commands.Group:
             DiscordInteraction(interaction).place
         )
         with suppress(UserError):
-            left = (role for role in context.project.space(name)[0].cast if role not in before)
+            left = (role for role in context.project.spaces.get(name).cast if role not in before)
             return _choices(left, last, "".join(f"{each}, " for each in before))
         return []
 
@@ -43,12 +43,14 @@ def commands(context: ChatContext) -> app_commands.Group:
         interaction: Interaction, space: str = "", topic: str = "", roles: str = ""
     ) -> None:
         cast = tuple(filter(None, map(str.strip, roles.split(","))))
-        await clicks.open_form(context, DiscordInteraction(interaction), space, topic, cast)
+        await clicks.open_form(
+            context, DiscordInteraction(interaction), space=space, topic=topic, cast=cast
+        )
 
     @group.command(description=COMMANDS["use"].summary)
     @app_commands.describe(space="The kind of meeting")
     @app_commands.autocomplete(space=spaces)
-    async def execution(interaction: Interaction, space: str) -> None:
+    async def use(interaction: Interaction, space: str) -> None:
         await clicks.slash(context, DiscordInteraction(interaction), f"use {space}")
 
     async def plain(interaction: Interaction) -> None:

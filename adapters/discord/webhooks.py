@@ -64,4 +64,4 @@ def username(persona: Persona) -> str:
 
 
 def avatar(persona: Persona) -> str:
-    return persona.picture or AVATAR.format(persona.seat % 6)
+    return persona.picture or AVATAR.format(persona.position % 6)

@@ -1,20 +1,19 @@
 """`POST /alerts`: Alertmanager's payload, or a simple one."""
 
 import hashlib
-import hmac
 import json
 from collections.abc import Mapping
 from typing import Literal
 
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from redis.exceptions import RedisError
 
+from adapters.http.errors import require_token, with_json_errors
+from bot.app import App
 from bot.app.alerts import Labelled, receive
-from bot.errors import UserError
+from bot.errors import NotFoundError
 from bot.meeting.values import Alert
 from bot.project import Project
-from bot.storage.store import Store
 from bot.text import clip, shorten
 
 PATH = "/alerts"
@@ -59,35 +58,22 @@ class _Alertmanager(BaseModel):
     alerts: list[_Prometheus] = Field(max_length=MOST_ALERTS, fail_fast=True)
 
 
-def check_settings(project: Project) -> None:
-    settings = project.settings
-    listens = settings.greenroom_http_port and settings.greenroom_webhook_token
-    if project.config.alerts.routes and not listens:
-        raise UserError("To take alerts, set GREENROOM_HTTP_PORT and GREENROOM_WEBHOOK_TOKEN.")
+def route(app: App) -> web.RouteDef:
+    """The route that takes alerts."""
+    project = app.project
 
-
-def route(project: Project, store: Store) -> web.RouteDef:
     async def post(request: web.Request) -> web.Response:
         token = project.settings.greenroom_webhook_token
         if not (token and project.config.alerts.routes):
-            return _error(
-                404, "Set GREENROOM_WEBHOOK_TOKEN, and 'alerts: routes' in greenroom.yaml."
+            raise NotFoundError(
+                "Set GREENROOM_WEBHOOK_TOKEN, and 'alerts: routes' in greenroom.yaml."
             )
-        given = request.headers.get("Authorization", "").encode(errors="replace")
-        if not hmac.compare_digest(given, f"Bearer {token}".encode()):
-            return _error(401, "Send the header 'Authorization: Bearer TOKEN'.")
-        try:
-            alerts = [_labelled(project, each) for each in _parsed(await request.read())]
-        except ValidationError as invalid:
-            first = invalid.errors()[0]
-            return _error(400, f"{'.'.join(map(str, first['loc'])) or 'The body'}: {first['msg']}.")
-        try:
-            await receive(project, store, alerts)
-        except RedisError:
-            return _error(503, "Redis is away. Send it again.")
+        require_token(request, token)
+        alerts = [_labelled(project, each) for each in _parsed(await request.read())]
+        await receive(app, alerts)
         return web.json_response({"received": len(alerts)}, status=202)
 
-    return web.post(PATH, post)
+    return web.post(PATH, with_json_errors(app, post))
 
 
 def _parsed(body: bytes) -> list[_Simple]:
@@ -114,7 +100,3 @@ def _labelled(project: Project, sent: _Simple) -> Labelled:
 
 def _lines(pairs: Mapping[str, str]) -> str:
     return "\n".join(f"{name}: {value}" for name, value in pairs.items())
-
-
-def _error(status: int, message: str) -> web.Response:
-    return web.json_response({"error": message}, status=status)

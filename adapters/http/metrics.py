@@ -1,6 +1,5 @@
 """`GET /metrics`, for Prometheus. No label comes from anything that a person or a model wrote."""
 
-import time
 from collections.abc import Iterable
 from typing import get_args
 
@@ -15,18 +14,13 @@ from prometheus_client import (
     generate_latest,
 )
 
-from adapters.http.health import Sockets, in_time
+from adapters.http.health import Sockets
+from bot.app import App, monitoring
 from bot.meeting import events as e
 from bot.meeting.forks import news
 from bot.meeting.state import State
 from bot.meeting.values import Outcome, Reason
-from bot.storage import keys
-from bot.storage.ledger import DEPLOYMENT, Period, charged, sheet
-from bot.storage.log import STEPS
-from bot.storage.store import Store
-from bot.worker.queues import UNATTENDED
-
-PLATFORMS = ("slack", "discord")
+from bot.platforms import PLATFORMS
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
@@ -34,8 +28,9 @@ disable_created_metrics()  # type: ignore[no-untyped-call]
 class Metrics:
     """An event is counted by the one process that appended it, so replicas' counters add up."""
 
-    def __init__(self, store: Store, sockets: Sockets) -> None:
-        self._store, self._sockets = store, sockets
+    def __init__(self, app: App, sockets: Sockets) -> None:
+        self._app, self._sockets = app, sockets
+        monitoring.observe(app, self._observe)
         self._registry = CollectorRegistry()
         ProcessCollector(registry=self._registry)
         count, gauge = self._counter, self._gauge
@@ -49,14 +44,19 @@ class Metrics:
         self._tokens = count("tokens", "Tokens charged", "kind", ("prompt", "output", "lost"))
         self._reads = count("reads", "Tool calls that only read", "outcome", ("ok", "error"))
         self._writes = count("writes", "Tool calls that write", "outcome", outcomes)
-        self._depth = gauge("queue_depth", "Meetings with work to be done", "queue")
-        self._waiting = gauge("queue_waiting", "Those that no process is working on", "queue")
-        self._spent_tokens = gauge("spent_tokens", "Tokens charged so far, everywhere", "period")
-        self._spent_cost = gauge("spent_cost", "Money charged so far, everywhere", "period")
+        self._stored = {
+            name: gauge(name, meaning, label)
+            for name, meaning, label in (
+                ("queue_depth", "Meetings with work to be done", "queue"),
+                ("queue_waiting", "Those that no process is working on", "queue"),
+                ("spent_tokens", "Tokens charged so far, everywhere", "period"),
+                ("spent_cost", "Money charged so far, everywhere", "period"),
+            )
+        }
         self._socket_up = gauge("socket_up", "Whether the platform is connected", "platform")
         self._redis_up = gauge("redis_up", "Whether Redis answers")
 
-    def observe(self, state: State, events: list[e.Event]) -> None:
+    def _observe(self, state: State, events: list[e.Event]) -> None:
         for event in news(events):
             match event:
                 case e.Reserved():
@@ -70,7 +70,7 @@ class Metrics:
                     self._failures.labels("lost").inc()
                     self._tokens.labels("lost").inc(state.spend.lost[event.call].tokens)
                 case e.ToolFinished():
-                    tools = self._writes if state.uses[event.use].call.write else self._reads
+                    tools = self._writes if state.executions[event.use].call.write else self._reads
                     tools.labels(event.outcome).inc()
                 case e.Started():
                     self._begun.labels(event.place.platform).inc()
@@ -78,31 +78,16 @@ class Metrics:
                     self._ended.labels(event.reason).inc()
 
     async def scrape(self, _: web.Request) -> web.Response:
-        figures = await in_time(self._stored())
+        figures = await monitoring.figures(self._app)
         self._redis_up.set(figures is not None)
-        for gauge in (self._depth, self._waiting, self._spent_tokens, self._spent_cost):
+        for gauge in self._stored.values():
             gauge.clear()  # better no figure than an old one
-        for gauge, label, figure in figures or ():
-            gauge.labels(label).set(figure)
+        for name, label, figure in figures or ():
+            self._stored[name].labels(label).set(figure)
         for platform, is_up in self._sockets.items():
             self._socket_up.labels(platform).set(await is_up())
         headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
         return web.Response(body=generate_latest(self._registry), headers=headers)
-
-    async def _stored(self) -> list[tuple[Gauge, str, float]]:
-        """What Redis holds, and so every process reports alike."""
-        redis = self._store.redis
-        unattended = redis.register_script(UNATTENDED)
-        figures: list[tuple[Gauge, str, float]] = []
-        for queue in (STEPS, *PLATFORMS):
-            waiting = await unattended([keys.due(queue)], [keys.lease(queue, "")])
-            figures.append((self._depth, queue, await redis.scard(keys.due(queue))))
-            figures.append((self._waiting, queue, len(waiting)))
-        for period in get_args(Period):
-            spent = await charged(redis, sheet(period, time.time()), DEPLOYMENT)
-            figures.append((self._spent_tokens, period, spent.tokens))
-            figures.append((self._spent_cost, period, spent.cost / 1e6))
-        return figures
 
     def _counter(self, name: str, meaning: str, label: str, values: Iterable[str]) -> Counter:
         """Each known value starts at 0, or Prometheus would miss its first rise."""

@@ -1,1 +1,15 @@
 """Slack, through Bolt."""
+
+from bot.platforms import PlatformInfo, register
+
+register(
+    PlatformInfo(
+        name="slack",
+        title="Slack",
+        package=__name__,
+        id_pattern="[A-Z][A-Z0-9_]*",
+        id_example="U012AB3CD",
+        tokens=("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"),
+        other_secrets=("SLACK_SIGNING_SECRET",),
+    )
+)

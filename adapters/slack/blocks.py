@@ -5,8 +5,9 @@ import json
 from typing import Any
 
 from adapters.chat.markdown import inert
-from adapters.chat.platform import Answers, Button, Field, Form, Persona, Post
+from adapters.chat.platform import Answers, Button, Persona, Post
 from bot.meeting.values import Place
+from bot.meeting.waits.request import Field, Form
 from bot.text import shorten
 
 Json = dict[str, Any]
@@ -39,13 +40,13 @@ def persona(persona: Persona | None) -> Json:
         return {}
     if persona.picture:
         return {"username": persona.name, "icon_url": persona.picture}
-    return {"username": persona.name, "icon_emoji": f":{ICONS[persona.seat % len(ICONS)]}:"}
+    return {"username": persona.name, "icon_emoji": f":{ICONS[persona.position % len(ICONS)]}:"}
 
 
-def view(form: Form, place: Place, response_url: str | None) -> Json:
+def view(action: str, form: Form, place: Place, response_url: str | None) -> Json:
     return {
         "type": "modal",
-        "callback_id": form.action,
+        "callback_id": action,
         # A submission doesn't say where its form was opened.
         "private_metadata": json.dumps([place.channel, place.thread, response_url]),
         "title": _plain(form.title, 24),

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import aiohttp
@@ -21,19 +21,26 @@ from adapters.chat.platform import CannotPostError, OutcomeUnknownError, Platfor
 from adapters.chat.watching import watching
 from adapters.slack.api import TIMEOUT_SECONDS, SlackApi, translated
 from adapters.slack.listeners import Listeners
-from adapters.slack.manifest import SCOPES
+from adapters.slack.manifest import PATH, SCOPES
+from adapters.slack.settings import SlackSettings
 from bot.errors import UserError
-from bot.project.settings import Settings
 
 logger = structlog.get_logger()
 
 DEAF_SECONDS = 60
 
+logging.getLogger("slack_bolt").setLevel(logging.ERROR)
+
+
+def create(environment: Mapping[str, str]) -> "Slack":
+    """The connection, not opened yet. Raises `UserError` if a setting is missing."""
+    return Slack(SlackSettings.of(environment))
+
 
 class Slack:
-    name = "Slack"
+    """The `Connection` to Slack."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: SlackSettings) -> None:
         over_http = settings.slack_signing_secret and settings.greenroom_http_port
         if not settings.slack_bot_token:
             raise UserError("Set SLACK_BOT_TOKEN, from the Slack app's 'OAuth & Permissions' page.")
@@ -84,10 +91,13 @@ class Slack:
             finally:
                 self._app = None
 
+    def routes(self) -> list[web.RouteDef]:
+        return [web.post(PATH, self._request)]
+
     async def is_up(self) -> bool:
         return bool(self._app) and (not self._socket or await self._socket.is_connected())
 
-    async def request(self, request: web.Request) -> web.Response:
+    async def _request(self, request: web.Request) -> web.Response:
         """With no secret to check it by, no request can be trusted."""
         if not self._settings.slack_signing_secret:
             raise web.HTTPNotFound

@@ -1,21 +1,23 @@
 """Checks the tokens, the scopes and the channels. It posts nothing, and opens no socket."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 
 from adapters.chat.platform import CannotPostError, PlatformError, RejectedError
-from adapters.findings import Check, Finding
 from adapters.slack.api import SlackApi, translated
 from adapters.slack.connection import Slack, identify, lacking_scopes, open_session, socket_address
 from adapters.slack.manifest import SCOPES
-from bot.project.settings import Settings
+from adapters.slack.settings import SlackSettings
+from bot.app.doctor.findings import Check, Finding
 
 BOT, APP = "Slack bot token", "Slack app token"
 SILENT = "Check that this machine can reach Slack, and SLACK_API_URL if it is set."
 REINSTALL = "Add that on the app's 'OAuth & Permissions' page, and install the app again."
 
 
-def checks(settings: Settings, channels: Sequence[str]) -> list[Check]:
+def checks(environment: Mapping[str, str], channels: Sequence[str]) -> list[Check]:
+    """What `doctor` asks Slack."""
+    settings = SlackSettings.of(environment)
     listed = [Check("Slack events", _transport(settings), SILENT)]
     if settings.slack_bot_token:
         listed.append(Check(BOT, _bot(settings, channels), SILENT))
@@ -24,14 +26,14 @@ def checks(settings: Settings, channels: Sequence[str]) -> list[Check]:
     return listed
 
 
-async def _transport(settings: Settings) -> AsyncIterator[Finding]:
+async def _transport(settings: SlackSettings) -> AsyncIterator[Finding]:
     Slack(settings)
     over_http = "They come over HTTP. Only a request from Slack can prove the signing secret."
     how = "They come over Socket Mode." if settings.slack_app_token else over_http
     yield Finding("Slack events", "ok", how)
 
 
-async def _bot(settings: Settings, channels: Sequence[str]) -> AsyncIterator[Finding]:
+async def _bot(settings: SlackSettings, channels: Sequence[str]) -> AsyncIterator[Finding]:
     async with open_session() as session:
         api = SlackApi(settings.slack_bot_token, settings.slack_api_url, session)
         identity = await identify(api)
@@ -68,7 +70,7 @@ async def _channel(api: SlackApi, channel: str) -> Finding:
     return Finding(check, "ok", "Greenroom is in it.")
 
 
-async def _app(settings: Settings) -> AsyncIterator[Finding]:
+async def _app(settings: SlackSettings) -> AsyncIterator[Finding]:
     async with open_session() as session:
         api = SlackApi(settings.slack_bot_token, settings.slack_api_url, session)
         await socket_address(api, settings.slack_app_token)

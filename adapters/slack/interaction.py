@@ -1,13 +1,14 @@
-"""A click, slash command or form from Slack, as an `Exchange`."""
+"""A click, slash command or form from Slack, as an `Interaction`."""
 
 import asyncio
 from dataclasses import dataclass, field
 
-from adapters.chat.platform import CannotPostError, Form, Post
+from adapters.chat.platform import CannotPostError, Post
 from adapters.slack import blocks
 from adapters.slack.api import SlackApi, translated
 from adapters.slack.blocks import Json
 from bot.meeting.values import Person, Place
+from bot.meeting.waits.request import Form
 
 
 @dataclass
@@ -40,10 +41,10 @@ class SlackInteraction:
                     self.response_url, json=message | {"unfurl_links": False}, raise_for_status=True
                 )
 
-    async def show(self, form: Form) -> None:
+    async def show(self, action: str, form: Form) -> None:
         with translated():
             await self.api.client.views_open(
-                trigger_id=self.id, view=blocks.view(form, self.place, self.response_url)
+                trigger_id=self.id, view=blocks.view(action, form, self.place, self.response_url)
             )
 
     async def object_to(self, field: str, text: str) -> None:

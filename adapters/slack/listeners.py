@@ -1,4 +1,4 @@
-"""Hands what Slack sends to the desk, and acknowledges it in time."""
+"""Hands what Slack sends to the shared handlers, and acknowledges it in time."""
 
 import asyncio
 import json
@@ -19,18 +19,19 @@ from adapters.chat.delivery.duplicates import DuplicateRemover
 from adapters.chat.interactions import clicks, mentions, submissions
 from adapters.chat.interactions.action_ids import PREFIX
 from adapters.chat.platform import IncomingMessage
-from adapters.chat.render.forms import start_form
+from adapters.chat.render.forms import START, start_form
 from adapters.slack import blocks
 from adapters.slack.api import SlackApi, as_sent, forwarded
 from adapters.slack.blocks import Json
 from adapters.slack.interaction import SlackInteraction, whisper
 from adapters.slack.manifest import FORK
+from bot.app import threads
 from bot.meeting.values import Place
 
 logger = structlog.get_logger()
 
-# Slack waits for 3 s. Before an exchange, up to 1 s may have gone on finding the person's name.
-EVENT_SECONDS, EXCHANGE_SECONDS = 2, 1.5
+# Slack waits for 3 s. Before an interaction, up to 1 s may have gone on finding the person's name.
+EVENT_SECONDS, INTERACTION_SECONDS = 2, 1.5
 FROM_PEOPLE = (None, "file_share", "thread_broadcast", "me_message")
 OURS = re.compile(f"^{PREFIX}:")
 
@@ -43,7 +44,7 @@ class Listeners:
         self._context = context
         self._user_id = user_id
         self._mention = re.compile(rf"<@{user_id}(\|[^>]*)?>[,:，：]?")
-        self._handling = BackgroundTasks()  # not the desk's, which are cut short
+        self._handling = BackgroundTasks()  # not the context's, which are cut short
 
     def register(self, app: AsyncApp) -> None:
         app.event("message")(self.event)
@@ -101,7 +102,7 @@ class Listeners:
         place = _place(channel, thread)
         form = start_form(self._context.project, place, action["selected_option"]["value"])
         await self._api.client.views_update(
-            view_id=body["view"]["id"], view=blocks.view(form, place, response_url)
+            view_id=body["view"]["id"], view=blocks.view(START, form, place, response_url)
         )
 
     async def _hear(self, event: Json) -> None:
@@ -116,16 +117,16 @@ class Listeners:
             )
         if "bot_id" in event or event.get("user") == self._user_id:
             place = _place(channel, event.get("thread_ts", ""))
-            return await DuplicateRemover(self._context.store, self._api, place).hear(
-                as_sent(event)
-            )
+            return await DuplicateRemover(self._context.app, self._api, place).hear(as_sent(event))
         if subtype not in FROM_PEOPLE or "edited" in event:
             return None
         in_thread = event.get("thread_ts", event["ts"]) != event["ts"]
         place = _place(channel, event.get("thread_ts") or event["ts"])
         text, times = self._mention.subn("", event.get("text", ""))
         mentioned = bool(times) or place.direct
-        if not (mentioned or (in_thread and await self._context.has_meeting(place))):
+        if not (
+            mentioned or (in_thread and await threads.conversation_in(self._context.app, place))
+        ):
             return None
         text = "\n".join([text, *(each["text"] for each in forwarded(event))])
         by, text = await asyncio.gather(self._api.person(event["user"]), self._api.plain(text))
@@ -145,10 +146,10 @@ class Listeners:
     async def _answer(
         self, ack: AsyncAck, interaction: SlackInteraction, work: Coroutine[Any, Any, None]
     ) -> None:
-        """Acknowledges as soon as the desk allows. Its work goes on afterwards."""
+        """Acknowledges as soon as the handler allows. Its work goes on afterwards."""
         self._begin(work).add_done_callback(lambda _: interaction.acknowledged.set())
         with suppress(TimeoutError):
-            await asyncio.wait_for(interaction.acknowledged.wait(), EXCHANGE_SECONDS)
+            await asyncio.wait_for(interaction.acknowledged.wait(), INTERACTION_SECONDS)
         await ack(**interaction.reply)
 
     def _begin(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:

@@ -1,10 +1,12 @@
 """Messages for Rich. Whatever they hold stays text: no markup, and no escape sequences."""
 
 import re
+import sys
 
 from markdown_it import MarkdownIt
-from rich.console import Group, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.markdown import Markdown
+from rich.progress import MofNCompleteColumn, Progress
 from rich.text import Text
 
 from bot.meeting.messages import CUT, TranscriptMessage, evidence_line
@@ -19,6 +21,11 @@ _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "ta
 
 def printable(text: str) -> str:
     return CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def tell(text: str) -> None:
+    """Prints a notice to standard error."""
+    print(printable(text), file=sys.stderr)
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -54,3 +61,9 @@ def message(state: State, said: TranscriptMessage) -> RenderableType:
     shown = turn(state, said.sender, said.content, note)
     marks = [CUT] * said.cut + ([] if said.calls is None else [evidence_line(said.calls)])
     return Group(shown, *(plain(f"{mark}\n", "dim italic") for mark in marks))
+
+
+def progress_bar() -> Progress:
+    """A bar on standard error, with lines printed above it."""
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    return Progress(*columns, console=Console(stderr=True), redirect_stdout=sys.stdout.isatty())

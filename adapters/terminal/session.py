@@ -4,23 +4,23 @@ import asyncio
 import signal
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import Any
 
-from adapters.terminal.keyboard import Keyboard, current_user
+from adapters.terminal.keyboard import Keyboard, current_user, terminal_caller
 from adapters.terminal.render import plain
+from adapters.terminal.requests import ask
 from adapters.terminal.views import View
+from bot.app import App, Log, foreground, meetings, requests, task_data
 from bot.cancellation import unless
-from bot.errors import RefusedError, UserError
+from bot.errors import UserError
 from bot.meeting import commands as c
-from bot.meeting.state import State, ToolExecution
+from bot.meeting.state import State
 from bot.meeting.timers import deadline
-from bot.meeting.values import Policy
-from bot.storage.freeze import policy_now
-from bot.storage.lease import under_lease
-from bot.storage.log import STEPS, Log
-from bot.storage.variables import assign_in
-from bot.worker.driver import Driver
+from bot.meeting.waits import blocking_request, pending_requests
+from bot.meeting.waits.request import Request
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -44,31 +44,31 @@ class Interruption:
 
 @dataclass
 class Session:
-    driver: Driver
+    """Shows a meeting as it goes, and passes on what the person types."""
+
+    app: App
     log: Log
     view: View
     interruption: Interruption
     shown: int = 0  # entries of the log
     attended: bool = True
-    _asked: set[int] = field(default_factory=set)
+    _asked: set[str] = field(default_factory=set)
 
     async def hold(self) -> None:
         """Returns once the meeting has ended. One that was interrupted can be resumed."""
-        store, held = self.driver.store, None
-        while held is None:  # after Ctrl-Z or a laptop's sleep, the lease has to be taken again
-            held = await under_lease(store, STEPS, self.log.id, self._hold, store.lease_seconds + 1)
-        if not held:
-            raise UserError(
-                f"Another process drives this meeting. See 'greenroom show {self.log.id}'."
-            )
+        await foreground.hold(self.app, self.log, self._hold)
         with suppress(BrokenPipeError):
             self.view.finish(self.log)
 
     async def _hold(self) -> bool:
-        keyboard = Keyboard(self.view.console, self.driver.project.secrets.hide, self.attended)
+        keyboard = Keyboard(
+            self.view.console, self.app.project.secrets.hide, attended=self.attended
+        )
         try:
             with keyboard.listening():
-                background = unless(self._watch(), unless(self._obey(), self._relay(keyboard)))
+                background = unless(
+                    self._watch(), unless(self._stop_if_interrupted(), self._relay(keyboard))
+                )
                 await unless(background, self._play(keyboard))
         finally:
             self.view.rest()
@@ -77,47 +77,38 @@ class Session:
     async def _play(self, keyboard: Keyboard) -> None:
         log = self.log
         while True:
-            await self.driver.drive(log, self._writing if self.view.streams else None)
+            await foreground.drive(self.app, log, self._writing if self.view.streams else None)
             self._catch_up()
-            try:
-                if await self._looked_into(keyboard):
-                    continue
-                if log.state.ending and not log.state.unfinished:
-                    return
-                command = await unless(self._overtaken(log.state), self._ask(keyboard, log.state))
-                await log.submit(command or c.Tick())
-            except UserError as error:
-                self.view.console.print(plain(str(error), "yellow"))
+            state = log.state
+            optional = (each for each in pending_requests(state) if not each.status)
+            if request := next((each for each in optional if each.key not in self._asked), None):
+                self._asked.add(request.key)
+                await self._ask(keyboard, request, self.interruption.came.wait())
+            elif state.ending and not state.unfinished:
+                return
+            elif state.paused:
+                await unless(self._overtaken(state), log.until(lambda now: not now.paused))
+            elif request := blocking_request(state):
+                await self._ask(keyboard, request, self._overtaken(state))
 
-    async def _looked_into(self, keyboard: Keyboard) -> bool:
-        """Asks once about each write whose outcome is unknown."""
-        for execution in self.log.state.uses[self.log.state.inherited_uses :]:
-            if execution.is_unknown and execution.id not in self._asked:
-                self._asked.add(execution.id)
-                asking = keyboard.look_into(execution, await self._policy(execution))
-                if command := await unless(self.interruption.came.wait(), asking):
-                    return bool(await self.log.submit(command))
-        return False
+    async def _ask(
+        self, keyboard: Keyboard, request: Request, too_late: Coroutine[Any, Any, object]
+    ) -> None:
+        policy = requests.policy_for(self.app, request)
+        answer = await unless(too_late, ask(keyboard, self.view.console, request, policy))
+        if answer and answer.code:
+            caller, code, fields = answer
+            with self._showing_errors():
+                await requests.respond(
+                    self.app, caller, self.log, code=code, number=request.number, fields=fields
+                )
 
-    async def _policy(self, execution: ToolExecution) -> Policy:
-        return await policy_now(
-            self.driver.project, self.driver.store, self.log.state, execution.id
-        )
-
-    async def _ask(self, keyboard: Keyboard, state: State) -> c.Command | None:
-        if state.phase == "ruling":
-            return await keyboard.rule_on(state, state.asks[0])
-        for execution in state.uses:
-            if execution.awaits_approval and not state.paused:
-                return await keyboard.vote(state, execution, await self._policy(execution))
-        match state.phase:
-            case "card":
-                return await keyboard.settle_card(state)
-            case "review":
-                return await keyboard.judge(state)
-            case "paused":
-                await self.log.until(lambda state: not state.paused)
-        return None
+    @contextmanager
+    def _showing_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except UserError as error:
+            self.view.console.print(plain(str(error), "yellow"))
 
     async def _overtaken(self, state: State) -> None:
         """Until there is no point in waiting for an answer any longer."""
@@ -130,23 +121,18 @@ class Session:
 
     async def _relay(self, keyboard: Keyboard) -> None:
         while True:
-            line, by = await keyboard.replies.get(), current_user()
-            try:
+            line, caller = await keyboard.replies.get(), terminal_caller()
+            with self._showing_errors():
                 if line.startswith("/set "):
-                    await assign_in(self.driver.store, self.log, by, [line.removeprefix("/set ")])
+                    lines = [line.removeprefix("/set ")]
+                    await task_data.assign_in(self.app, caller, self.log, lines)
                 else:
-                    await self.log.submit(c.Reply(by, line))
-            except UserError as error:
-                self.view.console.print(plain(str(error), "yellow"))
+                    await meetings.send(self.app, self.log, c.Reply(caller.person, line))
 
-    async def _obey(self) -> None:
+    async def _stop_if_interrupted(self) -> None:
         await self.interruption.came.wait()
-        with suppress(RefusedError):
-            await self.log.submit(c.Stop(current_user()))
+        await foreground.interrupt(self.log, current_user())
         for execution in self.log.state.unfinished:
-            if not execution.began:  # a second run, asked for after the end
-                await self.log.submit(c.FinishTool(execution.id, "cancelled", ""))
-                continue
             print(f"Waiting for the write {execution.call.tool} to finish…", file=sys.stderr)
         await asyncio.Future()  # the meeting's own loop sees the ending, and returns
 

@@ -1,20 +1,18 @@
 """The two ways to watch a meeting: for a person, and for a program."""
 
-import json
-from typing import Any, Protocol
+from typing import Protocol
 
 from rich.console import Console, RenderableType
 from rich.live import Live
 
+from adapters.json_lines import ending_of, line_for, print_json
 from adapters.terminal import render
+from bot.app import Log
 from bot.meeting import events as e
-from bot.meeting.messages import TranscriptMessage, message
+from bot.meeting.messages import message
 from bot.meeting.rules.enforcing import screens_turns
 from bot.meeting.state import State
-from bot.storage.log import Log
 from bot.text import money
-
-_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
 
 
 class View(Protocol):
@@ -45,7 +43,11 @@ class Screen:
 
     def writing(self, state: State, turn: int, text: str) -> None:
         """Shows the first of the turns being written, and of a clerk's only that it goes on."""
-        if turn != min(state.open, default=None) and len(state.open) > 1 and text != "…":
+        if (
+            turn != min(state.turns.open, default=None)
+            and len(state.turns.open) > 1
+            and text != "…"
+        ):
             return
         self._writing = (
             state,
@@ -60,7 +62,7 @@ class Screen:
         match event:
             case e.Billed() | e.Lost():
                 self.rest()
-            case e.Reserved(turn=turn) if self.streams and turn in state.open:
+            case e.Reserved(turn=turn) if self.streams and turn in state.turns.open:
                 self.writing(state, turn, "…")
             case e.RoundBegan(number):
                 self.console.rule(f"Round {number} of {state.rounds}", style="dim")
@@ -99,8 +101,8 @@ class JsonLines:
     def happened(self, state: State, event: e.Event, time: float) -> None:
         if isinstance(event, e.Retrying):
             self.console.print(_retrying(event, time))
-        if not isinstance(event, e.Started | e.Ended) and (said := message(state, event, time)):
-            print_json(line_for(said))
+        if line := line_for(state, event, time):
+            print_json(line)
 
     def rest(self) -> None:
         pass
@@ -121,50 +123,8 @@ class Unwatched(JsonLines):
         pass
 
 
-def ending_of(log: Log) -> dict[str, Any]:
-    ending, spend = log.state.ending, log.state.spend
-    assert ending
-    return {
-        "type": "ended",
-        "conversation": log.id,
-        "reason": ending.reason,
-        "truncated": ending.reason != "completed",
-        "tokens": spend.tokens,
-        "unconfirmed_tokens": spend.unconfirmed,
-        "cost": spend.cost / 1e6,
-        "variables": log.state.variables,
-        "detail": ending.detail,
-    }
-
-
 def _retrying(event: e.Retrying, time: float) -> RenderableType:
     return render.plain(f"Trying again in {event.not_before - time:.0f} s. {event.why}", "yellow")
-
-
-def line_for(said: TranscriptMessage) -> dict[str, Any]:
-    """Only an agent's turn is a "message", so that a script can count them."""
-    kinds = {"agent": "message", "person": "reply", "critic": "review"}
-    by_origin = said.type == "text" or said.origin in ("rule", "variable")
-    kind = kinds.get(said.origin, said.origin) if by_origin else said.type
-    line: dict[str, Any] = {
-        "type": kind,
-        "sender": said.sender,
-        "content": said.content,
-        "time": said.time,
-    }
-    marks = {"turn": said.turn, "cut": said.cut}
-    facts = {"calls": said.calls, "result": said.result}
-    line |= {name: fact for name, fact in facts.items() if fact is not None}
-    return line | {name: mark for name, mark in marks.items() if mark}
-
-
-def json_line(value: object) -> str:
-    """Readable in any script. Characters that some readers take for a line's end are escaped."""
-    return json.dumps(value, ensure_ascii=False).translate(_ESCAPES)
-
-
-def print_json(value: object) -> None:
-    print(json_line(value), flush=True)
 
 
 def spent(state: State) -> str:

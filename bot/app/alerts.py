@@ -6,7 +6,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
+from redis.exceptions import LockError
+
+from bot.app.application import App
 from bot.errors import UserError
 from bot.meeting import commands as c
 from bot.meeting import events as e
@@ -18,13 +22,13 @@ from bot.project import Project
 from bot.project.config.alerts import Route
 from bot.spaces.templates import Role, Space
 from bot.storage import keys
+from bot.storage.lease import under_lease
 from bot.storage.log import Log
 from bot.storage.store import Store
 from bot.storage.tasks import Task
 
 MONITORING = Person(f"{ALERT}:monitoring", "Monitoring")
 STORM = "Alert storm: further alerts are listed here, with no meeting of their own."
-LOCK_SECONDS = 30
 SILENCE_SECONDS = 6 * 3600  # Alertmanager repeats every four hours
 
 # Holds an alert whose own space is broken, which is no reason to hide it.
@@ -33,8 +37,17 @@ STAND_IN = Space(name="alerts", roles=(Role(name="Responder", system_prompt="You
 Labelled = tuple[Alert, Mapping[str, str]]
 
 
-async def receive(project: Project, store: Store, alerts: Sequence[Labelled]) -> None:
+def check_settings(project: Project) -> None:
+    """Raises `UserError` if the config has routes that no alert could reach."""
+    settings = project.settings
+    listens = settings.greenroom_http_port and settings.greenroom_webhook_token
+    if project.config.alerts.routes and not listens:
+        raise UserError("To take alerts, set GREENROOM_HTTP_PORT and GREENROOM_WEBHOOK_TOKEN.")
+
+
+async def receive(app: App, alerts: Sequence[Labelled]) -> None:
     """When this returns, every alert is in a log, and will be posted. It calls no model."""
+    project, store = app.project, app.store
     routes = project.config.alerts.routes
     by_route = defaultdict[int, dict[str, Alert]](dict)
     for alert, labels in alerts:
@@ -43,8 +56,11 @@ async def receive(project: Project, store: Store, alerts: Sequence[Labelled]) ->
     for number, routed in by_route.items():
         # One replica at a time counts a channel's meetings.
         name = keys.note(f"alerting:{routes[number].channel}")
-        async with store.redis.lock(name, LOCK_SECONDS, 0.02, thread_local=False):
-            await _Router(project, store, routes[number]).take(list(routed.values()))
+        take = partial(_Router(project, store, routes[number]).take, list(routed.values()))
+        if not await under_lease(
+            store.redis, name, take, seconds=store.lease_seconds, patience=None
+        ):
+            raise LockError("the lease on the channel's alerts was lost")
 
 
 class _Router:
@@ -54,7 +70,7 @@ class _Router:
         platform, _, channel = route.channel.partition(":")
         self._place = Place(platform, channel)
 
-    async def take(self, alerts: list[Alert]) -> None:
+    async def take(self, alerts: list[Alert]) -> bool:
         known, overflow = defaultdict[Log, list[Alert]](list), list[Alert]()
         for alert in alerts:
             log = await self._store.log_in(self._home(alert.id))
@@ -69,9 +85,10 @@ class _Router:
             else:
                 overflow.append(alert)
         for log, news in known.items():
-            await log.submit(c.NoteAlerts(tuple(news), listed=len(log.state.alerts) > 1))
+            await log.submit(c.NoteAlerts(tuple(news), listed=len(log.state.inbox.alerts) > 1))
         if overflow:
             await self._list(tuple(overflow))
+        return True
 
     async def _has_room(self) -> bool:
         """Counts meetings begun, not those still running, so that quick ones can't add up."""
@@ -99,12 +116,12 @@ class _Router:
         project, place, topic = self._project, self._place, f"Alert: {headline}"
         ending = [e.Ended("stopped", "No meeting is held for these.", again=True)] * alerted.listed
         try:
-            planned = plan(project, project.space(self._route.space)[0], place, MONITORING, topic)
+            planned = plan(project, project.spaces.get(self._route.space), place, MONITORING, topic)
             task, started = planned.task, await planned.opening(self._store)
         except UserError as error:
             space = STAND_IN
             with suppress(UserError):
-                space = task_for(project.space(self._route.space)[0], place).space
+                space = task_for(project.spaces.get(self._route.space), place).space
             task, started = (
                 Task.of(place.channel_id, space),
                 e.Started(place, MONITORING, topic, space, 2048),
@@ -121,7 +138,7 @@ class _Router:
             *ending,
         ]
         log = await self._store.open(
-            task, home, with_consequences(begin(started), opening, 0), None, after
+            task, home, with_consequences(begin(started), opening, 0), after=after
         )
         assert log, "the channel's lock is held"
         return log
@@ -133,7 +150,7 @@ class _Router:
 
 def _joins(log: Log, alert: Alert) -> bool:
     """After a long silence, one that was never resolved is a new incident all the same."""
-    if log.state.alerts.get(alert.id) not in ("firing", "repeated"):
+    if log.state.inbox.alerts.get(alert.id) not in ("firing", "repeated"):
         return False
     alerted = ((event, when) for event, when in log.events() if isinstance(event, e.Alerted))
     last = max(when for event, when in alerted if any(a.id == alert.id for a in event.alerts))

@@ -3,23 +3,29 @@
 import time
 from dataclasses import dataclass
 
+from bot.app.application import App
 from bot.project.config.caps import Cap, Periods
-from bot.storage.ledger import Balance, Period, balances, sheet
-from bot.storage.store import Store
+from bot.storage.ledger import DEPLOYMENT, Balance, Period, balances, sheet
 from bot.text import money
+
+__all__ = ["DEPLOYMENT"]
 
 
 @dataclass(frozen=True)
 class UsageReport:
+    """The balance of each account, today and this month."""
+
     day: dict[str, Balance]
     month: dict[str, Balance]
 
     @classmethod
-    async def now(cls, store: Store) -> "UsageReport":
+    async def now(cls, app: App) -> "UsageReport":
+        """Reads the ledger."""
         periods: tuple[Period, ...] = ("day", "month")
-        return cls(*[await balances(store.redis, sheet(each, time.time())) for each in periods])
+        return cls(*[await balances(app.store.redis, sheet(each, time.time())) for each in periods])
 
     def against(self, account: str, caps: Periods) -> str:
+        """An account's spend and its caps, in words."""
         day, month = (sheet.get(account, Balance()) for sheet in (self.day, self.month))
         return f"{spent(day, caps.day)} today; {spent(month, caps.month)} this month"
 
@@ -30,6 +36,7 @@ class UsageReport:
 
 
 def spent(balance: Balance, cap: Cap | None = None) -> str:
+    """A balance in words."""
     tokens, cost = cap.allowance if cap else (None, None)
     line = f"{balance.tokens:,}{f' of {tokens:,}' if tokens else ''} tokens"
     if cost or balance.cost:

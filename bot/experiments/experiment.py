@@ -46,6 +46,10 @@ class Experiment(Frozen):
     budget: Allowance = UNLIMITED
 
     @property
+    def stored_name(self) -> str:
+        return experiment_name(self.id)
+
+    @property
     def size(self) -> int:
         return self.repeats * len(self.questions) * len(self.combinations)
 

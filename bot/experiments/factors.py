@@ -5,16 +5,17 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 
 from bot.errors import UserError
 from bot.experiments.levels import levels, sample
 from bot.frozen import Frozen
+from bot.meeting.modes import MODES
 from bot.meeting_setup import lasting
 from bot.spaces.field_types import Count
-from bot.spaces.templates import Mode, Space
+from bot.spaces.templates import ModeName, Space
 from bot.spaces.variables import Variable, show_value, slots
 from bot.text import named, suggest
 
@@ -23,7 +24,7 @@ Kind = Literal["shared", "private", "model", "temperature", "mode", "rounds", "c
 SETTINGS: dict[Kind, tuple[Any, str]] = {
     "model": (Annotated[str, Field(min_length=1)], "a model's name"),
     "temperature": (Annotated[float, Field(ge=0, le=2)], "a number from 0 to 2"),
-    "mode": (Mode, f"one of {', '.join(get_args(Mode))}"),
+    "mode": (ModeName, f"one of {', '.join(MODES)}"),
     "rounds": (Annotated[Count, Field(le=1000)], "a whole number from 1 to 1,000"),
     "cast": (str, "roles joined by +"),
 }
@@ -101,7 +102,7 @@ def applied(setup: Setup, chosen: Factor, level: int) -> Setup:
         case "rounds":
             return replace(setup, space=lasting(space, value, None))
         case "mode":
-            off = dict.fromkeys(() if value == "role_play" else OF_ROLE_PLAY, False)
+            off = dict.fromkeys(() if MODES[value].takes_task_card else OF_ROLE_PLAY, False)
             return replace(setup, space=space.model_copy(update={"mode": value, **off}))
         case "model" if not chosen.role:
             setup = replace(setup, model=setup.model if value == "default" else value)
@@ -140,4 +141,4 @@ def _cast(space: Space, typed: str) -> JsonValue:
     names = [typed] if named(typed, space.cast) else typed.split("+")
     with suppress(ValidationError):
         names = TypeAdapter(list[str]).validate_json(typed)
-    return [*space.model_copy(update={"mode": "sequential"}).seat(names).cast]
+    return [*space.model_copy(update={"mode": "sequential"}).with_cast(names).cast]

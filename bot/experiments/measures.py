@@ -10,6 +10,7 @@ from bot.experiments.trial import billed
 from bot.meeting import events as e
 from bot.meeting.drift import delivered
 from bot.meeting.minutes import without_a_model
+from bot.meeting.modes import mode_of
 from bot.spaces.cel import evaluate
 from bot.spaces.variables import Values
 from bot.storage.log import Log
@@ -44,7 +45,7 @@ def expressed(log: Log, expressions: dict[str, str]) -> tuple[Values, list[str]]
     faults = []
     for name, text in expressions.items():
         try:
-            value = evaluate(text, {**context, "vars": state.variables})
+            value = evaluate(text, {**context, "vars": state.variables.shared})
             values[name] = from_json(to_json(value, inf_nan_mode="null", bytes_mode="hex"))
         except UserError as error:
             faults.append(f"'{name}' has no value: {error}.")
@@ -57,12 +58,12 @@ def conclusion(log: Log, with_reasons: bool = False) -> str:
     minuted = [event for event, _ in log.events() if isinstance(event, e.Minuted)]
     if minuted and (shaped := minuted[-1].shaped):
         return "\n".join(each.text for each in (*shaped.reasons * with_reasons, shaped.decision))
-    is_role_play = state.space.mode == "role_play"
-    if minuted and (is_role_play or minuted[-1].text != without_a_model(state).text):
+    author = mode_of(state.space).author(state.space)
+    if minuted and (author or minuted[-1].text != without_a_model(state).text):
         return minuted[-1].text
-    turns = state.kept_turns(state.space.cast[1] if is_role_play else None)
+    turns = state.kept_turns(author)
     last = state.text(turns[-1]) if turns else ""
-    return delivered(last) if is_role_play else last
+    return delivered(last) if author else last
 
 
 def _seconds(log: Log) -> float:

@@ -99,7 +99,7 @@ def _meetings(project: Project, it: Experiment) -> list[Started]:
 
 
 def _experiment(project: Project, design: Design, place: Place, by: Person) -> Experiment:
-    space, _ = project.space(design.space)
+    space = project.spaces.get(design.space)
     task_for(space, place)
     questions = _questions(project, design)
     factors = tuple(factor(space, *each, design.seed) for each in design.vary.items())
@@ -191,8 +191,8 @@ def _judge(
         return Role(name="Judge", system_prompt=impartial) if design.baseline else None
     if role := space.role(design.judge):
         return role
-    loader = Loader(project.library)
-    if not (role := loader.role(project.library.roles.find(design.judge))):
+    loader = Loader(project.templates.current())
+    if not (role := loader.role(project.templates.current().roles.find(design.judge))):
         raise InvalidFileError(loader.problems)
     return role
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic_core import to_json
 
-from bot.errors import RefusedError, UserError
+from bot.errors import RefusedError
 from bot.experiments.experiment import Experiment, Run
 from bot.frozen import Frozen
 from bot.meeting.values import Allowance
@@ -191,17 +191,6 @@ async def unfinished_twin(store: Store, it: Experiment) -> ExperimentRecord | No
         if record and record.experiment.model_copy(update={"id": it.id, "began": it.began}) == it:
             return record
     return None
-
-
-def among(records: list[ExperimentRecord], name: str) -> ExperimentRecord:
-    """By its id or the start of it. With no name, the latest."""
-    found = [each for each in records if each.experiment.id.startswith(name.strip())]
-    if not records:
-        raise UserError("No experiment has been run here yet.")
-    if name and len(found) != 1:
-        which = "Several experiments start" if found else "No experiment starts"
-        raise UserError(f"{which} with '{name}'. 'experiments' lists them.")
-    return found[-1]
 
 
 def _record(store: Store, stored: str) -> ExperimentRecord:

@@ -22,7 +22,9 @@ def plan_run(project: Project, experiment: Experiment, run: int) -> Plan:
     is_marked = it.baseline or question.expected
     topic = words(it.space, question.text)("question") if is_marked else question.text
     project = standing_in(project, setup.model)
-    planned = plan(project, setup.space, it.place, it.by, topic, setup.cast, setup.assignments)
+    planned = plan(
+        project, setup.space, it.place, it.by, topic, cast=setup.cast, assignments=setup.assignments
+    )
     started = replace(
         planned.started, model=setup.model, unattended=True, experiment=it.id, budget=it.budget
     )

@@ -7,26 +7,17 @@ from statistics import fmean
 
 from bot.cancellation import cancel, to_the_end
 from bot.errors import UserError
-from bot.experiments import answers, baseline, judging, measures, records
+from bot.experiments import answers, baseline, judging, measures
 from bot.experiments.experiment import RIVALS, Run
 from bot.experiments.records import ExperimentRecord, Halt
-from bot.experiments.tending import tend
 from bot.experiments.trial import POLL_SECONDS, ExperimentStoppedError, NoReplyError, Trial
 from bot.meeting import events as e
-from bot.storage.lease import under_lease
 from bot.storage.log import STEPS, Log
 from bot.storage.semaphore import semaphore
 from bot.storage.tasks import experiment_name
 from bot.worker.driver import Driver
 
-EXPERIMENTS_AT_ONCE = 4  # in workers; later ones wait
 FAILURES_IN_A_ROW = 5  # a wrong key would fail them all
-
-
-async def attend(driver: Driver) -> None:
-    """A worker's duty. It runs until it is cancelled."""
-    store = driver.store
-    await tend(store, partial(records.running, store, EXPERIMENTS_AT_ONCE), partial(work, driver))
 
 
 async def work(driver: Driver, record: ExperimentRecord) -> None:
@@ -54,7 +45,7 @@ async def _run_next(driver: Driver, record: ExperimentRecord) -> bool:
     for number in await record.pending():
         conversation = record.experiment.clone(number).default_conversation
         running = partial(_run, Trial(driver, record, number))
-        if await under_lease(driver.store, STEPS, conversation, running, 0):
+        if await driver.store.under_lease(STEPS, conversation, running, 0):
             return True
     return False
 
@@ -88,7 +79,7 @@ async def _result(trial: Trial) -> Run:
             detail=ending.detail,
             counts=_is_its_own(ending),
             measures=measures.usual(log),
-            variables=log.state.variables,
+            variables=log.state.variables.shared,
         )
         return await _scored(trial, log, run) if run.counts else run
     except NoReplyError as spoilt:

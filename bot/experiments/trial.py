@@ -77,14 +77,14 @@ class Trial:
         if not await self.record.call(key):
             started = self._single(kind, role, model, meeting, values)
             task = Task.of(experiment_name(it.id), started.space)
-            opened = await store.open(task, it.place, start(started), None, None)
+            opened = await store.open(task, it.place, start(started))
             assert opened, "an experiment takes no thread"
             await self.record.note_call(key, opened.id)
         log = await store.log(await self.record.call(key) or "")
         ending = await self._hold(log)
-        if not log.state.said:
+        if not log.state.turns.said:
             raise NoReplyError(name, ending)
-        return SingleCall(log.id, log.state.text(log.state.said[0]), billed(log.state))
+        return SingleCall(log.id, log.state.text(log.state.turns.said[0]), billed(log.state))
 
     def _single(
         self, kind: str, role: Role, model: str, meeting: State, values: dict[str, object]

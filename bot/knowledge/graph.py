@@ -2,10 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 from redis.asyncio import Redis
-from redis.exceptions import RedisError
 
 from bot.errors import UserError
 from bot.knowledge import snapshots, stored
@@ -19,6 +18,7 @@ from bot.llm.meter import Meter
 from bot.meeting.values import Passage
 from bot.project import Project
 from bot.project.config.knowledge import KnowledgeEntry
+from bot.storage.lease import under_lease
 
 LONGEST_QUERY = 3000  # in any script, within the 8,192 tokens that embedding models tend to take
 
@@ -57,15 +57,23 @@ class GraphIndex:
         ]
 
     async def update(self, meter: Meter, progress: Progress) -> bool:
-        """False if the graph was up to date."""
+        """Builds the graph, or returns False if it was up to date. Only one process pays."""
         replies = ReplyCache(self._redis, self._base)
-        async with self._alone(), self._calling(meter, replies) as calls:
-            try:
-                changed = await self._build(calls, progress)
-            finally:
-                await self.close()
-            if changed:
-                await replies.drop_unused()
+
+        async def build() -> bool:
+            async with self._calling(meter, replies) as calls:
+                try:
+                    changed = await self._build(calls, progress)
+                finally:
+                    await self.close()
+                if changed:
+                    await replies.drop_unused()
+            return changed
+
+        key, changed = stored.key("indexing", self._base), None
+        seconds = self._project.settings.greenroom_lease_seconds
+        while changed is None:  # the lease was lost, so another process may have finished it
+            changed = await under_lease(self._redis, key, build, seconds=seconds, patience=None)
         return changed
 
     async def close(self) -> None:
@@ -131,25 +139,3 @@ class GraphIndex:
             yield GraphCalls(self._models, chat, embedder, meter, project.secrets, replies)
         finally:
             await embedder.close()
-
-    @asynccontextmanager
-    async def _alone(self) -> AsyncIterator[None]:
-        """Waits for any other process that is indexing this base, so that only one pays."""
-        seconds = self._project.settings.greenroom_lease_seconds
-        key = stored.key("indexing", self._base)
-        lock = self._redis.lock(key, timeout=seconds, sleep=0.2, thread_local=False)
-
-        async def renew() -> None:
-            while True:
-                await asyncio.sleep(seconds / 4)
-                with suppress(RedisError):
-                    await lock.reacquire()
-
-        await lock.acquire()
-        renewing = asyncio.create_task(renew())
-        try:
-            yield
-        finally:
-            renewing.cancel()
-            with suppress(RedisError):
-                await lock.release()

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 from bot.errors import UserError
 from bot.project import Project
+from bot.project.config.field_types import expand
 from bot.project.config.knowledge import KnowledgeEntry
 from bot.text import shorten
 
@@ -38,7 +39,7 @@ def python_for(project: Project, entry: KnowledgeEntry) -> str:
         if not importlib.util.find_spec(MODULES[entry.type]):
             raise _missing(entry)
         return sys.executable
-    path = project.folder / Path(project.expand(entry.python)).expanduser()
+    path = project.folder / Path(expand(entry.python, project.environment)).expanduser()
     if not shutil.which(path):
         raise UserError(f"The base's 'python' names {path}, which is no program. {_cure(entry)}")
     return str(path)

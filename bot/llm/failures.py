@@ -17,7 +17,7 @@ from bot.text import shorten
 
 ADDRESS = "Check OPENAI_BASE_URL, or the model's 'base_url'; it usually ends in /v1."
 ENTRY = "Check its entry under 'models' in greenroom.yaml."
-WAIT = "Wait for the provider, or give the model a 'fallback' in greenroom.yaml."
+WAIT = "Wait for the provider, and try again."
 
 # Providers agree on few codes, so these also hold words from their messages.
 TOO_LONG = re.compile(
@@ -133,7 +133,8 @@ def _diagnosis(status: int, keywords: str, endpoint: Endpoint) -> tuple[FailureK
     if NO_TOOLS.search(keywords):
         return "rejected", NO_TOOLS_CURE
     if status == 404:
-        return "rejected", f"Check the model's name. {ADDRESS}"
+        api = f" Its server may not offer 'api: {endpoint.api}'." if endpoint.api else ""
+        return "rejected", f"Check the model's name. {ADDRESS}{api}"
     if status == 413 or (TOO_LONG.search(keywords) and status != 429):
         return "too_long", "Set its 'context_tokens' in greenroom.yaml, or choose a larger model."
     if BAD_REPLY.search(keywords):

@@ -18,37 +18,41 @@ def recall(state: State, command: c.Recall) -> list[e.Event]:
         for note in item.notes
     }
     notes = tuple(note for note in command.notes if note not in known)
-    return [e.Recalled(command.turn, notes)] if notes and command.turn in state.open else []
+    return [e.Recalled(command.turn, notes)] if notes and command.turn in state.turns.open else []
 
 
 def retrieve(state: State, command: c.Retrieve) -> list[e.Event]:
     seen = _in_view(state, command.turn)
     known = {passage for item in seen if isinstance(item, e.Retrieved) for passage in item.passages}
     passages = tuple(passage for passage in command.passages if passage not in known)
-    return [e.Retrieved(command.turn, passages)] if command.turn in state.open else []
+    return [e.Retrieved(command.turn, passages)] if command.turn in state.turns.open else []
 
 
 def write_checklist(state: State, command: c.WriteChecklist) -> list[e.Event]:
-    done = {step.text for step in state.checklist if step.done}
+    done = {step.text for step in state.variables.checklist if step.done}
     texts = (shorten(text, len(text)) for text in command.steps)
     return _checklist(state, command.by, tuple(ChecklistStep(text, text in done) for text in texts))
 
 
 def tick_step(state: State, command: c.TickStep) -> list[e.Event]:
-    if not 1 <= command.step <= len(state.checklist):
-        raise RefusedError(f"The checklist has {len(state.checklist)} steps.")
-    numbered = enumerate(state.checklist, 1)
+    if not 1 <= command.step <= len(state.variables.checklist):
+        raise RefusedError(f"The checklist has {len(state.variables.checklist)} steps.")
+    numbered = enumerate(state.variables.checklist, 1)
     steps = tuple(ChecklistStep(step.text, step.done or n == command.step) for n, step in numbered)
     return _checklist(state, command.by, steps)
 
 
 def _checklist(state: State, by: str, steps: tuple[ChecklistStep, ...]) -> list[e.Event]:
-    return [] if steps == state.checklist else [e.Planned(by, steps, first=not state.checklist)]
+    return (
+        []
+        if steps == state.variables.checklist
+        else [e.Planned(by, steps, first=not state.variables.checklist)]
+    )
 
 
 def _in_view(state: State, turn: int) -> Iterator[e.Recalled | e.Retrieved]:
     """What a summary has taken out of this speaker's prompt can be handed over again."""
     speaker = state.turns[turn].speaker
-    for item in state.history[state.summary.upto if state.summary else 0 :]:
+    for item in state.history.items[state.history.summary.upto if state.history.summary else 0 :]:
         if isinstance(item, e.Recalled | e.Retrieved) and state.turns[item.turn].speaker == speaker:
             yield item

@@ -7,6 +7,7 @@ from bot.llm.retries import FailureKind
 from bot.meeting.events import Billed, FellBack, Lost, ThreadWanted, VariableSet
 from bot.meeting.values import (
     FREE,
+    NO_POLICY,
     Alert,
     ErrorCode,
     Fault,
@@ -20,7 +21,6 @@ from bot.meeting.values import (
     Reading,
     Reason,
     ToolCall,
-    Verdict,
 )
 
 # From people
@@ -65,84 +65,22 @@ class Continue:
 
 
 @dataclass(frozen=True)
-class Judge:
-    review: int
-    by: Person
-    verdict: Verdict
-    note: str = ""
-    choice: int = 0
-    groups: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class RuleOn:
-    breach: int
-    by: Person
-    allowed: bool
-    groups: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class StartCard:
-    card: int
-    by: Person
-
-
-@dataclass(frozen=True)
-class CancelCard:
-    card: int
-    by: Person
-
-
-@dataclass(frozen=True)
-class EditCard:
-    card: int
-    by: Person
-    task: str
-    plan: str
-    cast: tuple[str, ...]  # for each seat, "NAME: BOUNDARY"
-
-
-@dataclass(frozen=True)
 class Responder:
-    """Who acts on a write, with their groups and the policy as both are at the click."""
+    """Who answers a request, with their groups and the policy as both are at that moment."""
 
     by: Person
-    policy: Policy
+    policy: Policy = NO_POLICY
     groups: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
-class Approve:
-    use: int
-    standing: Responder
+class Respond:
+    """A person's answer to a `Request`."""
 
-
-@dataclass(frozen=True)
-class Deny:
-    use: int
-    standing: Responder
-    reason: str = ""
-
-
-@dataclass(frozen=True)
-class EditWrite:
-    use: int
-    standing: Responder
-    arguments: str  # checked against the schema already
-
-
-@dataclass(frozen=True)
-class Confirm:
-    use: int
-    standing: Responder
-    worked: bool
-
-
-@dataclass(frozen=True)
-class RunAgain:
-    use: int
-    standing: Responder
+    choice: str  # its code, which also names the kind of request
+    number: int
+    responder: Responder
+    fields: dict[str, str] = field(default_factory=dict)  # what they typed in its form
 
 
 # From workers
@@ -193,6 +131,7 @@ class Reserve:
     history: int  # how long the history was when the prompt was written
     price: Price = FREE
     least: int = 0  # a smaller cap is of no use
+    alone: bool = False  # it waits until no other call is in flight
 
 
 @dataclass(frozen=True)
@@ -329,21 +268,12 @@ Command = (
     | Resume
     | Stop
     | Continue
-    | Judge
-    | StartCard
-    | CancelCard
-    | EditCard
-    | Approve
-    | Deny
-    | EditWrite
-    | Confirm
-    | RunAgain
+    | Respond
     | Brief
     | Reserve
     | Queue
     | RunOut
     | Remark
-    | RuleOn
     | Hear
     | Recall
     | Retrieve

@@ -15,13 +15,14 @@ from bot.meeting import (
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.fold import begin, fold
+from bot.meeting.modes import mode_of
 from bot.meeting.prompts import summaries
-from bot.meeting.rules import breaches, enforcing
+from bot.meeting.rules import enforcing
 from bot.meeting.state import State
 from bot.meeting.steps import RunTool, steps
 from bot.meeting.tools import calls
 from bot.meeting.values import Reading
-from bot.meeting.waits import approval, review, task_card
+from bot.meeting.waits import approval, request_with
 
 
 def start(
@@ -30,7 +31,7 @@ def start(
     opening = [
         started,
         *map(e.Noted, remarks),
-        *task_card.remarks(started),
+        *mode_of(started.space).opening_notes(started),
         *person_messages.wanting(reading),
     ]
     return with_consequences(begin(started), opening, 0)
@@ -47,10 +48,8 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return person_messages.reply(command)
         case c.Ask():
             return person_messages.ask(state, command)
-        case c.Judge():
-            return review.judge(state, command)
-        case c.RuleOn():
-            return breaches.rule_on(state, command)
+        case c.Respond(choice, number):
+            return request_with(choice, state, number).respond(command, now)
         case c.Hear(changes):
             return [*variables.heard(state, changes)]
         case c.Recall():
@@ -61,18 +60,12 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return capabilities.write_checklist(state, command)
         case c.TickStep():
             return capabilities.tick_step(state, command)
-        case c.StartCard():
-            return task_card.start(state, command)
-        case c.CancelCard():
-            return task_card.cancel(state, command)
-        case c.EditCard():
-            return task_card.edit(state, command)
         case c.Tick():
             return timers.tick(state, now)
         case c.MakeRoom(turn, must):
             return summaries.make_room(state, turn, must)
         case c.Brief(reading, quotes, left_out):
-            return [e.Briefed(reading, quotes, left_out)] if reading in state.unread else []
+            return [e.Briefed(reading, quotes, left_out)] if reading in state.inbox.unread else []
         case c.Pause():
             return endings.pause(state, command)
         case c.Resume():
@@ -88,7 +81,7 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.Queue(why):
             return model_calls.queue(state, why)
         case c.RunOut(turn, reason, why):
-            return model_calls.run_out(state, reason, why) if turn in state.open else []
+            return model_calls.run_out(state, reason, why) if turn in state.turns.open else []
         case c.Remark(text):
             return [e.Noted(text)]
         case c.Answer():
@@ -99,16 +92,6 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return model_calls.reserve_for_tool(state, command, now)
         case c.SettleTool(end):
             return model_calls.settle_tool(state, end)
-        case c.Approve():
-            return approval.approve(state, command, now)
-        case c.Deny():
-            return approval.deny(state, command)
-        case c.EditWrite():
-            return approval.edit(state, command, now)
-        case c.Confirm():
-            return approval.confirm(state, command)
-        case c.RunAgain():
-            return approval.run_again(state, command, now)
         case c.BeginWrite():
             return enforcing.enforce(state, now) or approval.begin_write(state, command)
         case c.Pass(execution):
@@ -120,11 +103,11 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.NoteAlerts(alerts, listed):
             return [e.Alerted(alerts, listed)]
         case c.Warn(text):
-            return [] if e.Warned(text) in state.history else [e.Warned(text)]
+            return [] if e.Warned(text) in state.history.items else [e.Warned(text)]
         case c.FindThread(wanted):
             return [wanted]
         case c.PlaceIn(thread):
-            return [e.Placed(thread)] if state.thread_wanted else []
+            return [e.Placed(thread)] if state.inbox.thread_wanted else []
         case c.Recover():
             return [*model_calls.orphaned(state), *calls.orphaned(state)]
         case _:

@@ -21,7 +21,7 @@ def drop_work(state: State) -> list[e.Event]:
             for execution in state.unfinished
             if not execution.began
         ),
-        *(e.Ruled(breach.id, None, False) for breach in state.asks),
+        *(e.Ruled(breach.id, None, False) for breach in state.rules.awaiting_ruling),
     ]
 
 

@@ -6,7 +6,7 @@ from bot.meeting import events as e
 from bot.meeting.decide import with_consequences
 from bot.meeting.endings import more_rounds
 from bot.meeting.fold import apply, begin, fold
-from bot.meeting.modes import mode, role_play
+from bot.meeting.modes import mode_of
 from bot.meeting.state import State
 
 # A fork starts with nothing spent and nothing approved, and is not paused.
@@ -33,26 +33,28 @@ def fork(
         if not isinstance(event, NOT_INHERITED):
             inherited.append(event)
             state = apply(state, event)
-        if len(state.said) == at and state.round:
+        if len(state.turns.said) == at and state.round:
             break
     own: list[e.Event] = [e.Forked(source, at)]
     if any(isinstance(event, e.WriteBegan) for event in remaining):
         own.append(e.Noted("The original ran writes after this turn. A fork does not undo them."))
-    own += [e.Ruled(breach.id, None, False) for breach in state.asks]
+    own += [e.Ruled(breach.id, None, False) for breach in state.rules.awaiting_ruling]
     own += [change for change in given if _differs(state, change)]
-    if state.checklist:
-        own.append(e.Planned(started.by.name, state.checklist, first=True))
+    if state.variables.checklist:
+        own.append(e.Planned(started.by.name, state.variables.checklist, first=True))
     if hint:
         own.append(e.Replied(started.by, hint))
     own += [e.ToolFinished(execution.id, "cancelled") for execution in state.unfinished]
     state = fold(state, own)
     if state.aside:  # the turn answered a question after the end
         own.append(e.Ended(state.aside.reason, again=True))
-    played_out = not mode.speakers_left(state) and (state.round >= state.rounds or state.concluded)
+    played_out = not mode_of(state.space).speakers_left(state) and (
+        state.round >= state.rounds or state.turns.concluded
+    )
     if (
         state.aside
         or played_out
-        or role_play.guard(state) in ([e.Concluded()], [e.Closing("stalled")])
+        or mode_of(state.space).after_turn(state) in ([e.Concluded()], [e.Closing("stalled")])
     ):
         own += more_rounds(state, started.by)
     return with_consequences(begin(started), [started, *inherited, *own], now)
@@ -60,7 +62,7 @@ def fork(
 
 def _differs(state: State, change: e.VariableSet) -> bool:
     """Whether a change among the turns that are kept has overwritten what the fork was given."""
-    values = state.private[change.role] if change.role else state.variables
+    values = state.variables.private[change.role] if change.role else state.variables.shared
     return values.get(change.name) != change.value
 
 

@@ -5,9 +5,10 @@ from typing import Literal
 
 from bot.meeting import events as e
 from bot.meeting import minutes
-from bot.meeting.modes.mode import speakers_left
+from bot.meeting.modes import mode_of
+from bot.meeting.records import RESULT_CHARACTERS, ToolExecution
 from bot.meeting.rules.lines import rule_line
-from bot.meeting.state import RESULT_CHARACTERS, State, TaskCard, ToolExecution
+from bot.meeting.state import State
 from bot.meeting.tools.evidence import evidence, how_it_ended
 from bot.meeting.values import (
     AGENT,
@@ -18,7 +19,8 @@ from bot.meeting.values import (
     Person,
     Reason,
 )
-from bot.meeting.waits.task_card import seat_line
+from bot.meeting.waits import blocking_request
+from bot.meeting.waits.task_card import card_text
 from bot.spaces.variables import show_value
 from bot.text import shorten
 
@@ -83,10 +85,10 @@ def message(state: State, event: e.Event, time: float) -> TranscriptMessage | No
         case e.Spoke(turn) | e.Released(turn) if state.turns[turn].draft:
             return None
         case e.Spoke(turn) | e.Released(turn) | e.Shared(turn):
-            said, speaker = state.spoken[turn], state.turns[turn].speaker
-            number, rejected = state.number(turn), turn in state.rejected
+            said, speaker = state.turns.spoken[turn], state.turns[turn].speaker
+            number, rejected = state.number(turn), turn in state.critique.rejected
             role = state.space.role(speaker)
-            ran = evidence(u for u in state.uses if u.turn == turn and not u.rerun)
+            ran = evidence(u for u in state.executions if u.turn == turn and not u.rerun)
             calls = ran if ran or (role and set(role.all_tools) - set(TASK_TOOLS)) else None
             return TranscriptMessage(
                 "text", "agent", speaker, said.text, time, said.cut, number, rejected, calls
@@ -100,14 +102,14 @@ def message(state: State, event: e.Event, time: float) -> TranscriptMessage | No
             return TranscriptMessage("text", origin, by.name, verdict_line(event), time)
         case e.CardWanted(number):
             return TranscriptMessage(
-                "text", "card", GREENROOM, card_text(state.cards[number]), time
+                "text", "card", GREENROOM, card_text(state.preparation.cards[number]), time
             )
         case e.Minuted():
             return TranscriptMessage(
                 "text", "minutes", MINUTES_WRITER, minutes.markdown(state, event), time
             )
         case e.ToolFinished(number):
-            execution = state.uses[number].public
+            execution = state.executions[number].public
             assert execution.end
             return TranscriptMessage(
                 "tool_call",
@@ -143,7 +145,7 @@ def _notice(state: State, event: e.Event) -> str | None:
         case e.Nudged(turn, drift):
             return f"{state.turns[turn].speaker} {DRIFTS[drift]}, and is asked once more."
         case e.Confirmed(number, by):
-            return f"{by.name} checked {state.uses[number].call.tool}: {event.finding}."
+            return f"{by.name} checked {state.executions[number].call.tool}: {event.finding}."
         case e.Queued(why, again=False):
             return f"This meeting is queued, as {why}. It goes on by itself."
         case e.FellBack(fallback=fallback, why=why):
@@ -164,12 +166,6 @@ def verdict_line(verdict: e.Reviewed) -> str:
     if verdict.verdict == "revise":
         return f"Revise: {verdict.note}"
     return f"{f'Draft {verdict.choice}' if verdict.choice else 'Accepted'}. {verdict.note}".strip()
-
-
-def card_text(card: TaskCard) -> str:
-    instructor, solver = map(seat_line, card.roles)
-    lines = [f"**Task:** {card.task}", f"**Instructs:** {instructor}", f"**Solves:** {solver}"]
-    return "\n\n".join([*lines, f"**Steps**\n{card.plan}"] if card.plan else lines)
 
 
 def variable_line(change: e.VariableSet) -> str:
@@ -206,27 +202,31 @@ def status(state: State) -> str:
         return state.ending.reason.replace("_", " ")
     if state.paused:
         return f"paused by {state.paused.by.name}"
-    if state.queued:
-        return f"queued, as {state.queued.why}"
-    waits = {
-        "posting": "waiting to be posted",
-        "reading": "reading the thread",
-        "approval": "waiting for approval",
-        "ruling": "waiting for a person to rule on a breach",
-        "card": "waiting for someone to start it",
-        "review": "waiting for a critic",
-    }
-    doing = (f"{state.turns[turn].speaker} is {_activity(state, turn)}" for turn in state.open)
-    return waits.get(state.phase) or ", ".join(dict.fromkeys(doing)) or "finishing a write"
+    if state.running.queued:
+        return f"queued, as {state.running.queued.why}"
+    if state.inbox.thread_wanted:
+        return "waiting to be posted"
+    if state.inbox.unread:
+        return "reading the thread"
+    if request := blocking_request(state):
+        return request.status
+    doing = (
+        f"{state.turns[turn].speaker} is {_activity(state, turn)}" for turn in state.turns.open
+    )
+    return ", ".join(dict.fromkeys(doing)) or "finishing a write"
 
 
 def agent_status(state: State, name: str) -> str:
     if state.ending:
         return "done"
-    for turn in state.open:
+    for turn in state.turns.open:
         if state.turns[turn].speaker == name:
             return "paused" if state.paused else _activity(state, turn)
-    return "waiting to speak" if name in speakers_left(state) and not state.aside else "listening"
+    return (
+        "waiting to speak"
+        if name in mode_of(state.space).speakers_left(state) and not state.aside
+        else "listening"
+    )
 
 
 def _activity(state: State, turn: int) -> str:
@@ -235,7 +235,7 @@ def _activity(state: State, turn: int) -> str:
         return "waiting for approval"
     if uses:
         return f"using {uses[0].call.tool}"
-    if state.open[turn].retry:
+    if state.turns.open[turn].retry:
         return "waiting for the model"
     return {"review": "reviewing", "supervise": "checking a turn", "summary": "summarising"}.get(
         state.turns[turn].purpose, "writing"

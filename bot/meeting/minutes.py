@@ -8,6 +8,7 @@ from pydantic_core import from_json
 
 from bot.meeting import events as e
 from bot.meeting.drift import delivered
+from bot.meeting.modes import mode_of
 from bot.meeting.prompts import reply_schemas
 from bot.meeting.state import State
 from bot.meeting.tools.evidence import evidence
@@ -19,7 +20,7 @@ Link = Callable[[int], str | None]
 
 
 def from_reply(state: State, reply: str, cut: bool) -> e.Minuted:
-    if state.space.mode == "role_play":
+    if mode_of(state.space).has_deliverable:
         # Half a deliverable is worse than its steps, whole.
         return without_a_model(state) if cut else _minuted(state, reply)
     if (record := reply_schemas.read(reply_schemas.MinutesReply, reply)) and (
@@ -32,8 +33,8 @@ def from_reply(state: State, reply: str, cut: bool) -> e.Minuted:
 
 def without_a_model(state: State) -> e.Minuted:
     """The solver's steps put together, or where each speaker last stood."""
-    if state.space.mode == "role_play":
-        parts = [delivered(state.text(turn)) for turn in state.kept_turns(state.space.cast[1])]
+    if author := mode_of(state.space).author(state.space):
+        parts = [delivered(state.text(turn)) for turn in state.kept_turns(author)]
     else:
         last = {state.turns[turn].speaker: state.text(turn) for turn in state.kept_turns()}
         parts = [f"- {speaker}: {shorten(text, 240)}" for speaker, text in last.items()]
@@ -49,7 +50,7 @@ def markdown(state: State, minuted: e.Minuted, link: Link = lambda _: None) -> s
         text=minuted.text,
         cut_short=minuted.cut_short,
         link=link,
-        evidence=evidence(state.uses[: minuted.uses]),
+        evidence=evidence(state.executions[: minuted.uses]),
     )
 
 
@@ -57,7 +58,7 @@ def _checked(state: State, record: reply_schemas.MinutesReply) -> Minutes | None
     """Dissent has to name someone who was there."""
     people = [
         item.by.name
-        for item in state.history
+        for item in state.history.items
         if isinstance(item, e.Replied | e.Reviewed) and item.by
     ]
     names = [*state.space.cast, *people]
@@ -130,10 +131,10 @@ def _strings(data: object) -> list[str]:
 def _minuted(state: State, text: str = "", shaped: Minutes | None = None) -> e.Minuted:
     reason = state.closing.reason if state.closing else None
     cut_short = None if reason == "completed" else reason
-    return e.Minuted(shaped, text, cut_short, len(state.uses))
+    return e.Minuted(shaped, text, cut_short, len(state.executions))
 
 
 def giving_up(state: State, why: str) -> list[e.Event]:
     """Minutes put together by code, for when the closing call can't be made or gives nothing."""
     notice = e.Noted(f"No model wrote the minutes. {why}")
-    return [*map(e.Filed, state.open), notice, without_a_model(state)]
+    return [*map(e.Filed, state.turns.open), notice, without_a_model(state)]

@@ -30,18 +30,18 @@ ONLY_REASONING = (
 
 
 def may_use_tools(state: State, turn: int) -> bool:
-    return not state.turns[turn].clerical and state.open[turn].tool_rounds < TOOL_ROUNDS
+    return not state.turns[turn].clerical and state.turns.open[turn].tool_rounds < TOOL_ROUNDS
 
 
 def reserve(state: State, command: c.Reserve, now: float) -> list[e.Event]:
     # A prompt that misses something said since is written again.
-    if Speak(command.turn) not in steps(state) or command.history != len(state.history):
+    if Speak(command.turn) not in steps(state) or command.history != len(state.history.items):
         return []
     prompt, price = limits.estimate(state, command.model, command.counted), command.price
     least = max(command.least, limits.SMALLEST_REPLY)
     room, reason = _room(state, prompt, price, least)
     usual = PLAIN_REPLY_TOKENS + state.spend.reasoning.get(command.model, 0)
-    if state.spend.in_flight and room < max(least, min(command.cap, usual)):
+    if state.spend.in_flight and (command.alone or room < max(least, min(command.cap, usual))):
         return []  # most of what other calls have reserved will come back
     if room < least:
         return run_out(state, reason)
@@ -53,13 +53,17 @@ def reserve(state: State, command: c.Reserve, now: float) -> list[e.Event]:
 def _room(state: State, prompt: int, price: Price, least: int) -> tuple[int, Reason]:
     before_minutes = state.space.minutes and not (state.closing or state.aside)
     room, reason = limits.room(state, prompt, price, before_minutes)
-    if room < least and not (state.spoken or state.spend.in_flight):
+    if room < least and not (state.turns.spoken or state.spend.in_flight):
         return limits.room(state, prompt, price)  # better one turn than minutes of nothing
     return room, reason
 
 
 def queue(state: State, why: str) -> list[e.Event]:
-    return [] if state.queued or not state.open else [e.Queued(why, again=state.was_queued)]
+    return (
+        []
+        if state.running.queued or not state.turns.open
+        else [e.Queued(why, again=state.running.was_queued)]
+    )
 
 
 def run_out(state: State, reason: Reason, why: str = "") -> list[e.Event]:
@@ -104,7 +108,7 @@ def _with_a_higher_cap(
 ) -> list[e.Event]:
     """Another try for a reply that was cut because reasoning took up a cap that we had lowered."""
     least = min(reserved.cap * 3 // 2, command.highest_cap)
-    if command.output >= least or least <= max(reserved.cap, state.open[reserved.turn].least):
+    if command.output >= least or least <= max(reserved.cap, state.turns.open[reserved.turn].least):
         return []
     if command.text and _room(state, reserved.prompt, reserved.price, least)[0] < least:
         return []  # half a turn is better than none
@@ -112,7 +116,7 @@ def _with_a_higher_cap(
 
 
 def _unusable(state: State, turn: int, why: str, now: float) -> list[e.Event]:
-    wait = next_wait("bad_reply", earlier=state.open[turn].failures, refused=False)
+    wait = next_wait("bad_reply", earlier=state.turns.open[turn].failures, refused=False)
     return _give_up(state, why) if wait is None else [e.Retrying(turn, now + wait, why)]
 
 
@@ -132,7 +136,7 @@ def failed(state: State, command: c.CallFailed, now: float) -> list[e.Event]:
 def _after_failure(state: State, turn: int, failure: c.CallFailed, now: float) -> list[e.Event]:
     if failure.kind == "too_long":
         return summaries.make_room(state, turn, must=True)
-    progress, overloaded = state.open[turn], failure.kind == "overloaded"
+    progress, overloaded = state.turns.open[turn], failure.kind == "overloaded"
     wait = next_wait(
         failure.kind,
         earlier=progress.overloads if overloaded else progress.failures,
@@ -140,7 +144,7 @@ def _after_failure(state: State, turn: int, failure: c.CallFailed, now: float) -
         retry_after=failure.retry_after,
     )
     if failure.fallback and failure.kind not in ("rejected", "bad_reply"):
-        if failure.fallback.entry in state.models_down:
+        if failure.fallback.entry in state.running.models_down:
             return []  # another turn has just found that out
         is_slow = failure.kind == "timeout" or wait is None or wait > LONGEST_WAIT_BEFORE_FALLBACK
         if is_slow or progress.failures + progress.overloads + 1 >= FAILURES_BEFORE_FALLBACK:
@@ -153,7 +157,7 @@ def _after_failure(state: State, turn: int, failure: c.CallFailed, now: float) -
 def reserve_for_tool(state: State, command: c.ReserveForTool, now: float) -> list[e.Event]:
     """It must leave room for the turn that it serves to go on."""
     room, _ = limits.room(state, command.prompt, command.price)
-    if command.turn not in state.open or room - limits.SMALLEST_REPLY < command.cap:
+    if command.turn not in state.turns.open or room - limits.SMALLEST_REPLY < command.cap:
         return []
     sizes = command.prompt, command.prompt, command.cap
     return [

@@ -2,192 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from bot.frozen import replace
-from bot.llm.messages import ProviderState
 from bot.meeting import events as e
+from bot.meeting.records import Breach, Item, Progress, Review, TaskCard, ToolExecution, characters
 from bot.meeting.values import (
-    SET_PRIVATE,
-    SET_VARIABLE,
     ChecklistStep,
     Drift,
     Person,
     Place,
     Purpose,
     Reading,
-    ToolCall,
     Turn,
 )
-from bot.spaces.templates import Role, Space
+from bot.spaces.templates import Space
 from bot.spaces.variables import Values
-
-RESULT_CHARACTERS = 8000  # of a tool's result, agents see this much
-
-Phase = Literal[
-    "running", "posting", "reading", "paused", "ruling", "approval", "card", "review", "ended"
-]
-
-
-@dataclass(frozen=True)
-class Progress:
-    """How an open turn is getting on."""
-
-    call: int | None = None
-    tool_rounds: int = 0
-    failures: int = 0
-    overloads: int = 0
-    least: int = 0  # the smallest cap that is of use to its reply
-    retry: e.Retrying | None = None
-    retrieved: bool = False
-    seen: int = 0  # the version of the task's variables in its last prompt
-
-
-@dataclass(frozen=True)
-class ToolExecution:
-    """A tool call, from the model's request to its result."""
-
-    id: int
-    turn: int
-    batch: tuple[int, ...]  # the uses that one reply asked for, in the order in which they run
-    call: ToolCall
-    reason: str
-    since: float
-    askers: tuple[Person, ...]  # whose request it serves
-    reissued: e.Reissued | None = None  # how it came about, if not from the model
-    rerun: bool = False
-    seen: int = 0  # the version of the task's variables that its caller knew
-    provider_state: ProviderState | None = None  # of the reply that asked for it
-    votes: tuple[e.Approved, ...] = ()
-    cleared: bool = False
-    reminders: int = 0
-    escalated: bool = False
-    passed: bool = False
-    began: bool = False
-    end: e.ToolFinished | None = None
-    follow_up: e.Confirmed | e.Reissued | None = None  # to an unknown outcome
-
-    @property
-    def may_have_run(self) -> bool:
-        return self.began or (self.end is not None and self.end.outcome in ("ok", "unknown"))
-
-    @property
-    def is_unknown(self) -> bool:
-        return self.end is not None and self.end.outcome == "unknown" and not self.follow_up
-
-    @property
-    def awaits_approval(self) -> bool:
-        return self.call.write and not self.cleared and not self.end
-
-    @property
-    def sets_a_variable(self) -> bool:
-        return self.call.tool in (SET_VARIABLE, SET_PRIVATE)
-
-    @property
-    def public(self) -> "ToolExecution":
-        """As anyone but its caller may see it."""
-        if self.call.tool != SET_PRIVATE:
-            return self
-        end = self.end and replace(self.end, result="")
-        return replace(self, call=replace(self.call, arguments="{}"), reason="", end=end)
-
-    @property
-    def characters(self) -> int:
-        """About how much of a prompt it takes."""
-        result = self.end.result if self.end else ""
-        return len(self.call.arguments) + min(len(result), RESULT_CHARACTERS)
-
-
-@dataclass(frozen=True)
-class Review:
-    round: int
-    turns: tuple[int, ...]
-    choosing: bool
-    referred: e.Referred | None = None
-    verdict: e.Reviewed | None = None
-
-
-@dataclass(frozen=True)
-class Breach:
-    event: e.Breached
-    ruling: e.Ruled | None = None
-
-    @property
-    def id(self) -> int:
-        return self.event.id
-
-    @property
-    def forbids(self) -> bool:
-        refused = self.ruling is not None and not self.ruling.allowed
-        return refused or self.event.action in ("retry", "block", "stop")
-
-
-@dataclass(frozen=True)
-class TaskCard:
-    task: str
-    plan: str
-    roles: tuple[Role, ...]
-    settled: e.CardSettled | None = None
-
-
-@dataclass(frozen=True)
-class ToolRound:
-    """A batch of uses enters the history whole: no provider allows a message in its midst."""
-
-    uses: tuple[ToolExecution, ...]
-
-
-Item = (
-    e.TurnOpened
-    | e.TimePassed
-    | e.Spoke
-    | e.Nudged
-    | e.Called
-    | e.Replied
-    | e.Asked
-    | e.Briefed
-    | e.Reviewed
-    | e.Confirmed
-    | e.Alerted
-    | e.Warned
-    | e.VariableSet
-    | e.Recalled
-    | e.Retrieved
-    | e.Planned
-    | e.Breached
-    | ToolRound
-)
-
-
-# What outlives a summary.
-LASTING = (
-    e.Replied
-    | e.Asked
-    | e.Reviewed
-    | e.Confirmed
-    | e.Alerted
-    | e.VariableSet
-    | e.Planned
-    | e.TimePassed
-)
-
-
-def characters(item: Item) -> int:
-    """About how much of a prompt it takes."""
-    match item:
-        case e.Spoke(text=text) | e.Replied(text=text) | e.Asked(text=text) | e.Reviewed(note=text):
-            return len(text)
-        case e.Briefed(quotes=quotes):
-            return sum(len(quote.text) for quote in quotes)
-        case e.Alerted(alerts):
-            return sum(len(alert.details) for alert in alerts)
-        case e.Retrieved(passages=parts) | e.Recalled(notes=parts) | e.Planned(steps=parts):
-            return sum(len(part.text) for part in parts)
-        case e.VariableSet(value=value):
-            return len(str(value))
-        case ToolRound(uses):
-            return sum(execution.characters for execution in uses)
-    return 0
 
 
 class PromptSize(NamedTuple):
@@ -228,56 +58,84 @@ class Spend:
 
 
 @dataclass(frozen=True)
-class State:
-    start: e.Started
-    place: Place
-    space: Space  # the one it started with, but for a cast from its task card
-    task: str  # the topic, or what the task card made of it
-    rounds: int  # planned
-    round: int = 0
+class Turns:
+    """Every turn by its number, and how far each has got."""
 
-    turns: tuple[Turn, ...] = ()
+    all: tuple[Turn, ...] = ()
     open: Mapping[int, Progress] = field(default_factory=dict)
     spoken: Mapping[int, e.Spoke] = field(default_factory=dict)
     drafts: tuple[int, ...] = ()  # written, and not shared yet
     said: tuple[int, ...] = ()  # the turns that people saw, in order
-    taken: tuple[int, ...] = ()  # those of this round that stand
-    called: str | None = None  # whom the chair gave the floor
+    taken: tuple[int, ...] = ()  # those of this round that were not rejected
+    called: str | None = None  # whom the chair asked to speak
     concluded: bool = False
+    extra: int = 0  # beyond the planned rounds
+    unreadable: int = 0  # structured replies in a row that could not be parsed
 
-    history: tuple[Item, ...] = ()
+    def __getitem__(self, number: int) -> Turn:
+        return self.all[number]
+
+    def with_progress(self, turn: int, progress: Progress) -> "Turns":
+        """With this as the progress of an open turn."""
+        return replace(self, open={**self.open, turn: progress})
+
+
+@dataclass(frozen=True)
+class History:
+    """What prompts are made from."""
+
+    items: tuple[Item, ...] = ()
     summary: e.Summarised | None = None
-    uses: tuple[ToolExecution, ...] = ()
-    inherited_uses: int = 0  # how many of them a fork took over
-    askers: tuple[Person, ...] = ()  # who has asked for something since the start
-    spend: Spend = Spend()
     brought: int = 0  # characters in the prompts that no agent wrote
-    began: float = 0  # when its first call was made
-    since: float = 0  # the same, since it was last taken up again
-    continued_by: Person | None = None
-    queued: e.Queued | None = None
-    was_queued: bool = False
-    models_down: frozenset[str] = frozenset()  # by their names under `models`
     time_told: float = 0
 
-    variables: Values = field(default_factory=dict)  # the shared ones
-    private: Mapping[str, Values] = field(default_factory=dict)  # by seat
-    seen: int = 0  # the version of the last change that it has heard of from its task
+    def plus(self, item: Item) -> "History":
+        """With one more item."""
+        brought = self.brought + (0 if isinstance(item, e.Spoke) else characters(item))
+        return replace(self, items=(*self.items, item), brought=brought)
+
+
+@dataclass(frozen=True)
+class Variables:
+    """The meeting's variables and its checklist."""
+
+    shared: Values
+    private: Mapping[str, Values]  # by the role's original name
+    seen: int  # the version of the last change that it has heard of from its task
     checklist: tuple[ChecklistStep, ...] = ()
 
-    held: tuple[int, ...] = ()  # written, and not passed by the rules yet
+
+@dataclass(frozen=True)
+class Rules:
+    """What the rules have held back, and which of them were broken."""
+
+    held: tuple[int, ...] = ()  # turns that are written, and not passed by the rules yet
     supervised: frozenset[int] = frozenset()
-    withheld: frozenset[int] = frozenset()  # which nobody but their speaker ever sees
-    retries: Mapping[str, int] = field(default_factory=dict)  # of each speaker's present go
+    withheld: frozenset[int] = frozenset()  # turns that only their speaker ever sees
+    retries: Mapping[str, int] = field(default_factory=dict)  # of each speaker's present turn
     breaches: tuple[Breach, ...] = ()
     broken: frozenset[int] = frozenset()  # the rules that the state is known to break
     faults: frozenset[e.Unevaluable] = frozenset()
-    doomed: e.Breached | None = None  # a breach that is about to end the meeting
+    fatal: e.Breached | None = None  # a breach that is about to end the meeting
+
+    @property
+    def awaiting_ruling(self) -> list[Breach]:
+        return [each for each in self.breaches if each.event.action == "ask" and not each.ruling]
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """The task cards that come before a role-play's first round."""
 
     plan: str = ""
-    prepared: frozenset[Purpose] = frozenset()
+    done: frozenset[Purpose] = frozenset()
     cards: tuple[TaskCard, ...] = ()
     card_waits: bool = False
+
+
+@dataclass(frozen=True)
+class Critique:
+    """Reviews, and the turns that were sent back."""
 
     reviews: tuple[Review, ...] = ()
     in_review: bool = False
@@ -287,96 +145,125 @@ class State:
     revising: tuple[int, ...] = ()  # the rejected turns that are being written again
     revisions: int = 0  # of the work now under review
     nudges: tuple[Drift, ...] = ()
-    unreadable: int = 0  # clerks' replies in a row
+
+
+@dataclass(frozen=True)
+class Inbox:
+    """What has come in from people and from monitoring."""
 
     thread_wanted: e.ThreadWanted | None = None
     alerts: Mapping[str, str] = field(default_factory=dict)  # id -> status
     unread: tuple[Reading, ...] = ()
     questions: tuple[e.Asked, ...] = ()
-    extra_turns: int = 0  # beyond the planned rounds
+    askers: tuple[Person, ...] = ()  # who has asked for something since the start
+
+
+@dataclass(frozen=True)
+class Running:
+    """Since when the meeting has run, and what holds its model calls up."""
+
+    began: float = 0  # when its first call was made
+    since: float = 0  # the same, since it was last reopened
+    continued_by: Person | None = None
+    queued: e.Queued | None = None
+    was_queued: bool = False
+    models_down: frozenset[str] = frozenset()  # by their names under `models`
+
+
+Part = Turns | History | Variables | Rules | Preparation | Critique | Inbox | Running | Spend
+
+
+@dataclass(frozen=True, kw_only=True)
+class State:
+    """A meeting as its log leaves it."""
+
+    start: e.Started
+    place: Place
+    space: Space  # the one it started with, but for a cast from its task card
+    task: str  # the topic, or what the task card made of it
+    rounds: int  # planned
+    round: int = 0
     minutes_due: bool = False
     paused: e.Paused | None = None
     closing: e.Closing | None = None
     ending: e.Ended | None = None
     aside: e.Ended | None = None  # the ending to go back to, once the questions are answered
 
-    @property
-    def unfinished(self) -> list[ToolExecution]:
-        return [execution for execution in self.uses if not execution.end]
+    executions: tuple[ToolExecution, ...] = ()
+    inherited_executions: int = 0  # how many of them a fork took over
+
+    turns: Turns = Turns()
+    history: History
+    variables: Variables
+    rules: Rules = Rules()
+    preparation: Preparation = Preparation()
+    critique: Critique
+    inbox: Inbox = Inbox()
+    running: Running = Running()
+    spend: Spend = Spend()
+
+    def updated(self, *parts: Part) -> "State":
+        """With these in place of its parts of the same types."""
+        changes: dict[str, Any] = {_FIELDS[type(part)]: part for part in parts}
+        return replace(self, **changes)
 
     @property
-    def asks(self) -> list[Breach]:
-        return [each for each in self.breaches if each.event.action == "ask" and not each.ruling]
+    def unfinished(self) -> list[ToolExecution]:
+        return [execution for execution in self.executions if not execution.end]
 
     @property
     def payer(self) -> Person:
         """Whoever asked for what is now being done."""
-        return self.questions[0].by if self.questions else self.continued_by or self.start.by
+        questions = self.inbox.questions
+        return questions[0].by if questions else self.running.continued_by or self.start.by
 
     @property
     def nobody_to_ask(self) -> bool:
         return bool(self.start.experiment) or (self.start.unattended and not self.place.in_chat)
 
-    @property
-    def phase(self) -> Phase:
-        if self.ending:
-            return "ended"
-        if self.paused:
-            return "paused"
-        if self.thread_wanted:
-            return "posting"
-        if self.unread:
-            return "reading"
-        if self.asks:
-            return "ruling"
-        if any(execution.awaits_approval for execution in self.uses):
-            return "approval"
-        if self.card_waits:
-            return "card"
-        return "review" if self.in_review and self.reviews[-1].referred else "running"
-
-    def noting(self, item: Item, **changes: Any) -> "State":
-        """With one more item in the history."""
-        brought = self.brought + (0 if isinstance(item, e.Spoke) else characters(item))
-        return replace(self, history=(*self.history, item), brought=brought, **changes)
-
-    def seat(self, speaker: str) -> str:
+    def original_name(self, speaker: str) -> str:
         """A role's name in the task, which a task card may have changed for this meeting."""
         cast = self.space.cast
         return self.start.space.cast[cast.index(speaker)] if speaker in cast else speaker
 
     def prose_rules(self, turn: Turn) -> list[int]:
-        """Those in force for a turn, the most important first."""
+        """The prose rules in force for a turn, the most important first."""
         rules = enumerate(self.space.all_rules)
         return [
             n for n, rule in rules if rule.type != "logic" and (not rule.when or n in turn.rules)
         ]
 
     def text(self, turn: int) -> str:
-        return self.spoken[turn].text
+        """What was written in a turn."""
+        return self.turns.spoken[turn].text
 
     def number(self, turn: int) -> int:
         """A turn's number as people count: among those that they saw, from 1."""
-        return self.said.index(turn) + 1
+        return self.turns.said.index(turn) + 1
 
     def kept_turns(self, speaker: str | None = None) -> list[int]:
-        """The turns of the rounds that no critic or guard has rejected."""
+        """The turns of the rounds that were not rejected."""
         return [
             turn
-            for turn in self.said
-            if turn not in self.rejected
+            for turn in self.turns.said
+            if turn not in self.critique.rejected
             and self.turns[turn].purpose == "speak"
             and speaker in (None, self.turns[turn].speaker)
         ]
 
     def drafts_of(self, speaker: str) -> tuple[int, ...]:
-        return tuple(sorted(turn for turn in self.drafts if self.turns[turn].speaker == speaker))
+        """A speaker's drafts that are not shared yet."""
+        turns = self.turns
+        return tuple(sorted(turn for turn in turns.drafts if turns[turn].speaker == speaker))
 
     def writes_before(self, execution: ToolExecution) -> list[ToolExecution]:
-        ahead = (
-            self.uses[other] for other in execution.batch[: execution.batch.index(execution.id)]
-        )
-        return [other for other in ahead if other.call.write]
+        """The writes that the same reply asked for earlier."""
+        ahead = execution.batch[: execution.batch.index(execution.id)]
+        return [self.executions[other] for other in ahead if self.executions[other].call.write]
 
     def caller(self, execution: ToolExecution) -> str:
+        """The agent who asked for a tool call."""
         return self.turns[execution.turn].speaker
+
+
+_FIELDS = {kind: kind.__name__.lower() for kind in get_args(Part)}

@@ -20,7 +20,7 @@ Step = Speak | RunTool
 
 def steps(state: State) -> list[Step]:
     """What a worker may start now, all at the same time."""
-    if state.paused or state.asks:
+    if state.paused or state.rules.awaiting_ruling:
         return []
     unfinished = state.unfinished  # after the end, only a write that a person asked to run again
     reads = [use for use in unfinished if not (use.call.write or use.sets_a_variable)]
@@ -33,14 +33,14 @@ def steps(state: State) -> list[Step]:
         if use.cleared and not use.began and all(other.end for other in state.writes_before(use))
     ]
     waiting = {use.turn for use in unfinished if not use.rerun}
-    if summaries := {turn for turn in state.open if state.turns[turn].purpose == "summary"}:
-        waiting |= state.open.keys() - summaries
+    if summaries := {turn for turn in state.turns.open if state.turns[turn].purpose == "summary"}:
+        waiting |= state.turns.open.keys() - summaries
     return [
         *(RunTool(use.id) for use in reads + writes),
         *(
             Speak(turn)
-            for turn, progress in state.open.items()
-            if progress.call is None and turn not in waiting and not state.unread
+            for turn, progress in state.turns.open.items()
+            if progress.call is None and turn not in waiting and not state.inbox.unread
         ),
     ]
 

@@ -2,7 +2,7 @@
 
 from bot.meeting import events as e
 from bot.meeting import minutes
-from bot.meeting.modes import mode
+from bot.meeting.modes import mode_of
 from bot.meeting.prompts import reply_schemas
 from bot.meeting.rules import enforcing, screening
 from bot.meeting.state import State
@@ -12,13 +12,15 @@ from bot.text import clip
 
 def file(state: State, number: int, reply: str, cut: bool, now: float) -> list[e.Event]:
     turn, filed, unreadable = state.turns[number], e.Filed(number), e.Filed(number, reply)
+    mode = mode_of(state.space)
     if turn.purpose in ("chair", "review") and enforcing.gives_away(
         state, turn.speaker, reply, now
     ):
         note = e.Noted(
             f"{turn.speaker}'s reply is not shown: it breaks a rule on private variables."
         )
-        return [note, unreadable, *(mode.chaired(state, None) if turn.purpose == "chair" else ())]
+        is_chair = turn.purpose == "chair"
+        return [note, *(mode.act_on_reply(state, number, None) if is_chair else [unreadable])]
     match turn.purpose:
         case "specify":
             return [filed, e.Prepared(task=clip(reply, task_card.FIELD_CHARACTERS))]
@@ -28,8 +30,7 @@ def file(state: State, number: int, reply: str, cut: bool, now: float) -> list[e
             roles = task_card.roles_from(state, reply_schemas.read(reply_schemas.CastReply, reply))
             return [filed, e.Prepared(roles=roles)] if roles else [unreadable]
         case "chair":
-            proposal = reply_schemas.read(reply_schemas.ChairReply, reply)
-            return [filed if proposal else unreadable, *mode.chaired(state, proposal)]
+            return mode.act_on_reply(state, number, reply)
         case "review":
             verdict = review.from_critic(
                 state, turn.speaker, reply_schemas.read(reply_schemas.CriticReply, reply)

@@ -4,33 +4,33 @@ from dataclasses import replace
 
 from bot.meeting import events as e
 from bot.meeting import minutes
-from bot.meeting.modes import mode, role_play
+from bot.meeting.modes import mode_of
 from bot.meeting.rules import screening, triggers
 from bot.meeting.state import State
 from bot.meeting.values import MINUTES_WRITER, Turn
-from bot.meeting.waits import review, task_card
+from bot.meeting.waits import phase, review, task_card
 
 
 def following(state: State, now: float) -> list[e.Event]:
     """Nothing, while the meeting waits for anyone or anything."""
-    if state.phase != "running" or state.open or state.unfinished:
+    if state.turns.open or state.unfinished or phase(state) != "running":
         return []
-    if state.held:
+    if state.rules.held:
         return screening.screen(state, now)
     if state.closing:
         return _closing(state, state.closing)
     if state.aside:
-        if state.questions:
-            turn = Turn(state.questions[0].role, state.round, "answer", cue="answer")
+        if state.inbox.questions:
+            turn = Turn(state.inbox.questions[0].role, state.round, "answer", cue="answer")
             return triggers.opening(state, [turn], now)
         return [replace(state.aside, again=True)]
     if not state.round:
         return task_card.preparing(state) or [e.RoundBegan(1)]
-    if state.in_review:
+    if state.critique.in_review:
         return review.hearing(state, now)
     return (
         triggers.until(state, now)
-        or role_play.guard(state)
+        or mode_of(state.space).after_turn(state)
         or _turns(state, now)
         or review.of_round(state)
         or _next_round(state)
@@ -45,9 +45,10 @@ def copies(state: State, turn: Turn) -> int:
 
 def _turns(state: State, now: float) -> list[e.Event]:
     """Turns that are written at the same time are drafts, and are shared in the cast's order."""
-    due = mode.due(state)
-    if not due:
+    mode = mode_of(state.space)
+    if not (left := mode.speakers_left(state)):
         return []
+    due = mode.next_turns(state, left)
     wanted, held = copies(state, due[0]), state.drafts_of(due[0].speaker)
     if len(held) >= wanted:
         return [e.ReviewWanted(held, choosing=True) if wanted > 1 else e.Shared(held[0])]
@@ -60,7 +61,7 @@ def _turns(state: State, now: float) -> list[e.Event]:
 
 
 def _next_round(state: State) -> list[e.Event]:
-    if state.concluded:
+    if state.turns.concluded:
         return [e.Closing("completed")]
     if state.round < state.rounds:
         return [e.RoundBegan(state.round + 1)]
@@ -68,10 +69,10 @@ def _next_round(state: State) -> list[e.Event]:
 
 
 def _closing(state: State, closing: e.Closing) -> list[e.Event]:
-    if state.drafts:  # they were paid for
-        return [e.Shared(min(state.drafts))]
+    if state.turns.drafts:  # they were paid for
+        return [e.Shared(min(state.turns.drafts))]
     if state.minutes_due and state.space.minutes:
-        if state.summary and state.space.mode == "role_play":
+        if state.history.summary and mode_of(state.space).has_deliverable:
             return [minutes.without_a_model(state)]  # a model would see only part of the work
         return [e.TurnOpened(Turn(MINUTES_WRITER, state.round, "minutes"))]
     return [e.Ended(closing.reason, closing.detail)]

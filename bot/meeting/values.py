@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from bot.spaces.templates import OnBreach
 
 TERMINAL = "terminal"
+API = "api"
 AGENT = "agent"
 ALERT = "alert"
 MINUTES_WRITER = "Minutes"
@@ -94,11 +95,17 @@ class Place:
 
     @property
     def in_chat(self) -> bool:
-        return self.platform != TERMINAL
+        """Whether a chat platform shows its meetings, and people there answer its requests."""
+        return self.platform not in (TERMINAL, API)
+
+    @property
+    def is_terminal(self) -> bool:
+        """Whether its user has the project's files, so that no list in the config binds them."""
+        return self.platform == TERMINAL
 
     def may_use(self, channels: tuple[str, ...] | None) -> bool:
-        """A list of `channels` binds only chat. None allows them all."""
-        return not self.in_chat or channels is None or self.channel_id in channels
+        """Whether it is among these `channels`. None allows them all."""
+        return self.is_terminal or channels is None or self.channel_id in channels
 
 
 HERE = Place(TERMINAL)
@@ -217,6 +224,7 @@ class Policy:
     frozen_by: str = ""
 
 
+NO_POLICY = Policy()
 KEYBOARD = Policy(approvers=(TERMINAL,))
 
 

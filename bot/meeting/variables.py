@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from bot.errors import UserError
 from bot.meeting import events as e
-from bot.meeting.state import State, ToolExecution
+from bot.meeting.records import ToolExecution
+from bot.meeting.state import State
 from bot.meeting.values import SET_PRIVATE
 from bot.spaces.variables import Slot, Values, slots
 
@@ -19,7 +20,7 @@ def heard(state: State, changes: Iterable[e.VariableSet]) -> list[e.VariableSet]
         for change in sorted(changes, key=lambda change: change.version)
         if (
             not change.version
-            or (change.version > state.seen and change.key not in state.start.own)
+            or (change.version > state.variables.seen and change.key not in state.start.own)
         )
         and (slot := declared.get(change.key))
         and slot.variable.fits(change.value)
@@ -28,7 +29,7 @@ def heard(state: State, changes: Iterable[e.VariableSet]) -> list[e.VariableSet]
 
 def settable(state: State, speaker: str, private: bool) -> dict[str, Slot]:
     """What an agent's tool may set, by the name that the agent knows it under."""
-    seat = state.seat(speaker)
+    seat = state.original_name(speaker)
     return {
         slot.name: slot
         for slot in slots(state.start.space).values()

@@ -39,15 +39,11 @@ class Settings(Written):
     anthropic_base_url: Annotated[Url, AfterValidator(_with_version)] = ""
     greenroom_model: str = ""
     redis_url: Annotated[str, AfterValidator(_redis_url), Field(repr=False)] = ""
-    slack_bot_token: Annotated[str, Field(repr=False)] = ""
-    slack_app_token: Annotated[str, Field(repr=False)] = ""
-    slack_signing_secret: Annotated[str, Field(repr=False)] = ""
-    slack_api_url: Url = "https://slack.com/api/"
-    discord_token: Annotated[str, Field(repr=False)] = ""
-    discord_api_url: Url = ""
     greenroom_webhook_token: Annotated[str, Field(min_length=16, repr=False)] = ""
+    greenroom_api_token: Annotated[str, Field(min_length=16, repr=False)] = ""
     greenroom_data_dir: Path | None = None
     greenroom_lease_seconds: Annotated[float, Field(ge=0.5)] = 15
+    greenroom_http_host: str = ""
     greenroom_http_port: Annotated[int, Field(ge=1, le=65535)] | None = None
     greenroom_log_level: Annotated[LogLevel, BeforeValidator(str.lower)] = "info"
     greenroom_log_text: bool = False

@@ -1,16 +1,14 @@
-"""Every worker looks for schedules that are due. None leads, and none keeps anything to itself."""
+"""Looks for schedules that are due. Any worker may do so, as none keeps anything to itself."""
 
-import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from functools import partial
 
 import structlog
 from redis.exceptions import RedisError
 
 from bot.project import Project
-from bot.schedules import firing, managing, stored
+from bot.schedules import firing, from_config, stored
 from bot.storage import keys
 from bot.storage.log import Log
 from bot.storage.store import Store
@@ -18,22 +16,14 @@ from bot.worker import file_watcher
 
 logger = structlog.get_logger()
 
-TICK_SECONDS = 1.0
 PAUSE_AFTER_ERROR = 60
 
 FOLLOWED = keys.schedules("followed")  # string: missing if Redis has lost the config's schedules
 
 
-async def keep_time(project: Project, store: Store) -> None:
-    """Runs until cancelled."""
-    clock = Clock(project, store)
-    while True:
-        with suppress(RedisError):  # what is due stays so until Redis is back
-            await clock.tick()
-        await asyncio.sleep(TICK_SECONDS)
-
-
 class Clock:
+    """Fires the schedules that are due, and takes up edits to those in the config."""
+
     def __init__(self, project: Project, store: Store) -> None:
         self._project, self._store = project, store
         self._followed: tuple[object, ...] = ()
@@ -52,10 +42,10 @@ class Clock:
     async def _follow_config(self) -> None:
         """Only after an edit, so that replicas whose files differ don't undo each other's work."""
         project, redis = self._project, self._store.redis
-        files = project.config, project.library
+        files = project.config, project.templates.current()
         was_wiped = files[0].schedules and not await redis.exists(FOLLOWED)
         if was_wiped or files != self._followed:
-            await managing.follow_config(project, self._store)
+            await from_config.follow_config(project, self._store)
             if files[0].schedules:
                 await redis.set(FOLLOWED, 1)
             self._followed = files

@@ -16,6 +16,7 @@ from bot.meeting.decide import with_consequences
 from bot.meeting.fold import begin
 from bot.meeting.steps import is_busy
 from bot.meeting.values import Reason
+from bot.meeting.waits import phase
 from bot.meeting_setup import lasting, place_named, plan, task_for
 from bot.project import Project
 from bot.project.config.cron import next_time
@@ -53,7 +54,7 @@ async def attend(project: Project, store: Store, key: str) -> Log | None:
 
 def at_work(log: Log) -> bool:
     """One that waits for a person may do so for days, and holds up no later run."""
-    return bool(log.length) and (is_busy(log.state) or log.state.phase == "posting")
+    return bool(log.length) and (is_busy(log.state) or phase(log.state) == "posting")
 
 
 def _after(schedule: Schedule, run: Log) -> Schedule:
@@ -86,7 +87,7 @@ async def _fire(project: Project, store: Store, schedule: Schedule, last: Log | 
     if not opening:
         return _moved_on(schedule, time.time(), seen)
     task, events = opening
-    run = await store.open(task, schedule.home, events, None, last)
+    run = await store.open(task, schedule.home, events, after=last)
     return _after(schedule, run) if run else schedule
 
 
@@ -97,12 +98,12 @@ async def _opening(
     entry, cause = schedule.entry, None
     if entry.on_change and not any(triggers.is_news(schedule, each) for each in changes):
         return None
-    space, _ = project.space(entry.space)
+    space = project.spaces.get(entry.space)
     if entry.on_change and not (cause := triggers.cause(schedule, space, changes)):
         return None
     place = place_named(entry.channel)
     lengthened = lasting(space, entry.rounds, entry.until)
-    planned = plan(project, lengthened, place, schedule.by, entry.topic, (), entry.assignments)
+    planned = plan(project, lengthened, place, schedule.by, entry.topic, values=entry.variables)
     depth = cause.depth + 1 if cause else 0
     started = replace(await planned.opening(store), unattended=True, depth=depth)
     because = f", as {cause.by.name} changed {cause.key}" if cause else ""
@@ -110,7 +111,7 @@ async def _opening(
         started,
         *[e.ThreadWanted((), started.topic)] * place.in_chat,
         e.Noted(f"Started by the schedule '{schedule.name}'{because}."),
-        *map(e.Noted, project.bad_edits(space.name)),
+        *map(e.Noted, project.spaces.bad_edits(space.name)),
     ]
     return task_for(space, place), with_consequences(begin(started), events, 0)
 

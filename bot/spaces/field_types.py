@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from bot.platforms import PLATFORMS
+
 
 def _one_or_more(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
@@ -18,10 +20,11 @@ def listed(value: Any) -> Any:
 
 
 def chat_id(written: str) -> str:
-    if not re.fullmatch(r"slack:[A-Z][A-Z0-9_]*|discord:\d+", written):
+    name, _, own = written.partition(":")
+    if name not in PLATFORMS or not re.fullmatch(PLATFORMS[name].id_pattern, own):
+        examples = " or ".join(f"{each.name}:{each.id_example}" for each in PLATFORMS.values())
         raise ValueError(
-            f"'{written}' is not an id. Write the platform and the id, not a name, "
-            "as in slack:U012AB3CD or discord:80351110224678912"
+            f"'{written}' is not an id. Write the platform and the id, not a name, as in {examples}"
         )
     return written
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from bot.errors import UserError
 from bot.spaces.files import InvalidFileError, Problem, Source
-from bot.spaces.template_index import TemplateIndex
+from bot.spaces.template_index import TemplateIndex, files_in, stamp
 from bot.spaces.templates import Capability, Role, Rule, RuleSet, Space
 from bot.spaces.validation import validate
 from bot.text import named, normalize, suggest
@@ -32,6 +32,21 @@ class TemplateLibrary:
         self.roles = TemplateIndex(folder, "roles", "role")
         self.rules = TemplateIndex(folder, "rules", "rule set")
         self.capabilities = TemplateIndex(folder, "capabilities", "capability")
+
+
+class TemplateFolder:
+    """Reads a project's templates again whenever one of them changes."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._read: tuple[object, TemplateLibrary] | None = None
+
+    def current(self) -> TemplateLibrary:
+        """The same object for as long as no file changes."""
+        version = stamp([path for name in FOLDERS for path in files_in(self._folder / name)])
+        if not self._read or self._read[0] != version:
+            self._read = version, TemplateLibrary(self._folder)
+        return self._read[1]
 
 
 @dataclass

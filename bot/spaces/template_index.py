@@ -1,5 +1,6 @@
 """Finds templates by name: in the project folder first, then among the built-in ones."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from bot.errors import UserError
@@ -16,6 +17,15 @@ def files_in(folder: Path) -> list[Path]:
         for path in folder.glob("*")
         if path.suffix.lower() in SUFFIXES and not path.name.startswith((".", "~"))
     )
+
+
+def stamp(paths: list[Path]) -> object:
+    """Something that changes whenever one of the files does."""
+    stamps = []
+    for path in paths:
+        with suppress(FileNotFoundError):
+            stamps.append((path, (stat := path.stat()).st_mtime_ns, stat.st_size))
+    return stamps
 
 
 class TemplateIndex:

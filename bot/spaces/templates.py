@@ -1,11 +1,11 @@
 """Spaces, roles and rule sets, with every name already resolved."""
 
 import itertools
-import math
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
+from pydantic_core import PydanticKnownError
 
 from bot.errors import UserError
 from bot.frozen import Written
@@ -22,6 +22,9 @@ from bot.spaces.field_types import (
 )
 from bot.spaces.variables import Values, Variable
 from bot.text import named, normalize, shorten, suggest
+
+if TYPE_CHECKING:
+    from bot.meeting.modes.mode import Mode
 
 MOST_ROUNDS = 10_000
 
@@ -103,21 +106,23 @@ class ReviewRules(Written):
     on_timeout: Literal["continue", "stop"] = "continue"
 
 
-Mode = Literal["sequential", "panel", "debate", "moderated", "role_play"]
-Language = Literal["en", "zh"]
+def _mode(name: str) -> "Mode":
+    from bot.meeting.modes import MODES  # imported late, as a mode's own code needs `Space`
 
-SEATS: dict[Mode, tuple[int, float, str]] = {
-    "debate": (3, math.inf, "at least two debaters and then a judge"),
-    "moderated": (3, math.inf, "a chair and then at least two speakers"),
-    "role_play": (2, 2, "two roles: the instructor and then the solver"),
-}
+    if name not in MODES:
+        raise PydanticKnownError("literal_error", {"expected": ", ".join(map(repr, MODES))})
+    return MODES[name]
+
+
+ModeName = Annotated[str, AfterValidator(lambda name: _mode(name) and name)]
+Language = Literal["en", "zh"]
 
 
 class Space(Written):
     name: Name
     description: str = ""
     background: str = ""
-    mode: Mode = "sequential"
+    mode: ModeName = "sequential"
     roles: Annotated[tuple[Role, ...], Field(min_length=1)]
     rule_sets: tuple[RuleSet, ...] = ()
     shared_variables: dict[Text, Variable] = Field(default_factory=dict)
@@ -144,7 +149,7 @@ class Space(Written):
     @property
     def is_open_ended(self) -> bool:
         """Whether its rounds are a cap, and not a plan."""
-        return self.mode == "role_play" or bool(self.until)
+        return _mode(self.mode).is_open_ended or bool(self.until)
 
     def act(self, round_number: int) -> Act | None:
         """The last act goes on for any rounds beyond the plan."""
@@ -167,8 +172,9 @@ class Space(Written):
     @property
     def misfit(self) -> str | None:
         """Why this cast can't play this mode, if it can't."""
-        fewest, most, wanted = SEATS.get(self.mode, (1, math.inf, ""))
-        return None if fewest <= len(self.roles) <= most else f"'{self.mode}' takes {wanted}."
+        mode = _mode(self.mode)
+        fits = mode.fewest_roles <= len(self.roles) <= mode.most_roles
+        return None if fits else f"'{self.mode}' takes {mode.cast_needed}."
 
     @property
     def all_rules(self) -> list[Rule]:
@@ -195,18 +201,17 @@ class Space(Written):
             }
         )
 
-    def seat(self, names: Sequence[str]) -> Self:
+    def with_cast(self, names: Sequence[str]) -> Self:
         """This space with only part of its cast, who keep their order. No names: everyone."""
         for name in names:
             if not named(name, self.cast):
                 raise UserError(f"'{self.name}' has no role '{name}'. {suggest(name, self.cast)}")
         wanted = set(map(normalize, names or self.cast))
         roles = tuple(role for role in self.roles if normalize(role.name) in wanted)
-        seated = self.model_copy(update={"roles": roles})
-        if seated.misfit:
-            raise UserError(seated.misfit)
-        # These two seats go by position, which another role would slip into.
-        for mode, seat in (("debate", -1), ("moderated", 0)):
-            if self.mode == mode and roles[seat] != self.roles[seat]:
-                raise UserError(f"'{self.name}' can't meet without {self.roles[seat].name}.")
-        return seated
+        smaller = self.model_copy(update={"roles": roles})
+        if smaller.misfit:
+            raise UserError(smaller.misfit)
+        fixed = _mode(self.mode).fixed_role  # another role would slip into its position
+        if fixed is not None and roles[fixed] != self.roles[fixed]:
+            raise UserError(f"'{self.name}' can't meet without {self.roles[fixed].name}.")
+        return smaller

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -125,21 +125,29 @@ def type_of(value: JsonValue) -> VariableType:
 
 def read_values(space: "Space", assignments: Sequence[str]) -> Values:
     """The values that lines of NAME=VALUE give. A private variable's name is ROLE.NAME."""
-    declared, values = slots(space), Values()
+    pairs = {}
     for assignment in assignments:
-        typed_name, *typed = re.split("[=＝]", assignment, maxsplit=1)
+        name, *typed = re.split("[=＝]", assignment, maxsplit=1)
         if not typed:
             raise UserError(f"Write a variable as NAME=VALUE, not '{shorten(assignment, 100)}'.")
-        if (key := named(typed_name, declared)) is None:
-            fix = suggest(typed_name, declared)
-            raise UserError(f"This space has no variable '{typed_name.strip()}'. {fix}")
         # A person who writes two on a line means two.
         for other in re.findall(r"\s(\S+?)\s*=", typed[0]):
-            if named(other, declared):
+            if named(other, slots(space)):
                 raise UserError(
                     f"Set '{other}' on a line of its own, or with a '--set' of its own."
                 )
-        values[key] = declared[key].variable.accept(key, typed[0], secret=bool(declared[key].role))
+        pairs[name] = typed[0]
+    return checked_values(space, pairs)
+
+
+def checked_values(space: "Space", given: Mapping[str, str]) -> Values:
+    """The values of a space's variables, from their names and their values as text."""
+    declared, values = slots(space), Values()
+    for name, typed in given.items():
+        if (key := named(name, declared)) is None:
+            fix = suggest(name, declared)
+            raise UserError(f"This space has no variable '{name.strip()}'. {fix}")
+        values[key] = declared[key].variable.accept(key, typed, secret=bool(declared[key].role))
     return values
 
 

@@ -39,7 +39,7 @@ def rows(log: Log, reads: bool) -> Iterator[dict[str, Any]]:
                 times[number]["began_at"] = time
             case e.ToolFinished(number) if number in times:
                 times[number]["finished_at"] = time
-    for execution in (state.uses[number].public for number in times):
+    for execution in (state.executions[number].public for number in times):
         if not (execution.call.write or reads):
             continue
         approvers = list(dict.fromkeys(_who(vote.by) for vote in execution.votes))

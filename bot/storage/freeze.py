@@ -29,5 +29,5 @@ async def frozen_by(store: Store) -> str:
 
 
 async def policy_now(project: Project, store: Store, state: State, execution: int) -> Policy:
-    policy = project.policy(state, state.uses[execution].call.tool)
+    policy = project.config.approvals.for_meeting(state, state.executions[execution].call.tool)
     return replace(policy, frozen_by=await frozen_by(store))

@@ -1,4 +1,4 @@
-"""One process at a time does a queue's work on a conversation."""
+"""A lease: one process at a time does some work, and another takes over if it dies."""
 
 import asyncio
 import secrets
@@ -6,37 +6,37 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
+from redis.asyncio import Redis
 from redis.asyncio.lock import Lock
 from redis.exceptions import LockError, RedisError
 
 from bot.cancellation import to_the_end, unless
-from bot.storage import keys
-from bot.storage.store import Store
 
 
 async def under_lease(
-    store: Store,
-    queue: str,
-    conversation: str,
+    redis: Redis,
+    key: str,
     work: Callable[[], Coroutine[Any, Any, bool]],
-    patience: float,
+    *,
+    seconds: float,
+    patience: float | None,
 ) -> bool | None:
-    """The work's answer. False if another process has the lease, None if it ran out meanwhile."""
-    lock = store.redis.lock(
-        keys.lease(queue, conversation),
-        timeout=store.lease_seconds,
-        sleep=0.05,
-        blocking_timeout=patience,
-        thread_local=False,
+    """Does the work while it holds the lease, which it waits `patience` seconds for, or for ever.
+
+    Returns the work's answer, False if another process kept the lease, or None if it was lost
+    meanwhile. The work is then cancelled.
+    """
+    lock = redis.lock(
+        key, timeout=seconds, sleep=0.05, blocking_timeout=patience, thread_local=False
     )
     # With a token of our own, even a lease that was granted as we were cancelled is given back.
     token = secrets.token_hex().encode()
     try:
         if not await lock.acquire(token=token):
             return False
-        return await unless(_renew_until_lost(lock, store.lease_seconds / 4), work())
+        return await unless(_renew_until_lost(lock, seconds / 4), work())
     finally:
-        await to_the_end(_give_back(lock, token, store.lease_seconds))
+        await to_the_end(_give_back(lock, token, seconds))
 
 
 async def _give_back(lock: Lock, token: bytes, seconds: float) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any
 from weakref import WeakValueDictionary
@@ -23,6 +23,7 @@ from bot.storage import formats, keys
 from bot.storage.batching import BatchingRedis
 from bot.storage.embedded import embedded_redis
 from bot.storage.entries import FORMAT, Entry, encode, readable
+from bot.storage.lease import under_lease
 from bot.storage.log import ErasedError, Log, Observer, Wake, may_expire, queues_for
 from bot.storage.tasks import ID_LENGTH, Task
 
@@ -119,7 +120,13 @@ class Store:
             raise ErasedError
 
     async def open(
-        self, task: Task, place: Place, events: list[Event], once: str | None, after: Log | None
+        self,
+        task: Task,
+        place: Place,
+        events: list[Event],
+        *,
+        once: str | None = None,
+        after: Log | None = None,
     ) -> Log | None:
         """Starts a conversation, unless its thread holds another one than `after`."""
         await self.save_task(task)
@@ -177,6 +184,15 @@ class Store:
         await self.save_task(task)
         await self.redis.hset(keys.CHANNELS, task.channel, task.space.name)
 
+    async def under_lease(
+        self, queue: str, name: str, work: Callable[[], Coroutine[Any, Any, bool]], patience: float
+    ) -> bool | None:
+        """Does a queue's work on a conversation or an experiment. See `lease.under_lease`."""
+        key = keys.lease(queue, name)
+        return await under_lease(
+            self.redis, key, work, seconds=self.lease_seconds, patience=patience
+        )
+
     async def replicated(self) -> bool:
         """Whether every replica has all that was appended so far."""
         replicas = (await self.redis.info("replication")).get("connected_slaves", 0)
@@ -203,7 +219,7 @@ class Store:
 
 
 def _thread(place: Place) -> str:
-    return f"{place.channel_id}:{place.thread}" if place.in_chat else ""
+    return "" if place.is_terminal else f"{place.channel_id}:{place.thread}"
 
 
 @asynccontextmanager

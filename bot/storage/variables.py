@@ -65,7 +65,7 @@ async def shared(store: Store, task: Task) -> Values:
 
 async def assign(store: Store, task: Task, by: Person, assignments: list[str]) -> list[VariableSet]:
     """Lines of NAME=VALUE from a person. If one is wrong, none is set."""
-    wanted = changes(task.space, by, assignments)
+    wanted = changes(task.space, by, read_values(task.space, assignments))
     await store.save_task(task)
     for change in wanted:
         await _set(store, task.id, change, ANY)
@@ -77,7 +77,7 @@ async def assign_in(
 ) -> None:
     """The same from within a meeting, where a value that is its own stays so."""
     start = log.state.start
-    wanted = changes(start.space, by, assignments)
+    wanted = changes(start.space, by, read_values(start.space, assignments))
     for change in wanted:
         if change.key not in start.own:
             await _set(store, start.task, replace(change, conversation=log.id), ANY)
@@ -107,11 +107,12 @@ async def catch_up(store: Store, log: Log) -> None:
         await log.submit(c.Hear(tuple((await latest(store, start.task)).values())))
 
 
-def changes(space: Space, by: Person, assignments: list[str]) -> list[VariableSet]:
+def changes(space: Space, by: Person, values: Values) -> list[VariableSet]:
+    """The events that set these values."""
     declared, now = slots(space), round(time.time(), 3)
     return [
         VariableSet(declared[key].name, value, by, declared[key].role, time=now)
-        for key, value in read_values(space, assignments).items()
+        for key, value in values.items()
     ]
 
 

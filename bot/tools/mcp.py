@@ -15,6 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from bot.errors import UserError
 from bot.project import Project
+from bot.project.config.field_types import expand
 from bot.project.config.tools import McpServer
 from bot.tools.tool import Result, Tool, failure
 
@@ -89,18 +90,18 @@ class McpSource:
 
     @asynccontextmanager
     async def _client(self, stderr: TextIO) -> AsyncIterator[Client]:
-        config, expand = self.config, self._project.expand
+        config, filled = self.config, partial(expand, environment=self._project.environment)
         async with AsyncExitStack() as stack:
             if config.url:
-                headers = {name: expand(value) for name, value in config.headers.items()}
+                headers = {name: filled(value) for name, value in config.headers.items()}
                 http = httpx2.AsyncClient(headers=headers, timeout=None)
                 await stack.enter_async_context(http)
-                transport = streamable_http_client(expand(config.url), http_client=http)
+                transport = streamable_http_client(filled(config.url), http_client=http)
             else:
                 process = StdioServerParameters(
                     command=config.command,
                     args=list(config.args),
-                    env={name: expand(value) for name, value in config.env.items()},
+                    env={name: filled(value) for name, value in config.env.items()},
                     cwd=self._project.folder,
                 )
                 transport = stdio_client(process, stderr)

@@ -1,9 +1,7 @@
 """Turns a project's plain typed functions into tools."""
 
 import asyncio
-import importlib
 import inspect
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -19,6 +17,7 @@ from pydantic_core import to_json
 from bot.errors import UserError
 from bot.project.config.tools import PythonTools
 from bot.text import clip, shorten, suggest, well_formed
+from bot.tools.project_modules import import_from
 from bot.tools.tool import Result, Tool, failure
 
 T = TypeVar("T")
@@ -66,12 +65,8 @@ def python_tool(source: str, reference: str, folder: Path, write: bool, timeout:
 
 
 def _import(module: str, folder: Path) -> ModuleType:
-    # Last on the path, so that a project's file can't shadow a library that we import later.
-    if (root := str(folder.resolve())) not in sys.path:
-        sys.path.append(root)
-    importlib.invalidate_caches()
     try:
-        return importlib.import_module(module)
+        return import_from(folder, module)
     except (Exception, SystemExit) as error:
         if isinstance(error, ModuleNotFoundError) and f"{module}.".startswith(f"{error.name}."):
             path = folder / f"{module.replace('.', '/')}.py"

@@ -3,21 +3,16 @@
 import json
 import re
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
-
-import jsonschema
-from pydantic_core import from_json
-from referencing import Registry
-from referencing.exceptions import Unresolvable
 
 from bot.errors import UserError
 from bot.llm.meter import Meter
 from bot.llm.model import ToolDefinition
 from bot.meeting.prompts.history import wire_name
+from bot.meeting.tools.arguments import checked_arguments
 from bot.meeting.values import ErrorCode, Fault, Outcome, ToolCall
-from bot.text import shorten, suggest, well_formed
+from bot.text import suggest, well_formed
 
 
 @dataclass(frozen=True)
@@ -63,26 +58,6 @@ class ToolContext(Meter, Protocol):
     def task_tool(self, name: str) -> Tool | None: ...
 
 
-def exact(written: str, schema: dict[str, Any]) -> str:
-    """Arguments that fit the schema, written again so that what people approve is what the tool
-    gets, even if a key repeats. Where the schema itself is broken, the tool must judge."""
-    try:
-        arguments = from_json(well_formed(written).strip() or "{}")
-        rewritten = json.dumps(arguments, ensure_ascii=False, allow_nan=False)
-    except ValueError as error:
-        raise UserError(f"The arguments aren't JSON: {error}.") from None
-    if not isinstance(arguments, dict):
-        raise UserError("The arguments must be a JSON object.")
-    kind = jsonschema.validators.validator_for(schema)
-    with suppress(jsonschema.SchemaError, Unresolvable):
-        kind.check_schema(schema)
-        # An empty registry keeps a $ref from being fetched.
-        errors = kind(schema, registry=Registry()).iter_errors(arguments)
-        if misfit := jsonschema.exceptions.best_match(errors):
-            raise UserError(f"Bad arguments at {misfit.json_path}: {shorten(misfit.message, 300)}")
-    return rewritten
-
-
 def interpret(
     tools: list[Tool], name: str, written: str, reference: str
 ) -> tuple[ToolCall, Fault | None]:
@@ -94,7 +69,7 @@ def interpret(
         fault = Fault("not_allowed", f"You have no such tool now. {suggest(name, offered)}")
         return ToolCall(shown, "{}", reference=reference), fault
     try:
-        arguments = exact(written, tool.schema)
+        arguments = checked_arguments(written, tool.schema)
     except UserError as error:
         return ToolCall(tool.name, "{}", reference=reference), Fault("bad_arguments", str(error))
     schema = json.dumps(tool.schema) if tool.write else ""

@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from bot.errors import RefusedError, UserError
-from bot.meeting.state import State, ToolExecution
+from bot.meeting.records import ToolExecution
+from bot.meeting.state import State
 from bot.meeting.tools.calls import writes_left
 from bot.meeting.values import TASK_TOOLS, Place
 from bot.project import Project
@@ -132,8 +133,8 @@ class Toolbox:
 
     def _withdrawn(self, state: State, execution: ToolExecution) -> bool:
         with suppress(UserError):  # a template that is gone or broken leaves the meeting its copy
-            role = self._project.space(state.space.name)[0].role(
-                state.seat(state.caller(execution))
+            role = self._project.spaces.get(state.space.name).role(
+                state.original_name(state.caller(execution))
             )
             return role is not None and not _among(execution.call.tool, role.all_tools)
         return False

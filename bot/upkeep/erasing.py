@@ -15,7 +15,6 @@ from bot.meeting.values import Person
 from bot.project import Project
 from bot.storage import keys
 from bot.storage.entries import decode
-from bot.storage.lease import under_lease
 from bot.storage.log import STEPS, ErasedError, Log, queues_for
 from bot.storage.store import Store
 from bot.upkeep.removal import remove
@@ -29,6 +28,7 @@ async def erase(
     store: Store,
     log: Log,
     by: Person,
+    *,
     keep_audit: bool = True,
     tell: Callable[[str], None] = lambda _: None,
 ) -> None:
@@ -43,7 +43,7 @@ async def erase(
             elif _is_writing(log):
                 tell(f"Waiting for a write of {log.id} to finish…")
                 while _is_writing(log):
-                    await under_lease(store, STEPS, log.id, partial(_recover, log), LOOK_SECONDS)
+                    await store.under_lease(STEPS, log.id, partial(_recover, log), LOOK_SECONDS)
                     await log.refresh()
                 await _last_posts(store, log)
             elif await remove(project, store, log, keep_audit=keep_audit, keep_notes=False):

@@ -5,13 +5,10 @@ person is never looked at. Any number of processes may do this at once: each rem
 and succeeds only if the log is as it was seen.
 """
 
-import asyncio
-import time
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import structlog
-from redis.exceptions import RedisError
 
 from bot.experiments import records
 from bot.meeting.state import State
@@ -27,8 +24,6 @@ from bot.upkeep.removal import remove
 logger = structlog.get_logger()
 
 DAY = 24 * 3600
-SECONDS = 3600  # between looks, over all replicas
-ASK_SECONDS = 60
 
 # KEYS: the log, the ended. ARGV: conversation, length.
 SET_ASIDE = """
@@ -41,21 +36,6 @@ class Expired:
     conversations: int = 0
     audits: int = 0
     experiments: int = 0
-
-
-async def attend(project: Project, store: Store) -> None:
-    """A worker's duty. It runs until it is cancelled."""
-    while True:
-        await asyncio.sleep(ASK_SECONDS)
-        try:
-            if await store.redis.set(keys.note("retention"), 1, nx=True, ex=SECONDS):
-                expired = await expire(project, store, time.time())
-                if expired != Expired():
-                    logger.info("Removed what had expired", **asdict(expired))
-        except RedisError as error:
-            logger.warning("Redis is away; this will be taken up again", error=str(error))
-        except Exception:
-            logger.exception("Retention failed, and will be tried again")
 
 
 async def expire(project: Project, store: Store, now: float) -> Expired:
@@ -73,12 +53,16 @@ async def expire(project: Project, store: Store, now: float) -> Expired:
     for conversation in audits:
         await audit.drop(store, conversation)
     over = [await experiments.expire(project, each, cutoff) for each in await records.every(store)]
-    return Expired(conversations, len(audits), sum(over))
+    if (expired := Expired(conversations, len(audits), sum(over))) != Expired():
+        logger.info("Removed what had expired", **asdict(expired))
+    return expired
 
 
 def is_settled(state: State) -> bool:
     """Whether it has ended, and nobody has anything left to do about it."""
-    unknown = any(execution.is_unknown for execution in state.uses[state.inherited_uses :])
+    unknown = any(
+        execution.is_unknown for execution in state.executions[state.inherited_executions :]
+    )
     return bool(state.ending) and not (state.unfinished or unknown or is_busy(state))
 
 

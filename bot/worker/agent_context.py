@@ -7,7 +7,7 @@ from bot.knowledge.bases import Bases
 from bot.llm.prices import PriceList
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.meeting.state import ToolExecution
+from bot.meeting.records import ToolExecution
 from bot.project import Project
 from bot.spaces.templates import Role
 from bot.storage.caps import caps_of, priced, within_caps
@@ -33,7 +33,7 @@ class AgentContext:
 
     @property
     def seat(self) -> str:
-        return self.log.state.seat(self.role.name)
+        return self.log.state.original_name(self.role.name)
 
     @property
     def task(self) -> str:

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import structlog
@@ -34,8 +34,8 @@ class Driver:
     project: Project
     store: Store
     models: Models
-    toolbox: Toolbox
     bases: Bases
+    toolbox: Toolbox
 
     async def drive(
         self, log: Log, on_text: Callable[[int, str], None] | None = None
@@ -87,7 +87,7 @@ class Driver:
                 case Speak(turn):
                     await caller.call_for(turn)
                 case RunTool(execution):
-                    used = log.state.uses[execution]
+                    used = log.state.executions[execution]
                     await use_tool(
                         self.toolbox,
                         MeetingToolContext(
@@ -103,14 +103,3 @@ class Driver:
             logger.exception("A step failed")
             why = f"Greenroom met a fault of its own ({type(error).__name__}); its log has more."
             await log.submit(c.Fail(why))
-
-
-@asynccontextmanager
-async def open_driver(project: Project, store: Store, models: Models) -> AsyncIterator[Driver]:
-    toolbox, bases = Toolbox(project), Bases(project, store.redis, models)
-    try:
-        yield Driver(project, store, models, toolbox, bases)
-    finally:
-        await toolbox.close()
-        await bases.close()
-        await models.close()

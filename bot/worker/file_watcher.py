@@ -13,9 +13,9 @@ async def watch(project: Project) -> None:
     """So a bad edit is reported soon, and each space has a last good version to fall back on."""
     names: set[str] = set()
     while True:
-        names.update(project.library.spaces.names)
+        names.update(project.spaces.names)
         for name in names:
             with suppress(UserError):  # one that never was good is reported to whoever asks for it
-                project.space(name)
+                project.spaces.get(name)
             await asyncio.sleep(0)
         await asyncio.sleep(SECONDS)

@@ -21,6 +21,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.budget.limits import SMALLEST_REPLY, estimate
 from bot.meeting.model_calls import may_use_tools
+from bot.meeting.modes import mode_of
 from bot.meeting.prompts.history import WITHOUT_A_ROLE, Prompter, no_more_tools
 from bot.meeting.prompts.reply_schemas import schema_for
 from bot.meeting.state import State
@@ -92,7 +93,7 @@ class ModelCaller:
             self.log.state,
             MeetingToolContext(self.project, self.store, self.bases, self.log, number),
         )
-        turn, progress = state.turns[number], state.open[number]
+        turn, progress = state.turns[number], state.turns.open[number]
         if progress.retry:
             await asyncio.sleep(progress.retry.not_before - time.time())
         await self.admission.enter()
@@ -110,7 +111,9 @@ class ModelCaller:
             if seat := self.admission.call(call.endpoint):
                 await self._while_open(call.turn, partial(stack.enter_async_context, seat))
             await catch_up(self.store, self.log)
-            if call.turn in self.log.state.open and (reserved := await self._reserve(call, most)):
+            if call.turn in self.log.state.turns.open and (
+                reserved := await self._reserve(call, most)
+            ):
                 await self._send(call, *reserved)
 
     async def _reserve(self, call: _Call, most: int) -> tuple[e.Reserved, ModelRequest] | None:
@@ -128,8 +131,17 @@ class ModelCaller:
         price = priced(endpoint.model, endpoint.price, pots, prompt=prompt, limit=limit)
         wanted = await reply_cap.wanted(self.store.redis, state, endpoint, pots, prompt, price)
         cap = min(max(wanted, call.least), free, most)
+        # Several calls with a lowered cap could all be cut off, and use the budget up.
+        alone = wanted < endpoint.reply_tokens and reply_cap.is_untried(state, endpoint)
         reserve = c.Reserve(
-            call.turn, endpoint.model, counted, cap, len(state.history), price, call.least
+            call.turn,
+            endpoint.model,
+            counted,
+            cap,
+            len(state.history.items),
+            price,
+            call.least,
+            alone,
         )
         match await self.log.submit(reserve, pots=pots):
             case [e.Reserved() as reserved, *_]:
@@ -140,16 +152,17 @@ class ModelCaller:
         state, tools = self.log.state, [tool.definition for tool in call.tools]
         turn, allowed = state.turns[call.turn], may_use_tools(state, call.turn)
         messages = self.prompter.prompt(state, turn)
-        if tools and not allowed and state.open[call.turn].failures:
+        if tools and not allowed and state.turns.open[call.turn].failures:
             # Some servers accept the parameter that forbids calls, and ignore it.
             messages, tools = [*messages, no_more_tools(state)], []
+        is_prose = turn.purpose == "minutes" and mode_of(state.space).has_deliverable
         return ModelRequest(
             messages=messages,
             cap=call.endpoint.reply_tokens,
             least=call.least,
             tools=tools,
             may_use_tools=allowed,
-            schema=schema_for(turn.purpose, state.space),
+            schema=None if is_prose else schema_for(turn.purpose, state.space),
         )
 
     async def _send(self, call: _Call, reserved: e.Reserved, request: ModelRequest) -> None:
@@ -196,7 +209,7 @@ class ModelCaller:
         await self.log.submit(c.Remark(warning))
 
     async def _while_open(self, turn: int, work: Callable[[], Awaitable[T]]) -> T | None:
-        return await self.log.unless(lambda state: turn not in state.open, work)
+        return await self.log.unless(lambda state: turn not in state.turns.open, work)
 
     @cached_property
     def _truncation(self) -> TruncationDetector:
@@ -218,7 +231,9 @@ def _endpoints(project: Project, state: State, turn: Turn) -> tuple[Endpoint, En
     chain = list(project.endpoints.with_fallbacks(name, stand_in))
     if state.start.experiment:  # its results would be another model's
         chain = chain[:1]
-    endpoint, *rest = [each for each in chain if each.entry not in state.models_down] or chain[-1:]
+    endpoint, *rest = [
+        each for each in chain if each.entry not in state.running.models_down
+    ] or chain[-1:]
     if temperature is not None:
         endpoint = replace(endpoint, temperature=temperature)
     return endpoint, next(iter(rest), None)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -17,9 +17,9 @@ from bot.meeting.timers import deadline
 from bot.storage import keys
 from bot.storage.batching import gives_way
 from bot.storage.entries import FormatTooNewError
-from bot.storage.lease import under_lease
 from bot.storage.log import STEPS, ErasedError, Log
 from bot.storage.store import Store
+from bot.worker.periodic import PAUSE_AFTER_ERROR, Jobs, Periodic
 
 logger = structlog.get_logger()
 
@@ -29,7 +29,6 @@ Job = Callable[[Log], Awaitable[int | None]]
 SLOTS = 5000  # wake-ups that are taken at once
 SWEEP_SECONDS = 1
 WAKE_AT, LONGEST_GAP = (1, 3, 7), 16  # in sweeps
-PAUSE_AFTER_ERROR = 5
 RETRY = Retry.forever(delay=timedelta(seconds=1))
 
 # KEYS: the log, the due set. ARGV: conversation, length.
@@ -78,22 +77,23 @@ class Queues:
             docket = await self._docket(queue)
             await docket.replace("attend", when=datetime.now(UTC), key=conversation)(conversation)
 
-    async def work(self, queue: str, job: Job) -> None:
+    async def work(self, queue: str, job: Job, periodic: Sequence[Periodic] = ()) -> None:
         """Runs until cancelled. Jobs are then cancelled too, and stay due for another process."""
         leaving = asyncio.Event()
-        docket = await self._docket(queue)
+        docket, recurring = await self._docket(queue), Jobs()
+        for task in periodic:
+            task.register(docket, recurring)
         worker = Worker(
             docket,
             concurrency=SLOTS,
             redelivery_timeout=timedelta(seconds=self._store.lease_seconds),
             reconnection_delay=timedelta(seconds=1),
-            schedule_automatic_tasks=False,
         )
 
         async def attend(conversation: str) -> None:
             work = partial(self._attend, queue, conversation, job)
             with suppress(RedisError):  # it stays due
-                await unless(leaving.wait(), under_lease(self._store, queue, conversation, work, 1))
+                await unless(leaving.wait(), self._store.under_lease(queue, conversation, work, 1))
 
         async def run() -> None:
             async with asyncio.TaskGroup() as jobs, worker:
@@ -109,7 +109,8 @@ class Queues:
             await asyncio.wait([running])
         finally:
             leaving.set()
-            await to_the_end(running)
+            await to_the_end(asyncio.gather(running, recurring.close()))
+            await recurring.close()  # those that began while the worker was leaving
 
     async def _attend(self, queue: str, conversation: str, job: Job) -> bool:
         settle = self._store.redis.register_script(SETTLE)
@@ -131,7 +132,7 @@ class Queues:
             self._too_new.add(conversation)
             logger.error(str(newer))
         except RedisError as error:
-            logger.warning("Redis is away; this will be taken up again", error=str(error))
+            logger.warning("Redis did not answer; this will be tried again", error=str(error))
         except Exception:
             logger.exception("A job failed, and will be tried again", queue=queue)
             await asyncio.sleep(PAUSE_AFTER_ERROR)

@@ -69,7 +69,7 @@ class ReplyReader:
         return Usage(reserved.counted, output)
 
     def _timed(self, call: ToolCall) -> ToolCall:
-        timing = self.project.policy(self.state, call.tool).timing
+        timing = self.project.config.approvals.for_meeting(self.state, call.tool).timing
         return replace(call, timing=timing) if call.write else call
 
 

@@ -42,7 +42,8 @@ async def wanted(
     """The cap to ask for.
 
     The default cap would tie up all of a small budget, and a lost call would then use it up. So
-    until the model is seen to reason, a call takes at most a third of what is left.
+    a model's first call takes at most two thirds of what is left. If it does not reason, its later
+    calls take a third.
     """
     if not endpoint.reply_tokens_is_default or endpoint.model in state.spend.reasoning:
         return endpoint.reply_tokens
@@ -50,4 +51,10 @@ async def wanted(
     own = state.space.limits
     if own.tokens or own.output_tokens or own.cost:
         rooms.append(limits.room(state, prompt, price)[0])
-    return min(endpoint.reply_tokens, max(PLAIN_REPLY_TOKENS, min(rooms, default=sys.maxsize) // 3))
+    share = min(rooms, default=sys.maxsize) // 3 * (2 if is_untried(state, endpoint) else 1)
+    return min(endpoint.reply_tokens, max(PLAIN_REPLY_TOKENS, share))
+
+
+def is_untried(state: State, endpoint: Endpoint) -> bool:
+    """Whether no bill has shown yet how much the model reasons."""
+    return endpoint.model not in state.spend.last_prompts and not state.spend.counted

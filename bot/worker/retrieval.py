@@ -18,7 +18,7 @@ async def supply(agent: AgentContext) -> None:
     if "remember" in role.all_tools:
         kept = await memory.recall(agent.store, agent.task, agent.seat)
         await log.submit(c.Recall(agent.turn, tuple(each.note for each in kept)))
-    progress = log.state.open.get(agent.turn)
+    progress = log.state.turns.open.get(agent.turn)
     if role.knowledge_bases and progress and not progress.retrieved:
         await retrieve(agent, _query(log.state))
 
@@ -40,7 +40,7 @@ async def retrieve(agent: AgentContext, query: str) -> int:
 def _query(state: State) -> str:
     said = (
         item.text
-        for item in reversed(state.history)
+        for item in reversed(state.history.items)
         if isinstance(item, e.Spoke | e.Replied | e.Asked)
     )
     return "\n".join(clip(text, QUERY_CHARACTERS) for text in (next(said, ""), state.task))

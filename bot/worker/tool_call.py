@@ -28,7 +28,7 @@ async def use_tool(toolbox: Toolbox, context: MeetingToolContext) -> None:
         await log.report(c.FinishTool(number, result.outcome, text, result.code, result.file))
 
     async def read(tool: Tool) -> None:
-        settled = log.until(lambda state: state.uses[number].end)
+        settled = log.until(lambda state: state.executions[number].end)
         if result := await unless(settled, tool.run(arguments)):
             # A read that got no answer has changed nothing: it simply failed.
             unanswered = result.outcome == "unknown"
@@ -37,7 +37,7 @@ async def use_tool(toolbox: Toolbox, context: MeetingToolContext) -> None:
     async def change(tool: Tool) -> None:
         await catch_up(store, log)
         await log.submit(c.Pass(number))
-        if (now := log.state.uses[number]).passed and not now.end:
+        if (now := log.state.executions[number]).passed and not now.end:
             await finish(await tool.run(arguments))
 
     async def write(tool: Tool) -> None:

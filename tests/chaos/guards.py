@@ -1,5 +1,6 @@
 """The guards that `--without` takes out of the replicas. Importing Greenroom is left to each."""
 
+from dataclasses import replace
 from unittest.mock import AsyncMock, patch
 
 
@@ -16,19 +17,15 @@ def conditional_append():
 def write_once():
     from bot.meeting.tools import fold
 
-    changed = fold._changed
-
-    def forgetting_the_intent(state, use, began=False, **changes):
-        return changed(state, use, **changes)
-
-    return patch.object(fold, "_changed", forgetting_the_intent)
+    keep = fold._with
+    return patch.object(fold, "_with", lambda state, call: keep(state, replace(call, began=False)))
 
 
 def approval():
-    def anyone(state, use, standing):
-        return standing.policy.approvers[0]
+    def anyone(request, responder):
+        return responder.policy.approvers[0]
 
-    return patch("bot.meeting.waits.approval.listing", anyone)
+    return patch("bot.meeting.waits.approval.WriteRequest.listed_as", anyone)
 
 
 def cap():

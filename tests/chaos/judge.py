@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 
 from bot.meeting import events as e
 from bot.meeting.steps import is_busy
+from bot.meeting.waits import phase
 from tests.chaos.story import ROUNDS, SPEAKERS, TICKET, TURN
 
 # A stopped or dead process can't acknowledge a click in time, and its person clicks again.
@@ -47,7 +48,7 @@ def record(meeting, log):
         yield "endings", f"{meeting} is not stored"
         return
     if is_busy(log.state) or bool(log.state.ending) != bool(meeting.ending):
-        yield "endings", f"{meeting} is '{log.state.phase}' in its log"
+        yield "endings", f"{meeting} is '{phase(log.state)}' in its log"
     spoken = {event.turn: event.text for event, _ in log.events() if isinstance(event, e.Spoke)}
     # A panel's first turns are written at once, and each is held until those before it are in.
     held = 1 in spoken and 0 not in spoken and meeting.space == "panel" and not meeting.ending

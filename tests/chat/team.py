@@ -3,10 +3,9 @@
 import asyncio
 import re
 
-from adapters.cli.handlers.serve import Service
-from bot.llm.client import Models
+from adapters.cli.handlers.serve import Server
+from bot.app import App
 from bot.storage import keys
-from bot.storage.store import open_store
 from tests.support import eventually
 
 AGENTS = ("Ada", "Bob", "Minutes")
@@ -33,9 +32,8 @@ class Team:
         """A replica in this process, which is quick to start."""
 
         async def replica():
-            project = self.folder.project()
-            async with open_store(project) as store:
-                await Service(project, chat).run(store, Models(), self._stop)
+            async with App(self.folder.project()).open() as app:
+                await Server(app, chat=chat).run(self._stop)
 
         before = self.chat.connections
         self.replicas.append(task := asyncio.create_task(replica()))

@@ -10,26 +10,24 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from bot.app import alerts
+from bot.app import App, alerts
 from bot.experiments.design import Design
 from bot.experiments.planning import propose
 from bot.experiments.records import ExperimentRecord
 from bot.knowledge import snapshots
 from bot.knowledge.reply_cache import ReplyCache
-from bot.llm.client import Models
 from bot.meeting.values import HERE, Alert, Person, Place
 from bot.meeting_setup import plan
 from bot.schedules import stored
 from bot.storage.embedded import embedded_redis
 from bot.storage.entries import FORMAT
 from bot.storage.store import open_store
-from bot.worker.driver import open_driver
 from tests.chat.team import Team
 from tests.data.parts import DUMPS, ORDER, furnish
 from tests.data.shapes import shapes
 from tests.doubles.model import Model, Refuse, Say
 from tests.doubles.slack import Slack
-from tests.support import KEY, Folder, eventually, free_port
+from tests.support import KEY, Folder, app_on, eventually, free_port
 from tests.worker.conftest import KIM
 
 SEAT = {"expertise": "Knows it well.", "boundary": "Leaves the rest."}
@@ -162,7 +160,9 @@ class Scenes:
 
     async def unattended(self):
         """An alert, two schedules and two experiments."""
-        await alerts.receive(self.folder.project(), self.store, [(Alert("a1", "Disk full"), {})])
+        await alerts.receive(
+            app_on(self.folder.project(), self.store), [(Alert("a1", "Disk full"), {})]
+        )
         await self.quiet()
         for typed in ("`0 9 29 2 *` name=leap solo: Leap year?", "on budget name=watch aids: Why?"):
             await self.chat.command(self.team.kim, f"schedule {typed}")
@@ -206,7 +206,7 @@ class Scenes:
         )
         await snapshots.save(redis, "plans", header, self.folder.write("graph/nodes", "Ada").parent)
         await ReplyCache(redis, "plans").keep("Who?", "Ada.")
-        await alerts.receive(project, self.store, [(Alert("a2", "Disk slow"), {})])
+        await alerts.receive(app_on(project, self.store), [(Alert("a2", "Disk slow"), {})])
         place, kim = Place("slack", self.chat.channel), Person(self.team.id(self.team.kim), "Kim")
         proposed = propose(project, Design(space="solo", topic="Queued?", repeats=2), place, kim)
         await ExperimentRecord(self.store, proposed.experiment).create()
@@ -216,15 +216,15 @@ class Scenes:
         price = {"input": 2, "output": 10, "cached_input": 0.2, "cache_write": 2.5}
         self.folder.config(models={"default": {"price": price, "fallback": "spare"}, "spare": "b"})
         project = self.folder.project()
-        planned = plan(project, project.space("aids")[0], HERE, KIM, "Is it late?")
+        planned = plan(project, project.spaces.get("aids"), HERE, KIM, "Is it late?")
         planned = replace(planned, started=replace(planned.started, time=time.time() - 3600))
         self.model.script = [
             Say(calls=[("write_checklist", {"steps": ["Look"]})], thinks=300),
             Refuse(503, headers={"Retry-After": "0"}),
             Refuse(402),
         ]
-        async with open_driver(project, self.store, Models()) as driver:
-            await driver.drive(await planned.open(self.store))
+        async with App(project).open() as app:
+            await app.driver.drive(await planned.open(app.store))
         self.folder.config(models={})
 
     async def quiet(self):

@@ -30,7 +30,7 @@ def order(item: str) -> str:
 '''
 ORDER = Say("We are out of it.", [("shop__order", {"item": "paper"})])
 AT_THE_KEYBOARD = c.Responder(KIM, KEYBOARD)
-APPROVE = c.Approve(0, AT_THE_KEYBOARD)
+APPROVE = c.Respond("approve", 0, AT_THE_KEYBOARD)
 
 
 def open_shop(folder, **keys):

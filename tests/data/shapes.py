@@ -13,6 +13,7 @@ from bot.experiments.experiment import Experiment, Run
 from bot.experiments.records import Halt
 from bot.knowledge import reply_cache, snapshots, stored
 from bot.meeting.events import Event
+from bot.meeting.modes import MODES
 from bot.schedules.stored import Schedule
 from bot.storage.audit import COLUMNS
 from bot.storage.memory import Memory
@@ -41,6 +42,7 @@ def as_named_today(listing):
 def shapes():
     """For each class, a line for itself, for each field with its default, and for each choice."""
     lines, seen, ahead = {f"audit.{column} = null" for column in COLUMNS}, set(), list(STORED)
+    lines |= {f"spaces.Space.mode may be {name}" for name in MODES}
     while ahead:
         if (kind := ahead.pop()) in seen:
             continue

@@ -7,6 +7,7 @@ from hashlib import sha256
 import pytest
 
 from bot.errors import UserError
+from bot.meeting.waits import phase
 from bot.storage import files, keys
 from bot.storage.store import open_store
 from bot.upkeep import backups, erasing, restoring
@@ -105,7 +106,7 @@ async def test_a_write_that_ran_after_the_backup_does_not_run_again_by_itself(
     assert [use.cleared for use in (await restoring.restore(store, rows, KIM))[log.id]] == [True]
     db.delete(keys.FROZEN)
     await driver.drive(await store.log(log.id))
-    assert (log.state.phase, folder.writes) == ("approval", ["paper"])
+    assert (phase(log.state), folder.writes) == ("approval", ["paper"])
 
 
 @on_slack

@@ -12,12 +12,12 @@ from bot.experiments import records
 from bot.experiments.running import work
 from bot.knowledge import snapshots
 from bot.knowledge.reply_cache import ReplyCache
-from bot.meeting import commands as c
 from bot.storage import freeze, keys
 from bot.storage.entries import FORMAT
 from bot.upkeep import backups, restoring
 from tests.data.parts import DUMPS, furnish
 from tests.data.shapes import as_named_today, shapes
+from tests.support import app_on, respond
 from tests.worker.conftest import KIM
 
 FORMATS = range(1, FORMAT + 1)
@@ -105,7 +105,7 @@ def test_every_command_reads_it(restored, greenroom):
 
 async def test_what_no_command_shows_is_read_too(restored, store, db, driver, tmp_path):
     for key in db.keys(keys.delivery("*")):
-        assert (await Receipt.load(store, key.removeprefix(keys.delivery("")))).cards
+        assert (await Receipt.load(app_on(None, store), key.removeprefix(keys.delivery("")))).cards
     assert (await snapshots.load(store.redis, "plans", tmp_path / "graph")).type == "lightrag"
     assert await ReplyCache(store.redis, "plans").recall("Who?") == "Ada."
     queued = (await records.every(store))[-1]
@@ -121,9 +121,8 @@ async def test_its_waiting_meeting_is_approved_and_goes_on_to_its_end(
     await freeze.lift(store)
     kim = log.state.start.by
     folder.config(approvals={"approvers": [kim.id]})
-    await log.submit(
-        c.Approve(0, c.Responder(kim, folder.project().policy(log.state, "shop.order")))
-    )
+    policy = folder.project().config.approvals.for_meeting(log.state, "shop.order")
+    await log.submit(respond("approve", 0, kim, policy))
     await driver.drive(log)
     assert (log.state.ending.reason, folder.writes) == ("completed", ["paper"])
-    assert [log.state.turns[turn].speaker for turn in log.state.said] == ["Ada", "Bob"]
+    assert [log.state.turns[turn].speaker for turn in log.state.turns.said] == ["Ada", "Bob"]

@@ -21,7 +21,7 @@ from tests.cli.terminal import terminal
 from tests.data.parts import APPROVE, ORDER, open_shop, traces
 from tests.doubles.model import Say
 from tests.operation.parts import on_slack
-from tests.support import eventually, finish, role
+from tests.support import app_on, eventually, finish, role
 from tests.worker.conftest import KIM
 
 
@@ -117,10 +117,10 @@ async def test_whoever_still_holds_the_log_brings_nothing_back(meet, store, db, 
         await asyncio.gather(attempt, return_exceptions=True)
         assert traces(db, log.id) == []
     cannot_post = SimpleNamespace(marks=lambda *_: frozenset())
-    receipt = await Receipt.load(store, log.id, keys.log(log.id))
+    receipt = await Receipt.load(app := app_on(None, store), log.id, of_log=True)
     receipt.last = "1.1"
     with pytest.raises(StaleReceiptError):
-        await Sender(store, cannot_post, log, receipt).once(HERE, Post("Late."), "late")
+        await Sender(app, cannot_post, log, receipt).once(HERE, Post("Late."), "late")
     with pytest.raises(ErasedError):
         await log.submit(c.Reply(KIM, "Late."))
     assert isinstance(watching.exception(), ErasedError)
@@ -170,7 +170,7 @@ async def test_a_write_whose_process_died_is_audited_as_unknown(shop, meet, mode
 
 async def test_it_asks_first_and_names_the_forks_that_it_leaves(meet, folder, store, db):
     log = await meet(topic="Zebras?")
-    fork = await plan_fork(folder.project(), log, 1, HERE, KIM).open(store)
+    fork = await plan_fork(folder.project(), log, at=1, place=HERE, by=KIM).open(store)
     picture = folder.write(f"data/pictures/{log.id}/picture-1.png", b"")
     folder.env["GREENROOM_DATA_DIR"] = "data"
     refused = await folder.cli("erase", log.id)
@@ -189,12 +189,12 @@ async def test_it_asks_first_and_names_the_forks_that_it_leaves(meet, folder, st
 async def test_a_storm_s_alerts_lose_their_thread_and_can_fire_again(folder, store, db, erase):
     folder.config(alerts={"routes": [{"channel": "slack:C012AB3CD"}], "meetings": 0})
     firing = [(Alert(name, f"The {name} is down"), {}) for name in ("api", "db")]
-    await alerts.receive(folder.project(), store, firing)
+    await alerts.receive(app_on(folder.project(), store), firing)
     [name] = set(db.hvals(keys.THREADS))
     assert db.hlen(keys.THREADS) == 3
     await erase(name)
     assert traces(db, name, "is down") == []
-    await alerts.receive(folder.project(), store, firing)
+    await alerts.receive(app_on(folder.project(), store), firing)
     assert (db.hlen(keys.THREADS), traces(db, name)) == (3, [])
 
 

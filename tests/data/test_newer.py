@@ -62,7 +62,7 @@ async def test_a_worker_leaves_a_newer_entry_to_another_and_goes_on(
 
     async def convene(thread):
         place = Place("slack", "C1", thread)
-        return await plan(project, project.space("duo")[0], place, KIM, "Shard?").open(store)
+        return await plan(project, project.spaces.get("duo"), place, KIM, "Shard?").open(store)
 
     model.hold()
     async with Queues(store) as ours:

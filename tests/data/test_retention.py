@@ -10,7 +10,6 @@ from bot.meeting.values import KEYBOARD, Place
 from bot.meeting_setup import plan
 from bot.storage import audit, keys, memory
 from bot.storage.store import open_store
-from bot.upkeep import retention
 from bot.upkeep.removal import remove
 from bot.upkeep.retention import DAY, Expired
 from tests.data.parts import APPROVE, AT_THE_KEYBOARD, ORDER, traces
@@ -102,7 +101,11 @@ async def test_an_unknown_outcome_and_a_second_run_hold_it_until_they_are_settle
     log = await meet()
     for command in (APPROVE, c.BeginWrite(0, KEYBOARD), c.Stop(KIM)):
         await log.submit(command)
-    for command in (c.Recover(), c.RunAgain(0, AT_THE_KEYBOARD), c.Deny(1, AT_THE_KEYBOARD)):
+    for command in (
+        c.Recover(),
+        c.Respond("again", 0, AT_THE_KEYBOARD),
+        c.Respond("deny", 1, AT_THE_KEYBOARD),
+    ):
         assert await after(91) == Expired()
         await log.submit(command)
     assert await after(91) == Expired(conversations=1)
@@ -117,13 +120,12 @@ async def test_a_worker_removes_it_by_itself_once_its_posts_are_delivered(
     place = Place("slack", chat.channel, (await chat.say(team.kim, "Shard?")).id)
     with monkeypatch.context() as patch:
         patch.setattr(time, "time", lambda: long_ago)
-        log = await plan(project, project.space("duo")[0], place, KIM, "Shard?").open(store)
+        log = await plan(project, project.spaces.get("duo"), place, KIM, "Shard?").open(store)
         await driver.drive(log)
     db.delete(keys.due("steps"))
     assert await after(0) == Expired()
 
-    monkeypatch.setattr(retention, "ASK_SECONDS", 0.1)
-    monkeypatch.setattr(retention, "SECONDS", 1)
+    monkeypatch.setattr("bot.app.service.RETENTION", "* * * * * *")
     await team.serve()
     await eventually(lambda: traces(db, log.id) == [])
     assert len(team.turns(place.thread)) == 2

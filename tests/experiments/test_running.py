@@ -5,17 +5,17 @@ from collections import Counter
 
 import pytest
 
+from bot.app import App
+from bot.app.service import open_service
+from bot.cancellation import cancel
 from bot.errors import UserError
 from bot.experiments import running
 from bot.experiments.export import run_line
 from bot.experiments.resuming import resume
 from bot.experiments.running import work
-from bot.llm.client import Models
 from bot.meeting.values import HERE, UNLIMITED, Allowance
 from bot.meeting_setup import plan
 from bot.storage import variables
-from bot.storage.store import open_store
-from bot.worker.driver import open_driver
 from tests.doubles.model import Refuse, Say
 from tests.experiments.conftest import VARIABLES
 from tests.support import eventually, role
@@ -49,7 +49,7 @@ async def test_twelve_runs_over_six_combinations_share_nothing(
         return Say(calls=(*calls, ("remember", {"note": mark})))
 
     model.reply, project = reply, folder.project()
-    own = plan(project, project.space("duo")[0], HERE, KIM, "The channel's own")
+    own = plan(project, project.spaces.get("duo"), HERE, KIM, "The channel's own")
     await driver.drive(await own.open(store))
     before, asked = await variables.latest(store, own.task.id), len(model.requests)
 
@@ -64,7 +64,7 @@ async def test_twelve_runs_over_six_combinations_share_nothing(
     for request in model.requests[asked:]:
         assert len(set(re.findall(r"MARK\d+", json.dumps(request.messages)))) <= 1
     for run in results.runs:
-        uses = (await store.log(run.conversation)).state.uses
+        uses = (await store.log(run.conversation)).state.executions
         assert [use.end.outcome for use in uses] == ["ok"] * 3
     assert before
     assert await variables.latest(store, own.task.id) == before
@@ -113,23 +113,20 @@ async def test_no_write_runs_and_nobody_is_awaited(experiment, folder, model):
 async def test_processes_share_the_runs_and_one_limit(begin, driver, folder, model):
     gates = [model.hold() for _ in range(3)]
     record = await begin(repeats=10, jobs=2)
-    async with (
-        open_store(folder.project()) as store,
-        open_driver(folder.project(), store, Models()) as other,
-    ):
+    async with App(folder.project()).open() as other, open_service(other) as service:
+        store = other.store
         theirs = []
         store.observers.append(lambda state, _: theirs.append(state.start.task))
         here = asyncio.create_task(work(driver, record))
         await eventually(lambda: len(model.requests) == 2)
-        worker = asyncio.create_task(running.attend(other))
+        duties = [asyncio.create_task(duty) for duty in service.duties()]
         await eventually(lambda: store.redis.keys("*waiting:experiment*"))
         assert len(model.requests) == 2
         for gate in gates:
             gate.set()
         await here
         await eventually(lambda: _is_over(record))
-        worker.cancel()
-        await asyncio.wait([worker])
+        await cancel(*duties)
     assert 0 < len(set(theirs)) < 10
     assert sorted(run.number for run in await record.runs()) == list(range(10))
     assert len(model.requests) == 20
@@ -145,7 +142,7 @@ async def test_a_live_meeting_goes_ahead_of_waiting_runs(begin, driver, folder, 
     working = asyncio.create_task(work(driver, await begin(repeats=3)))
     waiting = "{greenroom}:note:waiting:model:test-model"
     await eventually(lambda: model.requests and db.zcard(waiting) == 2)
-    live = await plan(project, project.space("duo")[0], HERE, KIM, "Live").open(store)
+    live = await plan(project, project.spaces.get("duo"), HERE, KIM, "Live").open(store)
     driving = asyncio.create_task(driver.drive(live))
     await eventually(lambda: db.zcard(waiting) == 3)
     gate.set()

@@ -7,11 +7,10 @@ import re
 import pytest
 from ruamel.yaml import YAML
 
-from bot.llm.client import Models
+from bot.app import App
 from bot.meeting import commands as c
-from bot.storage.store import open_store
+from bot.meeting.waits import phase
 from bot.transcripts import as_markdown, as_openai, as_ours
-from bot.worker.driver import open_driver
 from tests.chat.team import Team
 from tests.data.parts import APPROVE, AT_THE_KEYBOARD, ORDER, open_shop
 from tests.doubles.model import DIALECTS, THOUGHT, Model, Refuse, Say
@@ -42,12 +41,11 @@ def shop(folder, convene):
 
 async def after_a_restart(folder, conversation, *commands, on_text=None):
     """With nothing but what Redis holds."""
-    project = folder.project()
-    async with open_store(project) as store, open_driver(project, store, Models()) as driver:
-        log = await store.log(conversation)
+    async with App(folder.project()).open() as app:
+        log = await app.store.log(conversation)
         for command in commands:
             await log.submit(command)
-        await driver.drive(log, on_text)
+        await app.driver.drive(log, on_text)
         return log
 
 
@@ -61,15 +59,15 @@ async def test_an_approved_write_is_held_across_a_restart(
     on_text = (lambda _, text: shown.append(text)) if is_streamed else None
     model.script = [BOTH, "It is ordered."]
     waiting = await meet(on_text)
-    assert (waiting.state.phase, folder.writes) == ("approval", [])
+    assert (phase(waiting.state), folder.writes) == ("approval", [])
 
     reply = c.Reply(KIM, "Go ahead.")
     log = await after_a_restart(
-        folder, waiting.id, reply, c.Approve(1, AT_THE_KEYBOARD), on_text=on_text
+        folder, waiting.id, reply, c.Respond("approve", 1, AT_THE_KEYBOARD), on_text=on_text
     )
 
     assert (log.state.ending.reason, folder.writes) == ("completed", ["paper"])
-    assert [use.end.outcome for use in log.state.uses] == ["ok", "ok"]
+    assert [use.end.outcome for use in log.state.executions] == ["ok", "ok"]
     assert (turns(log)[0], len(turns(log))) == ("It is ordered.", 4)
     assert log.state.spend.tokens == model.billed
     assert bool(shown) == is_streamed
@@ -118,8 +116,10 @@ async def test_an_edited_write_goes_back_with_its_new_arguments(
 ):
     use(provider)
     model.script = [ORDER]
-    edit = c.EditWrite(0, AT_THE_KEYBOARD, '{"item": "ink"}')
-    log = await after_a_restart(folder, (await meet()).id, edit, c.Approve(1, AT_THE_KEYBOARD))
+    edit = c.Respond("amend", 0, AT_THE_KEYBOARD, {"arguments": '{"item": "ink"}'})
+    log = await after_a_restart(
+        folder, (await meet()).id, edit, c.Respond("approve", 1, AT_THE_KEYBOARD)
+    )
     assert (log.state.ending.reason, folder.writes, model.refused) == ("completed", ["ink"], [])
     sent = json.dumps(model.requests[1].body)
     assert ("signed-" in sent, "ink" in sent, "paper" in sent) == (True, True, False)

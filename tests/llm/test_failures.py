@@ -108,7 +108,7 @@ async def test_a_prompt_that_is_too_long_is_summarised(folder, model, use, meet,
     )
     log = await meet()
     assert log.state.ending.reason == "completed"
-    assert log.state.summary
+    assert log.state.history.summary
 
 
 async def test_a_server_that_drops_messages_is_found_out(folder, model, use, meet):

@@ -23,7 +23,7 @@ async def test_with_no_price_set_the_cost_is_the_invoice(
     folder.space(rounds=4, minutes=True)
     log = await meet(on_text, topic=LONG_TOPIC)
     assert log.state.spend.cost / 1e6 == pytest.approx(model.dollars, rel=0.002)
-    ledger = await charged(store.redis, sheet("day", log.state.began), DEPLOYMENT)
+    ledger = await charged(store.redis, sheet("day", log.state.running.began), DEPLOYMENT)
     assert ledger.cost == log.state.spend.cost
 
 

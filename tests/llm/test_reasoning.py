@@ -7,10 +7,11 @@ import re
 import pytest
 
 from bot.llm.reasoning import answer_so_far, split
-from bot.meeting import commands as c
 from bot.meeting import events as e
+from bot.meeting.waits import phase
 from tests.doubles.model import Say
 from tests.llm.conftest import notices, on_each_api, turns
+from tests.support import respond
 from tests.worker.conftest import KIM
 
 
@@ -81,14 +82,14 @@ async def test_6000_tokens_of_thought_hold_every_built_in_space_to_its_end(
     model.reply = play_along()
     log = await convene(space=space)
     await driver.drive(log)
-    if log.state.phase == "card":
-        await log.submit(c.StartCard(0, KIM))
+    if phase(log.state) == "card":
+        await log.submit(respond("go", 0, KIM))
         await driver.drive(log)
         assert len(log.state.kept_turns("Writer")) == 8
     assert log.state.ending.reason == "completed"
     assert model.speakers[-1] == "Minutes"
     assert not any(isinstance(event, e.Retrying) for event, _ in log.events())
-    assert not any(spoke.cut for spoke in log.state.spoken.values())
+    assert not any(spoke.cut for spoke in log.state.turns.spoken.values())
 
 
 def test_a_call_may_take_five_minutes_and_more(folder):
@@ -106,7 +107,7 @@ async def test_under_a_limit_it_is_given_room_once_it_has_shown_the_need(
     assert model.requests[0].cap < model.requests[1].cap
     assert (log.state.ending.reason, model.speakers[-1]) == ("token_limit", "Minutes")
     assert turns(log)
-    assert not any(spoke.cut for spoke in log.state.spoken.values())
+    assert not any(spoke.cut for spoke in log.state.turns.spoken.values())
     assert "No model wrote" not in str(notices(log))
     assert model.output <= 30_000
 
@@ -134,4 +135,4 @@ async def test_a_call_that_the_cap_cut_off_is_not_made(folder, model, meet):
         Say(calls=[("set_variable", json.dumps({"name": "n", "value": 2}))], finish="length")
     ]
     state = (await meet()).state
-    assert (state.variables, state.uses[0].end.code) == ({"n": 1}, "bad_arguments")
+    assert (state.variables.shared, state.executions[0].end.code) == ({"n": 1}, "bad_arguments")

@@ -11,7 +11,7 @@ from bot.meeting.prompts.history import Prompter, prompt
 from bot.meeting.steps import Speak, steps
 from bot.meeting.values import Person, Place, Policy, ToolCall
 from bot.spaces.templates import Space
-from tests.support import role
+from tests.support import respond, role
 
 KIM, LEE, SAM = (Person(f"slack:U{name.upper()}", name) for name in ("Kim", "Lee", "Sam"))
 THREAD = Place("slack", "C1", "1.1")
@@ -21,7 +21,7 @@ READ = ToolCall("ops.status", "{}")
 
 
 def vote(use, by, approve=True, policy=POLICY):
-    return (c.Approve if approve else c.Deny)(use, c.Responder(by, policy))
+    return respond("approve" if approve else "deny", use, by, policy)
 
 
 class Table:
@@ -67,7 +67,7 @@ class Table:
 
     def reserve(self, counted=100, turn=None):
         turn = self.ready[0] if turn is None else turn
-        events = self.do(c.Reserve(turn, "m", counted, 1000, len(self.state.history)))
+        events = self.do(c.Reserve(turn, "m", counted, 1000, len(self.state.history.items)))
         return events[0] if events and isinstance(events[0], e.Reserved) else None
 
     def say(self, text="Fine.", *calls, counted=100, turn=None):

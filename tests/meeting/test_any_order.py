@@ -18,9 +18,10 @@ from bot.meeting.forks import fork
 from bot.meeting.messages import status
 from bot.meeting.steps import is_busy
 from bot.meeting.values import Person, Policy, Timing
+from bot.meeting.waits import phase
 from bot.storage.entries import Entry, decode, encode
 from tests.meeting.table import KIM, LEE, READ, SAM, WRITE, Table, vote
-from tests.support import role
+from tests.support import respond, role
 
 AT_A_TERMINAL = Person("terminal:kim", "kim")
 people = st.sampled_from([KIM, KIM, LEE, SAM, AT_A_TERMINAL])
@@ -85,7 +86,7 @@ class Meeting(RuleBasedStateMachine):
                 assert not ended
                 self.calls.append(event)
             if isinstance(event, e.WriteBegan):
-                assert not ended or self.table.state.uses[event.use].rerun
+                assert not ended or self.table.state.executions[event.use].rerun
                 assert not self.policy.frozen_by
                 assert event.use not in self.denied
                 listed = self.approvals.get(event.use, set()) & set(self.policy.approvers)
@@ -97,19 +98,21 @@ class Meeting(RuleBasedStateMachine):
         return events
 
     def use(self, back):
-        return max(len(self.table.state.uses) - 1 - back, 0)
+        return max(len(self.table.state.executions) - 1 - back, 0)
 
     @rule(back=recent, counted=st.integers(50, 900))
     def reserve(self, back, counted):
         state = self.table.state
-        self.send(c.Reserve(len(state.turns) - 1 - back, "m", counted, 1000, len(state.history)))
+        self.send(
+            c.Reserve(len(state.turns.all) - 1 - back, "m", counted, 1000, len(state.history.items))
+        )
 
     @rule(tools=st.lists(st.sampled_from([WRITE, TIMED, READ]), max_size=2), share=st.floats(0, 1))
     def take_a_turn(self, tools, share):
         state = self.table.state
-        self.send(c.StartCard(len(state.cards) - 1, KIM))
+        self.send(respond("go", len(state.preparation.cards) - 1, KIM))
         for turn in self.table.ready[:1]:
-            self.reserve(len(self.table.state.turns) - 1 - turn, 100)
+            self.reserve(len(self.table.state.turns.all) - 1 - turn, 100)
             if self.calls:
                 self.answer(0, tools, share, f"Point {len(self.calls)}.")
 
@@ -129,7 +132,7 @@ class Meeting(RuleBasedStateMachine):
             self.bills |= {call: (0, 0)} if refused else {}
             self.send(c.CallFailed(call, "No.", refused, "rejected" if lasting else "unavailable"))
 
-    @precondition(lambda self: self.table.state.uses)
+    @precondition(lambda self: self.table.state.executions)
     @rule(back=recent, by=people, approve=st.sampled_from([True, True, False]), then=st.booleans())
     def click(self, back, by, approve, then):
         use = self.use(back)
@@ -140,15 +143,15 @@ class Meeting(RuleBasedStateMachine):
         if then:
             self.begin_write(back)
 
-    @precondition(lambda self: self.table.state.uses)
+    @precondition(lambda self: self.table.state.executions)
     @rule(back=recent)
     def begin_write(self, back):
         self.send(c.BeginWrite(self.use(back), self.policy))
 
-    @precondition(lambda self: self.table.state.uses)
+    @precondition(lambda self: self.table.state.executions)
     @rule(back=recent)
     def finish_tool(self, back):
-        use = self.table.state.uses[self.use(back)]
+        use = self.table.state.executions[self.use(back)]
         if use.began or not use.call.write:
             self.send(c.FinishTool(use.id, "ok", "Done."))
 
@@ -157,20 +160,15 @@ class Meeting(RuleBasedStateMachine):
         for turn in self.table.ready[:1]:
             self.send(c.MakeRoom(turn, must))
 
-    @precondition(lambda self: self.table.state.uses)
-    @rule(back=recent, by=people, act=st.sampled_from(["edit", "again", "confirm"]))
+    @precondition(lambda self: self.table.state.executions)
+    @rule(back=recent, by=people, act=st.sampled_from(["amend", "again", "worked"]))
     def reissue(self, back, by, act):
         """Whatever comes of it is another use, for which the books hold no approval."""
-        use, standing = self.use(back), c.Responder(by, self.policy)
-        commands = {
-            "edit": c.EditWrite(use, standing, f'{{"n": {use}}}'),
-            "again": c.RunAgain(use, standing),
-            "confirm": c.Confirm(use, standing, True),
-        }
-        if self.send(commands[act]):
+        use = self.use(back)
+        if self.send(respond(act, use, by, self.policy, arguments=f'{{"n": {use}}}')):
             assert by.id in self.policy.approvers
             self.denied.add(use)
-            self.askers |= {} if act == "confirm" else {len(self.table.state.uses) - 1: by}
+            self.askers |= {} if act == "worked" else {len(self.table.state.executions) - 1: by}
 
     @rule()
     def let_time_pass(self):
@@ -181,9 +179,11 @@ class Meeting(RuleBasedStateMachine):
     def edit_the_config(self, policy):
         self.policy = policy
 
-    @rule(back=recent, verdict=st.sampled_from(["accept", "revise", "leave"]))
+    @rule(back=recent, verdict=st.sampled_from(["accept", "choose1", "revise", "leave"]))
     def judge(self, back, verdict):
-        self.send(c.Judge(len(self.table.state.reviews) - 1 - back, KIM, verdict, "Again.", 1))
+        self.send(
+            respond(verdict, len(self.table.state.critique.reviews) - 1 - back, KIM, note="Again.")
+        )
 
     @rule(
         command=st.sampled_from(
@@ -221,7 +221,7 @@ class Meeting(RuleBasedStateMachine):
     @invariant()
     def it_is_never_stuck(self):
         state = self.table.state
-        assert state.phase != "running" or is_busy(state)
+        assert phase(state) != "running" or is_busy(state)
         assert status(state)
         for turn in self.table.ready:
             assert not isinstance(self.table.prompt(turn)[-1], AssistantMessage)
@@ -230,9 +230,9 @@ class Meeting(RuleBasedStateMachine):
         if hasattr(self, "table"):
             events = decode(encode(Entry(0, self.table.events)).decode()).events
             assert fold(begin(events[0]), events) == self.table.state
-            for at in range(len(self.table.state.said) + 1) if self.table.state.round else ():
+            for at in range(len(self.table.state.turns.said) + 1) if self.table.state.round else ():
                 forked = fold(begin(events[0]), fork("source", events, at, "Hm.", 0, (), events[0]))
-                assert len(forked.said) == at
+                assert len(forked.turns.said) == at
                 assert (forked.spend.tokens, forked.unfinished) == (0, [])
                 assert not forked.ending or forked.ending.reason == "rule"
 
@@ -285,7 +285,7 @@ class Rules(Meeting):
     def send(self, command):
         events = super().send(command)
         if any(isinstance(event, e.WriteBegan) for event in events):
-            assert self.excused or self.table.state.variables["spend"] < 100
+            assert self.excused or self.table.state.variables.shared["spend"] < 100
         return events
 
     @rule(text=st.sampled_from(["secret", '{"broken": []}', '{"broken": [{"rule": 1}]}']))
@@ -294,19 +294,26 @@ class Rules(Meeting):
         for turn in self.table.ready[:1]:
             if text == "secret" and not state.turns[turn].clerical:
                 self.secrets[text := f"secret {turn}."] = state.turns[turn].speaker
-            self.reserve(len(state.turns) - 1 - turn, 100)
-            if self.table.state.open.get(turn) and self.table.state.open[turn].call is not None:
+            self.reserve(len(state.turns.all) - 1 - turn, 100)
+            if (
+                self.table.state.turns.open.get(turn)
+                and self.table.state.turns.open[turn].call is not None
+            ):
                 self.answer(0, [], 0.1, text)
 
     @rule(value=st.sampled_from([0, 150]))
     def spend(self, value):
         self.send(c.Hear((e.VariableSet("spend", value, LEE),)))
 
-    @precondition(lambda self: self.table.state.asks)
+    @precondition(lambda self: self.table.state.rules.awaiting_ruling)
     @rule(allowed=st.booleans())
     def rule_on(self, allowed):
         self.excused |= allowed
-        self.send(c.RuleOn(self.table.state.asks[0].id, LEE, allowed))
+        self.send(
+            respond(
+                "allow" if allowed else "refuse", self.table.state.rules.awaiting_ruling[0].id, LEE
+            )
+        )
 
     @invariant()
     def no_secret_gets_out(self):

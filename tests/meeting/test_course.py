@@ -10,6 +10,7 @@ from bot.meeting import events as e
 from bot.meeting.messages import agent_status
 from bot.meeting.steps import RunTool, steps
 from bot.meeting.values import TERMINAL, Person, Place, Policy
+from bot.meeting.waits import phase
 from tests.meeting.table import KIM, LEE, POLICY, READ, WRITE, Table, vote
 from tests.support import role
 
@@ -63,7 +64,7 @@ def test_a_refused_call_frees_its_reservation_and_a_lost_one_stays_charged():
 
 def test_a_prompt_that_misses_a_reply_is_not_paid_for():
     table = Table()
-    stale = c.Reserve(0, "m", 100, 1000, len(table.state.history))
+    stale = c.Reserve(0, "m", 100, 1000, len(table.state.history.items))
     table.do(c.Reply(LEE, "Wait."))
     assert table.do(stale) == []
 
@@ -105,7 +106,7 @@ def test_an_approver_who_is_taken_away_before_the_write_no_longer_counts():
     table.say("Why.", WRITE)
     table.do(vote(0, KIM, True, POLICY))
     assert table.do(c.BeginWrite(0, Policy((LEE.id,)))) == [e.ApprovalLapsed(0, ())]
-    assert table.state.phase == "approval"
+    assert phase(table.state) == "approval"
 
 
 def test_one_person_makes_no_quorum_of_two():
@@ -132,4 +133,4 @@ def test_a_turn_cannot_call_tools_without_end():
         table.say("Looking.", READ)
         for use in table.state.unfinished:
             table.do(c.FinishTool(use.id, "ok", "Nothing."))
-    assert len(table.state.uses) == 8
+    assert len(table.state.executions) == 8

@@ -5,8 +5,9 @@ import pytest
 from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting.timers import deadline
+from bot.meeting.waits import phase
 from tests.meeting.table import KIM, LEE, Table
-from tests.support import role
+from tests.support import respond, role
 
 CRITIC = role("Critic", criteria=["Gives a figure."])
 ACCEPT, REVISE = {"verdict": "Accept"}, {"verdict": "revise", "reasons": "No figure."}
@@ -63,8 +64,8 @@ def test_an_unreadable_verdict_is_asked_for_again_and_then_goes_to_a_person(unre
     table = solo(candidates=2).says("One.", "Two.", unreadable)
     assert "could not be read" in table.prompt()[-1].text
     table.say(unreadable)
-    assert (table.state.phase, table.shown("agent")) == ("review", [])
-    table.do(c.Judge(0, KIM, "accept", choice=2))
+    assert (phase(table.state), table.shown("agent")) == ("review", [])
+    table.do(respond("choose2", 0, KIM))
     assert (table.shown("agent"), table.reason) == (["Two."], "completed")
 
 
@@ -76,10 +77,10 @@ def test_or_else_it_is_marked_unreviewed():
 
 def test_in_a_role_play_a_person_judges_each_solution():
     table = Table(mode="role_play", critic="human").says("Instruction: add.", "Solution: 5")
-    table.do(c.Judge(0, KIM, "revise", "Check it."))
+    table.do(respond("revise", 0, KIM, note="Check it."))
     assert (table.speaker, table.state.round) == ("Bob", 1)
     table.say("Solution: 4")
-    table.do(c.Judge(1, KIM, "accept"))
+    table.do(respond("accept", 1, KIM))
     assert "Solution: 5" not in str(table.prompt())
     assert table.says("CAMEL_TASK_DONE").reason == "completed"
 
@@ -87,8 +88,8 @@ def test_in_a_role_play_a_person_judges_each_solution():
 def test_the_space_says_who_may_be_critic():
     table = solo(critic="human", review={"people": ["slack:SLEADS"]}).says("A.")
     with pytest.raises(RefusedError, match="not among"):
-        table.do(c.Judge(0, LEE, "accept"))
-    table.do(c.Judge(0, KIM, "accept", groups=("slack:SLEADS",)))
+        table.do(respond("accept", 0, LEE))
+    table.do(respond("accept", 0, KIM, groups=("slack:SLEADS",)))
     assert table.reason == "completed"
 
 

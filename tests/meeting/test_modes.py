@@ -57,7 +57,7 @@ def test_a_debate_has_openings_rebuttals_and_one_verdict(topic):
 def test_a_judge_or_chair_cannot_be_left_out():
     for mode, cast in (("debate", ["Ada", "Bob", "Cy"]), ("moderated", ["Bob", "Cy", "Di"])):
         with pytest.raises(UserError, match="can't meet without"):
-            Table(mode=mode, roles=[*THREE, role("Di")]).state.space.seat(cast)
+            Table(mode=mode, roles=[*THREE, role("Di")]).state.space.with_cast(cast)
 
 
 @topics

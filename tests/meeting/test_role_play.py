@@ -9,8 +9,10 @@ from bot.meeting.drift import drift_in
 from bot.meeting.fold import begin, fold
 from bot.meeting.forks import fork
 from bot.meeting.modes.role_play import says_done
+from bot.meeting.waits import phase
 from bot.spaces.prompt_templates import built_in
 from tests.meeting.table import KIM, LEE, READ, Table
+from tests.support import respond
 
 DONE = "CAMEL_TASK_DONE"
 WORDS = {
@@ -145,11 +147,11 @@ def test_a_drifting_solver_is_nudged_once(words, drift, mends):
 def test_an_instructor_who_does_the_work_or_goes_in_circles_stalls(words):
     table = a_round(role_play(words), words, 1)
     table.says(words["solve"].format(2), words["instruct"].format(1))
-    assert (table.state.nudges, table.reason) == (("swapped",), "stalled")
+    assert (table.state.critique.nudges, table.reason) == (("swapped",), "stalled")
 
     table = a_round(role_play(words), words, 1).says(words["instruct"].format(1))
     a_round(table, words, 2).says(words["instruct"].format(2))
-    assert (table.state.nudges, table.reason) == (("repeated",), "stalled")
+    assert (table.state.critique.nudges, table.reason) == (("repeated",), "stalled")
 
 
 @pytest.mark.parametrize(
@@ -205,11 +207,21 @@ def carded(*replies):
 
 def test_no_round_is_paid_for_until_the_card_is_started():
     table = carded(CAST)
-    assert (table.state.phase, table.ready) == ("card", [])
-    table.do(c.EditCard(0, LEE, "Six words.", "1. Just draft", ("Trader: Judges.", "Poet")))
-    with pytest.raises(RefusedError, match="already been settled"):
-        table.do(c.StartCard(0, KIM))
-    table.do(c.StartCard(1, KIM))
+    assert (phase(table.state), table.ready) == ("task", [])
+    table.do(
+        respond(
+            "edit",
+            0,
+            LEE,
+            task="Six words.",
+            plan="1. Just draft",
+            instructor="Trader: Judges.",
+            solver="Poet",
+        )
+    )
+    with pytest.raises(RefusedError, match="already been answered"):
+        table.do(respond("go", 0, KIM))
+    table.do(respond("go", 1, KIM))
     system, opening, _ = (message.text for message in table.prompt())
     assert system.startswith(
         "You are Trader, working with Poet.\nKnows it well.\nYour boundary: Judges."
@@ -220,7 +232,7 @@ def test_no_round_is_paid_for_until_the_card_is_started():
 
 def test_a_generic_or_unreadable_cast_leaves_the_spaces_own():
     table = carded("Two experts.", CAST | {"solver": {"name": "AI Assistant", **SEAT}})
-    assert (table.state.phase, table.state.space.cast) == ("card", ["Ada", "Bob"])
+    assert (phase(table.state), table.state.space.cast) == ("task", ["Ada", "Bob"])
 
 
 @pytest.mark.parametrize("essay", ["And then also this. " * 30, "然后还要做这个。" * 30])

@@ -7,9 +7,10 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.steps import RunTool, steps
 from bot.meeting.values import ToolCall
+from bot.meeting.waits import phase
 from bot.spaces import cel
 from tests.meeting.table import KIM, LEE, POLICY, READ, WRITE, Table, vote
-from tests.support import role
+from tests.support import respond, role
 
 QUIET = '!message.contains("secret")'
 
@@ -116,7 +117,7 @@ def test_a_speaker_who_never_keeps_to_a_rule_is_never_shown(mode, action, culpri
 def test_one_bad_draft_does_not_cost_the_others():
     t = table(rule(QUIET, "block"), critic="human", candidates=2)
     t.says("A secret.", "One.", "Two.")
-    assert [t.state.text(turn) for turn in t.state.reviews[-1].turns] == ["One.", "Two."]
+    assert [t.state.text(turn) for turn in t.state.critique.reviews[-1].turns] == ["One.", "Two."]
 
 
 def test_an_answer_after_the_end_is_screened_too():
@@ -132,26 +133,26 @@ def test_an_answer_after_the_end_is_screened_too():
 def test_a_person_rules_on_a_turn(allowed):
     t = table(rule(QUIET, "ask"), review={"people": [LEE.id]})
     t.say("The secret is 7.")
-    assert (t.state.phase, steps(t.state)) == ("ruling", [])
+    assert (phase(t.state), steps(t.state)) == ("ruling", [])
     with pytest.raises(RefusedError, match="critics"):
-        t.do(c.RuleOn(0, KIM, True))
-    t.do(c.RuleOn(0, LEE, allowed))
+        t.do(respond("allow", 0, KIM))
+    t.do(respond("allow" if allowed else "refuse", 0, LEE))
     assert (t.shown("agent"), t.speaker) == (["The secret is 7."] * allowed, "Bob")
     with pytest.raises(RefusedError, match="no longer"):
-        t.do(c.RuleOn(0, LEE, True))
+        t.do(respond("allow", 0, LEE))
 
 
 @pytest.mark.parametrize(("allowed", "reason"), [(True, None), (False, "rule")])
 def test_a_person_rules_on_the_state(allowed, reason):
     t = table(rule("vars.spend <= 100", "ask"), spend=150)
-    t.do(c.RuleOn(0, LEE, allowed))
+    t.do(respond("allow" if allowed else "refuse", 0, LEE))
     assert (t.reason, bool(t.ready)) == (reason, allowed)
 
 
 def test_a_change_that_would_break_a_rule_is_not_made():
     t = table(rule("vars.spend <= 100"))
     t.say("More.", setting("150"))
-    assert (t.state.uses[0].end.code, t.state.variables) == ("rule", {"spend": 0})
+    assert (t.state.executions[0].end.code, t.state.variables.shared) == ("rule", {"spend": 0})
     assert "(spend = 150)" in t.prompt()[-1].text
     t.say("Less.", setting(90))
     assert steps(t.state) == [RunTool(1)]
@@ -160,29 +161,29 @@ def test_a_change_that_would_break_a_rule_is_not_made():
 def test_a_change_that_a_person_allowed_is_not_asked_about_again():
     t = table(rule("vars.spend <= 100", "ask"))
     t.say("More.", setting(150))
-    t.do(c.RuleOn(0, LEE, True))
+    t.do(respond("allow", 0, LEE))
     spending(t, 150)
     t.do(c.FinishTool(0, "ok", ""))
-    assert t.state.phase == "running"
+    assert phase(t.state) == "running"
 
 
 def test_a_write_is_judged_again_when_it_is_edited_or_the_state_changes():
     only_api = rule('tool.arguments.service == "api"', when='tool.name == "ops.roll_back"')
     t = table(only_api, rule("vars.spend <= 100", name="money"))
     t.say("Roll back.", WRITE, READ)
-    t.do(c.EditWrite(0, c.Responder(KIM, POLICY), '{"service": "db"}'))
-    assert (t.state.uses[2].end.code, steps(t.state)) == ("rule", [RunTool(1)])
+    t.do(respond("amend", 0, KIM, POLICY, arguments='{"service": "db"}'))
+    assert (t.state.executions[2].end.code, steps(t.state)) == ("rule", [RunTool(1)])
     t.do(c.FinishTool(1, "ok", ""))
     t.say("Again.", WRITE)
     t.do(vote(3, KIM))
     spending(t, 150)
     t.do(c.BeginWrite(3, POLICY))
-    assert not any(use.began for use in t.state.uses)
+    assert not any(use.began for use in t.state.executions)
 
 
 def test_time_that_passed_while_a_write_waited_counts():
     t = table(rule("elapsed < 60", when="tool.write"))
-    t.do(c.Reserve(0, "m", 100, 1000, len(t.state.history)), now=1000)
+    t.do(c.Reserve(0, "m", 100, 1000, len(t.state.history.items)), now=1000)
     t.do(c.Answer(0, 100, 50, "", calls=(WRITE,)), now=1001)
     t.do(vote(0, KIM), now=1059)
     assert e.WriteBegan(0) not in t.do(c.BeginWrite(0, POLICY), now=1061)
@@ -192,7 +193,7 @@ def test_time_that_passed_while_a_write_waited_counts():
 def test_a_rule_that_can_t_be_evaluated_is_reported_once_and_lets_no_write_through(content):
     t = table(rule(content, "warn"), spend=None)
     t.say("Both.", READ, WRITE)
-    assert (steps(t.state), t.state.uses[1].end.code) == ([RunTool(0)], "rule")
+    assert (steps(t.state), t.state.executions[1].end.code) == ([RunTool(0)], "rule")
     t.do(c.FinishTool(0, "ok", ""))
     t.play()
     assert t.reason == "completed"
@@ -210,21 +211,21 @@ def test_an_error_never_quotes_a_private_value():
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "phase"),
+    ("first", "second", "doing"),
     [
         ({"priority": 1}, {"priority": 2}, "ruling"),
         ({}, {"priority": 9}, "ended"),
         ({}, {}, "ended"),
     ],
 )
-def test_priority_settles_a_conflict_and_else_the_stricter_rule(first, second, phase):
+def test_priority_settles_a_conflict_and_else_the_stricter_rule(first, second, doing):
     t = table(
         rule(QUIET, "ask", "a", **first),
         rule(QUIET, "stop", "b", **second),
         rule(QUIET, "warn", "c", priority=1),
     )
     t.say("A secret.")
-    assert (t.state.phase, len(t.shown("rule"))) == (phase, 3)
+    assert (phase(t.state), len(t.shown("rule"))) == (doing, 3)
 
 
 def test_a_prose_rule_reaches_a_prompt_while_its_trigger_holds():
@@ -261,7 +262,7 @@ def test_a_meeting_goes_on_until_its_condition_holds():
 def test_a_rule_on_calls_sees_the_value_as_it_is_stored_and_the_variables_as_they_are():
     t = table(rule("tool.arguments.value < vars.spend"), spend=500)
     t.say("Down, and up.", setting("400"), setting("600"))
-    assert [use.end and use.end.code for use in t.state.uses] == [None, "rule"]
+    assert [use.end and use.end.code for use in t.state.executions] == [None, "rule"]
     t.do(c.Pass(0))
     spending(t, 400)
     assert steps(t.state) == [RunTool(0)]
@@ -269,12 +270,12 @@ def test_a_rule_on_calls_sees_the_value_as_it_is_stored_and_the_variables_as_the
 
 def test_an_exception_covers_only_the_values_that_were_asked_about():
     t = table(rule("vars.spend <= 100", "ask"), spend=101)
-    t.do(c.RuleOn(0, LEE, True))
+    t.do(respond("allow", 0, LEE))
     t.say("Now.", WRITE)
-    t.do(c.RuleOn(1, LEE, True))
+    t.do(respond("allow", 1, LEE))
     spending(t, 1_000_000)
     t.do(vote(0, KIM))
-    assert (t.state.phase, steps(t.state)) == ("ruling", [])
+    assert (phase(t.state), steps(t.state)) == ("ruling", [])
 
 
 def test_an_outranked_rule_fires_once_the_other_is_mended():

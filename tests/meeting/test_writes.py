@@ -15,6 +15,7 @@ from bot.meeting.timers import deadline
 from bot.meeting.values import Policy, Timing
 from bot.project.config.approvals import Approvals
 from tests.meeting.table import KIM, LEE, POLICY, READ, SAM, WRITE, Table, vote
+from tests.support import respond
 
 
 def asking(call=WRITE, **keys):
@@ -24,7 +25,7 @@ def asking(call=WRITE, **keys):
 
 
 def codes(table):
-    return [use.end and use.end.code for use in table.state.uses]
+    return [use.end and use.end.code for use in table.state.executions]
 
 
 def test_the_more_particular_policy_wins_key_by_key():
@@ -51,7 +52,7 @@ def test_whoever_asked_can_be_barred_from_approving():
     for asker in (KIM, LEE):
         with pytest.raises(RefusedError, match="someone else"):
             table.do(vote(0, asker, True, policy))
-    table.do(c.EditWrite(0, c.Responder(SAM, policy), "{}"))
+    table.do(respond("amend", 0, SAM, policy, arguments="{}"))
     with pytest.raises(RefusedError, match="someone else"):
         table.do(vote(1, SAM, True, policy))
     assert table.do(vote(1, KIM, True, policy))[0].enough
@@ -72,7 +73,7 @@ def test_a_fork_cannot_run_an_inherited_write_again():
     started = table.says("It may have run.").events[0]
     table.state = fold(begin(started), fork("source", table.events, 1, "", 0, (), started))
     with pytest.raises(RefusedError, match="forked from"):
-        table.do(c.RunAgain(0, c.Responder(KIM, POLICY)))
+        table.do(respond("again", 0, KIM, POLICY))
 
 
 def test_reminders_then_escalation_then_expiry():
@@ -103,12 +104,12 @@ def test_only_a_person_can_repeat_a_write_whose_outcome_is_unknown():
         table.do(command)
     table.say("Again.", WRITE)
     assert codes(table) == [None, "not_allowed"]
-    table.do(c.RunAgain(0, c.Responder(KIM, POLICY)))
+    table.do(respond("again", 0, KIM, POLICY))
     assert table.do(c.BeginWrite(2, POLICY)) == []
     table.say("And again.", WRITE)
     assert codes(table)[-1] == "not_allowed"
-    with pytest.raises(RefusedError, match="already seen to"):
-        table.do(c.RunAgain(0, c.Responder(LEE, POLICY)))
+    with pytest.raises(RefusedError, match="Kim has already answered"):
+        table.do(respond("again", 0, LEE, POLICY))
 
 
 def test_calls_and_repeats_of_a_failing_one_are_bounded():

@@ -52,7 +52,7 @@ class Site(Folder):
         return import_from(self.path / "seeds" / file, overwrite)
 
     def loaded(self, name):
-        return self.project().space(name)[0]
+        return self.project().spaces.get(name)
 
     @property
     def files(self):

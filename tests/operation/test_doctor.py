@@ -5,10 +5,10 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 import pytest
+from adapters.cli.doctor.examining import examine
 from aiohttp import web
 
-from adapters.cli.doctor import storage
-from adapters.cli.doctor.examining import examine
+from bot.app.doctor import storage
 from tests.chat.team import Team
 from tests.doubles.discord import Discord
 from tests.doubles.model import DIALECTS, Refuse, Say

@@ -7,7 +7,6 @@ import pytest
 
 from bot.cancellation import cancel
 from bot.storage import keys
-from bot.storage.lease import under_lease
 from tests.operation.parts import Port, asks_for, on_slack
 from tests.support import KEY, eventually, finish
 
@@ -83,7 +82,7 @@ async def test_a_lease_that_is_granted_as_its_job_is_cancelled_is_given_back(
         await asyncio.Event().wait()
 
     monkeypatch.setattr(store.redis, "set", answered_late)
-    job = asyncio.create_task(under_lease(store, "steps", "abcd", asyncio.Event().wait, 1))
+    job = asyncio.create_task(store.under_lease("steps", "abcd", asyncio.Event().wait, 1))
     await eventually(lambda: db.exists(keys.lease("steps", "abcd")))
     await cancel(job)
     assert not db.exists(keys.lease("steps", "abcd"))

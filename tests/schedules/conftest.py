@@ -3,15 +3,17 @@ import time
 
 import pytest
 
+from bot.app import Caller, schedules
 from bot.meeting.values import HERE, Person
 from bot.meeting_setup import task_for
-from bot.schedules import managing, stored
+from bot.schedules import stored
 from bot.schedules.clock import Clock
-from bot.schedules.listing import ScheduleSummary
 from bot.storage import variables
 from tests.chat.conftest import chat, team  # noqa: F401
+from tests.support import app_on
 
 KIM = Person("terminal:kim", "kim")
+CALLER = Caller(KIM, HERE)
 
 
 class Works:
@@ -22,9 +24,15 @@ class Works:
         folder.space()
 
     async def add(self, name="s", assignments=(), **fields):
-        project = self.folder.project()
-        entry = managing.entry_for(project, HERE, "duo", assignments, topic="Shard?", **fields)
-        return await managing.add(project, self.store, entry, KIM, name, secrets.token_hex())
+        app, fields = self.app(), {"topic": "Shard?", **fields}
+        entry = schedules.entry_for(
+            app.project, HERE, "duo", assignments=assignments, fields=fields
+        )
+        row = await schedules.add(app, CALLER, entry, name=name, once=secrets.token_hex())
+        return row.schedule
+
+    def app(self):
+        return app_on(self.folder.project(), self.store)
 
     async def miss(self, seconds=1):
         """Makes every schedule due since so long ago."""
@@ -52,16 +60,15 @@ class Works:
                 await self.driver.drive(log)
 
     async def assign(self, *assignments):
-        task = task_for(self.folder.project().space("duo")[0], HERE)
+        task = task_for(self.folder.project().spaces.get("duo"), HERE)
         for each in assignments:
             await variables.assign(self.store, task, KIM, [each])
 
-    async def manage(self, act, *more, name="s"):
-        await act(self.folder.project(), self.store, "terminal", name, *more)
+    async def manage(self, act, name="s"):
+        await act(self.app(), CALLER, name)
 
     async def rows(self):
-        listed = await managing.listed(self.folder.project(), self.store, "terminal")
-        return [await ScheduleSummary.of(self.store, each) for each in listed]
+        return await schedules.listed(self.app(), HERE)
 
 
 @pytest.fixture

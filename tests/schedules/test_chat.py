@@ -13,7 +13,7 @@ from tests.support import eventually, role
 
 @pytest.fixture(autouse=True)
 def quick_clock(monkeypatch):
-    monkeypatch.setattr("bot.schedules.clock.TICK_SECONDS", 0.05)
+    monkeypatch.setattr("bot.app.service.TICK_SECONDS", 0.05)
 
 
 async def posted(chat, text):
@@ -64,7 +64,7 @@ async def test_a_trigger_fires_and_the_space_s_channels_bind_each_time(
     thread = (await posted(chat, "⏰")).id
     await team.post(thread, "as Kim changed spend")
     await team.post(thread, "The meeting is complete")
-    task = Task.of(team.id(chat.channel), folder.project().space("duo")[0])
+    task = Task.of(team.id(chat.channel), folder.project().spaces.get("duo"))
     folder.space(**space, channels=["slack:CELSEWHERE"])
     await variables.assign(store, task, KIM, ["spend=11"])
     assert "leave this one out" in (await posted(chat, "did not start")).text

@@ -1,9 +1,8 @@
 import pytest
 
+from bot.app import schedules
 from bot.errors import UserError
-from bot.schedules import managing
 from bot.schedules.clock import Clock
-from tests.schedules.conftest import KIM
 
 ENTRY = {"channel": "terminal", "space": "duo", "topic": "Shard?"}
 LEAP_DAY = {**ENTRY, "cron": "0 0 29 2 *"}
@@ -21,14 +20,14 @@ async def test_a_restart_or_a_new_topic_loses_no_run_and_it_pays_for_itself(work
 
 async def test_a_pause_outlasts_edits_and_only_the_file_removes_it(works, folder):
     folder.config(schedules={"s": LEAP_DAY})
-    await works.manage(managing.pause, KIM)
+    await works.manage(schedules.pause)
     folder.config(schedules={"s": {**LEAP_DAY, "time_zone": "Asia/Tokyo"}})
     await works.tick()
     assert (await works.rows())[0].next == "paused by kim"
-    await works.manage(managing.resume)
+    await works.manage(schedules.resume)
     assert (await works.rows())[0].next.endswith("02-29 00:00 JST")
     with pytest.raises(UserError, match="Remove it there"):
-        await works.manage(managing.remove)
+        await works.manage(schedules.remove)
     folder.config(schedules={})
     await works.tick()
     assert await works.rows() == []

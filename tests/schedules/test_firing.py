@@ -4,9 +4,10 @@ import time
 
 import pytest
 
+from bot.app import schedules
 from bot.errors import UserError
 from bot.meeting import commands as c
-from bot.schedules import firing, managing, stored
+from bot.schedules import firing, stored
 from bot.schedules.clock import Clock
 from bot.schedules.notices import notice_in
 from bot.storage import keys
@@ -87,15 +88,15 @@ async def test_a_run_waits_for_the_last_one_unless_that_waits_for_a_person(works
 
 async def test_a_pause_is_not_made_up_for_and_a_needless_resume_loses_nothing(works, db):
     await works.add(cron=LEAP_DAY)
-    await works.manage(managing.pause, KIM)
+    await works.manage(schedules.pause)
     await works.miss()
     assert await works.play() == []
-    await works.manage(managing.resume)
+    await works.manage(schedules.resume)
     assert await works.play() == []
     await works.miss()
-    await works.manage(managing.resume)
+    await works.manage(schedules.resume)
     assert len(await works.play()) == 1
-    await works.manage(managing.remove)
+    await works.manage(schedules.remove)
     assert db.keys(keys.schedules("*")) == []
 
 
@@ -156,7 +157,7 @@ async def test_idle_schedules_cost_one_call_a_tick(works, folder, store, monkeyp
 
 
 async def test_names_are_unique_and_a_channel_has_a_limit(works, monkeypatch):
-    monkeypatch.setattr(managing, "MOST_IN_A_CHANNEL", 1)
+    monkeypatch.setattr(schedules, "MOST_IN_A_CHANNEL", 1)
     await works.add("one", cron=LEAP_DAY)
     with pytest.raises(UserError, match="already a schedule"):
         await works.add("ONE", now=True)

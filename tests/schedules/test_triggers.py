@@ -2,11 +2,10 @@ import itertools
 
 import pytest
 
-from bot.schedules import managing
+from bot.app import schedules
 from bot.schedules.notices import notice_in
 from bot.schedules.triggers import LONGEST_CHAIN
 from tests.doubles.model import Say
-from tests.schedules.conftest import KIM
 from tests.support import role
 
 
@@ -23,7 +22,7 @@ async def test_only_a_new_value_of_its_variable_sets_it_off(works):
     assert await works.play() == []
     await works.assign("a=2", "a=3")
     [log] = await works.play()
-    assert (log.state.variables["a"], log.state.start.depth) == (3, 1)
+    assert (log.state.variables.shared["a"], log.state.start.depth) == (3, 1)
 
 
 async def test_the_condition_sees_each_change_as_it_was_made(works):
@@ -36,10 +35,10 @@ async def test_the_condition_sees_each_change_as_it_was_made(works):
 
 async def test_changes_during_a_pause_are_passed_over(works):
     await works.add(on_change="a")
-    await works.manage(managing.pause, KIM)
+    await works.manage(schedules.pause)
     await works.assign("a=1")
     assert await works.play() == []
-    await works.manage(managing.resume)
+    await works.manage(schedules.resume)
     assert await works.play() == []
     await works.assign("a=2")
     assert len(await works.play()) == 1

@@ -124,12 +124,12 @@ def test_a_fault_is_named(tmp_path, keys, problem):
 def test_a_failed_check_refuses_the_start(tmp_path):
     problems(tmp_path, prompts={"solver": "Just do it."})
     with pytest.raises(UserError, match="lacks an output format"):
-        Folder(tmp_path, {}).project().space("duo")
+        Folder(tmp_path, {}).project().spaces.get("duo")
 
 
 def test_a_critic_that_is_listed_among_the_roles_stands_apart(tmp_path):
     assert problems(tmp_path, roles=[*PAIR, role("Judge")], critic="judge") == []
-    space, _ = Folder(tmp_path, {}).project().space("duo")
+    space = Folder(tmp_path, {}).project().spaces.get("duo")
     assert (space.cast, space.critic.name) == (["Trader", "Programmer"], "Judge")
 
 

@@ -131,7 +131,7 @@ roles:
   - {name: Cy, system_prompt: *brief}
 """
     put(folder, "spaces/big.yaml", roles)
-    space, _ = folder.project().space("big")
+    space = folder.project().spaces.get("big")
     assert [(role.name, role.system_prompt, role.boundary) for role in space.roles] == [
         ("Ada", "Be brief.", "Costs."),
         ("Bob", "Be brief.", "Costs."),

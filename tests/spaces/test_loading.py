@@ -57,7 +57,7 @@ AS_JSON = {
 def test_however_it_is_saved_a_space_is_the_same(folder, name, content):
     folder.write(f"spaces/{name}", content)
     folder.write("spaces/._a.yaml", b"\x00\x05")
-    space, warnings = folder.project().space("评审")
+    space, warnings = folder.project().spaces.get("评审"), folder.project().spaces.warnings("评审")
     assert [(r.name, r.system_prompt) for r in space.roles] == [
         ("Ada", "Be brief 😀"),
         ("产品经理", "你代表用户。"),
@@ -137,7 +137,7 @@ def test_a_broken_space_does_not_stop_another(folder):
     folder.write("spaces/broken.yaml", "name: [")
     assert problems(folder, "expert-meeting") == []
     with pytest.raises(UserError, match=r"broken\.yaml:1"):
-        folder.project().space("broken")
+        folder.project().spaces.get("broken")
 
 
 def test_two_files_with_one_name_are_not_chosen_between(folder):
@@ -149,8 +149,8 @@ def test_two_files_with_one_name_are_not_chosen_between(folder):
 def test_built_in_roles_have_a_boundary_and_keep_it_short(folder):
     project = folder.project()
     assert problems(folder) == []
-    for name in project.library.spaces.names:
-        space, _ = project.space(name)
+    for name in project.spaces.names:
+        space = project.spaces.get(name)
         assert all(role.boundary and "\n" not in role.boundary for role in space.roles)
         assert space.mode == "role_play" or any("150 words" in rule.content for rule in space.rules)
 
@@ -159,18 +159,21 @@ def test_after_a_bad_edit_the_last_good_files_stay_in_force_until_they_are_mende
     folder.config(minutes_to_channel=True)
     file = folder.write("spaces/file.yaml", {"name": "评审", "roles": [role("Ada")]})
     project = folder.project()
-    good = project.space("评审")
+    good = project.spaces.get("评审")
     for broken in ("name: [", "name: 评审\nroles: [Nobody]"):
         folder.write("greenroom.yaml", "approvals: [")
         file.write_text(broken)
-        assert (project.config.minutes_to_channel, project.space("评审")) == (True, good)
-        assert ["greenroom.yaml" in fault for fault in project.bad_edits("评审")] == [True, False]
+        assert (project.config.minutes_to_channel, project.spaces.get("评审")) == (True, good)
+        assert ["greenroom.yaml" in fault for fault in project.spaces.bad_edits("评审")] == [
+            True,
+            False,
+        ]
     folder.config()
     file.unlink()
     with pytest.raises(UserError, match="There is no space"):
-        project.space("评审")
+        project.spaces.get("评审")
     folder.space("评审")
-    assert project.bad_edits("评审") == []
+    assert project.spaces.bad_edits("评审") == []
 
 
 def test_the_environment_wins_over_an_env_file_saved_on_windows(tmp_path):
@@ -200,7 +203,7 @@ def test_the_environment_wins_over_an_env_file_saved_on_windows(tmp_path):
 )
 def test_a_value_is_read_by_its_type(folder, declared, typed, value):
     folder.space(shared_variables={"预算": declared})
-    space = folder.project().space("duo")[0]
+    space = folder.project().spaces.get("duo")
     if value is None:
         with pytest.raises(UserError, match="'预算' must be"):
             read_values(space, [f"预算={typed}"])
@@ -216,7 +219,10 @@ def test_no_slip_lifts_the_caps_of_a_running_service(folder, edit):
     project = folder.project()
     assert project.config.caps.meeting.tokens == 5000
     file.unlink() if edit is None else file.write_text(edit)
-    assert (project.config.caps.meeting.tokens, len(project.bad_edits("debate"))) == (5000, 1)
+    assert (project.config.caps.meeting.tokens, len(project.spaces.bad_edits("debate"))) == (
+        5000,
+        1,
+    )
 
 
 def test_an_edit_comes_into_force_once_the_space_that_it_names_is_saved(folder):

@@ -10,7 +10,7 @@ KIM = Person("terminal:kim", "kim")
 def convene(folder, store):
     async def convene(topic="Shard?", space="duo", **more):
         project = folder.project()
-        planned = plan(project, project.space(space)[0], Place(TERMINAL), KIM, topic, **more)
+        planned = plan(project, project.spaces.get(space), Place(TERMINAL), KIM, topic, **more)
         return await planned.open(store)
 
     folder.space()

@@ -23,7 +23,7 @@ async def test_notes_last_in_their_own_task_and_for_their_own_agent(
     assert [request.text.count("Fridays are frozen.") for request in model.requests] == [1, 0, 1, 0]
 
     project = folder.project()
-    elsewhere = plan(project, project.space("duo")[0], Place("slack", "C1", "1.1"), KIM, "Ship?")
+    elsewhere = plan(project, project.spaces.get("duo"), Place("slack", "C1", "1.1"), KIM, "Ship?")
     await driver.drive(await elsewhere.open(store))
     assert "Fridays" not in model.requests[-2].text
 

@@ -38,7 +38,7 @@ async def test_old_turns_are_summarised_and_peoples_words_are_kept(
     await log.submit(c.Reply(KIM, "We have only 2 TB."))
     await driver.drive(log)
 
-    assert (log.state.ending.reason, len(log.state.said)) == ("completed", 20)
+    assert (log.state.ending.reason, len(log.state.turns.said)) == ("completed", 20)
     assert log.state.spend.tokens == model.billed
     summaries = [event for event, _ in log.events() if isinstance(event, e.Summarised)]
     last = [request for request in model.requests if request.speaker == "Bob"][-1].text
@@ -53,7 +53,7 @@ async def test_a_summary_that_overflows_takes_on_less(folder, model, meet):
     overflow = Refuse(400, code="exceed_context_size_error")
     model.script = [*(f"Point {n}. " * 50 for n in range(6)), overflow, overflow, "Summary."]
     log = await meet()
-    assert (log.state.ending.reason, len(log.state.said)) == ("completed", 8)
+    assert (log.state.ending.reason, len(log.state.turns.said)) == ("completed", 8)
     assert len(model.requests[8].text) < len(model.requests[7].text)
 
 
@@ -70,7 +70,7 @@ async def test_twelve_rounds_play_out_in_24000_output_tokens(folder, model, meet
     model.reply = lambda r: f"{label[r.speaker]}: part {len(model.requests)}. " + "word " * 750
     log = await meet()
     assert (log.state.ending.reason, len(model.requests)) == ("round_limit", 25)
-    assert not any(spoke.cut for spoke in log.state.spoken.values())
+    assert not any(spoke.cut for spoke in log.state.turns.spoken.values())
 
 
 async def test_a_panel_writes_at_the_same_time(folder, model, convene, driver):
@@ -82,7 +82,7 @@ async def test_a_panel_writes_at_the_same_time(folder, model, convene, driver):
     await eventually(lambda: len(model.requests) == 3)
     gate.set()
     await driving
-    assert list(map(log.state.text, log.state.said)) == ["Ada", "Bob", "Cy"]
+    assert list(map(log.state.text, log.state.turns.said)) == ["Ada", "Bob", "Cy"]
 
 
 @pytest.mark.parametrize("limit", [2500, 4000, 9000])

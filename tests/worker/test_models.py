@@ -108,8 +108,8 @@ async def test_a_server_that_cannot_be_reached_costs_nothing(folder, convene, dr
     folder.config(models={"default": {"base_url": f"http://127.0.0.1:{free_port()}/v1"}})
     log = await convene()
     driving = asyncio.create_task(driver.drive(log))
-    await log.until(lambda state: state.open[0].retry)
-    assert "can't be reached" in log.state.open[0].retry.why
+    await log.until(lambda state: state.turns.open[0].retry)
+    assert "can't be reached" in log.state.turns.open[0].retry.why
     await log.submit(c.Stop(KIM))
     await driving
     assert log.state.spend.tokens == 0

@@ -4,21 +4,19 @@ from contextlib import AsyncExitStack
 
 import pytest
 
+from bot.app import App
 from bot.app.usage import UsageReport
 from bot.errors import RefusedError, UserError
-from bot.llm.client import Models
 from bot.llm.prices import PriceList
 from bot.meeting import commands as c
 from bot.meeting.messages import status
 from bot.meeting.values import HERE, Person, Price
 from bot.storage.ledger import DEPLOYMENT, HOLD_SECONDS, HOLDS, Balance, balance, sheet
 from bot.storage.standalone_meter import StandaloneMeter
-from bot.storage.store import open_store
 from bot.text import money
 from bot.transcripts import transcript
-from bot.worker.driver import open_driver
 from tests.doubles.model import Refuse, Say
-from tests.support import eventually, role
+from tests.support import app_on, eventually, role
 from tests.worker.conftest import KIM
 
 PRICED = {"default": {"price": {"input": 2, "output": 10}, "reply_tokens": 300}}
@@ -53,8 +51,7 @@ async def test_fifty_meetings_on_three_replicas_can_t_pass_a_cap(
     async with AsyncExitStack() as stack:
         drivers = []
         for _ in range(3):
-            own = await stack.enter_async_context(open_store(project := folder.project()))
-            drivers.append(await stack.enter_async_context(open_driver(project, own, Models())))
+            drivers.append((await stack.enter_async_context(App(folder.project()).open())).driver)
         logs = [await drivers[n % 3].store.log(each) for n, each in enumerate(ids)]
         await asyncio.gather(*(drivers[n % 3].drive(log) for n, log in enumerate(logs)))
     spent, cap = (cost_at(model), 20_000) if reason == "cost_limit" else (model.billed, 6000)
@@ -76,7 +73,7 @@ async def test_every_call_is_charged_under_its_purpose(folder, meet, store, mode
         Say('{"verdict": "accept"}'),
     ]
     log = await meet()
-    usage = await UsageReport.now(store)
+    usage = await UsageReport.now(app_on(None, store))
     purposes = dict(usage.by("purpose:"))
     assert purposes.keys() == {"turns", "image_generator", "review", "minutes"}
     assert purposes["image_generator"].cost == 40 * purposes["image_generator"].tokens
@@ -166,13 +163,13 @@ async def test_a_time_limit_cancels_the_call(folder, meet, model):
     folder.space(limits={"seconds": 0.5})
     model.hold()
     log = await meet()
-    assert (log.state.ending.reason, log.state.said) == ("time_limit", ())
+    assert (log.state.ending.reason, log.state.turns.said) == ("time_limit", ())
 
 
 async def test_no_call_is_made_without_a_price_where_money_is_capped(folder, model):
     folder.space("dear", limits={"cost": 1})
     with pytest.raises(UserError, match="'default' has no price"):
-        folder.project().space("dear")
+        folder.project().spaces.get("dear")
     folder.space()
     folder.config(caps={"channel": {"month": {"cost": 5}}})
     assert "'default' has no price" in folder.project().check(["duo"])[0].message
@@ -200,12 +197,12 @@ async def test_those_past_a_limit_queue_in_turn_and_say_so(
     for n in range(5):
         logs.append(await convene(f"Topic {n}"))
         driving.append(asyncio.create_task(driver.drive(logs[-1])))
-        await eventually(lambda: logs[-1].state.queued or len(model.requests) == len(logs))
+        await eventually(lambda: logs[-1].state.running.queued or len(model.requests) == len(logs))
     assert [status(log.state) for log in logs[2:]] == [f"queued, as {why}"] * 3
     await logs[2].submit(c.Stop(KIM))
     gates[0].set()
     await eventually(lambda: len(model.requests) == 3)
-    assert ("Topic 3" in model.requests[2].text, bool(logs[4].state.queued)) == (True, True)
+    assert ("Topic 3" in model.requests[2].text, bool(logs[4].state.running.queued)) == (True, True)
     for gate in gates:
         gate.set()
     await asyncio.gather(*driving)

@@ -130,7 +130,7 @@ async def test_a_process_wakes_a_queue_that_only_another_one_works_on(folder, st
     async with open_store(project) as other, Queues(store), Queues(other) as theirs:
         working = asyncio.create_task(theirs.work("discord", deliver))
         await eventually(lambda: store.redis.keys("*:discord:workers"))
-        await plan(project, project.space("duo")[0], Place("discord", "1", "2"), KIM, "Hi").open(
+        await plan(project, project.spaces.get("duo"), Place("discord", "1", "2"), KIM, "Hi").open(
             store
         )
         await eventually(delivered.is_set)

@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from bot.meeting import commands as c
 from bot.meeting.values import KEYBOARD
+from bot.meeting.waits import phase
 from tests.doubles.model import Say
-from tests.support import OPS, eventually, free_port
+from tests.support import OPS, eventually, free_port, respond
 from tests.worker.conftest import KIM
 
 ROLL_BACK = Say("Why.", [("ops__roll_back", {"service": "api"})])
@@ -22,11 +22,11 @@ def meet(meet, folder):
 
 
 def ends(log):
-    return [(use.end.outcome, use.end.result) for use in log.state.uses]
+    return [(use.end.outcome, use.end.result) for use in log.state.executions]
 
 
 async def approve(log, driver):
-    await log.submit(c.Approve(0, c.Responder(KIM, KEYBOARD)))
+    await log.submit(respond("approve", 0, KIM, KEYBOARD))
     await driver.drive(log)
 
 
@@ -57,11 +57,11 @@ async def test_a_server_that_dies_is_started_again(model, meet):
     assert (died, again) == ("error", ("ok", "Up."))
 
 
-@pytest.mark.parametrize(("trusted", "phase"), [(False, "approval"), (True, "ended")])
-async def test_a_servers_own_hint_counts_only_by_choice(folder, model, meet, trusted, phase):
+@pytest.mark.parametrize(("trusted", "doing"), [(False, "approval"), (True, "ended")])
+async def test_a_servers_own_hint_counts_only_by_choice(folder, model, meet, trusted, doing):
     folder.ops(trust_hints=trusted)
     model.script = [Say(calls=[("ops__tidy_up", {"service": "api"})])]
-    assert (await meet()).state.phase == phase
+    assert phase((await meet()).state) == doing
 
 
 @pytest.mark.parametrize("where", ["config", "role"])
@@ -129,14 +129,14 @@ async def test_a_tool_outside_the_act_is_refused(folder, model, meet):
     model.script = [Say(calls=[("code_executor", {"code": "1"}), *ROLL_BACK.calls])]
     log = await meet()
     assert [request.tools for request in model.requests[::3]] == [["ops__echo"], []]
-    assert [use.end.code for use in log.state.uses] == ["not_allowed"] * 2
+    assert [use.end.code for use in log.state.executions] == ["not_allowed"] * 2
 
 
 async def test_a_picture_that_the_budget_cannot_pay_for_is_not_asked_for(folder, model, meet):
     folder.space(tools=["image_generator"], limits={"tokens": 3000})
     model.script = [Say(calls=[("image_generator", {"prompt": "A logo"})])]
     log = await meet()
-    assert (log.state.uses[0].end.code, model.pictures) == ("not_allowed", [])
+    assert (log.state.executions[0].end.code, model.pictures) == ("not_allowed", [])
 
 
 async def test_a_policy_under_a_misspelt_name_stops_its_source(folder, meet):

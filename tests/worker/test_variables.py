@@ -20,7 +20,7 @@ def task(folder, convene):
     roles = [role("Ada", tools=tools, variables={"floor": FLOOR}), role("Bob", tools=tools[:1])]
     shared = {"spend": 0, "tags": "list", "deal": {"default": False, "set_by": ["Bob"]}}
     folder.space(roles=roles, shared_variables=shared, minutes=True)
-    return task_for(folder.project().space("duo")[0], HERE)
+    return task_for(folder.project().spaces.get("duo"), HERE)
 
 
 def sets(name, value, tool="set_variable", **more):
@@ -62,7 +62,7 @@ async def test_values_given_at_the_start_stay_the_meeting_s_own(
     await variables.assign(store, task, KIM, ["spend=9", 'tags=["a"]'])
     model.script = [sets("spend", 6)]
     await driver.drive(log)
-    assert log.state.variables == {"spend": 6, "tags": ["a"], "deal": False}
+    assert log.state.variables.shared == {"spend": 6, "tags": ["a"], "deal": False}
     assert (await variables.shared(store, task))["spend"] == 9
 
 
@@ -122,7 +122,7 @@ async def test_a_value_outlasts_an_edit_to_the_template_unless_its_type_changed(
 ):
     await variables.assign(store, task, KIM, ["spend=7", "deal=yes"])
     folder.space(shared_variables={"spend": 1, "deal": {"default": "open"}})
-    assert (await convene()).state.variables == {"spend": 7, "deal": "open"}
+    assert (await convene()).state.variables.shared == {"spend": 7, "deal": "open"}
 
 
 async def test_a_fork_takes_the_values_that_it_is_given_and_leaves_the_task_alone(
@@ -130,13 +130,16 @@ async def test_a_fork_takes_the_values_that_it_is_given_and_leaves_the_task_alon
 ):
     model.script = [sets("spend", 40)]
     source = await meet()
-    fork = await plan_fork(folder.project(), source, 1, HERE, KIM, assignments=["spend=2"]).open(
-        store
-    )
-    assert fork.state.variables["spend"] == 2
+    fork = await plan_fork(
+        folder.project(), source, at=1, place=HERE, by=KIM, assignments=["spend=2"]
+    ).open(store)
+    assert fork.state.variables.shared["spend"] == 2
     model.script = [sets("spend", 3)]
     await driver.drive(fork)
-    assert (fork.state.variables["spend"], (await variables.shared(store, task))["spend"]) == (
+    assert (
+        fork.state.variables.shared["spend"],
+        (await variables.shared(store, task))["spend"],
+    ) == (
         3,
         40,
     )
@@ -160,7 +163,7 @@ async def test_changes_made_at_the_same_time_are_judged_one_after_the_other(
     folder.space(mode="panel", roles=roles, shared_variables={"a": 0, "b": 0}, rule_sets=[cap])
     model.script = [sets("a", 60), sets("b", 60)]
     log = await meet()
-    assert sorted(use.end.outcome for use in log.state.uses) == ["error", "ok"]
+    assert sorted(use.end.outcome for use in log.state.executions) == ["error", "ok"]
     assert [change.value for change in await variables.history(store, task.id)] == [60]
 
 
@@ -171,7 +174,7 @@ async def test_a_change_is_judged_by_what_was_set_while_the_model_wrote(
     folder.space(
         tools=["set_variable"], shared_variables={"locked": False, "price": 0}, rule_sets=[cap]
     )
-    task, gate = task_for(folder.project().space("duo")[0], HERE), asyncio.Event()
+    task, gate = task_for(folder.project().spaces.get("duo"), HERE), asyncio.Event()
     model.script = [sets("price", 500, gate=gate)]
     driving = asyncio.create_task(driver.drive(await convene()))
     await eventually(lambda: model.requests)

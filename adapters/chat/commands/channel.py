@@ -1,13 +1,10 @@
 """The private answers to `/greenroom use`, `spaces`, `status` and `help`."""
 
-from adapters.chat.commands import freeze
 from adapters.chat.commands.command import Invocation
 from adapters.chat.context import ChatContext
 from adapters.chat.markdown import brief, literal
-from adapters.chat.render.forms import usable_spaces
+from bot.app import conversations, requests, spaces
 from bot.meeting.messages import status
-from bot.meeting_setup import default_space, task_for
-from bot.storage.freeze import frozen_by
 from bot.text import normalize
 
 LATEST = 30  # of each task's meetings, `status` looks at this many
@@ -39,37 +36,31 @@ async def guide(context: ChatContext, request: Invocation) -> str:
 
 
 async def use(context: ChatContext, request: Invocation) -> str:
-    await freeze.require(context, request.place, request.by)
-    space, _ = context.project.space(request.text)
-    await context.store.make_default(task_for(space, request.place))
+    space = await spaces.make_default(context.app, request.caller, request.text)
     return f"This channel's meetings are now **{literal(space.name)}**."
 
 
-async def spaces(context: ChatContext, request: Invocation) -> str:
-    project, store, place = context.project, context.store, request.place
-    default = normalize(await default_space(project, store, place))
+async def list_spaces(context: ChatContext, request: Invocation) -> str:
+    app, place = context.app, request.caller.place
+    default = normalize(await spaces.default(app, place))
     return "\n".join(
         f"- **{literal(space.name)}**{' (default here)' * (normalize(space.name) == default)}: "
         + brief(space.description or ", ".join(space.cast), 200)
-        for space in usable_spaces(project, place)
+        for space in spaces.usable(app.project, place)
     )
 
 
 async def under_way(context: ChatContext, request: Invocation) -> str:
-    project, store, place = context.project, context.store, request.place
-    lines = []
-    for task in await store.tasks():
-        held = await store.conversations(task) if task.channel == place.channel_id else []
-        for conversation in held[-LATEST:]:
-            log = await store.log(conversation)
-            if log.length and not (state := log.state).ending:
-                lines.append(
-                    f"- {brief(state.start.topic, 80)} · {literal(state.space.name)} · "
-                    f"round {state.round} of {state.rounds} · {brief(status(state), 100)}"
-                )
-    default = await default_space(project, store, place)
+    app, place = context.app, request.caller.place
+    lines = [
+        f"- {brief(state.start.topic, 80)} · {literal(state.space.name)} · "
+        f"round {state.round} of {state.rounds} · {brief(status(state), 100)}"
+        async for log in conversations.every_log(app, place.channel_id, LATEST)
+        if not (state := log.state).ending
+    ]
+    default = await spaces.default(app, place)
     heading = f"This channel's space is **{literal(default)}**."
-    if by := await frozen_by(store):
+    if by := await requests.frozen_by(app):
         heading += f" **{brief(by, 80)} has frozen all writes.**"
-    faults = (brief(fault, 400) for fault in project.bad_edits(default))
+    faults = (brief(fault, 400) for fault in app.project.spaces.bad_edits(default))
     return "\n".join([heading, *faults, *(lines or ["No meeting is under way."])])

@@ -5,21 +5,20 @@ import re
 from pathlib import Path
 from typing import Any
 
-from adapters.chat.commands import freeze, grammar
+from adapters.chat.commands import grammar
 from adapters.chat.commands.command import Invocation
 from adapters.chat.context import ChatContext
 from adapters.chat.delivery.experiment_thread import results_text
 from adapters.chat.markdown import brief, literal
-from adapters.chat.platform import Interaction, Post
+from adapters.chat.platform import Post
+from bot.app import experiments, spaces
+from bot.app.experiments import ExperimentRecord
+from bot.app.permissions import require_admin
 from bot.errors import UserError
-from bot.experiments import records, resuming, tables
+from bot.experiments import tables
 from bot.experiments.design import BUDGET, PLAIN, REPEATING, Design, design_of, is_file
-from bot.experiments.planning import ASK_ABOVE, propose
-from bot.experiments.records import ExperimentRecord
 from bot.experiments.results import Results
-from bot.meeting_setup import default_space
 from bot.project import Project
-from bot.storage import keys
 from bot.text import named, suggest
 
 FOLDER = "experiments"
@@ -34,62 +33,51 @@ Flags = dict[str, Any]
 
 
 async def begin(context: ChatContext, request: Invocation) -> str:
-    project, place = context.project, request.place
-    await freeze.require(context, place, request.by)
+    app, project, place = context.app, context.project, request.caller.place
+    await require_admin(project, request.caller)  # before an error can name the project's files
     subject, flags = _split(request.text)
-    design = _design(project, await default_space(project, context.store, place), subject, flags)
-    proposal = await asyncio.to_thread(propose, project, design, place, request.by)
+    design = _design(project, await spaces.default(app, place), subject, flags)
+    proposal = await experiments.propose(app, request.caller, design)
     it = proposal.experiment
-    if it.size > ASK_ABOVE and "yes" not in flags:
+    if it.size > experiments.ASK_ABOVE and "yes" not in flags:
         return (
             f"{proposal.statement}\n\nNothing has begun. To go ahead, send it again with `--yes`."
         )
     # A command may be delivered again.
-    if not await context.store.redis.set(keys.note(f"experiment:{request.id}"), 1, nx=True, ex=600):
+    if not await app.delivery.is_first(f"experiment:{request.id}", 600):
         return ""
-    who, space = brief(request.by.name, 80), literal(it.space.name)
+    who, space = brief(request.caller.person.name, 80), literal(it.space.name)
     root = f"{who} began an experiment on **{space}**: {brief(it.subject, 700)}"
     thread, message = await context.platform.open(
         place, Post(f"{root}\n{proposal.statement}"), request.id
     )
-    await ExperimentRecord(context.store, it.model_copy(update={"place": thread})).create()
+    await experiments.begin(app, it.model_copy(update={"place": thread}))
     return f"[Your experiment]({context.platform.link(place, message)}) has begun."
 
 
 async def manage(context: ChatContext, request: Invocation) -> str:
-    """A channel sees only the experiments that were begun in it."""
-    here = [
-        record
-        for record in await records.every(context.store)
-        if record.experiment.place.channel_id == request.place.channel_id
-    ]
+    """Lists, shows, stops or resumes the experiments that were begun in the channel."""
+    app, caller = context.app, request.caller
     subject, flags = _split(request.text)
     typed, _, name = subject.partition(" ")
     if (verb := grammar.word(typed)) in ("", "list"):
+        here = await experiments.listed(app, caller.place)
         lines = [await _line(record) for record in here[-LATEST:]]
         return "\n".join(lines) or "No experiment has been run here yet."
     if verb not in ("show", "stop", "resume"):
         raise UserError(
             "Write 'experiments', and then nothing, 'show ID', 'stop ID' or 'resume ID'."
         )
-    record = records.among(here, name.strip("` "))
+    record = await experiments.find(app, caller.place, name.strip("` "))
     if verb == "show":
         results = Results(record.experiment, await record.runs())
         return await asyncio.to_thread(results_text, results, await record.progress())
-    await freeze.require(context, request.place, request.by)
     if verb == "stop":
-        await record.stop(request.by.name)
+        await experiments.stop(app, caller, record)
         return "Stopped. Its thread gets the results so far."
     budget = design_of(record.experiment.space.name, {key: flags.get(key) for key in BUDGET}).budget
-    await resuming.resume(context.project, record, budget.allowance)
+    await experiments.resume(app, caller, record, budget.allowance)
     return "It goes on in its thread."
-
-
-async def stop_clicked(context: ChatContext, interaction: Interaction, experiment: str) -> None:
-    await freeze.require(context, interaction.place, interaction.by)
-    if not (record := await records.load(context.store, experiment)):
-        raise UserError("This experiment is no longer stored.")
-    await record.stop(interaction.by.name)
 
 
 async def _line(record: ExperimentRecord) -> str:
@@ -123,9 +111,9 @@ def _design(project: Project, usual: str, subject: str, flags: Flags) -> Design:
         flags = flags | {"baseline": _file(project, flags["baseline"])}
     if is_file(subject) and len(subject.split()) == 1:
         return design_of(_file(project, subject), flags)
-    if project.library.spaces.has(subject):
+    if project.spaces.has(subject):
         return design_of(subject, flags)
-    space, topic = grammar.space_and_topic(subject, project.library.spaces)
+    space, topic = grammar.space_and_topic(subject, project.spaces)
     return design_of(space or usual, flags | {"topic": topic})
 
 

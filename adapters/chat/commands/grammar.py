@@ -3,10 +3,11 @@
 import difflib
 import re
 
+from bot.app.meetings import PersonCommand
 from bot.errors import UserError
 from bot.meeting import commands as c
 from bot.meeting.values import Person
-from bot.spaces.template_index import TemplateIndex
+from bot.project.space_repository import SpaceRepository
 from bot.text import normalize
 
 
@@ -15,7 +16,7 @@ def word(text: str) -> str:
     return normalize(text).strip(" .!。`*_,:")
 
 
-def control(text: str, by: Person) -> c.Command | None:
+def control(text: str, by: Person) -> PersonCommand | None:
     """Only the bare word counts: "stop using Postgres?" is a topic."""
     match word(text).split():
         case ["stop"]:
@@ -47,7 +48,7 @@ def addressed(text: str) -> tuple[str, str]:
     return (found[1].strip(), found[2].strip()) if found else ("", text)
 
 
-def space_and_topic(text: str, spaces: TemplateIndex) -> tuple[str | None, str]:
+def space_and_topic(text: str, spaces: SpaceRepository) -> tuple[str | None, str]:
     """A topic may hold a colon too. What is nearly a space's name is not guessed at."""
     name, topic = addressed(text)
     if name and spaces.has(name):

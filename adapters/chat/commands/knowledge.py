@@ -6,19 +6,17 @@ from collections.abc import AsyncIterator
 from functools import partial
 
 import structlog
-from redis.exceptions import RedisError
 
-from adapters.chat.commands import freeze, grammar
+from adapters.chat.commands import grammar
 from adapters.chat.commands.command import Invocation
 from adapters.chat.context import UNCONFIRMED, ChatContext, Tell
 from adapters.chat.delivery.rate_limits import RateLimiter
 from adapters.chat.markdown import brief, literal
 from adapters.chat.platform import Attachment, IncomingMessage, PlatformError
+from bot.app import StorageError
+from bot.app.knowledge import Knowledge, check_size
 from bot.cancellation import to_the_end
 from bot.errors import UserError
-from bot.knowledge.bases import Bases, check_size, entry_for, names
-from bot.meeting.values import Place
-from bot.storage.standalone_meter import StandaloneMeter
 from bot.text import counted, named
 
 logger = structlog.get_logger()
@@ -38,27 +36,20 @@ QUOTED = re.compile(r"""["“'‘`]([^"“”`]+?)["”'’`](?:\s+|$)(.*)""", r
 
 async def answer(context: ChatContext, request: Invocation) -> str:
     verb, *words = request.text.split() or ["list"]
-    name, rest = await _base_and_rest(context, " ".join(words))
-    bases = context.bases
+    knowledge = Knowledge(context.app, request.caller)
+    name, rest = await _base_and_rest(knowledge, " ".join(words))
     match grammar.word(verb), bool(name), bool(rest):
         case "list", False, _:
-            return await _list_bases(context, bases, request.place)
+            return await _list_bases(knowledge)
         case "list", True, False:
-            _require_channel(context, request.place, name)
-            return await _list_documents(bases, name)
+            return await _list_documents(knowledge, name)
         case "search", True, True:
-            _require_channel(context, request.place, name)
-            meter = StandaloneMeter(
-                context.project, context.store, request.place, request.by, "knowledge"
-            )
-            found = await bases.search(name, rest, meter)
+            found = await knowledge.search(name, rest)
             shown = (f"**{literal(p.citation)}**\n{brief(p.text, EXCERPT)}" for p in found)
             return "\n\n".join(shown) or "No passage matches."
         case "remove", True, True:
-            await freeze.require(context, request.place, request.by)
-            _require_channel(context, request.place, name)
             document = quoted[1] if (quoted := QUOTED.fullmatch(rest)) and not quoted[2] else rest
-            await bases.remove(name, document)
+            await knowledge.remove(name, document)
             return f"Removed {literal(document)} from **{literal(name)}**."
     return USAGE
 
@@ -71,7 +62,7 @@ async def base_to_add_to(context: ChatContext, incoming: IncomingMessage) -> str
     text = " ".join(words[2:]).rstrip(".!。")
     if not text:
         raise UserError("Name the base too, as in '@Greenroom knowledge add handbook'.")
-    name, rest = await _base_and_rest(context, text)
+    name, rest = await _base_and_rest(Knowledge(context.app, context.caller(incoming)), text)
     return None if rest or text.endswith(("?", "？")) else name
 
 
@@ -87,7 +78,7 @@ async def add_and_tell(
         raise
     except (UserError, PlatformError) as error:
         lines.append(context.explained(error))
-    except RedisError:
+    except StorageError:
         lines.append(UNCONFIRMED)
     except Exception:
         logger.exception("Attached files could not be added")
@@ -97,31 +88,26 @@ async def add_and_tell(
 
 
 async def _add(context: ChatContext, incoming: IncomingMessage, name: str) -> AsyncIterator[str]:
-    await freeze.require(context, incoming.place, incoming.by)
-    _require_channel(context, incoming.place, name)
+    knowledge = Knowledge(context.app, context.caller(incoming))
+    await knowledge.require_may_change(name)
     if not incoming.has_files:
         raise UserError("Attach the files to that message: Markdown, text, PDF or DOCX.")
-    limiter = RateLimiter(context.store, incoming.place, "read")
+    limiter = RateLimiter(context.app, incoming.place, "read")
     said = await limiter.call(partial(context.platform.message, incoming.place, incoming.id), TRIES)
     taken: list[str] = []
     yield f"**{literal(name)}**"
-    bases = context.bases
     for file in said.attachments:
         try:
             if named(file.name, taken):
                 raise UserError(f"Two files are called '{file.name}'. Rename the second.")
-            change = await bases.add(name, file.name, await _download(context, limiter, file))
+            change = await knowledge.add(name, file.name, await _download(context, limiter, file))
             taken.append(file.name)
             yield f"- {literal(file.name)}: {change}"
         except UserError as error:
             yield f"- {context.explained(error)}"
     try:
-        if taken:
-            meter = StandaloneMeter(
-                context.project, context.store, incoming.place, incoming.by, "knowledge"
-            )
-            if await bases.index(name, meter):
-                yield f"\nIndexing took {meter.tokens:,} tokens."
+        if taken and await knowledge.index(name):
+            yield f"\nIndexing took {knowledge.tokens:,} tokens."
     except UserError as error:
         yield f"\nThe files are stored, but not indexed. {context.explained(error)}"
         yield "Attach one of them again to go on."
@@ -135,20 +121,19 @@ async def _download(context: ChatContext, limiter: RateLimiter, file: Attachment
         raise UserError(f"Can't fetch '{file.name}': {error}.") from None
 
 
-async def _list_bases(context: ChatContext, bases: Bases, place: Place) -> str:
-    lines = []
-    for name in await names(context.project, context.store.redis):
-        if place.may_use((entry := entry_for(context.project, name)).channels):
-            count = len(await bases.documents(name))
-            lines.append(f"- **{literal(name)}** · {entry.type} · {counted(count, 'document')}")
+async def _list_bases(knowledge: Knowledge) -> str:
+    lines = [
+        f"- **{literal(base.name)}** · {base.type} · {counted(base.documents, 'document')}"
+        for base in await knowledge.bases()
+    ]
     return "\n".join(lines) or f"This channel has no knowledge base yet.\n{USAGE}"
 
 
-async def _list_documents(bases: Bases, name: str) -> str:
-    documents, waiting = await bases.documents(name), await bases.unindexed(name)
+async def _list_documents(knowledge: Knowledge, name: str) -> str:
+    documents = await knowledge.documents(name)
     lines = [
         f"- {literal(each.name)} · {counted(each.passages, 'passage')}"
-        + " · not indexed yet" * (each.name in waiting)
+        + ("" if each.indexed else " · not indexed yet")
         for each in documents[:MOST_LISTED]
     ]
     if (more := len(documents) - MOST_LISTED) > 0:
@@ -156,17 +141,12 @@ async def _list_documents(bases: Bases, name: str) -> str:
     return "\n".join(lines) or f"**{literal(name)}** has no documents."
 
 
-async def _base_and_rest(context: ChatContext, text: str) -> tuple[str, str]:
+async def _base_and_rest(knowledge: Knowledge, text: str) -> tuple[str, str]:
     """A name of several words needs quotes only while no base has it."""
     if quoted := QUOTED.fullmatch(text):
         return quoted[1], quoted[2]
-    words, known = text.split(), await names(context.project, context.store.redis)
+    words, known = text.split(), await knowledge.names()
     for length in range(min(len(words), 10), 0, -1):
         if name := named(" ".join(words[:length]), known):
             return name, " ".join(words[length:])
     return "".join(words[:1]), " ".join(words[1:])
-
-
-def _require_channel(context: ChatContext, place: Place, name: str) -> None:
-    if not place.may_use(entry_for(context.project, name).channels):
-        raise UserError(f"'{name}' is not for this channel. See its 'channels' in greenroom.yaml.")

@@ -1,13 +1,13 @@
 """`/greenroom schedule`: the meetings that a channel starts by itself."""
 
-from adapters.chat.commands import freeze, grammar, schedule_grammar
+from adapters.chat.commands import grammar, schedule_grammar
 from adapters.chat.commands.command import Invocation
 from adapters.chat.context import ChatContext
 from adapters.chat.markdown import brief, code_block, literal
+from bot.app import schedules, spaces
+from bot.app.permissions import require_admin
+from bot.app.schedules import ScheduleSummary
 from bot.errors import UserError
-from bot.meeting_setup import default_space
-from bot.schedules import managing
-from bot.schedules.listing import ScheduleSummary
 from bot.text import normalize
 
 EXAMPLES = code_block("""\
@@ -26,7 +26,7 @@ async def answer(context: ChatContext, request: Invocation) -> str:
         return f"Give when it starts, any options, and then the topic:\n{EXAMPLES}"
     if verb == "list":
         return await _list(context, request) or f"This channel has no schedules. Try:\n{EXAMPLES}"
-    await freeze.require(context, request.place, request.by)
+    await require_admin(context.project, request.caller)
     if verb in ("pause", "resume", "remove", "delete"):
         return await _change(context, request, verb, grammar.word(text).strip("\"'“”‘’"))
     try:
@@ -36,39 +36,33 @@ async def answer(context: ChatContext, request: Invocation) -> str:
 
 
 async def _add(context: ChatContext, request: Invocation, text: str) -> str:
-    project, store, place = context.project, context.store, request.place
+    app, project, place = context.app, context.project, request.caller.place
     wish = schedule_grammar.parse(text)
-    space, topic = grammar.space_and_topic(wish.rest, project.library.spaces)
+    space, topic = grammar.space_and_topic(wish.rest, project.spaces)
     if not topic:
         raise UserError("The topic is missing. End with what the meeting should be about.")
-    space = space or await default_space(project, store, place)
+    space = space or await spaces.default(app, place)
     fields = wish.fields | {"topic": schedule_grammar.unquoted(topic)}
-    entry = managing.entry_for(project, place, space, wish.assignments, **fields)
-    schedule = await managing.add(project, store, entry, request.by, wish.name, request.id)
-    summary = await ScheduleSummary.of(store, schedule)
+    entry = schedules.entry_for(project, place, space, assignments=wish.assignments, fields=fields)
+    summary = await schedules.add(app, request.caller, entry, name=wish.name, once=request.id)
     return f"Scheduled. It counts against your caps.\n{_item(summary)}"
 
 
 async def _change(context: ChatContext, request: Invocation, verb: str, name: str) -> str:
-    project, store, channel = context.project, context.store, request.place.channel_id
     if not name:
         raise UserError(
             f"Say which, as in '{verb} standup'. '/greenroom schedule' lists the names."
         )
-    if verb == "pause":
-        await managing.pause(project, store, channel, name, request.by)
-    elif verb == "resume":
-        await managing.resume(project, store, channel, name)
-    else:
-        await managing.remove(project, store, channel, name)
+    changes = {"pause": schedules.pause, "resume": schedules.resume}
+    await changes.get(verb, schedules.remove)(context.app, request.caller, name)
+    if verb not in changes:
         return f"Removed **{literal(name)}**. A meeting that it has started goes on."
     return f"{verb.capitalize()}d.\n{await _list(context, request, name)}"
 
 
 async def _list(context: ChatContext, request: Invocation, name: str | None = None) -> str:
-    here = await managing.listed(context.project, context.store, request.place.channel_id)
-    wanted = [each for each in here if name in (None, normalize(each.name))]
-    return "\n".join([_item(await ScheduleSummary.of(context.store, each)) for each in wanted])
+    here = await schedules.listed(context.app, request.caller.place)
+    return "\n".join(_item(each) for each in here if name in (None, normalize(each.schedule.name)))
 
 
 def _item(row: ScheduleSummary) -> str:

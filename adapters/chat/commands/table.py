@@ -15,7 +15,7 @@ from adapters.chat.commands.command import ChatCommand
 
 COMMANDS = {
     "use": ChatCommand("Choose this channel's kind of meeting", channel.use, "SPACE"),
-    "spaces": ChatCommand("List the kinds of meeting", channel.spaces),
+    "spaces": ChatCommand("List the kinds of meeting", channel.list_spaces),
     "status": ChatCommand("List the meetings under way in this channel", channel.under_way),
     "set": ChatCommand(
         "Set a variable of this channel's task", task_data.set_values, "[SPACE:] NAME=VALUE"
@@ -47,7 +47,9 @@ COMMANDS = {
         "show ID, stop ID or resume ID",
     ),
     "usage": ChatCommand("Show where the money went", usage.answer),
-    "freeze": ChatCommand("Block all writes, everywhere", partial(freeze.set_freeze, "freeze")),
-    "unfreeze": ChatCommand("Let writes be approved again", partial(freeze.set_freeze, "unfreeze")),
+    "freeze": ChatCommand("Block all writes, everywhere", partial(freeze.set_freeze, frozen=True)),
+    "unfreeze": ChatCommand(
+        "Let writes be approved again", partial(freeze.set_freeze, frozen=False)
+    ),
     "help": ChatCommand("What Greenroom can do", channel.guide),
 }

@@ -1,34 +1,32 @@
 """`/greenroom set`, `vars` and `memory`: what a channel's task keeps between its meetings."""
 
-from adapters.chat.commands import freeze, grammar
+from adapters.chat.commands import grammar
 from adapters.chat.commands.command import Invocation
 from adapters.chat.context import ChatContext
 from adapters.chat.markdown import brief, literal
+from bot.app import Log, spaces, task_data
+from bot.app.task_data import Task
 from bot.errors import UserError
 from bot.meeting.messages import variable_line
-from bot.meeting_setup import default_space, task_for
 from bot.spaces.variables import show_value, slots
-from bot.storage import memory, variables
-from bot.storage.log import Log
-from bot.storage.tasks import Task
 from bot.text import counted, utc
 
 
 async def set_values(context: ChatContext, request: Invocation) -> str:
-    await freeze.require(context, request.place, request.by)
     task, text = await _task(context, request)
-    changes = await variables.assign(context.store, task, request.by, _lines(text))
+    changes = await task_data.assign(context.app, request.caller, task, _lines(text))
     return "\n".join(brief(variable_line(change), 400) for change in changes)
 
 
 async def set_in_meeting(context: ChatContext, request: Invocation, log: Log) -> None:
-    await freeze.require(context, request.place, request.by)
-    await variables.assign_in(context.store, log, request.by, _lines(request.text), request.id)
+    await task_data.assign_in(
+        context.app, request.caller, log, _lines(request.text), once=request.id
+    )
 
 
 async def list_values(context: ChatContext, request: Invocation) -> str:
     task, _ = await _task(context, request, only_a_space=True)
-    changes, lines = await variables.in_force(context.store, task), []
+    changes, lines = await task_data.in_force(context.app, task), []
     for key, slot in slots(task.space).items():
         change = changes.get(key)
         value = change.value if change else slot.variable.default
@@ -44,10 +42,10 @@ async def notes(context: ChatContext, request: Invocation) -> str:
     task, text = await _task(context, request)
     match grammar.word(text).split():
         case ["erase", which]:
-            await freeze.require(context, request.place, request.by)
-            return f"Erased {counted(await memory.erase(context.store, task.id, which), 'note')}."
+            erased = await task_data.erase_notes(context.app, request.caller, task, which)
+            return f"Erased {counted(erased, 'note')}."
         case [] | ["list"]:
-            kept = await memory.recall(context.store, task.id)
+            kept = await task_data.notes(context.app, task)
             lines = [
                 f"- `{each.id}` {literal(each.role)}: {brief(each.text, 600)}" for each in kept
             ]
@@ -64,13 +62,13 @@ async def _task(
     context: ChatContext, request: Invocation, only_a_space: bool = False
 ) -> tuple[Task, str]:
     """The task of the space that the text begins with, or else the channel's; and the rest."""
-    project, spaces = context.project, context.project.library.spaces
+    known, place = context.project.spaces, request.caller.place
     name, text = grammar.addressed(request.text)
-    if not spaces.has(name):
-        is_a_space = only_a_space or spaces.has(request.text)
+    if not known.has(name):
+        is_a_space = only_a_space or known.has(request.text)
         name, text = (request.text, "") if is_a_space else ("", request.text)
-    space, _ = project.space(name or await default_space(project, context.store, request.place))
-    return task_for(space, request.place), text
+    space = known.get(name or await spaces.default(context.app, place))
+    return task_data.task_for(space, place), text
 
 
 def _lines(text: str) -> list[str]:

@@ -3,16 +3,15 @@
 from adapters.chat.commands.command import Invocation
 from adapters.chat.context import ChatContext
 from adapters.chat.markdown import brief
-from bot.app.usage import UsageReport, spent
-from bot.storage.ledger import DEPLOYMENT
+from bot.app.usage import DEPLOYMENT, UsageReport, spent
 
 LARGEST = 8
 
 
 async def answer(context: ChatContext, request: Invocation) -> str:
     """Other people's and other channels' own figures are for `greenroom stats`."""
-    usage, caps = await UsageReport.now(context.store), context.project.config.caps
-    person, channel = request.by.id, request.place.channel_id
+    usage, caps = await UsageReport.now(context.app), context.project.config.caps
+    person, channel = request.caller.person.id, request.caller.place.channel_id
     lines = [
         f"**You:** {usage.against(f'person:{person}', caps.of_person(person))}",
         f"**This channel:** {usage.against(f'channel:{channel}', caps.of_channel(channel))}",

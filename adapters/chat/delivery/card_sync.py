@@ -6,8 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from redis.exceptions import RedisError
-
 from adapters.chat.delivery.rate_limits import RateLimiter
 from adapters.chat.delivery.receipt import Shown, StaleReceiptError
 from adapters.chat.delivery.sender import Sender
@@ -20,9 +18,9 @@ from adapters.chat.platform import (
     RejectedError,
     digest,
 )
-from adapters.chat.render.cards import STATUS, Cards, withheld
+from adapters.chat.render.cards import STATUS, draw, withheld
+from bot.app import StorageError
 from bot.cancellation import to_the_end
-from bot.project import Project
 
 STATUS_SECONDS = 2  # changes within this time become one edit, unless the buttons change
 EDIT_RETRY_SECONDS = 2
@@ -30,8 +28,8 @@ CORRECTING_SECONDS = 20
 
 
 class CardSync:
-    def __init__(self, project: Project, sender: Sender) -> None:
-        self._project, self._sender = project, sender
+    def __init__(self, sender: Sender) -> None:
+        self._sender = sender
         self._log, self._receipt = sender.log, sender.receipt
         self._status_shown_at = 0.0
 
@@ -45,7 +43,7 @@ class CardSync:
 
     async def update(self) -> float | None:
         """Returns how long to wait before calling again, if an edit had to be put off."""
-        limiter = RateLimiter(self._sender.store, self._log.state.place, "edit")
+        limiter = RateLimiter(self._sender.app, self._log.state.place, "edit")
         put_off = None
         for name, shown in list(self._receipt.cards.items()):
             card = self._draw(name, shown.withheld)
@@ -72,8 +70,8 @@ class CardSync:
         began = time.monotonic()
         try:
             await self._edit(name, shown, card)
-        except (StaleReceiptError, OutcomeUnknownError, RedisError, asyncio.CancelledError):
-            if time.monotonic() - began > self._sender.store.lease_seconds / 2:
+        except (StaleReceiptError, OutcomeUnknownError, StorageError, asyncio.CancelledError):
+            if time.monotonic() - began > self._sender.app.delivery.lease_seconds / 2:
                 await to_the_end(self._correct(name, shown, limiter))
             raise
 
@@ -85,7 +83,7 @@ class CardSync:
             async with asyncio.timeout(CORRECTING_SECONDS):
                 while True:
                     await asyncio.sleep(1)  # for the late edit to arrive, or Redis to come back
-                    with suppress(RedisError):
+                    with suppress(StorageError):
                         await self._log.refresh()
                         if (card := self._draw(name, shown.withheld)) == drawn:
                             return
@@ -110,7 +108,7 @@ class CardSync:
         await sender.save()
 
     def _draw(self, name: str, is_withheld: bool) -> Post:
-        card = Cards(self._log.id, self._log.state, self._project).draw(name)
+        card = draw(self._sender.app, self._log, name)
         return withheld(card, self._log.id) if is_withheld else card
 
     def _record(self, name: str, message: str, card: Post, is_withheld: bool) -> None:

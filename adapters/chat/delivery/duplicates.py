@@ -12,14 +12,12 @@ from dataclasses import dataclass
 from functools import partial
 
 import structlog
-from redis.exceptions import RedisError
 
 from adapters.chat.delivery.rate_limits import RateLimiter
 from adapters.chat.delivery.receipt import Receipt, StaleReceiptError
 from adapters.chat.platform import MessageDeletedError, OwnMessage, Platform, PlatformError
+from bot.app import App, StorageError, threads
 from bot.meeting.values import Place
-from bot.storage import keys
-from bot.storage.store import Store
 
 logger = structlog.get_logger()
 
@@ -30,36 +28,37 @@ DELETE_ATTEMPTS = 5
 
 @dataclass(frozen=True)
 class DuplicateRemover:
-    store: Store
+    app: App
     platform: Platform
     place: Place
 
     async def expect(self, conversation: str, marks: Iterable[str]) -> None:
         for note in self._notes(marks):
-            await self.store.redis.set(note, conversation, ex=EXPECTED_SECONDS)
+            await self.app.delivery.note(note, EXPECTED_SECONDS, conversation)
 
     async def hear(self, sent: OwnMessage) -> None:
         """For each new post of ours. It waits out a restart of Redis, as no second word comes."""
         if not sent.marks:
             return
         for _ in range(REDIS_ATTEMPTS):
-            with suppress(RedisError, StaleReceiptError):
-                expecting = await self.store.redis.mget(self._notes(sent.marks))
-                for conversation in map(str, set(expecting) - {None}):
-                    receipt = await Receipt.load(self.store, conversation)
-                    await self.weed(conversation, receipt, [sent])
+            with suppress(StorageError, StaleReceiptError):
+                for conversation in await self.app.delivery.notes(*self._notes(sent.marks)):
+                    receipt = await Receipt.load(self.app, conversation)
+                    await self.remove_among(conversation, receipt, [sent])
                 return
             await asyncio.sleep(1)
 
-    async def weed(self, conversation: str, receipt: Receipt, found: Iterable[OwnMessage]) -> None:
+    async def remove_among(
+        self, conversation: str, receipt: Receipt, found: Iterable[OwnMessage]
+    ) -> None:
         if not (spare := {sent.id for sent in found if receipt.can_spare(sent)}):
             return
-        if await self.store.conversation_in(self.place) not in (conversation, None):
+        if await threads.conversation_in(self.app, self.place) not in (conversation, None):
             return  # a later meeting in the thread may have said the very same
         # Once this is saved, nobody can take one of them for a post whose answer was lost.
         if not spare <= receipt.spare:
             receipt.spare |= spare
-            await receipt.save(self.store)
+            await receipt.save()
         for message in spare:
             await self._delete(conversation, message)
 
@@ -67,11 +66,11 @@ class DuplicateRemover:
         delete = partial(self.platform.delete, self.place, message)
         try:
             with suppress(MessageDeletedError):  # another replica heard of it too
-                await RateLimiter(self.store, self.place, "delete").call(delete, DELETE_ATTEMPTS)
+                await RateLimiter(self.app, self.place, "delete").call(delete, DELETE_ATTEMPTS)
                 logger.info("A doubled post was deleted", conversation=conversation)
         except PlatformError as why:
             logger.warning("A doubled post stays", conversation=conversation, why=str(why))
 
     def _notes(self, marks: Iterable[str]) -> list[str]:
         where = f"{self.place.channel_id}:{self.place.thread}"
-        return [keys.note(f"copy:{where}:{mark}") for mark in marks]
+        return [f"copy:{where}:{mark}" for mark in marks]

@@ -25,32 +25,19 @@ from adapters.chat.platform import (
     TokenRefusedError,
 )
 from adapters.chat.render.cards import STATUS
-from bot.experiments import records, tables
+from bot.app import App, experiments
+from bot.app.experiments import ExperimentProgress, ExperimentRecord
+from bot.experiments import tables
 from bot.experiments.chart import MOST_BARS, chart
 from bot.experiments.chart_images import as_png
 from bot.experiments.experiment import Experiment
-from bot.experiments.records import ExperimentProgress, ExperimentRecord, Halt
 from bot.experiments.results import Results
-from bot.experiments.tending import tend
-from bot.storage.lease import under_lease
-from bot.storage.store import Store
-from bot.storage.tasks import experiment_name
 
 logger = structlog.get_logger()
 
 HALT = "halt"  # the action of the card's button
 BAR = 12
 MOST_TABLES = 7
-
-
-async def attend(store: Store, platform: Platform) -> None:
-    """A duty of each process that is connected to the platform. It runs until it is cancelled."""
-
-    async def deliver(record: ExperimentRecord) -> None:
-        work = partial(_deliver, platform, record)
-        await under_lease(store, platform.name, experiment_name(record.experiment.id), work, 0)
-
-    await tend(store, partial(records.due, store, platform.name), deliver)
 
 
 def results_text(results: Results, standing: ExperimentProgress) -> str:
@@ -67,23 +54,24 @@ def results_text(results: Results, standing: ExperimentProgress) -> str:
     return "\n\n".join(parts)
 
 
-async def _deliver(platform: Platform, record: ExperimentRecord) -> bool:
-    receipt = await Receipt.load(record.store, experiment_name(record.experiment.id))
+async def deliver(app: App, platform: Platform, record: ExperimentRecord) -> bool:
+    """Follows an experiment until its results are posted. False if another process took over."""
+    receipt = await Receipt.load(app, record.experiment.stored_name)
     try:
-        await _Thread(platform, record, receipt).follow()
+        await _Thread(app, platform, record, receipt).follow()
     except StaleReceiptError:
         return False
     except TokenRefusedError:
         raise  # a process with a new token can still post it
     except (CannotPostError, RejectedError) as error:
         logger.warning("Nothing can be posted in an experiment's thread", why=str(error))
-        await record.halt(Halt(why=str(error), at_once=True))
-        await record.delivered((await record.progress()).done)
+        await experiments.give_up(record, str(error))
     return True
 
 
 @dataclass(frozen=True)
 class _Thread:
+    app: App
     platform: Platform
     record: ExperimentRecord
     receipt: Receipt
@@ -124,9 +112,7 @@ class _Thread:
     async def _post(self, post: Post, key: str, tries: int | None = None) -> str:
         receipt, it = self.receipt, self.record.experiment
         after = receipt.last or self.platform.id_at(it.began - CLOCK_SKEW)
-        poster = IdempotentPoster(
-            self.record.store, self.platform, experiment_name(it.id), receipt, after
-        )
+        poster = IdempotentPoster(self.app, self.platform, it.stored_name, receipt, after)
         receipt.last = await poster.post(it.place, post, key, tries)
         receipt.be_sure()
         return receipt.last
@@ -143,10 +129,10 @@ class _Thread:
             shown.digest = card.text
 
     async def _save(self) -> None:
-        await self.receipt.save(self.record.store)
+        await self.receipt.save()
 
     def _limiter(self, kind: str) -> RateLimiter:
-        return RateLimiter(self.record.store, self.record.experiment.place, kind)
+        return RateLimiter(self.app, self.record.experiment.place, kind)
 
 
 def _card(it: Experiment, standing: ExperimentProgress) -> Post:

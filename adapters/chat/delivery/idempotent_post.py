@@ -9,13 +9,13 @@ from adapters.chat.delivery.duplicates import DuplicateRemover
 from adapters.chat.delivery.rate_limits import RateLimiter
 from adapters.chat.delivery.receipt import Receipt
 from adapters.chat.platform import OwnMessage, Platform, Post, RateLimitError, RejectedError, order
+from bot.app import App
 from bot.meeting.values import Place
-from bot.storage.store import Store
 
 
 @dataclass(frozen=True)
 class IdempotentPoster:
-    store: Store
+    app: App
     platform: Platform
     name: str  # that the receipt is stored under
     receipt: Receipt
@@ -36,14 +36,14 @@ class IdempotentPoster:
                 if next(failures) == tries:
                     raise RejectedError("it fails every time")
             receipt.unsure, receipt.marks, receipt.arrived = key, marks, ""
-            await self.receipt.save(self.store)
+            await self.receipt.save()
             try:
                 return await self.platform.post(place, post, key)
             except (RateLimitError, RejectedError):
                 receipt.unsure = None
                 raise
 
-        message = await RateLimiter(self.store, place, "post").call(attempt)
+        message = await RateLimiter(self.app, place, "post").call(attempt)
         if marks & receipt.doubted.keys():
             await self._keep_only(place, message)
         return message
@@ -60,14 +60,14 @@ class IdempotentPoster:
     async def _doubt(self, place: Place, marks: frozenset[str]) -> None:
         """It has not arrived, but it still may."""
         self.receipt.doubted = dict.fromkeys(marks, self.after) | self.receipt.doubted
-        await DuplicateRemover(self.store, self.platform, place).expect(self.name, marks)
+        await DuplicateRemover(self.app, self.platform, place).expect(self.name, marks)
 
     async def _keep_only(self, place: Place, message: str) -> None:
         """Deletes the copies that came while it was on its way. Later ones are heard of."""
         self.receipt.arrived = message
         self.receipt.kept.add(message)
-        await self.receipt.save(self.store)
-        found = await RateLimiter(self.store, place, "post").call(partial(self._latest, place))
-        await DuplicateRemover(self.store, self.platform, place).weed(
+        await self.receipt.save()
+        found = await RateLimiter(self.app, place, "post").call(partial(self._latest, place))
+        await DuplicateRemover(self.app, self.platform, place).remove_among(
             self.name, self.receipt, found
         )

@@ -4,7 +4,6 @@ import asyncio
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import structlog
 
@@ -25,28 +24,22 @@ from adapters.chat.platform import (
     order,
 )
 from adapters.chat.render.posts import Card, Excerpt, Outgoing, Picture, TurnPost, as_text, outgoing
-from bot.errors import RefusedError
-from bot.meeting import commands as c
+from bot.app import App, Log, conversations, meetings, threads
 from bot.meeting import events as e
 from bot.meeting.forks import news
 from bot.meeting.state import State
 from bot.meeting.steps import is_busy
-from bot.meeting.values import Place
-from bot.project import Project
-from bot.schedules.notices import notice_in
-from bot.storage import files, keys
-from bot.storage.log import Log
-from bot.storage.store import Store
+from bot.meeting.values import ALERT, Place
 
 logger = structlog.get_logger()
 
 LOCKED_OUT_SECONDS = 30
 
 
-async def deliver(project: Project, store: Store, platform: Platform, log: Log) -> int | None:
+async def deliver(app: App, platform: Platform, log: Log) -> int | None:
     """The job of a platform's queue. It stays with a busy meeting, and leaves one that waits."""
-    receipt = await Receipt.load(store, log.id, keys.log(log.id))
-    delivery = Delivery(project, Sender(store, platform, log, receipt))
+    receipt = await Receipt.load(app, log.id, of_log=True)
+    delivery = Delivery(Sender(app, platform, log, receipt))
     with suppress(StaleReceiptError):
         try:
             return await delivery.follow()
@@ -56,11 +49,11 @@ async def deliver(project: Project, store: Store, platform: Platform, log: Log) 
 
 
 class Delivery:
-    def __init__(self, project: Project, sender: Sender) -> None:
-        self._project, self._sender = project, sender
+    def __init__(self, sender: Sender) -> None:
+        self._project, self._sender = sender.app.project, sender
         self._log, self._receipt = sender.log, sender.receipt
-        self._store, self._platform = sender.store, sender.platform
-        self._cards = CardSync(project, sender)
+        self._app, self._platform = sender.app, sender.platform
+        self._cards = CardSync(sender)
 
     @property
     def _place(self) -> Place:
@@ -68,14 +61,13 @@ class Delivery:
 
     async def follow(self) -> int:
         log = self._log
-        if notice_in(log):
+        if conversations.notice_in(log):
             return await self._give_notice()
         while True:
             length = log.length
             await self._post_news()
-            for reading in log.state.unread:
-                briefing = await read(self._project, self._store, self._platform, log, reading)
-                await log.submit(briefing)
+            for reading in log.state.inbox.unread:
+                await read(self._app, self._platform, log, reading)
             wait = await self._cards.update()
             if wait is None and not is_busy(log.state):
                 return length
@@ -88,9 +80,8 @@ class Delivery:
         log = self._log
         logger.warning("Nothing can be posted in this thread", why=str(gone))
         # What has no thread yet costs nothing, and is tried until it gets through.
-        if not log.state.thread_wanted or _called_off(log.state):
-            with suppress(RefusedError):
-                await log.submit(c.Stop(None, str(gone)))
+        if not log.state.inbox.thread_wanted or _called_off(log.state):
+            await meetings.stop_if_live(log, str(gone))
             if not isinstance(gone, TokenRefusedError):
                 return None if await self._move_alerts() else log.length
         await asyncio.sleep(LOCKED_OUT_SECONDS)
@@ -98,14 +89,16 @@ class Delivery:
 
     async def _post_news(self) -> None:
         receipt, log, dialect = self._receipt, self._log, self._platform.dialect
-        if wanted := log.state.thread_wanted:
+        if wanted := log.state.inbox.thread_wanted:
             await self._announce(wanted)
         if wanted or not (receipt.entries or receipt.done):
             await self._prepare()
         while receipt.entries < log.length:
             for index, event in enumerate(news(log.entries[receipt.entries].events)):
                 links = await self._links() if isinstance(event, e.Minuted) else {}
-                items = list(outgoing(self._project, log.state, event, dialect, links.get))
+                items = list(
+                    outgoing(self._project, log.state, event, dialect=dialect, link=links.get)
+                )
                 for part, item in enumerate(items):
                     await self._send(item, f"{log.id}.{receipt.entries}.{index}.{part}")
             receipt.entries, receipt.done, receipt.refused = receipt.entries + 1, [], False
@@ -119,23 +112,22 @@ class Delivery:
             return False
         receipt.last, receipt.cards, receipt.unsure = "", {}, None
         await self._sender.save()
-        wanted = next(event for event, _ in log.events() if isinstance(event, e.ThreadWanted))
-        await log.submit(c.FindThread(wanted))
+        await threads.want_new_thread(log)
         return True
 
     async def _announce(self, wanted: e.ThreadWanted) -> None:
-        """Posts an alert, or a schedule's topic, in its channel. The thread opens under it."""
-        sign = "⏰" if self._log.state.start.unattended else "🚨"
+        """Posts an alert, or a meeting's topic, in its channel. The thread opens under it."""
+        start = self._log.state.start
+        sign = "⏰" if start.unattended else "🚨" if start.by.platform == ALERT else "💬"
         text = f"{sign} **{brief(wanted.headline, 300)}** · `{self._log.id}`"
         await self._post_in_channel(Post(text, ping=wanted.responders))
-        await self._store.assign(self._log.id, replace(self._place, thread=self._receipt.last))
-        await self._log.submit(c.PlaceIn(self._receipt.last))
+        await threads.place_under(self._app, self._log, self._receipt.last)
 
     async def _give_notice(self) -> int:
         """Says why a schedule's meeting was not held. No thread is needed for that."""
-        if wanted := self._log.state.thread_wanted:
+        if wanted := self._log.state.inbox.thread_wanted:
             await self._post_in_channel(Post(f"⚠️ {brief(wanted.headline, 800)}"))
-            await self._log.submit(c.PlaceIn(self._receipt.last))
+            await threads.place_under(self._app, self._log, self._receipt.last, as_thread=False)
         return self._log.length
 
     async def _post_in_channel(self, post: Post) -> None:
@@ -148,7 +140,7 @@ class Delivery:
         """If no thread can be opened, the channel is told why."""
         platform, place, log = self._platform, self._place, self._log
         try:
-            await RateLimiter(self._store, place, "post").call(
+            await RateLimiter(self._app, place, "post").call(
                 partial(platform.prepare, place, log.state.start.topic)
             )
         except (RejectedError, CannotPostError) as error:
@@ -166,14 +158,12 @@ class Delivery:
                 await self._cards.put_up(name, key)
             case TurnPost(post, turn):
                 message, _ = await sender.somehow(post, key)
-                await self._store.put(self._log.id, keys.posted(self._log.id), message, turn)
+                await self._app.delivery.record_turn(self._log.id, message, turn)
             case Excerpt(post) if self._project.config.minutes_to_channel and self._place.thread:
-                with suppress(
-                    RejectedError, CannotPostError
-                ):  # a forum, say, takes no posts of its own
+                with suppress(RejectedError, CannotPostError):  # a forum takes no posts of its own
                     await sender.once(replace(self._place, thread=""), post, key, TRIES_AS_MARKDOWN)
             case Picture(name):
-                picture = File(name, await files.load(self._store, self._log.id, name))
+                picture = File(name, await conversations.file(self._app, self._log, name))
                 await self._send(Post("A generated picture:", file=picture), f"{key}.file")
             case Post(file=None):
                 receipt.refused |= not (await sender.somehow(item, key))[1]
@@ -191,11 +181,11 @@ class Delivery:
 
     async def _links(self) -> dict[int, str]:
         """Each turn's first message."""
-        posted: Any = await self._store.redis.hgetall(keys.posted(self._log.id))
+        posted = await self._app.delivery.turns(self._log.id)
         latest_first = sorted(posted, key=order, reverse=True)
-        return {int(posted[m]): self._platform.link(self._place, m) for m in latest_first}
+        return {posted[m]: self._platform.link(self._place, m) for m in latest_first}
 
 
 def _called_off(state: State) -> bool:
-    """A schedule's run that a person has stopped."""
-    return bool(state.start.unattended and state.ending and state.ending.by)
+    """Whether a person has stopped it. An alert is posted all the same."""
+    return bool(state.start.by.platform != ALERT and state.ending and state.ending.by)

@@ -9,9 +9,8 @@ from typing import TypeVar
 import structlog
 
 from adapters.chat.platform import OutcomeUnknownError, RateLimitError
+from bot.app import App
 from bot.meeting.values import Place
-from bot.storage import keys
-from bot.storage.store import Store
 
 T = TypeVar("T")
 
@@ -22,22 +21,22 @@ LONGEST_BACKOFF = 30
 
 @dataclass(frozen=True)
 class RateLimiter:
-    """One kind of call in one channel. A lane that is held up holds up no other."""
+    """Paces one kind of call in one channel. A wait holds up no other kind or channel."""
 
-    store: Store
+    app: App
     place: Place
     kind: str
 
     @property
     def _key(self) -> str:
-        return keys.note(f"limited:{self.place.channel_id}:{self.kind}")
+        return f"limited:{self.place.channel_id}:{self.kind}"
 
     async def closed_for(self) -> float:
-        return max(0, int(await self.store.redis.pttl(self._key))) / 1000
+        return await self.app.delivery.seconds_left(self._key)
 
     async def close(self, seconds: float) -> None:
         if seconds > await self.closed_for():
-            await self.store.redis.set(self._key, 1, px=int(seconds * 1000) + 50)
+            await self.app.delivery.note(self._key, seconds + 0.05)
 
     async def call(self, attempt: Callable[[], Awaitable[T]], tries: int | None = None) -> T:
         """Waits out rate limits and outages. `attempt` must be safe to repeat."""

@@ -1,22 +1,11 @@
 """How far a conversation has been delivered."""
 
-from typing import Any, Self
+from typing import Self
 
 from pydantic import BaseModel
-from pydantic_core import to_json
 
 from adapters.chat.platform import OwnMessage, order
-from bot.storage import keys
-from bot.storage.entries import FORMAT, readable
-from bot.storage.store import Store
-
-# KEYS: the receipt, and the log if it is a conversation's.
-SWAP = """
-if KEYS[2] and redis.call('EXISTS', KEYS[2]) == 0 then return 0 end
-if (redis.call('GET', KEYS[1]) or '') ~= ARGV[1] then return 0 end
-redis.call('SET', KEYS[1], ARGV[2])
-return 1
-"""
+from bot.app import App, StoredReceipt
 
 
 class StaleReceiptError(Exception):
@@ -45,22 +34,20 @@ class Receipt(BaseModel):
     kept: set[str] = set()  # the messages with those marks that belong in the thread
     spare: set[str] = set()  # and those that don't
 
-    _keys: list[str]
-    _stored: str
+    _stored: StoredReceipt
 
     @classmethod
-    async def load(cls, store: Store, name: str, *log: str) -> Self:
-        stored: Any = await store.redis.get(keys.delivery(name))
-        receipt = cls.model_validate(readable(stored)) if stored else cls()
-        receipt._keys, receipt._stored = [keys.delivery(name), *log], stored or ""
+    async def load(cls, app: App, name: str, *, of_log: bool = False) -> Self:
+        """The receipt of a conversation or an experiment. See `DeliveryStore.receipt`."""
+        stored = await app.delivery.receipt(name, of_log=of_log)
+        receipt = cls.model_validate(stored.fields)
+        receipt._stored = stored
         return receipt
 
-    async def save(self, store: Store) -> None:
+    async def save(self) -> None:
         """Comes before every post and edit, which stops a process that outlived its lease."""
-        text = to_json({"v": FORMAT, **self.model_dump(exclude_defaults=True)}).decode()
-        if not await store.redis.register_script(SWAP)(self._keys, [self._stored, text]):
+        if not await self._stored.swap(self.model_dump(exclude_defaults=True)):
             raise StaleReceiptError
-        self._stored = text
 
     def be_sure(self) -> None:
         """The post that was on its way has been dealt with."""

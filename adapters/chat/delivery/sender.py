@@ -8,9 +8,8 @@ from adapters.chat.delivery.idempotent_post import IdempotentPoster
 from adapters.chat.delivery.receipt import Receipt
 from adapters.chat.platform import CannotPostError, Platform, Post, RejectedError
 from adapters.chat.render.cards import withheld
+from bot.app import App, Log
 from bot.meeting.values import Place
-from bot.storage.log import Log
-from bot.storage.store import Store
 
 logger = structlog.get_logger()
 
@@ -21,7 +20,7 @@ CLOCK_SKEW = 300
 
 @dataclass(frozen=True)
 class Sender:
-    store: Store
+    app: App
     platform: Platform
     log: Log
     receipt: Receipt
@@ -44,7 +43,7 @@ class Sender:
     async def once(self, place: Place, post: Post, key: str, tries: int | None = None) -> str:
         receipt, first = self.receipt, self.log.entries[0]
         after = receipt.last or first.once or self.platform.id_at(first.time - CLOCK_SKEW)
-        poster = IdempotentPoster(self.store, self.platform, self.log.id, receipt, after)
+        poster = IdempotentPoster(self.app, self.platform, self.log.id, receipt, after)
         message = await poster.post(place, post, key, tries)
         if place == self.log.state.place:
             receipt.last = message
@@ -56,4 +55,4 @@ class Sender:
         await self.save()
 
     async def save(self) -> None:
-        await self.receipt.save(self.store)
+        await self.receipt.save()

@@ -2,7 +2,6 @@
 
 import itertools
 import re
-from contextlib import suppress
 from functools import partial
 
 from adapters.chat.delivery.rate_limits import RateLimiter
@@ -13,15 +12,8 @@ from adapters.chat.platform import (
     RejectedError,
     ThreadMessage,
 )
-from bot.errors import UserError
-from bot.meeting import commands as c
-from bot.meeting.state import State
+from bot.app import App, Log, threads
 from bot.meeting.values import Quote, Reading
-from bot.meeting_setup import endpoints_for
-from bot.project import Project
-from bot.storage.files import keep
-from bot.storage.log import Log
-from bot.storage.store import Store
 
 MOST_BYTES = 100_000  # of messages and files together
 MOST_MESSAGES = 5000
@@ -37,35 +29,29 @@ TEXT_NAME = re.compile(
 )
 
 
-async def read(
-    project: Project, store: Store, platform: Platform, log: Log, reading: Reading
-) -> c.Brief:
-    state = log.state
-    reader = _Reader(platform, store, log)
+async def read(app: App, platform: Platform, log: Log, reading: Reading) -> None:
+    """Reads what the meeting waits for, and gives it to the agents."""
+    reader = _Reader(platform, app, log)
     messages = await reader.messages(reading)
     files = await reader.files([file for said in messages for file in said.attachments])
-    room = _room(project, state)
+    # A byte for each token of context fills a quarter to a half of it, in any script.
+    room = min(MOST_BYTES, threads.smallest_context(app, log.state) or MOST_BYTES)
     for_files = min(sum(_size(file.text) for file in files), room // 2)
     earlier = [said for said in messages if said.id != reading.message and said.text]
     thread = reader.fit_thread(earlier, room - for_files)
     room -= sum(_size(quote.text) for quote in thread)
-    hide = project.secrets.hide
     quotes = [*thread, *reader.fit_files(files, room)]
-    return c.Brief(
-        reading,
-        tuple(Quote(hide(quote.source), hide(quote.text)) for quote in quotes),
-        tuple(map(hide, reader.left_out)),
-    )
+    await threads.brief(app, log, reading, quotes=quotes, left_out=reader.left_out)
 
 
 class _Reader:
-    def __init__(self, platform: Platform, store: Store, log: Log) -> None:
+    def __init__(self, platform: Platform, app: App, log: Log) -> None:
         self.left_out: list[str] = []
         self._platform = platform
         self._place = log.state.place
-        self._limiter = RateLimiter(store, self._place, "read")
+        self._limiter = RateLimiter(app, self._place, "read")
         has_reader = any("file_reader" in role.all_tools for role in log.state.space.roles)
-        self._keep = partial(keep, store, log.id) if has_reader else None
+        self._keep = partial(threads.keep_file, app, log) if has_reader else None
 
     async def messages(self, reading: Reading) -> list[ThreadMessage]:
         """Up to and with the message that called for the reading."""
@@ -142,14 +128,6 @@ class _Reader:
             return content.decode("utf-8-sig")
         except UnicodeDecodeError:
             raise RejectedError("it is not UTF-8 text") from None
-
-
-def _room(project: Project, state: State) -> int:
-    """A byte for each token of context fills a quarter to a half of it, in any script."""
-    contexts: list[int | None] = []
-    with suppress(UserError):
-        contexts = [each.context_tokens for each in endpoints_for(project, state.space)]
-    return min(filter(None, [MOST_BYTES, *contexts]))
 
 
 def _size(text: str) -> int:

@@ -1,41 +1,44 @@
 """What comes of a button, a slash command or a message's menu."""
 
 import asyncio
-from typing import Any
 
-from adapters.chat.commands import experiments, grammar
+from adapters.chat.commands import grammar
 from adapters.chat.commands.command import Invocation
 from adapters.chat.commands.table import COMMANDS
 from adapters.chat.context import FORM_SECONDS, ChatContext
 from adapters.chat.delivery.experiment_thread import HALT
 from adapters.chat.interactions.action_ids import ActionId
-from adapters.chat.platform import Form, Interaction
+from adapters.chat.platform import Interaction
 from adapters.chat.render import forms
+from bot.app import App, Caller, conversations, experiments, meetings, requests, threads
 from bot.errors import UserError
-from bot.meeting import commands as c
-from bot.meeting.state import State
-from bot.meeting.values import Person, Verdict
-from bot.meeting.waits import approval
-from bot.meeting.waits.review import must_be_a_critic
-from bot.storage import keys
+from bot.meeting.waits import has_form, request_with
+from bot.meeting.waits.request import Form
 from bot.text import suggest
+
+MOST_IN_A_FIELD = 3000  # characters, in Slack
 
 
 async def click(context: ChatContext, interaction: Interaction, action_text: str) -> None:
-    action = ActionId.parse(action_text)
+    """A click on any of our buttons."""
+    action, app, caller = ActionId.parse(action_text), context.app, context.caller(interaction)
     async with context.answering(interaction):
-        if form := await _form(context, interaction, action):
-            return await interaction.show(form)
+        if has_form(action.verb):
+            return await interaction.show(action_text, await _form(app, caller, action))
         await interaction.acknowledge()
         if action.verb == HALT:
-            return await experiments.stop_clicked(context, interaction, action.conversation)
-        log = await context.log(action.conversation)
-        if action.verb == "read":
-            return await context.tell(
-                interaction.tell,
-                await _held_turn(context, interaction.by, log.state, action.number),
-            )
-        await log.submit(await _command(context, interaction, action, log.state), interaction.id)
+            record = await experiments.find(app, caller.place, action.conversation)
+            return await experiments.stop(app, caller, record)
+        log = await conversations.load(app, caller, action.conversation)
+        if command := grammar.control(action.verb, caller.person):
+            return await meetings.send(app, log, command, interaction.id)
+        request = request_with(action.verb, log.state, action.number)
+        if any(each.reveals for each in request.choices() if each.code == action.verb):
+            choice = await requests.look_at(app, caller, request, action.verb)
+            return await context.tell(interaction.tell, choice.reveals)
+        await requests.respond(
+            app, caller, log, code=action.verb, number=action.number, once=interaction.id
+        )
 
 
 async def slash(context: ChatContext, interaction: Interaction, text: str) -> None:
@@ -47,103 +50,50 @@ async def slash(context: ChatContext, interaction: Interaction, text: str) -> No
         await interaction.acknowledge()
         if not (verb := COMMANDS.get(grammar.word(typed))):
             raise UserError(f"There is no command '{typed}'. {suggest(typed, COMMANDS)}")
-        request = Invocation(
-            interaction.id, interaction.place, interaction.by, "".join(rest).strip()
-        )
+        request = Invocation(interaction.id, context.caller(interaction), "".join(rest).strip())
         await context.tell(interaction.tell, await verb.answer(context, request))
 
 
 async def open_form(
     context: ChatContext,
     interaction: Interaction,
+    *,
     space: str = "",
     topic: str = "",
     cast: tuple[str, ...] = (),
 ) -> None:
+    """Opens the form that starts a meeting, with these fields filled in."""
     project, place = context.project, interaction.place
     async with context.answering(interaction):
-        name = project.space(space)[0].name if space else await context.usual_space(place)
-        await interaction.show(forms.start_form(project, place, name, topic, cast))
+        name = project.spaces.get(space).name if space else await context.usual_space(place)
+        await interaction.show(
+            forms.START, forms.start_form(project, place, name, topic=topic, cast=cast)
+        )
 
 
 async def fork_from(context: ChatContext, interaction: Interaction, message: str) -> None:
+    """Opens the form that forks a meeting from the turn in a message."""
     async with context.answering(interaction):
         async with asyncio.timeout(FORM_SECONDS):
-            log = await context.store.log_in(interaction.place)
-            turn: Any = log and await context.store.redis.hget(keys.posted(log.id), message)
+            log = await threads.log_in(context.app, interaction.place)
+            turn = (await context.app.delivery.turns(log.id)).get(message) if log else None
         if not (log and turn):
             raise UserError("A fork starts from an agent's turn in this thread's latest meeting.")
-        action = ActionId("fork", log.id, int(turn))
-        await interaction.show(forms.fork_form(context.project, action, log.state.space))
+        form = forms.fork_form(context.project, turn, log.state.space)
+        await interaction.show(str(ActionId("fork", log.id, turn)), form)
 
 
-async def verdict(
-    context: ChatContext,
-    by: Person,
-    state: State,
-    review: int,
-    kind: Verdict,
-    note: str = "",
-    choice: int = 0,
-) -> c.Judge:
-    groups = await context.groups(state.place, by, state.space.review.people or ())
-    return c.Judge(review, by, kind, note, choice, groups)
-
-
-async def _form(context: ChatContext, interaction: Interaction, action: ActionId) -> Form | None:
-    """For a button that opens one. Someone who could not submit it is told so at once."""
-    if action.verb == "revise":
-        return forms.revise_form(action)
-    if action.verb not in ("edit", "deny", "amend"):
-        return None
+async def _form(app: App, caller: Caller, action: ActionId) -> Form:
+    """Someone who could not submit it is told so at once."""
     async with asyncio.timeout(FORM_SECONDS):
-        state = (await context.log(action.conversation)).state
-        if action.verb == "edit":
-            return forms.task_form(action, state.cards[action.number])
-        execution = approval.waiting(state, action.number)
-        standing = await context.standing(interaction.by, state, execution.id)
-    if action.verb == "deny":
-        approval.may_deny(state, execution.id, standing)
-        return forms.deny_form(action)
-    approval.listing(state, execution, standing)
-    return forms.arguments_form(action, execution)
-
-
-async def _held_turn(context: ChatContext, by: Person, state: State, number: int) -> str:
-    must_be_a_critic(
-        state, by, await context.groups(state.place, by, state.space.review.people or ())
-    )
-    if (breach := state.breaches[number]).ruling or breach.event.turn is None:
-        raise UserError("This is no longer waiting for an answer.")
-    return state.text(breach.event.turn)
-
-
-async def _command(
-    context: ChatContext, interaction: Interaction, action: ActionId, state: State
-) -> c.Command:
-    by, number = interaction.by, action.number
-    match action.verb:
-        case "approve":
-            return c.Approve(number, await context.standing(by, state, number))
-        case "worked" | "failed":
-            return c.Confirm(
-                number, await context.standing(by, state, number), action.verb == "worked"
+        log = await conversations.load(app, caller, action.conversation)
+        request = request_with(action.verb, log.state, action.number)
+        form = (await requests.look_at(app, caller, request, action.verb)).form
+    assert form
+    for field in form.fields:
+        if len(field.text) > MOST_IN_A_FIELD:
+            raise UserError(
+                f"'{field.label}' is too long for a form, so it can't be edited here. "
+                "Choose another button, and say what to change."
             )
-        case "again":
-            return c.RunAgain(number, await context.standing(by, state, number))
-        case "allow" | "refuse":
-            groups = await context.groups(state.place, by, state.space.review.people or ())
-            return c.RuleOn(number, by, action.verb == "allow", groups)
-        case "go":
-            return c.StartCard(number, by)
-        case "cancel":
-            return c.CancelCard(number, by)
-        case "accept":
-            return await verdict(context, by, state, number, "accept")
-        case "leave":
-            return await verdict(context, by, state, number, "leave")
-        case verb if verb.startswith("choose"):
-            return await verdict(context, by, state, number, "accept", choice=int(verb[-1]))
-    if not (command := grammar.control(action.verb, by)):
-        raise UserError("This button is from another version of Greenroom.")
-    return command
+    return form

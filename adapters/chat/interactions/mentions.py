@@ -4,19 +4,15 @@ import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
-from redis.exceptions import RedisError
-
 from adapters.chat.commands import channel, grammar, knowledge, task_data
 from adapters.chat.commands.command import Invocation
 from adapters.chat.commands.table import COMMANDS
 from adapters.chat.context import UNCONFIRMED, ChatContext, Tell
 from adapters.chat.platform import IncomingMessage, PlatformError
-from bot.errors import RefusedError, UserError
+from bot.app import Log, StorageError, meetings, spaces, threads
+from bot.errors import UserError
 from bot.meeting import commands as c
 from bot.meeting.values import Place, Reading
-from bot.meeting_setup import TOPIC_CHARACTERS, default_space, plan
-from bot.storage import keys
-from bot.storage.log import Log
 
 REMEMBER_SECONDS = 24 * 3600  # longer than any platform goes on redelivering
 ATTEMPTS = 30
@@ -25,12 +21,9 @@ NO_TOPIC = "What should we make of this?"
 
 
 async def hear(context: ChatContext, incoming: IncomingMessage, tell: Tell) -> None:
-    """Raises if Redis is away, so that the platform can send the message again."""
-    redis, handled = (
-        context.store.redis,
-        keys.note(f"handled:{incoming.place.channel_id}:{incoming.id}"),
-    )
-    if await redis.exists(handled):
+    """Acts on a message once. Raises if Redis does not answer, so that it is sent again."""
+    delivery, handled = context.app.delivery, f"handled:{incoming.place.channel_id}:{incoming.id}"
+    if await delivery.notes(handled):
         return
     incoming = replace(incoming, text=context.project.secrets.hide(incoming.text))
     base = answer = None
@@ -39,7 +32,7 @@ async def hear(context: ChatContext, incoming: IncomingMessage, tell: Tell) -> N
             answer = await _act_on(context, incoming)
     except (UserError, PlatformError) as error:
         answer = context.explained(error)
-    if not await redis.set(handled, 1, nx=True, ex=REMEMBER_SECONDS):
+    if not await delivery.is_first(handled, REMEMBER_SECONDS):
         return
     if base:  # the platform won't wait while files are read and indexed
         context.background.begin(knowledge.add_and_tell(context, incoming, base, tell))
@@ -50,7 +43,7 @@ async def hear(context: ChatContext, incoming: IncomingMessage, tell: Tell) -> N
 async def hear_patiently(context: ChatContext, incoming: IncomingMessage, tell: Tell) -> None:
     """For a platform that never sends a message again: waits out a restart of Redis."""
     for _ in range(ATTEMPTS):
-        with suppress(RedisError):
+        with suppress(StorageError):
             return await hear(context, incoming, tell)
         await asyncio.sleep(1)
     if incoming.mentioned:
@@ -58,33 +51,30 @@ async def hear_patiently(context: ChatContext, incoming: IncomingMessage, tell: 
 
 
 async def thread_deleted(context: ChatContext, place: Place) -> None:
-    if log := await context.store.log_in(place):
-        with suppress(RefusedError):
-            await log.submit(c.Stop(None, "Its thread was deleted."))
+    """Stops the meeting of a thread that was deleted."""
+    if log := await threads.log_in(context.app, place):
+        await meetings.stop_if_live(log, "Its thread was deleted.")
 
 
 async def _act_on(context: ChatContext, incoming: IncomingMessage) -> str | None:
     """Returns an answer for the person alone, if one is called for."""
-    log = await context.store.log_in(incoming.place)
+    app, caller = context.app, context.caller(incoming)
+    log = await threads.log_in(app, incoming.place)
     if log and log.has(incoming.id):
         return None
-    if len(incoming.text) > TOPIC_CHARACTERS and log:
-        raise UserError(
-            f"A reply holds up to {TOPIC_CHARACTERS:,} characters, so no agent reads that one."
-        )
     reading = Reading(incoming.id) if incoming.has_files else None
     if not incoming.mentioned:
-        command: c.Command = c.Reply(incoming.by, incoming.text, reading)
+        command: meetings.PersonCommand = c.Reply(incoming.by, incoming.text, reading)
     elif control := grammar.control(incoming.text, incoming.by):
         command = control
     elif (verb := grammar.word(incoming.text)) in BY_MENTION:
         place = incoming.place if incoming.in_thread else replace(incoming.place, thread="")
         answer = await COMMANDS[verb].answer(
-            context, Invocation(incoming.id, place, incoming.by, "")
+            context, Invocation(incoming.id, replace(caller, place=place), "")
         )
         return None if verb.endswith("freeze") else answer  # a freeze announces itself
     elif assignments := grammar.assignments(incoming.text):
-        request = Invocation(incoming.id, incoming.place, incoming.by, assignments)
+        request = Invocation(incoming.id, caller, assignments)
         return await (
             task_data.set_in_meeting(context, request, log)
             if log
@@ -97,7 +87,7 @@ async def _act_on(context: ChatContext, incoming: IncomingMessage) -> str | None
     else:
         return await _convene(context, incoming, reading, log)
     if log:
-        await log.submit(command, incoming.id)
+        await meetings.send(app, log, command, incoming.id)
     elif incoming.mentioned:
         raise UserError("There is no meeting here. Say that in a meeting's thread.")
     return None
@@ -107,17 +97,19 @@ async def _convene(
     context: ChatContext, incoming: IncomingMessage, reading: Reading | None, after: Log | None
 ) -> str | None:
     project = context.project
-    name, topic = grammar.space_and_topic(incoming.text, project.library.spaces)
-    space, _ = project.space(name or await default_space(project, context.store, incoming.place))
+    name, topic = grammar.space_and_topic(incoming.text, project.spaces)
+    space = project.spaces.get(name or await spaces.default(context.app, incoming.place))
     reading = Reading(incoming.id, thread=True) if incoming.in_thread else reading
     topic = topic or (NO_TOPIC if reading else "")
-    planned = plan(project, space, incoming.place, incoming.by, topic, reading=reading)
-    if await planned.open(context.store, incoming.id, after):
+    planned = meetings.plan(project, space, incoming.place, incoming.by, topic, reading=reading)
+    if await meetings.start(
+        context.app, context.caller(incoming), planned, once=incoming.id, after=after
+    ):
         return None
     return await _act_on(context, incoming)  # another delivery or mention got there first
 
 
 def _starts_anew(context: ChatContext, incoming: IncomingMessage, log: Log) -> bool:
     name, _ = grammar.addressed(incoming.text)
-    is_space = context.project.library.spaces.has(name) and not log.state.space.role(name)
+    is_space = context.project.spaces.has(name) and not log.state.space.role(name)
     return is_space and log.state.ending is not None

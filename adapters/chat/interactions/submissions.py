@@ -1,73 +1,52 @@
 """What comes of a form that was filled in."""
 
-import json
 from dataclasses import replace
+from functools import partial
 
-from adapters.chat.commands import freeze
 from adapters.chat.context import ChatContext
 from adapters.chat.interactions.action_ids import ActionId
-from adapters.chat.interactions.clicks import verdict
 from adapters.chat.markdown import brief, literal
 from adapters.chat.platform import Answers, Interaction, Post
+from bot.app import conversations, meetings, requests
+from bot.app.meetings import Plan, plan, plan_fork
 from bot.errors import UserError
-from bot.meeting import commands as c
-from bot.meeting.rules.enforcing import guarded_variables
-from bot.meeting_setup import Plan, plan, plan_fork
 from bot.spaces.variables import read_values
-from bot.tools.tool import exact
 
-TYPED = ("topic", "note", "task", "plan", "hint", "arguments")
+NOT_TYPED = ("space", "cast", "model", "variables")  # or not worth giving back after an error
 
 
 async def submit(
     context: ChatContext, interaction: Interaction, action_text: str, given: Answers
 ) -> None:
-    action, by, hide = ActionId.parse(action_text), interaction.by, context.project.secrets.hide
-    text = {key: hide("".join(values)) for key, values in given.items()}
+    """A submission of any of our forms."""
+    action, app, caller = ActionId.parse(action_text), context.app, context.caller(interaction)
+    text = {key: app.project.secrets.hide("".join(values)) for key, values in given.items()}
+    typed = (each for key, each in text.items() if each and not key.startswith(NOT_TYPED))
     assignments = [line for line in text.get("variables", "").splitlines() if line.strip()]
-    async with context.answering(interaction, " / ".join(filter(None, map(text.get, TYPED)))):
+    async with context.answering(interaction, " / ".join(typed)):
         if action.verb == "start":
             if planned := await _plan(context, interaction, given, assignments):
                 await interaction.acknowledge()
                 await _convene(context, interaction, planned, "convened")
             return
         await interaction.acknowledge()
-        log = await context.log(action.conversation)
-        match action.verb:
-            case "revise":
-                note = text["note"]
-                await log.submit(
-                    await verdict(context, by, log.state, action.number, "revise", note),
-                    interaction.id,
-                )
-            case "deny":
-                standing = await context.standing(by, log.state, action.number)
-                await log.submit(c.Deny(action.number, standing, text["note"]), interaction.id)
-            case "amend":
-                schema = json.loads(log.state.uses[action.number].call.schema)
-                standing = await context.standing(by, log.state, action.number)
-                await log.submit(
-                    c.EditWrite(action.number, standing, exact(text["arguments"], schema)),
-                    interaction.id,
-                )
-            case "edit":
-                cast = text["instructor"], text["solver"]
-                await log.submit(
-                    c.EditCard(action.number, by, text["task"], text["plan"], cast), interaction.id
-                )
-            case "fork":
-                channel, model = replace(interaction.place, thread=""), text.get("model") or None
-                planned = plan_fork(
-                    context.project,
-                    log,
-                    action.number,
-                    channel,
-                    by,
-                    text["hint"],
-                    assignments,
-                    model,
-                )
-                await _convene(context, interaction, planned, "forked")
+        log = await conversations.load(app, caller, action.conversation)
+        if action.verb != "fork":
+            code, number = action.verb, action.number
+            return await requests.respond(
+                app, caller, log, code=code, number=number, fields=text, once=interaction.id
+            )
+        planned = plan_fork(
+            app.project,
+            log,
+            at=action.number,
+            place=replace(interaction.place, thread=""),
+            by=interaction.by,
+            hint=text["hint"],
+            assignments=assignments,
+            model=text.get("model") or None,
+        )
+        await _convene(context, interaction, planned, "forked")
 
 
 async def _plan(
@@ -78,13 +57,15 @@ async def _plan(
     cast_key = next((key for key in given if key.startswith("cast")), "cast")
     field = "space"
     try:
-        space, _ = project.space(given["space"][0])
+        space = project.spaces.get(given["space"][0])
         field = cast_key
-        cast = space.seat(given.get(cast_key, [])).cast
+        cast = space.with_cast(given.get(cast_key, [])).cast
         field = "variables"
-        read_values(space.seat(cast), lines)
+        read_values(space.with_cast(cast), lines)
         field = "topic"
-        return plan(project, space, interaction.place, interaction.by, topic, cast, lines)
+        return plan(
+            project, space, interaction.place, interaction.by, topic, cast=cast, assignments=lines
+        )
     except UserError as error:
         await interaction.object_to(field, project.secrets.hide_in_error(str(error)))
         return None
@@ -93,20 +74,11 @@ async def _plan(
 async def _convene(context: ChatContext, interaction: Interaction, planned: Plan, did: str) -> None:
     """A form has no message of its own, so the thread opens under one of ours."""
     started = planned.started
-    guarded = sorted(guarded_variables(started.space) & set(started.own))
-    if guarded and not await freeze.is_admin(context, started.place, started.by):
-        raise UserError(
-            f"Only admins may give a meeting its own '{guarded[0]}', as the form and a fork do, "
-            "since a rule on tools depends on it."
-        )
-    earlier = await context.store.log_in(started.place)
-    if earlier and not earlier.state.ending:
-        raise UserError("A meeting is under way here. Stop it, or start this one elsewhere.")
     by, space = brief(started.by.name, 80), literal(started.space.name)
     root = Post(f"{by} {did} **{space}**: {brief(started.topic, 700)}")
-    place, message = await context.platform.open(started.place, root, interaction.id)
-    if not await planned.moved_to(place).open(context.store, message, earlier):
-        raise UserError("Another meeting has just started here.")
+    open_thread = partial(context.platform.open, started.place, root, interaction.id)
+    caller = context.caller(interaction)
+    message = await meetings.start_in_thread(context.app, caller, planned, open_thread)
     await context.tell(
         interaction.tell,
         f"[Your meeting]({context.platform.link(started.place, message)}) has begun.",

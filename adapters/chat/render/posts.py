@@ -5,15 +5,19 @@ from dataclasses import dataclass, replace
 
 from adapters.chat.markdown import MessageLimits, brief, code_block, literal, pieces
 from adapters.chat.platform import File, Persona, Post
-from adapters.chat.render.cards import CHECKLIST, STATUS, task_on_card
-from adapters.chat.render.write_cards import REASON_CHARACTERS, exact_arguments, fits_on_card
+from adapters.chat.render.cards import CHECKLIST, STATUS
+from adapters.chat.render.requests import CardStyle
 from bot.meeting import events as e
 from bot.meeting import minutes
-from bot.meeting.messages import CUT, card_text, evidence_line, message, tool_line
+from bot.meeting.messages import CUT, evidence_line, message, tool_line
+from bot.meeting.modes import mode_of
+from bot.meeting.records import RESULT_CHARACTERS, ToolExecution
 from bot.meeting.rules import enforcing
-from bot.meeting.state import RESULT_CHARACTERS, State, ToolExecution
+from bot.meeting.state import State
 from bot.meeting.values import MINUTES_WRITER, SET_PRIVATE, Alert
-from bot.meeting.waits.approval import approvers
+from bot.meeting.waits import requests_opened_by
+from bot.meeting.waits.approval import REASON_CHARACTERS, approvers
+from bot.meeting.waits.request import Material
 from bot.project import Project
 
 EXCERPT_CHARACTERS = 400
@@ -54,43 +58,43 @@ Outgoing = Post | TurnPost | Card | Excerpt | Picture
 
 
 def outgoing(
+    project: Project, state: State, event: e.Event, *, dialect: MessageLimits, link: minutes.Link
+) -> Iterator[Outgoing]:
+    """An event's posts. They are the same for any later state, so any process can go on."""
+    requests = requests_opened_by(state, event)
+    if isinstance(event, e.ToolsWanted):
+        yield from _long_reason(state, event, dialect)
+    elif not requests:
+        yield from _news(project, state, event, dialect, link)
+    for request in requests:
+        for material in request.material(CardStyle()):
+            yield from _material(state, material, dialect)
+        yield Card(request.key)
+
+
+def _news(
     project: Project, state: State, event: e.Event, dialect: MessageLimits, link: minutes.Link
 ) -> Iterator[Outgoing]:
-    """The same for any state from the event on, so that any process can go on where one left."""
     match event:
         case e.Started() if not _only_a_list(state):
             yield Card(STATUS)
         case e.Alerted(alerts, listed):
             yield from map(Post, pieces("\n".join(_alert(a, listed) for a in alerts), dialect))
-        case e.Reissued(new=number):
-            yield from _request(state.uses[number])
         case e.Reminded(number) | e.Escalated(number):
-            yield _chasing(project, state, state.uses[number], isinstance(event, e.Escalated))
+            yield _reminder(
+                project, state, state.executions[number], isinstance(event, e.Escalated)
+            )
         case e.ToolFinished():
             yield from _result(state, event)
-        case e.CardWanted(number):
-            if not task_on_card(card := state.cards[number]):
-                yield from map(Post, pieces(card_text(card), dialect))
-            yield Card(f"task:{number}")
-        case e.Referred(number):
-            review = state.reviews[number]
-            for choice, turn in enumerate(review.turns if review.choosing else (), 1):
-                text = f"**Draft {choice}**\n\n{state.text(turn)}"
-                yield from _spoken(state, state.turns[turn].speaker, text, dialect)
-            yield Card(f"review:{number}")
         case e.Planned(first=first):
-            yield from [Card(CHECKLIST)] * first
-        case e.Breached(number, action="ask"):
-            yield Card(f"ruling:{number}")
+            yield from [Card(CHECKLIST)] if first else []
         case e.Ruled():
             return  # its card says so
-        case e.ToolsWanted():
-            yield from _requests(state, event, dialect)
         case e.Minuted():
             yield from _minutes(state, minutes.markdown(state, event, link), dialect)
         case _ if said := message(state, event, 0):
             if said.type == "system":
-                yield Post(brief(said.content, 800) + _way_on(event))
+                yield Post(brief(said.content, 800) + _how_to_go_on(event))
             elif said.origin != "person":
                 posts = _spoken(state, said.sender, said.content, dialect)
                 posts += [replace(posts[0], text=f"_{CUT}_")] if said.cut and posts else []
@@ -118,7 +122,7 @@ def _spoken(state: State, speaker: str, text: str, dialect: MessageLimits) -> li
 
 def _minutes(state: State, text: str, dialect: MessageLimits) -> Iterator[Outgoing]:
     start = "".join(pieces(text, replace(dialect, chars=EXCERPT_CHARACTERS))[:1])
-    if state.space.mode == "role_play" and len(text) > FILE_CHARACTERS:
+    if mode_of(state.space).has_deliverable and len(text) > FILE_CHARACTERS:
         yield from _spoken(state, MINUTES_WRITER, f"{start}\n\n…", dialect)
         yield Post("The whole deliverable:", file=File("deliverable.md", text.encode()))
     else:
@@ -126,26 +130,23 @@ def _minutes(state: State, text: str, dialect: MessageLimits) -> Iterator[Outgoi
     yield Excerpt(Post(f"**Minutes** · {brief(state.start.topic, 100)}\n\n{start}"))
 
 
-def _requests(state: State, event: e.ToolsWanted, dialect: MessageLimits) -> Iterator[Outgoing]:
+def _long_reason(state: State, event: e.ToolsWanted, dialect: MessageLimits) -> Iterator[Outgoing]:
     is_public = all(call.tool != SET_PRIVATE for call in event.calls)
     if len(event.reason) > REASON_CHARACTERS and is_public and not enforcing.screens_turns(state):
         yield from _spoken(state, state.turns[event.turn].speaker, event.reason, dialect)
-    for execution in state.uses[event.first :][: len(event.calls)]:
-        yield from _request(execution) if execution.call.write else ()
 
 
-def _request(execution: ToolExecution) -> Iterator[Outgoing]:
-    if not fits_on_card(arguments := exact_arguments(execution)):
-        file = File(f"arguments-{execution.id + 1}.json", arguments.encode())
-        yield Post("The full arguments of the write below:", file=file)
-    yield Card(f"approval:{execution.id}")
+def _material(state: State, material: Material, dialect: MessageLimits) -> list[Post]:
+    if material.file_name:
+        return [Post(material.title, file=File(material.file_name, material.text.encode()))]
+    text = f"**{material.title}**\n\n{material.text}" if material.title else material.text
+    if material.speaker:
+        return _spoken(state, material.speaker, text, dialect)
+    return list(map(Post, pieces(text, dialect)))
 
 
 def _result(state: State, end: e.ToolFinished) -> Iterator[Outgoing]:
-    execution = state.uses[end.use]
-    if end.outcome == "unknown":
-        yield Card(f"unknown:{execution.id}")
-        return
+    execution = state.executions[end.use]
     yield Post(f"🔧 {literal(state.caller(execution))}: {literal(tool_line(execution))}")
     if end.file:
         yield Picture(end.file)
@@ -154,8 +155,9 @@ def _result(state: State, end: e.ToolFinished) -> Iterator[Outgoing]:
         yield Post("The whole result:", file=file)
 
 
-def _chasing(project: Project, state: State, execution: ToolExecution, escalating: bool) -> Post:
-    policy, tool = project.policy(state, execution.call.tool), brief(execution.call.tool, 80)
+def _reminder(project: Project, state: State, execution: ToolExecution, escalating: bool) -> Post:
+    policy = project.config.approvals.for_meeting(state, execution.call.tool)
+    tool = brief(execution.call.tool, 80)
     if escalating:
         text = f"Nobody has settled **{tool}** yet, so you may now approve or deny it too."
         return Post(text, ping=policy.escalate_to[:MOST_PINGS])
@@ -177,10 +179,10 @@ def _alert(alert: Alert, listed: bool) -> str:
 
 
 def _only_a_list(state: State) -> bool:
-    return any(isinstance(item, e.Alerted) and item.listed for item in state.history[:1])
+    return any(isinstance(item, e.Alerted) and item.listed for item in state.history.items[:1])
 
 
-def _way_on(event: e.Event) -> str:
+def _how_to_go_on(event: e.Event) -> str:
     match event:
         case e.Ended("failed"):
             return " Its turns are kept: mend the cause, then mention me with `resume`."

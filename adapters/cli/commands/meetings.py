@@ -18,7 +18,8 @@ def run(
     topic: Annotated[str | None, Argument(help="What it is about.")] = None,
     assignments: Assignments = None,
     roles: Annotated[
-        list[str] | None, Option("--role", metavar="NAME", help="Seat only these roles. Repeats.")
+        list[str] | None,
+        Option("--role", metavar="NAME", help="Include only these roles. Repeats."),
     ] = None,
     rounds: Annotated[
         int | None, Option(min=1, max=10_000, help="Play this many rounds, at most.")
@@ -38,7 +39,14 @@ def run(
         raise UserError("Give either a TOPIC or '--topics FILE'.")
     from adapters.cli.handlers import batch, run
 
-    planner = run.Planner(space, assignments or [], roles or [], model, rounds, until)
+    planner = run.Planner(
+        space,
+        assignments=assignments or [],
+        cast=roles or [],
+        model=model,
+        rounds=rounds,
+        until=until,
+    )
     if topics:
         raise typer.Exit(batch.run(planner, topics, jobs, as_json))
     raise typer.Exit(run.run(planner, topic or "", as_json))
@@ -56,7 +64,16 @@ def fork(
     """Go on from any turn, here, as a new conversation."""
     from adapters.cli.handlers import run
 
-    raise typer.Exit(run.fork(conversation, at, hint, assignments or [], model, as_json))
+    raise typer.Exit(
+        run.fork(
+            conversation,
+            at=at,
+            hint=hint,
+            assignments=assignments or [],
+            model=model,
+            as_json=as_json,
+        )
+    )
 
 
 @app.command()

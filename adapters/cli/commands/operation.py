@@ -40,6 +40,6 @@ def doctor(
     as_json: Json = False,
 ) -> None:
     """Check the tokens, channels, Redis, models and MCP servers, and say how to mend each."""
-    from adapters.cli.doctor import examining
+    from adapters.cli.handlers import doctor
 
-    raise typer.Exit(examining.doctor(model, timeout, as_json))
+    raise typer.Exit(doctor.doctor(model, timeout, as_json))

@@ -4,12 +4,12 @@ import os
 import tempfile
 from pathlib import Path
 
-from adapters.cli.process import with_records
+from adapters.cli.process import with_any_config
 from adapters.terminal.keyboard import current_user
 from adapters.terminal.render import printable
+from bot.app import backups
 from bot.errors import UserError
 from bot.text import counted, shorten, utc
-from bot.upkeep import backups, restoring
 
 
 def backup(path: Path) -> None:
@@ -18,7 +18,7 @@ def backup(path: Path) -> None:
         raise UserError(f"{path} can't be written. Name a file in a folder that exists.")
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
-            count = with_records(lambda store: backups.write(store, draft))
+            count = with_any_config(lambda app: backups.write(app, draft))
             draft.flush()
             os.fsync(draft.fileno())
         Path(draft.name).replace(path)
@@ -31,7 +31,7 @@ def restore(path: Path) -> None:
             made, rows = backups.read(file, str(path))
     except OSError as error:
         raise UserError(f"{path} can't be read: {error.strerror}.") from None
-    writes = with_records(lambda store: restoring.restore(store, rows, current_user()))
+    writes = with_any_config(lambda app: backups.restore(app, current_user(), rows))
     print(f"Restored {counted(len(writes), 'conversation')} as of {utc(made)}.")
     print("All writes are frozen, as Greenroom knows nothing of those that ran after that.")
     if any(writes.values()):

@@ -7,19 +7,19 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+from rich.progress import Progress
 
-from adapters.cli.handlers.run import Planner, models_for
-from adapters.cli.process import with_store
-from adapters.terminal.render import printable
+from adapters.cli.handlers.run import Planner
+from adapters.cli.process import with_app
+from adapters.json_lines import ending_of, print_json
+from adapters.terminal.keyboard import terminal_caller
+from adapters.terminal.render import printable, progress_bar
 from adapters.terminal.session import Interruption, Session
-from adapters.terminal.views import Unwatched, ending_of, print_json
+from adapters.terminal.views import Unwatched
+from bot.app import App, local_models, meetings
+from bot.app.meetings import TOPIC_CHARACTERS, Plan
 from bot.errors import UserError
-from bot.meeting_setup import TOPIC_CHARACTERS, Plan, endpoints_for
-from bot.storage.store import Store
 from bot.text import shorten
-from bot.worker.driver import Driver, open_driver
 
 MOST_TOPICS = 10_000
 MOST_CHARACTERS = 10_000_000
@@ -28,23 +28,18 @@ FAILURES_IN_A_ROW = 5  # a wrong key would fail them all
 
 def run(planner: Planner, path: Path, jobs: int, as_json: bool) -> int:
     plans = [planner.plan(topic) for topic in topics_in(path)]
-    project = planner.project
-    models = models_for(endpoints_for(project, plans[0].started.space))
+    local_models.start_for(planner.app, plans[0].started.space)
 
-    async def hold_all(store: Store) -> int:
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        async with open_driver(project, store, models) as driver:
-            with Progress(
-                *columns, console=Console(stderr=True), redirect_stdout=sys.stdout.isatty()
-            ) as progress:
-                batch = _Batch(driver, plans, progress, as_json)
-                await asyncio.gather(*(batch.work() for _ in range(jobs)))
+    async def hold_all(app: App) -> int:
+        with progress_bar() as progress:
+            batch = _Batch(app, plans, progress, as_json)
+            await asyncio.gather(*(batch.work() for _ in range(jobs)))
         endings = ", ".join(f"{count} {reason}" for reason, count in Counter(batch.reasons).items())
         skipped = len(plans) - len(batch.reasons)
         print(f"{endings}{f'; {skipped} not begun' * bool(skipped)}.", file=sys.stderr)
         return batch.interruption.status or int("failed" in batch.reasons)
 
-    return with_store(project, hold_all)
+    return with_app(planner.app, hold_all)
 
 
 def topics_in(path: Path) -> list[str]:
@@ -87,12 +82,10 @@ def _text_of(path: Path) -> str:
 
 
 class _Batch:
-    def __init__(
-        self, driver: Driver, plans: list[Plan], progress: Progress, as_json: bool
-    ) -> None:
+    def __init__(self, app: App, plans: list[Plan], progress: Progress, as_json: bool) -> None:
         self.reasons: list[str] = []
         self.interruption = Interruption()
-        self._driver, self._waiting, self._as_json = driver, iter(plans), as_json
+        self._app, self._waiting, self._as_json = app, iter(plans), as_json
         self._progress, self._bar = progress, progress.add_task("Meetings", total=len(plans))
 
     async def work(self) -> None:
@@ -100,9 +93,9 @@ class _Batch:
             hopeless = self.reasons[-FAILURES_IN_A_ROW:] == ["failed"] * FAILURES_IN_A_ROW
             if self.interruption.status or hopeless:
                 return
-            log = await planned.open(self._driver.store)
+            log = await meetings.start(self._app, terminal_caller(), planned)
             assert log
-            await Session(self._driver, log, Unwatched(), self.interruption, attended=False).hold()
+            await Session(self._app, log, Unwatched(), self.interruption, attended=False).hold()
             ending, topic = ending_of(log), planned.started.topic
             self.reasons.append(ending["reason"])
             self._progress.advance(self._bar)

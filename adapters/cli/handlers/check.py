@@ -9,7 +9,7 @@ def check(names: list[str]) -> int:
     for problem in problems:
         print(problem)
     errors = sum(problem.severity == "error" for problem in problems)
-    checked = ", ".join(names or project.library.spaces.names)
+    checked = ", ".join(names or project.spaces.names)
     print(
         f"{_count(errors, 'error')} and {_count(len(problems) - errors, 'warning')} in: {checked}"
     )

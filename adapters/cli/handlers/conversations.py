@@ -1,7 +1,6 @@
 """`greenroom list`, `show`, `pause` and `stop`."""
 
 import sys
-from collections.abc import AsyncIterator
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
@@ -9,23 +8,19 @@ from typing import Any
 from rich.console import Console
 from rich.table import Column, Table
 
-from adapters.chat.render.write_cards import exact_arguments
-from adapters.cli.process import with_records
+from adapters.cli.process import with_any_config
+from adapters.json_lines import print_json
 from adapters.terminal import render
 from adapters.terminal.keyboard import current_user
 from adapters.terminal.render import plain
-from adapters.terminal.views import print_json, spent
-from bot.errors import UserError
+from adapters.terminal.views import spent
+from bot.app import App, Log, conversations, meetings, task_data
+from bot.app.conversations import Task
 from bot.meeting import commands as c
-from bot.meeting.messages import agent_status, status
-from bot.project import Project
+from bot.meeting.messages import status
+from bot.meeting.tools.arguments import exact_arguments
 from bot.spaces.variables import show_value
-from bot.storage import files, keys, variables
-from bot.storage.log import STEPS, Log, queues_for
-from bot.storage.store import Store
-from bot.storage.tasks import Task
 from bot.text import shorten
-from bot.transcripts import transcript
 
 LATEST = 10
 
@@ -33,24 +28,24 @@ Record = dict[str, Any]
 
 
 def list_all(everything: bool, as_json: bool) -> None:
-    async def work(store: Store) -> None:
-        tasks = [task for task in await store.tasks() if not task.is_a_clone]
+    async def work(app: App) -> None:
+        tasks = [task for task in await conversations.tasks(app) if not task.is_a_clone]
         if not (tasks or as_json):
             print("No meeting has been held yet. Try: greenroom run expert-meeting TOPIC")
         for task in tasks:
-            await _show_task(store, task, None if everything else LATEST, as_json)
+            await _show_task(app, task, None if everything else LATEST, as_json)
 
-    with_records(work)
+    with_any_config(work)
 
 
 def show(name: str, as_json: bool) -> None:
-    async def work(store: Store) -> None:
-        for task in await store.tasks():
+    async def work(app: App) -> None:
+        for task in await conversations.tasks(app):
             if task.id == name:
-                return await _show_task(store, task, None, as_json)
-        return await _show_conversation(Project(), store, await conversation(store, name), as_json)
+                return await _show_task(app, task, None, as_json)
+        return await _show_conversation(app, await conversations.find(app, name), as_json)
 
-    with_records(work)
+    with_any_config(work)
 
 
 def pause(name: str) -> None:
@@ -61,63 +56,30 @@ def stop(name: str) -> None:
     _command(name, c.Stop(current_user()))
 
 
-async def every_conversation(store: Store) -> list[str]:
-    return [each for task in await store.tasks() for each in await store.conversations(task)]
-
-
-async def every_log(store: Store, channel: str | None = None) -> AsyncIterator[Log]:
-    """But for experiments' runs, which `greenroom experiments` lists."""
-    for task in await store.tasks():
-        if channel in (None, task.channel) and not task.is_a_clone:
-            for each in await store.conversations(task):
-                if (log := await store.log(each)).length:
-                    yield log
-
-
-async def chosen(store: Store, names: list[str]) -> list[Log]:
-    """Those named or, with no names, all of them, oldest first."""
-    if names:
-        return [await conversation(store, name) for name in names]
-    return sorted([log async for log in every_log(store)], key=lambda log: log.entries[0].time)
-
-
-async def conversation(store: Store, name: str) -> Log:
-    found = [each for each in await every_conversation(store) if each.startswith(name.strip())]
-    if len(found) != 1:
-        which = "Several conversations start" if found else "No conversation starts"
-        raise UserError(f"{which} with '{name}'. See 'greenroom list'.")
-    log = await store.log(found[0])
-    if not log.length:
-        raise UserError("No meeting has been held in this conversation yet.")
-    return log
-
-
-async def save_pictures(project: Project, store: Store, log: Log) -> None:
-    """A terminal can't show them, so they become files."""
-    for name in (
-        execution.end.file for execution in log.state.uses if execution.end and execution.end.file
-    ):
-        if content := await files.load(store, log.id, name):
-            path = project.data_folder / "pictures" / log.id / name
+async def save_pictures(app: App, log: Log) -> None:
+    """Writes a meeting's pictures to files, as a terminal can't show them."""
+    for end in (execution.end for execution in log.state.executions):
+        if end and end.file and (content := await conversations.file(app, log, end.file)):
+            path = app.project.data_folder / "pictures" / log.id / end.file
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
             print(f"Picture: {path}", file=sys.stderr)
 
 
-def _command(name: str, command: c.Command) -> None:
-    async def work(store: Store) -> None:
-        log = await conversation(store, name)
-        await log.submit(command)
+def _command(name: str, command: meetings.PersonCommand) -> None:
+    async def work(app: App) -> None:
+        log = await conversations.find(app, name)
+        await meetings.send(app, log, command)
         print(f"{log.id}: {render.printable(status(log.state))}")
 
-    with_records(work, read_only=False)
+    with_any_config(work, read_only=False)
 
 
-async def _show_task(store: Store, task: Task, latest: int | None, as_json: bool) -> None:
-    held = await store.conversations(task)
-    summaries = [await _summary(store, await store.log(each)) for each in held[-(latest or 0) :]]
+async def _show_task(app: App, task: Task, latest: int | None, as_json: bool) -> None:
+    logs, earlier = await conversations.logs_of(app, task, latest)
+    summaries = [await _summary(app, log) for log in logs]
     agents = {agent.name: _busiest(agent.name, summaries) for agent in task.agents}
-    values = await variables.shared(store, task)
+    values = await task_data.shared(app, task)
     if as_json:
         return print_json(
             {
@@ -147,28 +109,25 @@ async def _show_task(store: Store, task: Task, latest: int | None, as_json: bool
     if values:
         console.print(plain(_pairs("Variables", values)))
     console.print(table)
-    earlier = len(held) - len(summaries)
     return console.print(f"… and {earlier} earlier; see --all\n" if earlier else "")
 
 
-async def _show_conversation(project: Project, store: Store, log: Log, as_json: bool) -> None:
-    summary, messages, state = await _summary(store, log), transcript(log), log.state
+async def _show_conversation(app: App, log: Log, as_json: bool) -> None:
+    whole, state = await conversations.in_full(app, log), log.state
     if as_json:
-        return print_json(
-            {"type": "conversation", **summary, "messages": list(map(asdict, messages))}
-        )
+        return print_json({"type": whole.type} | asdict(whole))
     console = Console(highlight=False)
     heading = f"{state.space.name} in {state.place.channel_id} · conversation {log.id}"
     console.print(plain(heading, "bold"))
-    console.print(plain(f"{_when(summary['time'])} · {summary['status']} · {spent(state)}"))
-    console.print(plain(_pairs("Agents", summary["agents"])))
-    console.print(plain(f"People: {', '.join(summary['people'])}"))
-    if state.variables:
-        console.print(plain(_pairs("Variables", state.variables)))
+    console.print(plain(f"{_when(whole.time)} · {whole.status} · {spent(state)}"))
+    console.print(plain(_pairs("Agents", whole.agents)))
+    console.print(plain(f"People: {', '.join(whole.people)}"))
+    if state.variables.shared:
+        console.print(plain(_pairs("Variables", state.variables.shared)))
     console.rule(style="dim")
-    for said in messages:
+    for said in whole.messages:
         console.print(render.message(state, said))
-    await save_pictures(project, store, log)
+    await save_pictures(app, log)
     for execution in state.unfinished:
         waits = (
             "has begun; if no process is at work, its outcome is unknown"
@@ -181,26 +140,10 @@ async def _show_conversation(project: Project, store: Store, log: Log, as_json: 
     return None
 
 
-async def _summary(store: Store, log: Log) -> Record:
+async def _summary(app: App, log: Log) -> Record:
     if not log.length:
         return {"conversation": log.id, "time": None, "status": "empty", "topic": "", "agents": {}}
-    state = log.state
-    attended = await store.redis.exists(keys.lease(STEPS, log.id))
-    alive = attended or state.ending or queues_for(state.start)
-    orphaned = not attended and any(execution.began for execution in state.unfinished)
-    unknown = ", and a write's outcome is unknown" if orphaned else ""
-    people = (said.sender for said in transcript(log) if said.origin == "person")
-    return {
-        "conversation": log.id,
-        "time": log.entries[0].time,
-        "status": (status(state) if alive else "interrupted") + unknown,
-        "topic": state.start.topic,
-        "agents": {n: agent_status(state, n) if alive else "interrupted" for n in state.space.cast},
-        "people": list(dict.fromkeys(people)),
-        "variables": state.variables,
-        "tokens": state.spend.tokens,
-        "cost": state.spend.cost / 1e6,
-    }
+    return asdict(await conversations.summary(app, log))
 
 
 def _busiest(agent: str, summaries: list[Record]) -> str:

@@ -11,14 +11,14 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from adapters.cli.handlers.audit import cell
+from adapters.json_lines import print_json
 from adapters.terminal.render import plain, printable
-from adapters.terminal.views import print_json
+from bot.app.experiments import ExperimentProgress, ExperimentRecord
 from bot.errors import UserError
 from bot.experiments import export, tables
 from bot.experiments.chart import Chart, chart
 from bot.experiments.chart_images import as_png, as_svg
 from bot.experiments.experiment import Experiment, Run
-from bot.experiments.records import ExperimentProgress, ExperimentRecord
 from bot.experiments.report import report
 from bot.experiments.results import Results, label
 from bot.spaces.variables import show_value

@@ -1,99 +1,93 @@
 """Begins, follows, stops and resumes experiments in the terminal."""
 
 import asyncio
-import sys
 from contextlib import suppress
 
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Column, Table
 
 from adapters.cli.handlers.experiment_output import Output
-from adapters.cli.handlers.run import models_for
-from adapters.cli.process import with_records, with_store
-from adapters.terminal.keyboard import current_user
-from adapters.terminal.render import plain
+from adapters.cli.process import with_any_config, with_app
+from adapters.json_lines import print_json
+from adapters.terminal.keyboard import agrees, terminal_caller
+from adapters.terminal.render import plain, progress_bar, tell
 from adapters.terminal.session import Interruption
-from adapters.terminal.views import print_json
+from bot.app import App, experiments
+from bot.app.experiments import ASK_ABOVE, ExperimentRecord
 from bot.cancellation import unless
 from bot.errors import RefusedError, UserError
-from bot.experiments import records, resuming, running, tables
+from bot.experiments import tables
 from bot.experiments.design import Design
 from bot.experiments.export import experiment_line
-from bot.experiments.planning import ASK_ABOVE, endpoints_of, propose
-from bot.experiments.records import ExperimentRecord
-from bot.experiments.trial import POLL_SECONDS
-from bot.llm.client import Models
 from bot.meeting.values import HERE, Allowance
 from bot.project import Project
-from bot.storage.store import Store
 from bot.text import shorten, utc
-from bot.worker.driver import open_driver
+
+POLL_SECONDS = 0.2
 
 
 def begin(design: Design, model: str | None, yes: bool, output: Output) -> int:
-    project = Project(model=model)
-    for warning in project.space(design.space)[1]:
-        _tell(str(warning))
-    proposal = propose(project, design, HERE, current_user())
+    """Says what an experiment may cost, runs it, and returns the exit status."""
+    app = App(Project(model=model))
+    for warning in app.project.spaces.warnings(design.space):
+        tell(str(warning))
+    proposal = asyncio.run(experiments.propose(app, terminal_caller(), design))
     it = proposal.experiment
-    _tell(proposal.statement)
-    if it.size > ASK_ABOVE and not yes:
-        print("Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            raise UserError(f"Nothing was run. Above {ASK_ABOVE} runs, answer y or give --yes.")
-    models = models_for(endpoints_of(project, it))
+    tell(proposal.statement)
+    if it.size > ASK_ABOVE and not (yes or agrees("Go ahead?")):
+        raise UserError(f"Nothing was run. Above {ASK_ABOVE} runs, answer y or give --yes.")
+    experiments.start_local_models(app, it)
 
-    async def work(store: Store) -> int:
-        if record := await records.unfinished_twin(store, it):
-            _tell(f"This is the unfinished experiment {record.experiment.id}, which now goes on.")
+    async def work(app: App) -> int:
+        record = await experiments.begin(app, it)
+        if record.experiment.id == it.id:
+            tell(f"Experiment {it.id}")
         else:
-            await (record := ExperimentRecord(store, it)).create()
-            _tell(f"Experiment {it.id}")
-        return await _see_through(project, record, models, output)
+            tell(f"This is the unfinished experiment {record.experiment.id}, which now goes on.")
+        return await _see_through(app, record, output)
 
-    return with_store(project, work)
+    return with_app(app, work)
 
 
 def resume(name: str, tokens: int | None, cost: float | None, output: Output) -> int:
-    project = Project()
+    """Runs the rest of an experiment, and returns the exit status."""
 
-    async def work(store: Store) -> int:
-        record = records.among(await records.every(store), name)
+    async def work(app: App) -> int:
+        record, budget = await experiments.find(app, HERE, name), Allowance.of(tokens, cost)
         if not await record.pending():  # workers have finished it meanwhile
             return await _report(record, output, 0)
-        models = models_for(endpoints_of(project, record.experiment))
-        record = await resuming.resume(project, record, Allowance.of(tokens, cost))
-        return await _see_through(project, record, models, output)
+        experiments.start_local_models(app, record.experiment)
+        record = await experiments.resume(app, terminal_caller(), record, budget)
+        return await _see_through(app, record, output)
 
-    return with_store(project, work)
+    return with_app(App(Project()), work)
 
 
 def stop(name: str) -> None:
-    async def work(store: Store) -> None:
-        record = records.among(await records.every(store), name)
-        await record.stop(current_user().name)
+    async def work(app: App) -> None:
+        record = await experiments.find(app, HERE, name)
+        await experiments.stop(app, terminal_caller(), record)
         print(f"{record.experiment.id}: stopped at {tables.progress(await record.progress())}")
 
-    with_records(work, read_only=False)
+    with_any_config(work, read_only=False)
 
 
 def show(name: str, with_runs: bool, output: Output) -> None:
-    async def work(store: Store) -> None:
-        record = records.among(await records.every(store), name)
+    async def work(app: App) -> None:
+        record = await experiments.find(app, HERE, name)
         runs = await record.runs()
         for run in sorted(runs, key=lambda run: run.number) if with_runs or output.as_json else ():
             output.run(record.experiment, run)
         await output.results(record, runs)
 
-    with_records(work)
+    with_any_config(work)
 
 
 def list_all(as_json: bool) -> None:
-    async def work(store: Store) -> None:
+    async def work(app: App) -> None:
         names = ("Begun", "Space", "About", "Status", "Progress")
         table = Table(Column("Experiment", no_wrap=True), *names, box=None, pad_edge=False)
-        for record in await records.every(store):
+        for record in await experiments.listed(app, HERE):
             it, standing = record.experiment, await record.progress()
             if as_json:
                 print_json(experiment_line(it, standing))
@@ -108,36 +102,33 @@ def list_all(as_json: bool) -> None:
         if not as_json:
             Console().print(table if table.rows else "No experiment has been run here yet.")
 
-    with_records(work)
+    with_any_config(work)
 
 
-async def _see_through(
-    project: Project, record: ExperimentRecord, models: Models, output: Output
-) -> int:
+async def _see_through(app: App, record: ExperimentRecord, output: Output) -> int:
     """This process works on it like any worker, and on no other."""
     interruption = Interruption()
 
     async def work() -> None:
-        async with open_driver(project, record.store, models) as driver:
-            await running.work(driver, record)
+        await experiments.work_on(app, record)
         await asyncio.Event().wait()  # other processes may still have runs of it
 
-    shown = await unless(work(), _follow(record, output, interruption))
+    shown = await unless(work(), _follow(app, record, output, interruption))
     status = await _report(record, output, shown or 0)
     return interruption.status or status
 
 
-async def _follow(record: ExperimentRecord, output: Output, interruption: Interruption) -> int:
+async def _follow(
+    app: App, record: ExperimentRecord, output: Output, interruption: Interruption
+) -> int:
     """Until it is over. Returns how many runs were shown."""
     it, shown = record.experiment, 0
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    console = Console(stderr=True)
-    with Progress(*columns, console=console, redirect_stdout=sys.stdout.isatty()) as progress:
+    with progress_bar() as progress:
         bar = progress.add_task("Runs", total=it.size)
         while True:
             if interruption.status:
                 with suppress(RefusedError):
-                    await record.stop(current_user().name)
+                    await experiments.stop(app, terminal_caller(), record)
             standing = await record.progress()
             for run in await record.runs(shown):
                 output.run(it, run)
@@ -154,11 +145,7 @@ async def _report(record: ExperimentRecord, output: Output, shown: int) -> int:
         output.run(it, run)
     await output.results(record, runs)
     if len(runs) < it.size:
-        _tell(f"To go on: greenroom experiments resume {it.id} [--tokens N] [--cost SUM]")
+        tell(f"To go on: greenroom experiments resume {it.id} [--tokens N] [--cost SUM]")
     elif not (output.as_json or output.report):
-        _tell(f"For the transcripts: greenroom experiments show {it.id} --report report.html")
+        tell(f"For the transcripts: greenroom experiments show {it.id} --report report.html")
     return int(any(run.reason == "failed" for run in runs))
-
-
-def _tell(text: str) -> None:
-    print(text, file=sys.stderr)

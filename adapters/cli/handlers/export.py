@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from adapters.cli.handlers.conversations import chosen
-from adapters.cli.process import with_records
+from adapters.cli.process import with_any_config
+from adapters.json_lines import json_line
 from adapters.terminal.render import printable
-from adapters.terminal.views import json_line
 from bot import transcripts
+from bot.app import Log, conversations
 from bot.errors import UserError
-from bot.storage.log import Log
 from bot.text import normalize, suggest
 
 TRAINING = ("openai", "camel")
@@ -33,7 +32,7 @@ def export(
         "openai": partial(transcripts.as_openai, private=private),
         "camel": transcripts.as_camel,
     }
-    logs = with_records(lambda store: chosen(store, names))
+    logs = with_any_config(lambda app: conversations.find_all(app, names))
     if space:
         spaces = {log.state.space.name for log in logs}
         if not (

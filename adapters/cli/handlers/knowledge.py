@@ -11,18 +11,14 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from adapters.cli.process import with_store
-from adapters.terminal.keyboard import current_user
+from adapters.cli.process import with_app
+from adapters.json_lines import json_line, print_json
+from adapters.terminal.keyboard import terminal_caller
 from adapters.terminal.render import printable
-from adapters.terminal.views import print_json
+from bot.app import App
+from bot.app.knowledge import MOST_BYTES, Knowledge, check_name, citable
 from bot.errors import UserError
-from bot.knowledge.bases import MOST_BYTES, Bases, check_name, entry_for, names
-from bot.knowledge.passages import citable
-from bot.llm.client import Models
-from bot.meeting.values import TERMINAL, Place
 from bot.project import Project
-from bot.storage.standalone_meter import StandaloneMeter
-from bot.storage.store import Store
 from bot.text import counted, normalize
 
 T = TypeVar("T")
@@ -35,66 +31,52 @@ def add(base: str, paths: list[Path]) -> int:
     """A file that can't be read keeps no other from being added. Returns the exit status."""
     base, files = check_name(base), _files(paths)
 
-    async def work(bases: Bases, meter: StandaloneMeter) -> int:
+    async def work(knowledge: Knowledge) -> int:
         failures = 0
         with _bar() as bar:
             for name, path in bar.track(files.items(), description="Reading"):
                 try:
-                    change = await bases.add(base, name, await asyncio.to_thread(_read, path))
+                    change = await knowledge.add(base, name, await asyncio.to_thread(_read, path))
                     print(printable(f"{name}: {change}"))
                 except UserError as error:
                     print(printable(str(error)), file=sys.stderr)
                     failures += 1
         if failures < len(files):
-            await _index(bases, meter, base)
+            await _index(knowledge, base)
         return 2 if failures else 0
 
     return _with_bases(work)
 
 
 def index(base: str) -> None:
-    async def work(bases: Bases, meter: StandaloneMeter) -> None:
-        await bases.require(base)
-        if not await _index(bases, meter, base):
+    async def work(knowledge: Knowledge) -> None:
+        await knowledge.documents(base, required=True)
+        if not await _index(knowledge, base):
             print("Its index is up to date.")
 
     _with_bases(work)
 
 
 def list_bases(as_json: bool) -> None:
-    project = Project()
-
-    async def work(store: Store) -> None:
-        bases, known = Bases(project, store.redis, Models()), await names(project, store.redis)
-        if not (known or as_json):
-            print("There is no knowledge base yet. Try: greenroom knowledge add handbook docs/")
-        for name in known:
-            kind, count = entry_for(project, name).type, len(await bases.documents(name))
-            if as_json:
-                print_json({"name": name, "type": kind, "documents": count})
-            else:
-                print(printable(f"{name} · {kind} · {counted(count, 'document')}"))
-
-    with_store(project, work)
+    """Lists the bases."""
+    bases = _with_bases(Knowledge.bases)
+    if not (bases or as_json):
+        print("There is no knowledge base yet. Try: greenroom knowledge add handbook docs/")
+    for base in bases:
+        line = f"{base.name} · {base.type} · {counted(base.documents, 'document')}"
+        print(json_line(base._asdict()) if as_json else printable(line))
 
 
 def list_documents(base: str, as_json: bool) -> None:
-    async def work(bases: Bases, _: StandaloneMeter) -> None:
-        await bases.require(base)
-        waiting = await bases.unindexed(base)
-        for each in await bases.documents(base):
-            indexed = each.name not in waiting
-            if as_json:
-                print_json({"name": each.name, "passages": each.passages, "indexed": indexed})
-            else:
-                note = "" if indexed else " · not indexed yet"
-                print(f"{each.name} · {counted(each.passages, 'passage')}{note}")
-
-    _with_bases(work)
+    """Lists a base's documents."""
+    for each in _with_bases(lambda knowledge: knowledge.documents(base, required=True)):
+        note = "" if each.indexed else " · not indexed yet"
+        line = f"{each.name} · {counted(each.passages, 'passage')}{note}"
+        print(json_line(each._asdict()) if as_json else printable(line))
 
 
 def search(base: str, query: str, as_json: bool) -> None:
-    found = _with_bases(lambda bases, meter: bases.search(base, query, meter))
+    found = _with_bases(lambda knowledge: knowledge.search(base, query))
     if as_json:
         for passage in found:
             print_json({**asdict(passage), "citation": passage.citation})
@@ -107,21 +89,21 @@ def remove(base: str, documents: list[str], everything: bool) -> None:
     if bool(documents) == everything:
         raise UserError("Either name the documents to remove, or give --all.")
 
-    async def work(bases: Bases, _: StandaloneMeter) -> None:
-        await bases.require(base)
-        for name in documents or [each.name for each in await bases.documents(base)]:
-            await bases.remove(base, name)
+    async def work(knowledge: Knowledge) -> None:
+        held = await knowledge.documents(base, required=True)
+        for name in documents or [each.name for each in held]:
+            await knowledge.remove(base, name)
             print(printable(f"{name}: removed"))
 
     _with_bases(work)
 
 
-async def _index(bases: Bases, meter: StandaloneMeter, base: str) -> bool:
+async def _index(knowledge: Knowledge, base: str) -> bool:
     try:
         with _bar() as bar:
             task = bar.add_task("Indexing", total=None)
-            return await bases.index(
-                base, meter, lambda done, total: bar.update(task, completed=done, total=total)
+            return await knowledge.index(
+                base, lambda done, total: bar.update(task, completed=done, total=total)
             )
     except UserError as error:
         raise UserError(
@@ -129,23 +111,12 @@ async def _index(bases: Bases, meter: StandaloneMeter, base: str) -> bool:
             f"To go on, run 'greenroom knowledge index {base}'."
         ) from None
     finally:
-        if meter.tokens:
-            print(f"Indexing took {meter.tokens:,} tokens.")
+        if knowledge.tokens:
+            print(f"Indexing took {knowledge.tokens:,} tokens.")
 
 
-def _with_bases(work: Callable[[Bases, StandaloneMeter], Awaitable[T]]) -> T:
-    project, models = Project(), Models()
-
-    async def opened(store: Store) -> T:
-        bases = Bases(project, store.redis, models)
-        meter = StandaloneMeter(project, store, Place(TERMINAL), current_user(), "knowledge")
-        try:
-            return await work(bases, meter)
-        finally:
-            await bases.close()
-            await models.close()
-
-    return with_store(project, opened)
+def _with_bases(work: Callable[[Knowledge], Awaitable[T]]) -> T:
+    return with_app(App(Project()), lambda app: work(Knowledge(app, terminal_caller())))
 
 
 def _bar() -> Progress:

@@ -2,18 +2,18 @@
 
 import secrets
 import sys
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 
-from adapters.cli.process import with_store
-from adapters.terminal.keyboard import current_user
+from adapters.cli.process import with_any_config, with_app
+from adapters.json_lines import print_json
+from adapters.terminal.keyboard import terminal_caller
 from adapters.terminal.render import printable
-from adapters.terminal.views import print_json
-from bot.meeting_setup import place_named
+from bot.app import App, Caller, schedules
+from bot.app.meetings import place_named
+from bot.app.schedules import ScheduleSummary
+from bot.meeting.values import TERMINAL
 from bot.project import Project
-from bot.schedules import managing
-from bot.schedules.listing import ScheduleSummary
-from bot.schedules.stored import every_schedule
-from bot.storage.store import Store
 from bot.text import shorten
 
 
@@ -26,58 +26,50 @@ def add(
     as_json: bool,
 ) -> None:
     project, place, once = Project(), place_named(channel), secrets.token_hex(8)
-    entry = managing.entry_for(project, place, space, assignments, **fields)
-
-    async def work(store: Store) -> None:
-        schedule = await managing.add(project, store, entry, current_user(), name, once)
-        _show(await ScheduleSummary.of(store, schedule), as_json)
-
-    with_store(project, work)
+    entry = schedules.entry_for(project, place, space, assignments=assignments, fields=fields)
+    adding = partial(
+        schedules.add, caller=terminal_caller(place), entry=entry, name=name, once=once
+    )
+    _show(with_app(App(project), adding), as_json)
     needed = "'greenroom serve'" if place.in_chat else "'greenroom worker' or 'serve'"
     print(f"Its meetings are held while {needed} runs.", file=sys.stderr)
 
 
 def list_all(channel: str | None, as_json: bool) -> None:
-    project, here = _where(channel)
+    """Lists a channel's schedules, and names the other channels that have some."""
+    place = place_named(channel)
 
-    async def work(store: Store) -> None:
-        schedules = await managing.listed(project, store, here)
-        for each in schedules:
-            _show(await ScheduleSummary.of(store, each), as_json)
-        if not (schedules or as_json):
+    async def work(app: App) -> None:
+        for each in (rows := await schedules.listed(app, place)):
+            _show(each, as_json)
+        if not (rows or as_json):
             print("There are no schedules here. See 'greenroom schedule add --help'.")
-        entries = [each.entry for each in await every_schedule(store)]
-        others = {each.channel for each in (*entries, *project.config.schedules.values())} - {here}
-        if others and not (channel or as_json):
+        if not (channel or as_json) and (others := await schedules.channels(app) - {TERMINAL}):
             print(f"With --channel, there are more in: {', '.join(sorted(others))}")
 
-    with_store(project, work)
+    with_any_config(work, read_only=False)
 
 
 def pause(name: str, channel: str | None) -> None:
-    project, here = _where(channel)
-    by = current_user()
-    with_store(project, lambda store: managing.pause(project, store, here, name, by))
+    _change(schedules.pause, name, channel)
     print(f"Paused {name}. A meeting that it has started goes on.")
 
 
 def resume(name: str, channel: str | None) -> None:
-    project, here = _where(channel)
-    with_store(project, lambda store: managing.resume(project, store, here, name))
+    _change(schedules.resume, name, channel)
     print(f"Resumed {name}.")
 
 
 def remove(name: str, channel: str | None) -> None:
-    project, here = _where(channel)
-    with_store(project, lambda store: managing.remove(project, store, here, name))
+    _change(schedules.remove, name, channel)
     print(f"Removed {name}. A meeting that it has started goes on.")
 
 
-def _where(channel: str | None) -> tuple[Project, str]:
-    """A broken config is no reason not to pause a schedule."""
-    project = Project()
-    project.tolerate_config()
-    return project, place_named(channel).channel_id
+def _change(
+    change: Callable[[App, Caller, str], Awaitable[None]], name: str, channel: str | None
+) -> None:
+    caller = terminal_caller(place_named(channel))
+    with_any_config(lambda app: change(app, caller, name), read_only=False)
 
 
 def _show(row: ScheduleSummary, as_json: bool) -> None:

@@ -6,13 +6,13 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from adapters.cli.handlers.conversations import every_log
-from adapters.cli.process import with_records
+from adapters.cli.process import with_any_config
+from adapters.json_lines import print_json
 from adapters.terminal.render import plain
-from adapters.terminal.views import print_json
+from bot.app import App
+from bot.app.conversations import every_log
 from bot.app.usage import UsageReport
 from bot.meeting.state import State
-from bot.storage.store import Store
 from bot.text import money
 
 TOO_OFTEN = 0.3
@@ -23,7 +23,7 @@ Held = tuple[str, bool, int, int, int]  # why it ended, if cut short, rounds, to
 
 
 def show(as_json: bool) -> None:
-    rows, usage = with_records(_read)
+    rows, usage = with_any_config(_read)
     spends = [(kind, name, balance) for kind in KINDS for name, balance in usage.by(f"{kind}:")]
     if as_json:
         for row in rows:
@@ -52,16 +52,15 @@ def _table(*headings: str) -> Table:
     return Table(*headings, box=None, pad_edge=False)
 
 
-async def _read(store: Store) -> tuple[list[dict[str, Any]], UsageReport]:
+async def _read(app: App) -> tuple[list[dict[str, Any]], UsageReport]:
     meetings = defaultdict[str, list[Held]](list)
-    async for log in every_log(store):
+    async for log in every_log(app):
         state, spend = log.state, log.state.spend
         reason = state.ending.reason if state.ending else "unfinished"
         held = reason, _was_cut_short(state), state.round, spend.tokens, spend.cost
         meetings[state.space.name].append(held)
-    return [_row(space, held) for space, held in sorted(meetings.items())], await UsageReport.now(
-        store
-    )
+    rows = [_row(space, held) for space, held in sorted(meetings.items())]
+    return rows, await UsageReport.now(app)
 
 
 def _was_cut_short(state: State) -> bool:

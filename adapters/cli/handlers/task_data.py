@@ -2,39 +2,39 @@
 
 from typing import Any
 
-from adapters.cli.process import with_store
-from adapters.terminal.keyboard import current_user
+from adapters.cli.process import with_app
+from adapters.json_lines import print_json
+from adapters.terminal.keyboard import terminal_caller
 from adapters.terminal.render import printable
-from adapters.terminal.views import print_json
+from bot.app import App, task_data
+from bot.app.meetings import place_named
+from bot.app.task_data import Task
 from bot.meeting.events import VariableSet
 from bot.meeting.messages import variable_line
-from bot.meeting_setup import place_named, task_for
 from bot.project import Project
 from bot.spaces.variables import Slot, Variable, show_value, slots, type_of
-from bot.storage import memory, variables
-from bot.storage.tasks import Task
 from bot.text import counted, shorten, utc
 
 
 def set_values(space: str, channel: str | None, assignments: list[str]) -> None:
-    project, task = _task(space, channel)
-    lines, by = list(map(project.secrets.hide, assignments)), current_user()
-    for change in with_store(project, lambda store: variables.assign(store, task, by, lines)):
+    app, task = _task(space, channel)
+    caller = terminal_caller()
+    for change in with_app(app, lambda app: task_data.assign(app, caller, task, assignments)):
         print(printable(variable_line(change)))
 
 
 def list_values(
     space: str, channel: str | None, private: bool, history: bool, as_json: bool
 ) -> None:
-    project, task = _task(space, channel)
+    app, task = _task(space, channel)
     if history:
-        changes = with_store(project, lambda store: variables.history(store, task.id))
+        changes = with_app(app, lambda app: task_data.history(app, task))
         rows = [
             _row(c.key, Slot(c.name, Variable(type=type_of(c.value)), c.role), c, private)
             for c in changes
         ]
     else:
-        latest = with_store(project, lambda store: variables.in_force(store, task))
+        latest = with_app(app, lambda app: task_data.in_force(app, task))
         rows = [
             _row(key, slot, latest.get(key), private) for key, slot in slots(task.space).items()
         ]
@@ -45,15 +45,17 @@ def list_values(
 
 
 def notes(space: str, channel: str | None, erase: str | None, as_json: bool) -> None:
-    project, task = _task(space, channel)
+    app, task = _task(space, channel)
     if erase:
-        count = with_store(project, lambda store: memory.erase(store, task.id, erase))
+        count = with_app(
+            app, lambda app: task_data.erase_notes(app, terminal_caller(), task, erase)
+        )
         return (
             print_json({"type": "erased", "notes": count})
             if as_json
             else print(f"Erased {counted(count, 'note')}.")
         )
-    kept = with_store(project, lambda store: memory.recall(store, task.id))
+    kept = with_app(app, lambda app: task_data.notes(app, task))
     for each in kept:
         if as_json:
             print_json({"type": "note", "id": each.id, **dict(each)})
@@ -64,9 +66,9 @@ def notes(space: str, channel: str | None, erase: str | None, as_json: bool) -> 
     return None
 
 
-def _task(space: str, channel: str | None) -> tuple[Project, Task]:
+def _task(space: str, channel: str | None) -> tuple[App, Task]:
     project = Project()
-    return project, task_for(project.space(space)[0], place_named(channel))
+    return App(project), task_data.task_for(project.spaces.get(space), place_named(channel))
 
 
 def _row(key: str, slot: Slot, change: VariableSet | None, private: bool) -> dict[str, Any]:

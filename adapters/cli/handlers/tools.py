@@ -1,116 +1,62 @@
 """`greenroom tools`, and `tools try`."""
 
-import json
 import sys
 
-from adapters.cli.process import with_store
-from adapters.terminal.keyboard import current_user
-from adapters.terminal.render import printable
-from adapters.terminal.views import print_json
+from adapters.cli.process import with_app
+from adapters.json_lines import print_json
+from adapters.terminal.keyboard import agrees, current_user
+from adapters.terminal.render import printable, tell
+from bot.app import App
+from bot.app.tools import Tool, ToolTrial
 from bot.errors import UserError
-from bot.meeting.values import HERE
 from bot.project import Project
 from bot.project.config.tools import BUILT_IN_TOOLS
-from bot.storage.freeze import frozen_by
-from bot.storage.standalone_meter import StandaloneMeter
-from bot.storage.store import Store
-from bot.text import shorten, suggest
-from bot.tools.tool import Attachments, Tool, exact
-from bot.tools.toolbox import Toolbox
-
-
-class _Alone(StandaloneMeter):
-    """The `Workbench` outside any meeting."""
-
-    def __init__(self, project: Project, store: Store) -> None:
-        super().__init__(project, store, HERE, current_user(), "tools try")
-        self.folder = project.data_folder / "pictures"
-
-    async def attachments(self) -> Attachments:
-        return {}
-
-    async def warn(self, text: str) -> None:
-        print(printable(text), file=sys.stderr)
-
-    async def keep(self, picture: bytes) -> str:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        (path := self.folder / "tried.png").write_bytes(picture)
-        return str(path)
-
-    def task_tool(self, name: str) -> None:
-        return None
+from bot.text import shorten
 
 
 def list_tools(as_json: bool) -> int:
-    project = Project()
+    """Lists every tool. Returns the exit status, which is 2 if a source can't be loaded."""
 
-    async def work(store: Store) -> int:
-        toolbox, status = Toolbox(project), 0
-        for origin in (*BUILT_IN_TOOLS, *project.config.sources):
+    async def work(app: App) -> int:
+        trial, status = ToolTrial(app, current_user(), tell), 0
+        for origin in (*BUILT_IN_TOOLS, *app.project.config.sources):
             try:
-                for tool in await toolbox.tools_of(origin, HERE, _Alone(project, store)):
+                for tool in await trial.tools_of(origin):
                     _show(tool, as_json)
             except UserError as error:
-                print(printable(project.secrets.hide_in_error(str(error))), file=sys.stderr)
+                tell(str(error))
                 status = 2
-        await toolbox.close()
         return status
 
-    return with_store(project, work)
+    return with_app(App(Project()), work)
 
 
 def try_tool(name: str, written: str) -> int:
-    project = Project()
+    """Runs one tool, and returns the exit status."""
 
-    async def work(store: Store) -> int:
-        toolbox, context = Toolbox(project), _Alone(project, store)
+    async def work(app: App) -> int:
+        trial, secrets = ToolTrial(app, current_user(), tell), app.project.secrets
         try:
-            tool = await _find(project, toolbox, context, name)
-            arguments = exact(written, tool.schema)
-            if tool.write:
-                await _confirm(store, tool, arguments)
-            result = await tool.run(json.loads(arguments))
-        finally:
-            await toolbox.close()
-        if context.tokens:
-            print(f"{context.tokens:,} tokens", file=sys.stderr)
+            tool, result = await trial.run(name, written, _confirm)
+        except UserError as error:
+            raise UserError(printable(str(error))) from None
+        if trial.tokens:
+            tell(f"{trial.tokens:,} tokens")
         if result.outcome == "ok":
-            print(printable(project.secrets.hide(result.text)))
+            print(printable(secrets.hide(result.text)))
             return 0
-        why = printable(project.secrets.hide_in_error(result.text))
-        unknown = tool.write and result.outcome == "unknown"
-        print(
-            f"{'Outcome unknown' if unknown else 'Failed'} ({result.code}): {why}", file=sys.stderr
-        )
+        how = "Outcome unknown" if tool.write and result.outcome == "unknown" else "Failed"
+        tell(f"{how} ({result.code}): {secrets.hide_in_error(result.text)}")
         return 1
 
-    return with_store(project, work)
+    return with_app(App(Project()), work)
 
 
-async def _find(project: Project, toolbox: Toolbox, context: _Alone, name: str) -> Tool:
-    try:
-        tools = {t.name: t for t in await toolbox.tools_of(name.partition(".")[0], HERE, context)}
-    except UserError as error:
-        raise UserError(printable(project.secrets.hide_in_error(str(error)))) from None
-    if name not in tools:
-        known = tools or [*BUILT_IN_TOOLS, *(f"{each}.TOOL" for each in project.config.sources)]
-        raise UserError(f"There is no tool '{name}'. {suggest(name, known)}")
-    return tools[name]
-
-
-async def _confirm(store: Store, tool: Tool, arguments: str) -> None:
+def _confirm(tool: Tool, arguments: str) -> None:
     if not sys.stdin.isatty():
         raise UserError(f"{tool.name} writes, and nobody is at the keyboard to approve that.")
-    print(
-        printable(f"{tool.name} writes. Run it with {arguments}? [y/N] "),
-        end="",
-        file=sys.stderr,
-        flush=True,
-    )
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    if not agrees(f"{tool.name} writes. Run it with {arguments}?"):
         raise UserError("It was not run.")
-    if by := await frozen_by(store):
-        raise UserError(f"It was not run: {by} has frozen all writes.")
 
 
 def _show(tool: Tool, as_json: bool) -> None:

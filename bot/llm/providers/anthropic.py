@@ -22,13 +22,13 @@ def create(endpoint: Endpoint, dialect: Dialect, http: httpx2.AsyncClient) -> Mo
     """The model behind /messages."""
     base_url, query = address(endpoint)
     key = endpoint.key or "none"
-    # Gateways differ in which of the two headers they read.
-    bearer = {} if endpoint.host == "api.anthropic.com" else {"Authorization": f"Bearer {key}"}
+    # The SDK sends a bearer token. Some gateways read only the older header.
+    older = {} if endpoint.host == "api.anthropic.com" else {"x-api-key": key}
     client = AsyncAnthropic(
         base_url=base_url.removesuffix("/v1"),
         api_key=key,
         default_query=query,
-        default_headers=bearer | dict(endpoint.headers),
+        default_headers=older | dict(endpoint.headers),
         timeout=timeouts(endpoint),
         max_retries=0,
         http_client=http,

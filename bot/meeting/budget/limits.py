@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from bot.llm.tokens import FIRST_MARGIN, MARGIN
 from bot.meeting import events as e
+from bot.meeting.modes import mode_of
 from bot.meeting.state import State
 from bot.meeting.values import FREE, Allowance, Price, Reason
 from bot.spaces.templates import Space
@@ -28,12 +29,12 @@ def token_limit(state: State) -> int:
     space = state.space
     if space.limits.tokens:
         return space.limits.tokens
-    extra = state.extra_turns * (1 + bool(space.critic) + bool(space.supervisor))
+    extra = state.turns.extra * (1 + bool(space.critic) + bool(space.supervisor))
     has_tools = any(role.all_tools or role.knowledge_bases for role in space.roles)
     calls = (state.rounds * _calls_in_a_round(space) + extra) * (
         CALLS_WITH_TOOLS if has_tools else 1
     )
-    opening = 2000 + TOOL_SCHEMAS * has_tools + 2 * state.brought
+    opening = 2000 + TOOL_SCHEMAS * has_tools + 2 * state.history.brought
     return _tokens_for(calls + _calls_outside_rounds(space) + 1, opening, state.start.reply_tokens)
 
 
@@ -61,7 +62,7 @@ def room(
     if not before_minutes:
         return min((rate.reply_for(left, prompt), reason) for left, rate, reason in budgets)
     # The minutes' prompt will hold this prompt and this reply once more, and others' drafts.
-    drafts = sum(len(state.text(turn).encode()) // 3 for turn in state.drafts)
+    drafts = sum(len(state.text(turn).encode()) // 3 for turn in state.turns.drafts)
     drafts += sum(call.cap for call in state.spend.in_flight.values())
     prompts = 2 * prompt + MINUTES_PROMPT + int(FIRST_MARGIN * drafts)
     reply = MINUTES_REPLY + max(state.spend.reasoning.values(), default=0)
@@ -106,7 +107,7 @@ def _budgets(state: State, price: Price) -> Iterator[tuple[int, Price, Reason]]:
 
 def _calls_in_a_round(space: Space) -> int:
     turns = len(space.roles)
-    chair = turns - 2 if space.mode == "moderated" else 0
+    chair = mode_of(space).calls_beside_turns(space)
     reviews = (turns if space.candidates > 1 else 1) if space.critic_role else 0
     return turns * space.candidates * (2 if space.supervisor else 1) + chair + reviews
 

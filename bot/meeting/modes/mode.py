@@ -1,65 +1,55 @@
-"""Whose turn it is, in each mode."""
+"""What a mode decides. A mode overrides only what it does differently."""
+
+import math
 
 from bot.meeting import events as e
-from bot.meeting.prompts.reply_schemas import ChairReply
 from bot.meeting.state import State
 from bot.meeting.values import Turn
-from bot.text import named, shorten
+from bot.spaces.prompt_templates import PromptTemplates
+from bot.spaces.templates import Role, Space
 
 
-def speakers_left(state: State) -> list[str]:
-    """Those who have yet to speak in this round, in order."""
-    cast = state.space.cast
-    if state.concluded:
+class Mode:
+    """The order in which a meeting's roles speak. By default each speaks once a round."""
+
+    fewest_roles: int = 1
+    most_roles: float = math.inf
+    cast_needed = ""  # in words, for the error when the number of roles is wrong
+    fixed_role: int | None = None  # the position of a role that can't be left out
+    is_open_ended = False  # its rounds are a cap, and not a plan
+    takes_task_card = False
+    has_deliverable = False  # it ends with the finished work, in place of minutes
+    revises_one_turn = False  # a revision is over as soon as one turn is written again
+
+    def speakers_left(self, state: State) -> list[str]:
+        """Those who have yet to speak in this round, in order."""
+        done = {state.turns[turn].speaker for turn in state.turns.taken}
+        return [] if state.turns.concluded else [n for n in state.space.cast if n not in done]
+
+    def next_turns(self, state: State, left: list[str]) -> list[Turn]:
+        """The turns to write now, at the same time. `left` is never empty."""
+        return [Turn(left[0], state.round)]
+
+    def after_turn(self, state: State) -> list[e.Event]:
+        """What follows from the turn just taken, such as an early end."""
         return []
-    match state.space.mode:
-        case "debate" if state.round < state.rounds:
-            cast = cast[:-1]  # the judge speaks once, last of all
-        case "moderated":
-            return _longest_silent(state)[: len(cast) - 1 - len(state.taken)]
-        case "role_play" if state.withheld.intersection(state.taken):
-            return []  # there is no instruction to carry out
-    done = {state.turns[turn].speaker for turn in state.taken}
-    return [name for name in cast if name not in done]
 
+    def act_on_reply(self, state: State, turn: int, reply: str | None) -> list[e.Event]:
+        """What comes of a turn with the purpose `chair`. A reply that is None may not be used."""
+        raise NotImplementedError
 
-def due(state: State) -> list[Turn]:
-    """The turns to be written now, at the same time. None, if the round is over."""
-    left, cast, number = speakers_left(state), state.space.cast, state.round
-    if not left:
+    def opening_notes(self, started: e.Started) -> list[e.Event]:
+        """What people are told when the meeting starts."""
         return []
-    match state.space.mode:
-        case "panel" if number == 1:
-            return [Turn(speaker, number) for speaker in left]
-        case "debate":
-            cue = "ruling" if left[0] == cast[-1] else "opening" if number == 1 else "rebuttal"
-            return [Turn(left[0], number, cue=cue)]
-        case "moderated" if state.called:
-            return [Turn(state.called, number, cue="called")]
-        case "moderated":
-            return [Turn(cast[0], number, "chair")]
-        case "role_play":
-            return [Turn(left[0], number, cue="instruct" if left[0] == cast[0] else "solve")]
-    return [Turn(left[0], number)]
 
+    def system_prompt(self, templates: PromptTemplates, space: Space, role: Role) -> str:
+        """The instructions for a role's turns."""
+        return templates("system", role=role)
 
-def chaired(state: State, proposal: ChairReply | None) -> list[e.Event]:
-    """The chair only proposes. If it is out of order, the floor goes to the longest silent."""
-    waiting = _longest_silent(state)
-    if not proposal:
-        fault = "could not be read"
-    elif proposal.close:
-        if all(map(state.kept_turns, waiting)):
-            return [e.Concluded(), e.Noted(f"{state.space.cast[0]} closes the discussion.")]
-        fault = "would close before everyone has spoken"
-    elif not (speaker := named(proposal.next, waiting)):
-        fault = "names nobody who may speak"
-    elif speaker == waiting[-1] and state.kept_turns(speaker):
-        fault = f"would have {speaker} speak twice in a row"
-    else:
-        return [e.Called(speaker, shorten(proposal.question, 500))]
-    return [e.Noted(f"The chair's proposal {fault}, so {waiting[0]} speaks."), e.Called(waiting[0])]
+    def author(self, space: Space) -> str | None:
+        """The one role whose turns are the meeting's work, if there is one."""
+        return None
 
-
-def _longest_silent(state: State) -> list[str]:
-    return sorted(state.space.cast[1:], key=lambda name: max(state.kept_turns(name), default=-1))
+    def calls_beside_turns(self, space: Space) -> int:
+        """How many more model calls a round takes than it has roles."""
+        return 0

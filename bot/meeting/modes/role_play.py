@@ -1,11 +1,18 @@
-"""What ends a role-play early: the instructor's verdict, or drift that a nudge did not mend."""
+"""`mode: role_play`."""
 
 import re
 
 from bot.meeting import events as e
 from bot.meeting.drift import INSTRUCTION, drift_in
+from bot.meeting.modes.mode import Mode
 from bot.meeting.state import State
-from bot.spaces.prompt_templates import DONE
+from bot.meeting.values import Turn
+from bot.spaces.prompt_templates import DONE, PromptTemplates
+from bot.spaces.role_play_prompts import inception
+from bot.spaces.templates import Role, Space
+from bot.text import UNSPACED
+
+ESSAY_WORDS = 80
 
 _CODE_OR_QUOTE = re.compile(r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|^ *>[^\n]*")
 _SENTENCE = re.compile(r"[^.!?。！？\n]+[.!?。！？]*")
@@ -23,23 +30,52 @@ _NO_INSTRUCTION = re.compile(rf"(?i)\W*((none|n/a|无|没有)\W*)?({DONE}\W*)?")
 _CARRIES_ON = re.compile(r"(?i)([:：,，][*_]*|\b(?:with|say|write|reply)|回复|输出|说)\s*\n\s*")
 
 
-def guard(state: State) -> list[e.Event]:
-    """Looks at the turn just taken, unless a critic has already passed it."""
-    if state.space.mode != "role_play" or not state.taken or state.concluded or state.accepted:
-        return []
-    last = state.taken[-1]
-    if last in state.withheld:
-        return []
-    instructing = state.turns[last].cue == "instruct"
-    if instructing and says_done(state.text(last)):
-        return [e.Concluded()]
-    earlier = [state.text(turn) for turn in state.kept_turns(state.turns[last].speaker)[:-1]]
-    instruction = None if instructing else state.text(state.taken[0])
-    if not (drift := drift_in(state.text(last), instruction, earlier)):
-        return []
-    if drift in state.nudges or _just_nudged(state, last):
-        return [e.Closing("stalled")]
-    return [e.Nudged(last, drift)]
+class RolePlay(Mode):
+    """The first role instructs and the second solves, until the first says the work is done."""
+
+    fewest_roles, most_roles = 2, 2
+    cast_needed = "two roles: the instructor and then the solver"
+    is_open_ended = takes_task_card = has_deliverable = revises_one_turn = True
+
+    def speakers_left(self, state: State) -> list[str]:
+        has_no_instruction = state.rules.withheld.intersection(state.turns.taken)
+        return [] if has_no_instruction else super().speakers_left(state)
+
+    def next_turns(self, state: State, left: list[str]) -> list[Turn]:
+        cue = "instruct" if left[0] == state.space.cast[0] else "solve"
+        return [Turn(left[0], state.round, cue=cue)]
+
+    def after_turn(self, state: State) -> list[e.Event]:
+        """Ends on the instructor's verdict, or on drift that a nudge did not correct."""
+        turns = state.turns
+        if not turns.taken or turns.concluded or state.critique.accepted:
+            return []
+        if (last := turns.taken[-1]) in state.rules.withheld:
+            return []
+        instructing = turns[last].cue == "instruct"
+        if instructing and says_done(state.text(last)):
+            return [e.Concluded()]
+        earlier = [state.text(turn) for turn in state.kept_turns(turns[last].speaker)[:-1]]
+        instruction = None if instructing else state.text(turns.taken[0])
+        if not (drift := drift_in(state.text(last), instruction, earlier)):
+            return []
+        if drift in state.critique.nudges or _just_nudged(state, last):
+            return [e.Closing("stalled")]
+        return [e.Nudged(last, drift)]
+
+    def opening_notes(self, started: e.Started) -> list[e.Event]:
+        words = len(started.topic.split()) + len(re.findall(f"[{UNSPACED}]", started.topic)) // 2
+        note = "This task is an essay. One sentence about the result you want works better."
+        return [e.Noted(note)] if words > ESSAY_WORDS else []
+
+    def system_prompt(self, templates: PromptTemplates, space: Space, role: Role) -> str:
+        return inception(templates, space, role)
+
+    def author(self, space: Space) -> str:
+        return space.cast[1]
+
+
+MODE = RolePlay()
 
 
 def says_done(text: str) -> bool:
@@ -58,5 +94,5 @@ def says_done(text: str) -> bool:
 
 
 def _just_nudged(state: State, turn: int) -> bool:
-    before = state.said[state.number(turn) - 2]
-    return any(isinstance(item, e.Nudged) and item.turn == before for item in state.history)
+    before = state.turns.said[state.number(turn) - 2]
+    return any(isinstance(item, e.Nudged) and item.turn == before for item in state.history.items)

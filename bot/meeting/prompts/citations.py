@@ -18,7 +18,7 @@ def checked(state: State, text: str) -> str:
         return text
     retrieved = {
         (normalize(passage.document), passage.number): passage.citation
-        for item in state.history
+        for item in state.history.items
         if isinstance(item, e.Retrieved)
         for passage in item.passages
     }

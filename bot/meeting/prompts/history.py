@@ -19,10 +19,11 @@ from bot.llm.messages import (
     UserMessage,
 )
 from bot.meeting import events as e
-from bot.meeting.state import LASTING, RESULT_CHARACTERS, Item, State, ToolExecution, ToolRound
+from bot.meeting.modes import mode_of
+from bot.meeting.records import LASTING, RESULT_CHARACTERS, Item, ToolExecution, ToolRound
+from bot.meeting.state import State
 from bot.meeting.values import AGENT, Person, Quote, Turn
 from bot.spaces.prompt_templates import PromptTemplates
-from bot.spaces.role_play_prompts import inception
 from bot.spaces.templates import Role, Rule
 
 ALERTS = 20  # of a storm's list
@@ -47,11 +48,16 @@ class Prompter:
         self._last: dict[str, tuple[object, tuple[Item, ...], list[Message]]] = {}
 
     def prompt(self, state: State, turn: Turn) -> list[Message]:
-        wording = PromptTemplates(state.space, state.start.topic, task=state.task, plan=state.plan)
+        wording = PromptTemplates(
+            state.space, state.start.topic, task=state.task, plan=state.preparation.plan
+        )
         role = state.space.role(turn.speaker) if turn.purpose not in WITHOUT_A_ROLE else None
-        seat = state.seat(role.name) if role and self._private else ""
-        first = state.summary.upto if state.summary else 0
-        items = (*_outliving_summary(state, turn, first), *state.history[first : turn.upto or None])
+        seat = state.original_name(role.name) if role and self._private else ""
+        first = state.history.summary.upto if state.history.summary else 0
+        items = (
+            *_outliving_summary(state, turn, first),
+            *state.history.items[first : turn.upto or None],
+        )
         view = _view(state, turn)
         last_view, known, messages = self._last.get(turn.speaker, (None, (), []))
         if turn.clerical or last_view != view or items[: len(known)] != known:
@@ -69,10 +75,12 @@ class Prompter:
 def _view(state: State, turn: Turn) -> object:
     """All that decides how an item looks, apart from the item."""
     hidden = [
-        execution.id for execution in state.uses if _is_hidden_draft(state, execution.turn, turn)
+        execution.id
+        for execution in state.executions
+        if _is_hidden_draft(state, execution.turn, turn)
     ]
-    sent_back = state.rejected, state.revising, state.withheld
-    return state.space, state.task, state.plan, state.summary, sent_back, hidden
+    sent_back = state.critique.rejected, state.critique.revising, state.rules.withheld
+    return state.space, state.task, state.preparation.plan, state.history.summary, sent_back, hidden
 
 
 def _opening(
@@ -86,7 +94,11 @@ def _opening(
     return [
         SystemMessage(_system(state, turn, role, wording)),
         UserMessage(opening),
-        *([UserMessage(wording("summarised", text=state.summary.text))] if state.summary else []),
+        *(
+            [UserMessage(wording("summarised", text=state.history.summary.text))]
+            if state.history.summary
+            else []
+        ),
     ]
 
 
@@ -102,31 +114,31 @@ def wire_name(tool: str) -> str:
 def _system(state: State, turn: Turn, role: Role | None, wording: PromptTemplates) -> str:
     if not role:
         return wording(f"clerk_{turn.purpose}")
-    if state.space.mode == "role_play" and not turn.clerical:
-        return inception(wording, state.space, role)
-    return wording("system", role=role)
+    if turn.clerical:
+        return wording("system", role=role)
+    return mode_of(state.space).system_prompt(wording, state.space, role)
 
 
 def _request(state: State, turn: Turn, wording: PromptTemplates) -> str:
     """What a clerk is asked for. It comes last, and never enters the history."""
-    if turn.purpose == "minutes" and state.space.mode == "role_play":
+    if turn.purpose == "minutes" and mode_of(state.space).has_deliverable:
         return wording("ask_deliverable")
     if turn.purpose == "supervise":
-        held = state.turns[state.held[0]]
-        rules, text = _rules(state, held), state.text(state.held[0])
+        held = state.turns[state.rules.held[0]]
+        rules, text = _rules(state, held), state.text(state.rules.held[0])
         return wording(
             "ask_supervise",
             speaker=held.speaker,
             text=text,
             rules=rules,
-            again=state.unreadable > 0,
+            again=state.turns.unreadable > 0,
         )
     if turn.purpose != "review":
-        return wording(f"ask_{turn.purpose}", again=state.unreadable > 0)
-    review = state.reviews[-1]
+        return wording(f"ask_{turn.purpose}", again=state.turns.unreadable > 0)
+    review = state.critique.reviews[-1]
     return wording(
         "ask_review",
-        again=state.unreadable > 0,
+        again=state.turns.unreadable > 0,
         drafts=[state.text(each) for each in review.turns] if review.choosing else [],
         numbers=[] if review.choosing else [state.number(each) for each in review.turns],
     )
@@ -134,9 +146,9 @@ def _request(state: State, turn: Turn, wording: PromptTemplates) -> str:
 
 def _outliving_summary(state: State, viewer: Turn, upto: int) -> list[Item]:
     """People's own words, and the cue that the viewer is still answering."""
-    words = [item for item in state.history[:upto] if isinstance(item, LASTING)]
+    words = [item for item in state.history.items[:upto] if isinstance(item, LASTING)]
     cue = e.TurnOpened(viewer)
-    return [*words, cue] if upto and cue not in state.history[upto:] else [*words]
+    return [*words, cue] if upto and cue not in state.history.items[upto:] else [*words]
 
 
 def _rules(state: State, turn: Turn) -> list[Rule]:
@@ -148,15 +160,15 @@ def _within_sight(state: State, item: Item, seat: str) -> Item | None:
     match item:
         case e.VariableSet(role=role) if role not in ("", seat):
             return None
-        case ToolRound(uses) if state.seat(state.caller(uses[0])) != seat:
+        case ToolRound(uses) if state.original_name(state.caller(uses[0])) != seat:
             return ToolRound(tuple(execution.public for execution in uses))
     return item
 
 
 def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> Iterator[Message]:
     match item:
-        case e.Spoke(turn) | e.Nudged(turn) if turn in state.rejected and (
-            viewer.clerical or turn not in state.revising
+        case e.Spoke(turn) | e.Nudged(turn) if turn in state.critique.rejected and (
+            viewer.clerical or turn not in state.critique.revising
         ):
             return
         case e.Reviewed(Person(platform=platform)) if platform == AGENT and not _is_current(
@@ -184,7 +196,7 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
         case e.Planned(by, steps):
             yield UserMessage(wording("checklist", by=by, steps=steps))
         case e.Breached(rule=rule, turn=by) if by is None or _is_own(state.turns[by], viewer):
-            if by is not None and by in state.withheld and item.action != "warn":
+            if by is not None and by in state.rules.withheld and item.action != "warn":
                 yield AssistantMessage(state.text(by))
             yield UserMessage(wording("breached", breach=item, rule=state.space.all_rules[rule]))
         case e.Spoke(turn, text) if _is_own(state.turns[turn], viewer):
@@ -210,7 +222,7 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
             yield UserMessage(wording("quotes", quotes=[Quote("a warning from Greenroom", text)]))
         case e.Confirmed(number, by, worked):
             yield UserMessage(
-                wording("confirmed", by=by.name, use=state.uses[number], worked=worked)
+                wording("confirmed", by=by.name, use=state.executions[number], worked=worked)
             )
         case ToolRound(uses) if _is_own(state.turns[uses[0].turn], viewer) and not uses[0].rerun:
             calls = tuple(map(_tool_request, uses))
@@ -230,16 +242,23 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
 
 
 def _is_current(state: State, verdict: Item) -> bool:
-    sent_back = [review.verdict for review in state.reviews if review.turns == state.revising]
+    sent_back = [
+        review.verdict
+        for review in state.critique.reviews
+        if review.turns == state.critique.revising
+    ]
     return verdict in sent_back
 
 
 def _is_hidden_draft(state: State, turn: int, viewer: Turn) -> bool:
     """A draft's tool calls are as private as its text, and are dropped with it."""
-    may_have_written = turn in state.withheld and state.space.candidates == 1
-    if not state.turns[turn].draft or turn in state.said or may_have_written:
+    may_have_written = turn in state.rules.withheld and state.space.candidates == 1
+    if not state.turns[turn].draft or turn in state.turns.said or may_have_written:
         return False
-    return not (_is_own(state.turns[turn], viewer) and (turn in state.open or turn in state.drafts))
+    return not (
+        _is_own(state.turns[turn], viewer)
+        and (turn in state.turns.open or turn in state.turns.drafts)
+    )
 
 
 def _is_own(turn: Turn, viewer: Turn) -> bool:

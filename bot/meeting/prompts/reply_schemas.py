@@ -109,8 +109,7 @@ SHAPES: dict[Purpose, type[ReplySchema]] = {
 
 
 def schema_for(purpose: Purpose, space: Space) -> dict[str, Any] | None:
-    shape = None if (purpose, space.mode) == ("minutes", "role_play") else SHAPES.get(purpose)
-    if not shape:
+    if not (shape := SHAPES.get(purpose)):
         return None
     schema = shape.model_json_schema(mode="serialization")
     # A server that enforces the schema can also keep names and turns from being made up.

@@ -2,14 +2,12 @@
 
 import math
 
-from bot.errors import RefusedError
-from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.endings import close
+from bot.meeting.records import ToolExecution
 from bot.meeting.rules.conditions import RuleFinding, reported
-from bot.meeting.state import State, ToolExecution
+from bot.meeting.state import State
 from bot.meeting.values import Action
-from bot.meeting.waits.review import must_be_a_critic
 
 RETRIES = 2  # of one speaker's go
 STRICTEST_FIRST = ("stop", "block", "ask", "retry")
@@ -23,7 +21,9 @@ def judged(
 ) -> list[e.Event]:
     """Every broken rule is named. Of those that do more than warn, the highest priority decides."""
     rules, number = state.space.all_rules, execution.id if execution else None
-    earlier = (b.event for b in state.breaches if (b.event.turn, b.event.use) == (turn, number))
+    earlier = (
+        b.event for b in state.rules.breaches if (b.event.turn, b.event.use) == (turn, number)
+    )
     known = {
         RuleFinding(event.rule, event.why) for event in earlier
     }  # with other values it is news
@@ -31,7 +31,10 @@ def judged(
     events = [event for f in faults for event in reported(state, rules[f.rule].label, f.why)]
     for fault in (each for each in faults if each.fatal):
         why = f"it can't be evaluated, as {fault.why}"
-        return [*events, e.Breached(len(state.breaches), fault.rule, why, "block", use=number)]
+        return [
+            *events,
+            e.Breached(len(state.rules.breaches), fault.rule, why, "block", use=number),
+        ]
     about_state = turn is None and execution is None
     broken = [f for f in findings if not f.unevaluable and (about_state or f not in known)]
     deciding = min(
@@ -42,7 +45,9 @@ def judged(
         ),
         default=None,
     )
-    for index, each in enumerate(sorted(broken, key=lambda f: f is deciding), len(state.breaches)):
+    for index, each in enumerate(
+        sorted(broken, key=lambda f: f is deciding), len(state.rules.breaches)
+    ):
         action = (
             _action(state, each, turn, about_state) if deciding in (None, each) else "outranked"
         )
@@ -52,27 +57,24 @@ def judged(
 
 def sequel(state: State) -> list[e.Event]:
     """A call that broke a rule does not run, and a rule that says so ends the meeting."""
-    for breach in state.breaches:
+    for breach in state.rules.breaches:
         fired = breach.event
-        if fired.use is not None and breach.forbids and not state.uses[fired.use].end:
+        if fired.use is not None and breach.forbids and not state.executions[fired.use].end:
             why = (
                 f"It was not run: it breaks {state.space.all_rules[fired.rule].label}: {fired.why}."
             )
             again = " Try another way." if fired.action == "retry" else " Do not try it again."
             return [e.ToolFinished(fired.use, "error", why + again, code="rule")]
-    if state.doomed and not (state.ending or state.closing):
-        rule = state.space.all_rules[state.doomed.rule]
-        return close(state, "rule", f"It broke {rule.label}: {state.doomed.why}.")
+    if state.rules.fatal and not (state.ending or state.closing):
+        rule = state.space.all_rules[state.rules.fatal.rule]
+        return close(state, "rule", f"It broke {rule.label}: {state.rules.fatal.why}.")
     # Nobody is asked about a call that has been denied or edited meanwhile.
-    moot = (b for b in state.asks if b.event.use is not None and state.uses[b.event.use].end)
+    moot = (
+        b
+        for b in state.rules.awaiting_ruling
+        if b.event.use is not None and state.executions[b.event.use].end
+    )
     return [e.Ruled(breach.id, None, False) for breach in moot]
-
-
-def rule_on(state: State, command: c.RuleOn) -> list[e.Event]:
-    if command.breach not in [breach.id for breach in state.asks]:
-        raise RefusedError("This is no longer waiting for an answer.")
-    must_be_a_critic(state, command.by, command.groups)
-    return [e.Ruled(command.breach, command.by, command.allowed)]
 
 
 def _action(state: State, finding: RuleFinding, turn: int | None, about_state: bool) -> Action:
@@ -85,7 +87,7 @@ def _action(state: State, finding: RuleFinding, turn: int | None, about_state: b
         again = action == "retry" or (state.space.candidates > 1 and state.turns[turn].draft)
         return (
             "retry"
-            if again and state.retries.get(speaker, 0) < RETRIES and not state.closing
+            if again and state.rules.retries.get(speaker, 0) < RETRIES and not state.closing
             else "block"
         )
     return action

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from bot.meeting import events as e
-from bot.meeting.state import State, ToolExecution
+from bot.meeting.records import ToolExecution
+from bot.meeting.state import State
 from bot.meeting.values import SET_PRIVATE
 from bot.meeting.variables import arguments_of
 from bot.spaces import cel
@@ -54,19 +55,19 @@ class Scene:
         message: str | None = None,
         execution: ToolExecution | None = None,
     ) -> None:
-        last = state.said[-1] if state.said else None
+        last = state.turns.said[-1] if state.turns.said else None
         if speaker is None:
             speaker = "" if last is None else state.turns[last].speaker
         if message is None:
             message = "" if last is None else state.text(last)
         self._state = state
         self._context: dict[str, Any] = {
-            "vars": state.variables,
-            "private": state.private.get(state.seat(speaker), {}),
+            "vars": state.variables.shared,
+            "private": state.variables.private.get(state.original_name(speaker), {}),
             "round": state.round,
             "speaker": speaker,
             "message": message,
-            "elapsed": max(now - state.began, 0.0) if state.began else 0.0,
+            "elapsed": max(now - state.running.began, 0.0) if state.running.began else 0.0,
         }
         if execution:
             self._context["tool"] = {
@@ -106,4 +107,4 @@ class Scene:
 def reported(state: State, subject: str, why: str) -> list[e.Event]:
     """Each fault is told once."""
     fault = e.Unevaluable(subject, why)
-    return [] if fault in state.faults else [fault]
+    return [] if fault in state.rules.faults else [fault]

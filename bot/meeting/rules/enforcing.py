@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.meeting import events as e
+from bot.meeting.records import ToolExecution
 from bot.meeting.rules import breaches
 from bot.meeting.rules.conditions import RuleFinding, Scene, Subject, subject_of, variables_in
-from bot.meeting.state import State, ToolExecution
+from bot.meeting.state import State
 from bot.meeting.values import SET_VARIABLE, TASK_TOOLS
 from bot.meeting.variables import proposed
 from bot.spaces.cel import names_in
@@ -61,7 +62,8 @@ def _against(state: State, execution: ToolExecution, now: float) -> Iterator[Rul
     """A rule about the state sees the values as they would be after the call."""
     changes = proposed(state, execution) if execution.call.tool == SET_VARIABLE else {}
     as_it_is = Scene(state, now, state.caller(execution), execution=execution)
-    afterwards = Scene(replace(state, variables=state.variables | changes), now)
+    changed = replace(state.variables, shared=state.variables.shared | changes)
+    afterwards = Scene(state.updated(changed), now)
     for number, rule in _logic(state, "call"):
         if finding := as_it_is.check(number, rule):
             yield replace(
@@ -93,11 +95,15 @@ def _on_state(state: State, now: float) -> list[e.Event]:
         found for number, rule in _logic(state, "state") if (found := scene.check(number, rule))
     ]
     # A change that a person allowed may be yet to happen.
-    mended = () if state.unfinished else sorted(state.broken - {each.rule for each in findings})
+    mended = (
+        () if state.unfinished else sorted(state.rules.broken - {each.rule for each in findings})
+    )
     if mended:  # what they outranked is judged anew
-        outranked = {b.event.rule for b in state.breaches if b.event.action == "outranked"}
-        return [e.Mended(rule) for rule in sorted({*mended, *outranked & state.broken})]
-    return breaches.judged(state, [each for each in findings if each.rule not in state.broken])
+        outranked = {b.event.rule for b in state.rules.breaches if b.event.action == "outranked"}
+        return [e.Mended(rule) for rule in sorted({*mended, *outranked & state.rules.broken})]
+    return breaches.judged(
+        state, [each for each in findings if each.rule not in state.rules.broken]
+    )
 
 
 def _logic(state: State, *subjects: Subject) -> Iterator[tuple[int, Rule]]:

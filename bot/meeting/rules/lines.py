@@ -29,7 +29,7 @@ OF_ANY: dict[Action, str] = {
 def rule_line(state: State, event: e.Breached | e.Ruled | e.Unevaluable | e.Dropped) -> str:
     match event:
         case e.Ruled(number, by, allowed):
-            label = state.space.all_rules[state.breaches[number].event.rule].label
+            label = state.space.all_rules[state.rules.breaches[number].event.rule].label
             did = "allowed" if allowed else "refused"
             return f"{by.name if by else 'Nobody'} {did} an exception to {label}."
         case e.Unevaluable(subject, why):
@@ -40,7 +40,7 @@ def rule_line(state: State, event: e.Breached | e.Ruled | e.Unevaluable | e.Drop
     if event.turn is not None:
         culprit, sequels = f"{state.turns[event.turn].speaker}'s turn", OF_A_TURN
     elif event.use is not None:
-        execution = state.uses[event.use]
+        execution = state.executions[event.use]
         culprit, sequels = f"{state.caller(execution)}'s call to {execution.call.tool}", OF_A_CALL
     else:
         culprit, sequels = "The meeting", OF_THE_STATE

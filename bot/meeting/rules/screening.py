@@ -11,14 +11,14 @@ from bot.text import shorten
 
 def screen(state: State, now: float) -> list[e.Event]:
     """Logic rules come first, as they cost nothing."""
-    turn, supervisor = state.held[0], state.space.supervisor
+    turn, supervisor = state.rules.held[0], state.space.supervisor
     if events := enforcing.on_turn(state, turn, now):
         return events
-    if not supervisor or turn in state.supervised or not state.prose_rules(state.turns[turn]):
+    if not supervisor or turn in state.rules.supervised or not state.prose_rules(state.turns[turn]):
         return [e.Released(turn)]
     if state.closing:
         return [e.Dropped(turn)]
-    if state.unreadable < PARSE_ATTEMPTS:
+    if state.turns.unreadable < PARSE_ATTEMPTS:
         return [e.TurnOpened(Turn(supervisor.name, state.round, "supervise"))]
     why = f"{supervisor.name}'s verdict could not be read, so this turn goes unchecked."
     return [e.Noted(why), e.Supervised(turn)]
@@ -26,7 +26,7 @@ def screen(state: State, now: float) -> list[e.Event]:
 
 def from_supervisor(state: State, verdict: SupervisorReply | None) -> list[e.Event]:
     """Nothing, if it names a rule that it was not shown."""
-    turn = state.held[0]
+    turn = state.rules.held[0]
     shown = dict(enumerate(state.prose_rules(state.turns[turn]), 1))
     if not verdict or any(each.rule not in shown for each in verdict.broken):
         return []

@@ -26,13 +26,18 @@ def opening(state: State, turns: list[Turn], now: float) -> list[e.Event]:
                 faults += reported(state, f"the trigger of {rule.label}", str(error))
             in_force += [number] * applies
         opened.append(e.TurnOpened(replace(turn, rules=tuple(in_force))))
-    clock = [e.TimePassed(now)] if now - state.time_told > TIME_IS_TOLD_AFTER else []
+    clock = [e.TimePassed(now)] if now - state.history.time_told > TIME_IS_TOLD_AFTER else []
     return [*dict.fromkeys(faults), *clock, *opened]
 
 
 def until(state: State, now: float) -> list[e.Event]:
     """Looked at after each turn."""
-    if not state.space.until or state.concluded or not state.taken or state.drafts:
+    if (
+        not state.space.until
+        or state.turns.concluded
+        or not state.turns.taken
+        or state.turns.drafts
+    ):
         return []
     try:
         met = Scene(state, now).holds(state.space.until)

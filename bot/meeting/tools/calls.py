@@ -12,7 +12,7 @@ FAILURES = 2  # of the very same call, in one turn
 
 
 def wanted(state: State, turn: int, answer: c.Answer, now: float) -> list[e.Event]:
-    first, calls, refusals = len(state.uses), list[ToolCall](), list[e.Event]()
+    first, calls, refusals = len(state.executions), list[ToolCall](), list[e.Event]()
     for index, call in enumerate(answer.calls):
         if fault := answer.faults.get(index) or _refusal(state, turn, call, calls):
             refusals.append(
@@ -34,7 +34,7 @@ def writes_left(state: State, round_number: int, *, apart_from: int | None = Non
         return float("inf")
     asked = (
         execution
-        for execution in state.uses
+        for execution in state.executions
         if execution.call.write and not execution.reissued and execution.turn != apart_from
     )
     return act.writes - sum(
@@ -43,7 +43,7 @@ def writes_left(state: State, round_number: int, *, apart_from: int | None = Non
 
 
 def finish(state: State, command: c.FinishTool, now: float) -> list[e.Event]:
-    if state.uses[command.use].end:
+    if state.executions[command.use].end:
         return []
     return [
         e.ToolFinished(
@@ -76,7 +76,7 @@ def orphaned(state: State) -> list[e.Event]:
 def _refusal(state: State, turn: int, call: ToolCall, before: list[ToolCall]) -> Fault | None:
     if len(before) >= CALLS_IN_A_REPLY:
         return Fault("too_many_calls", f"Make at most {CALLS_IN_A_REPLY} calls at once.")
-    same = [execution for execution in state.uses if same_call(execution.call, call)]
+    same = [execution for execution in state.executions if same_call(execution.call, call)]
     ends = [execution.end.outcome for execution in same if execution.turn == turn and execution.end]
     if ends.count("error") >= FAILURES or {"denied", "expired"} & set(ends):
         return Fault("repeated_failure", "This very call has already come to nothing. Adapt.")

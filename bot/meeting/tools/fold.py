@@ -1,12 +1,13 @@
-"""How each event changes a tool use."""
+"""How each event changes a tool call."""
 
-from typing import Any, assert_never
+from typing import assert_never
 
 from bot.frozen import replace
 from bot.meeting import events as e
-from bot.meeting.state import State, ToolExecution, ToolRound
+from bot.meeting.records import ToolExecution, ToolRound
+from bot.meeting.state import State
 
-UseEvent = (
+ToolEvent = (
     e.ToolsWanted
     | e.Approved
     | e.ApprovalLapsed
@@ -20,80 +21,85 @@ UseEvent = (
 )
 
 
-def apply(state: State, event: UseEvent) -> State:
+def apply(state: State, event: ToolEvent) -> State:
+    """The state after one event."""
+    if isinstance(event, e.ToolsWanted):
+        return _wanted(state, event)
+    before = state.executions[event.use]
     match event:
-        case e.ToolsWanted(turn, reason, calls, first, time, provider_state):
-            batch = tuple(range(first, first + len(calls)))
-            askers = (
-                state.start.by,
-                *state.askers,
-                *(question.by for question in state.questions[:1]),
-            )
-            wanted = zip(batch, calls, strict=True)
-            seen = state.open[turn].seen
-            uses = (
-                ToolExecution(
-                    n,
-                    turn,
-                    batch,
-                    call,
-                    reason,
-                    time,
-                    askers,
-                    seen=seen,
-                    provider_state=provider_state,
-                )
-                for n, call in wanted
-            )
-            return replace(state, uses=(*state.uses, *uses))
-        case e.Approved(execution):
-            return _changed(
-                state, execution, votes=(*state.uses[execution].votes, event), cleared=event.enough
-            )
-        case e.ApprovalLapsed(execution, kept):
-            votes = tuple(vote for vote in state.uses[execution].votes if vote.by.id in kept)
-            return _changed(state, execution, votes=votes, cleared=False)
-        case e.Reminded(execution, count):
-            return _changed(state, execution, reminders=count)
-        case e.Escalated(execution):
-            return _changed(state, execution, escalated=True)
+        case e.Approved(enough=enough):
+            return _with(state, replace(before, votes=(*before.votes, event), cleared=enough))
+        case e.ApprovalLapsed(kept=kept):
+            votes = tuple(vote for vote in before.votes if vote.by.id in kept)
+            return _with(state, replace(before, votes=votes, cleared=False))
+        case e.Reminded(count=count):
+            return _with(state, replace(before, reminders=count))
+        case e.Escalated():
+            return _with(state, replace(before, escalated=True))
         case e.Reissued():
-            return _reissued(state, event)
-        case e.Passed(execution):
-            return _changed(state, execution, passed=True)
-        case e.WriteBegan(execution):
-            return _changed(state, execution, began=True)
-        case e.ToolFinished(execution):
-            state = _changed(state, execution, end=event)
-            together = tuple(state.uses[n] for n in state.uses[execution].batch)
-            return state.noting(ToolRound(together)) if all(u.end for u in together) else state
-        case e.Confirmed(execution):
-            return _changed(state, execution, follow_up=event).noting(event)
+            return _reissued(state, before, event)
+        case e.Passed():
+            return _with(state, replace(before, passed=True))
+        case e.WriteBegan():
+            return _with(state, replace(before, began=True))
+        case e.ToolFinished():
+            state = _with(state, replace(before, end=event))
+            batch = tuple(state.executions[number] for number in before.batch)
+            is_over = all(each.end for each in batch)
+            return state.updated(state.history.plus(ToolRound(batch))) if is_over else state
+        case e.Confirmed():
+            return _with(state, replace(before, follow_up=event)).updated(state.history.plus(event))
         case _:
             assert_never(event)
 
 
-def _reissued(state: State, event: e.Reissued) -> State:
-    """An edit takes the old use's place in its batch. A second run stands alone."""
-    old = state.uses[event.use]
-    call = replace(old.call, arguments=event.arguments)
+def _wanted(state: State, event: e.ToolsWanted) -> State:
+    inbox, progress = state.inbox, state.turns.open[event.turn]
+    batch = tuple(range(event.first, event.first + len(event.calls)))
+    new = (
+        ToolExecution(
+            id=number,
+            turn=event.turn,
+            batch=batch,
+            call=call,
+            reason=event.reason,
+            since=event.time,
+            askers=(state.start.by, *inbox.askers, *(asked.by for asked in inbox.questions[:1])),
+            seen=progress.seen,
+            provider_state=event.provider_state,
+        )
+        for number, call in zip(batch, event.calls, strict=True)
+    )
+    rounds = progress.tool_rounds + 1
+    progress = replace(progress, failures=0, overloads=0, least=0, tool_rounds=rounds)
+    turns = state.turns.with_progress(event.turn, progress)
+    return replace(state, executions=(*state.executions, *new), turns=turns)
+
+
+def _reissued(state: State, old: ToolExecution, event: e.Reissued) -> State:
+    """An edit takes the old call's place in its batch. A second run stands alone."""
     batch = (event.new,) if old.end else tuple(event.new if n == old.id else n for n in old.batch)
-    askers, rerun = (event.by,), old.rerun or old.end is not None
     new = ToolExecution(
-        event.new, old.turn, batch, call, old.reason, event.time, askers, event, rerun
+        id=event.new,
+        turn=old.turn,
+        batch=batch,
+        call=replace(old.call, arguments=event.arguments),
+        reason=old.reason,
+        since=event.time,
+        askers=(event.by,),
+        reissued=event,
+        rerun=old.rerun or old.end is not None,
+        provider_state=old.provider_state,
+        escalated=old.escalated and not old.end,
     )
-    new = replace(new, provider_state=old.provider_state)
-    if old.end:
-        state = _changed(state, old.id, follow_up=event)
-        return replace(state, uses=(*state.uses, new))
-    state = _changed(state, old.id, end=e.ToolFinished(old.id, "edited", by=event.by))
-    uses = (
-        replace(execution, batch=batch) if execution.id in batch else execution
-        for execution in state.uses
+    edited = e.ToolFinished(old.id, "edited", by=event.by)
+    state = _with(state, replace(old, follow_up=event) if old.end else replace(old, end=edited))
+    earlier = (
+        replace(each, batch=batch) if each.id in batch else each for each in state.executions
     )
-    return replace(state, uses=(*uses, replace(new, escalated=old.escalated)))
+    return replace(state, executions=(*earlier, new))
 
 
-def _changed(state: State, execution: int, **changes: Any) -> State:
-    changed = replace(state.uses[execution], **changes)
-    return replace(state, uses=(*state.uses[:execution], changed, *state.uses[execution + 1 :]))
+def _with(state: State, changed: ToolExecution) -> State:
+    before, after = state.executions[: changed.id], state.executions[changed.id + 1 :]
+    return replace(state, executions=(*before, changed, *after))

@@ -1,133 +1,212 @@
 """A write runs at most once, and only with enough approvals of its exact arguments.
 
-A use's arguments never change. An edit, or a second run, is another use that starts with no votes.
+A call's arguments never change. An edit, or a second run, is a new call that starts with no votes.
 """
+
+import json
+from collections.abc import Iterable
 
 from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.meeting.state import State, ToolExecution
+from bot.meeting.records import ToolExecution
+from bot.meeting.state import State
 from bot.meeting.steps import RunTool, steps
-from bot.meeting.timers import has_expired
+from bot.meeting.tools.arguments import checked_arguments, exact_arguments
+from bot.meeting.tools.calls import same_call
+from bot.meeting.tools.evidence import OUTCOMES
 from bot.meeting.values import TERMINAL, Policy
+from bot.meeting.waits.request import Choice, Field, Form, Material, Request, TextStyle
 
+REMINDERS = 3
+REASON_CHARACTERS = 200
 NO_APPROVERS = (
     "No approvers are listed, so no write can run. Add people's ids under 'approvals: approvers' "
     "in greenroom.yaml, and run 'greenroom check'; that takes effect at once."
 )
 
 
-def approvers(execution: ToolExecution, policy: Policy) -> tuple[str, ...]:
-    return policy.approvers + policy.escalate_to * execution.escalated
+class WriteRequest(Request):
+    """A request about a write, which only its approvers may answer."""
+
+    @property
+    def execution(self) -> ToolExecution:
+        return self.state.executions[self.number]
+
+    @property
+    def tool(self) -> str:
+        return self.execution.call.tool
+
+    def listed(self, policy: Policy) -> tuple[str, ...]:
+        return approvers(self.execution, policy)
+
+    def listed_as(self, responder: c.Responder) -> str:
+        """The entry among the approvers that covers this person. Raises if there is none."""
+        by, listed = responder.by, self.listed(responder.policy)
+        if not listed:
+            raise RefusedError(f"{NO_APPROVERS} Your own id is {by.id}.")
+        for identity in (TERMINAL,) if self.state.place.is_terminal else (by.id, *responder.groups):
+            if identity in listed:
+                return identity
+        raise RefusedError(f"You are not an approver of this write. Your id is {by.id}.")
+
+    def reissued(self, command: c.Respond, arguments: str, now: float) -> list[e.Event]:
+        """Asks for the write again, as a new call."""
+        new = len(self.state.executions)
+        return [e.Reissued(self.number, new, command.responder.by, arguments, now)]
 
 
-def listing(state: State, execution: ToolExecution, standing: c.Responder) -> str:
-    """The entry among the approvers that lets this person act on the write."""
-    by = standing.by
-    _must_be_here(state, standing)
-    if not (listed := approvers(execution, standing.policy)):
-        raise RefusedError(f"{NO_APPROVERS} Your own id is {by.id}.")
-    for identity in (by.id, *standing.groups) if state.place.in_chat else (TERMINAL,):
-        if identity in listed:
-            return identity
-    raise RefusedError(f"You are not an approver of this write. Your id is {by.id}.")
+class Approval(WriteRequest):
+    """A write that waits to be approved, denied or edited."""
 
+    kind, codes, form_codes = "approval", ("approve", "deny", "amend"), ("deny", "amend")
+    status, question = "waiting for approval", "Approve?"
+    default = unattended = "deny"
 
-def waiting(state: State, number: int) -> ToolExecution:
-    if number >= len(state.uses) or not state.uses[number].awaits_approval:
-        raise RefusedError("This write has already been settled.")
-    return state.uses[number]
+    @classmethod
+    def pending(cls, state: State) -> Iterable[int]:
+        return (each.id for each in state.executions if each.awaits_approval)
 
+    @classmethod
+    def opened_by(cls, state: State, event: e.Event) -> Iterable[int]:
+        if isinstance(event, e.ToolsWanted):
+            return (n for n, call in enumerate(event.calls, event.first) if call.write)
+        return [event.new] if isinstance(event, e.Reissued) else []
 
-def approve(state: State, command: c.Approve, now: float) -> list[e.Event]:
-    execution, by, policy = (
-        waiting(state, command.use),
-        command.standing.by,
-        command.standing.policy,
-    )
-    listed_as = listing(state, execution, command.standing)
-    if has_expired(execution, now):
-        raise RefusedError("This write has expired.")
-    if policy.frozen_by:
-        raise RefusedError(f"{policy.frozen_by} has frozen all writes.")
-    if _is_barred(execution, policy, by.id):
-        raise RefusedError("You asked for this write, so someone else has to approve it.")
-    voters = _voters(execution, policy)
-    enough = len(voters | {by.id}) >= policy.quorum
-    if by.id in voters and not enough:
-        raise RefusedError("You have already approved this write. It needs another person too.")
-    return [e.Approved(execution.id, by, listed_as, enough)]
+    def material(self, style: TextStyle) -> list[Material]:
+        if style.fits_json(arguments := exact_arguments(self.execution)):
+            return []
+        title, name = "The full arguments of the write below:", f"arguments-{self.number + 1}.json"
+        return [Material(arguments, title, file_name=name)]
 
-
-def may_deny(state: State, number: int, standing: c.Responder) -> ToolExecution:
-    """With no list anyone may, or the meeting could never go on."""
-    execution = waiting(state, number)
-    _must_be_here(state, standing)
-    if approvers(execution, standing.policy):
-        listing(state, execution, standing)
-    return execution
-
-
-def deny(state: State, command: c.Deny) -> list[e.Event]:
-    execution = may_deny(state, command.use, command.standing)
-    return [e.ToolFinished(execution.id, "denied", command.reason.strip(), command.standing.by)]
-
-
-def edit(state: State, command: c.EditWrite, now: float) -> list[e.Event]:
-    execution = waiting(state, command.use)
-    listing(state, execution, command.standing)
-    if command.arguments == execution.call.arguments:
-        raise RefusedError("Those are the arguments that it already has.")
-    return [e.Reissued(execution.id, len(state.uses), command.standing.by, command.arguments, now)]
-
-
-def confirm(state: State, command: c.Confirm) -> list[e.Event]:
-    execution = _unknown(state, command.use, command.standing)
-    return [e.Confirmed(execution.id, command.standing.by, command.worked)]
-
-
-def run_again(state: State, command: c.RunAgain, now: float) -> list[e.Event]:
-    execution = _unknown(state, command.use, command.standing)
-    return [
-        e.Reissued(
-            execution.id, len(state.uses), command.standing.by, execution.call.arguments, now
+    def text(self, style: TextStyle, policy: Policy) -> str:
+        state, write, quote, bold = self.state, self.execution, style.quote, style.bold
+        caller, tool = bold(quote(state.caller(write), 80)), bold(quote(self.tool, 80))
+        lines, earlier = (
+            [f"{caller} asks to run {tool}, which writes."],
+            state.executions[: write.id],
         )
-    ]
+        if reissued := write.reissued:
+            did = f"asks to run it {bold('again')}" if earlier[reissued.use].began else "edited it"
+            lines.append(f"{quote(reissued.by.name, 40)} {did}. Earlier approvals don't count.")
+        elif any(other.may_have_run and same_call(other.call, write.call) for other in earlier):
+            lines.append(bold("The same write has already run in this meeting."))
+        lines.append(f"Reason: {quote(write.reason, REASON_CHARACTERS) or 'none given'}")
+        if not style.fits_json(arguments := exact_arguments(write)):
+            lines.append(f"These arguments are only the start. {bold('Read them in full above.')}")
+        return "\n".join([*lines, style.json(arguments), self._progress(style, policy)])
+
+    def choices(self) -> list[Choice]:
+        reason = Field("note", "Reason", "The agent reads it.", required=False)
+        hint, arguments = "As JSON. Saving clears all approvals.", exact_arguments(self.execution)
+        deny = Form("Deny this write", "Deny", (reason,))
+        edit = Form(
+            "Edit this write", "Save", (Field("arguments", "Arguments", hint, text=arguments),)
+        )
+        return [
+            Choice("approve", "Approve", "yes", "primary", needs_reading=True),
+            Choice("deny", "Deny", "no", "danger", deny, word_for_form="reason"),
+            Choice("amend", "Edit", "edit", form=edit, needs_reading=True),
+        ]
+
+    def check(self, choice: str, responder: c.Responder) -> None:
+        """With no approvers listed anyone may deny, or the meeting could never go on."""
+        super().check(choice, responder)
+        if choice != "deny" or self.listed(responder.policy):
+            self.listed_as(responder)
+
+    def why_closed(self) -> str:
+        write = self.execution
+        if write.end and write.end.by:
+            return f"{write.end.by.name} has already {OUTCOMES[write.end.outcome]} this write."
+        if write.cleared:
+            return f"{write.votes[-1].by.name} has already approved this write."
+        return "This write is no longer waiting for approval."
+
+    def answer(self, command: c.Respond, now: float) -> list[e.Event]:
+        write, responder = self.execution, command.responder
+        if command.choice == "approve":
+            return [self._vote(responder, now)]
+        if command.choice == "deny":
+            reason = command.fields.get("note", "").strip()
+            return [e.ToolFinished(write.id, "denied", reason, responder.by)]
+        arguments = checked_arguments(
+            command.fields["arguments"], json.loads(write.call.schema or "{}")
+        )
+        if arguments == write.call.arguments:
+            raise RefusedError("The write already has those arguments.")
+        return self.reissued(command, arguments, now)
+
+    def deadline(self) -> float | None:
+        return min((time for time, _ in self._timers()), default=None)
+
+    def on_deadline(self, now: float) -> list[e.Event]:
+        """After downtime, one reminder stands for all that were missed."""
+        due = {type(event): event for time, event in self._timers() if time <= now}
+        return [due[e.ToolFinished]] if e.ToolFinished in due else list(due.values())
+
+    def _timers(self) -> list[tuple[float, e.Event]]:
+        write, timing = self.execution, self.execution.call.timing
+        reminders = range(write.reminders + 1, REMINDERS + 1)
+        waits: list[tuple[float, e.Event]] = [
+            *((timing.remind * count, e.Reminded(write.id, count)) for count in reminders),
+            (0 if write.escalated else timing.escalate, e.Escalated(write.id)),
+            (timing.expire, e.ToolFinished(write.id, "expired")),
+        ]
+        return [(write.since + wait, event) for wait, event in waits if wait]
+
+    def _vote(self, responder: c.Responder, now: float) -> e.Approved:
+        write, by, policy = self.execution, responder.by, responder.policy
+        if 0 < write.call.timing.expire <= now - write.since:
+            raise RefusedError("This write has expired.")
+        if policy.frozen_by:
+            raise RefusedError(f"{policy.frozen_by} has frozen all writes.")
+        if _is_barred(write, policy, by.id):
+            raise RefusedError("You asked for this write, so someone else has to approve it.")
+        voters = _voters(write, policy)
+        enough = len(voters | {by.id}) >= policy.quorum
+        if by.id in voters and not enough:
+            raise RefusedError("You have already approved this write. It needs another person too.")
+        return e.Approved(write.id, by, self.listed_as(responder), enough)
+
+    def _progress(self, style: TextStyle, policy: Policy) -> str:
+        write, end = self.execution, self.execution.end
+        voters = list(dict.fromkeys(vote.by.name for vote in write.votes))
+        approved = f"Approved by {style.quote(', '.join(voters), 100)}. " if voters else ""
+        if end and end.by:
+            return f"{OUTCOMES[end.outcome].capitalize()} by {style.quote(end.by.name, 80)}."
+        if end and end.code == "rule":
+            return f"{approved}A rule kept it from running."
+        if end:
+            return f"{approved}{OUTCOMES[end.outcome].capitalize()}."
+        if write.cleared:
+            return approved.strip()
+        if not self.listed(policy):
+            return NO_APPROVERS
+        others = "" if policy.self_approval else " Whoever asked for it may not approve."
+        return f"{approved}{len(voters)} of {policy.quorum} approvals.{others}"
+
+
+def approvers(write: ToolExecution, policy: Policy) -> tuple[str, ...]:
+    """The people and groups who may now approve a write."""
+    return policy.approvers + (policy.escalate_to if write.escalated else ())
 
 
 def begin_write(state: State, command: c.BeginWrite) -> list[e.Event]:
-    """The votes are counted once more, under the policy as it is at this moment."""
-    if RunTool(command.use) not in steps(state) or not state.uses[command.use].call.write:
+    """Logs the intent to run a write, if its votes still count under the policy as it is now."""
+    write, policy = state.executions[command.use], command.policy
+    if RunTool(write.id) not in steps(state) or not write.call.write:
         return []
-    policy = command.policy
-    voters = set() if policy.frozen_by else _voters(state.uses[command.use], policy)
+    voters = set() if policy.frozen_by else _voters(write, policy)
     if len(voters) < policy.quorum:
-        return [e.ApprovalLapsed(command.use, tuple(sorted(voters)))]
-    return [e.WriteBegan(command.use)]
+        return [e.ApprovalLapsed(write.id, tuple(sorted(voters)))]
+    return [e.WriteBegan(write.id)]
 
 
-def _unknown(state: State, number: int, standing: c.Responder) -> ToolExecution:
-    if number >= len(state.uses) or not state.uses[number].is_unknown:
-        raise RefusedError("Someone has already seen to this write.")
-    if number < state.inherited_uses:
-        raise RefusedError("This write belongs to the conversation that this one was forked from.")
-    listing(state, state.uses[number], standing)
-    return state.uses[number]
+def _is_barred(write: ToolExecution, policy: Policy, person: str) -> bool:
+    return not policy.self_approval and any(asker.id == person for asker in write.askers)
 
 
-def _must_be_here(state: State, standing: c.Responder) -> None:
-    if standing.by.platform != state.place.platform:
-        raise RefusedError(
-            f"This write waits in {state.place.platform}, and is settled only there."
-        )
-
-
-def _is_barred(execution: ToolExecution, policy: Policy, person: str) -> bool:
-    return not policy.self_approval and any(asker.id == person for asker in execution.askers)
-
-
-def _voters(execution: ToolExecution, policy: Policy) -> set[str]:
-    listed = (
-        vote.by.id for vote in execution.votes if vote.listed_as in approvers(execution, policy)
-    )
-    return {person for person in listed if not _is_barred(execution, policy, person)}
+def _voters(write: ToolExecution, policy: Policy) -> set[str]:
+    listed = (vote.by.id for vote in write.votes if vote.listed_as in approvers(write, policy))
+    return {person for person in listed if not _is_barred(write, policy, person)}

@@ -1,23 +1,27 @@
 """Critics, whether roles or people: they accept, send back, or choose among drafts."""
 
+from collections.abc import Iterable
+from typing import ClassVar
+
 from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.endings import end
 from bot.meeting.prompts.reply_schemas import PARSE_ATTEMPTS, CriticReply
 from bot.meeting.state import State
-from bot.meeting.values import Person, Turn
+from bot.meeting.values import Person, Policy, Turn
+from bot.meeting.waits.request import Choice, Field, Form, Material, Request, TextStyle
 
 
 def has_critic(state: State) -> bool:
-    return bool(state.space.critic_role or (state.space.critic and not state.critic_left))
+    return bool(state.space.critic_role or (state.space.critic and not state.critique.critic_left))
 
 
 def of_round(state: State) -> list[e.Event]:
     """Where drafts were chosen among, each turn has had its review already."""
-    if state.accepted or not has_critic(state) or state.space.candidates > 1:
+    if state.critique.accepted or not has_critic(state) or state.space.candidates > 1:
         return []
-    shown = (turn for turn in state.taken if turn not in state.withheld)
+    shown = (turn for turn in state.turns.taken if turn not in state.rules.withheld)
     work = tuple(turn for turn in shown if state.turns[turn].cue != "instruct")
     return [e.ReviewWanted(work)] if work else []
 
@@ -25,20 +29,20 @@ def of_round(state: State) -> list[e.Event]:
 def hearing(state: State, now: float) -> list[e.Event]:
     """Puts the open review to the critic's role, or else to a person."""
     critic, rules = state.space.critic_role, state.space.review
-    if critic and state.unreadable < PARSE_ATTEMPTS:
+    if critic and state.turns.unreadable < PARSE_ATTEMPTS:
         return [e.TurnOpened(Turn(critic.name, state.round, "review"))]
     why = f"{critic.name}'s verdict could not be read." if critic else ""
-    if critic and (rules.unreadable == "unreviewed" or state.critic_left):
+    if critic and (rules.unreadable == "unreviewed" or state.critique.critic_left):
         return _settled(state, e.Reviewed(None, "unreviewed", why))
     referred = e.Referred(
-        len(state.reviews) - 1, rules.timeout_seconds and now + rules.timeout_seconds
+        len(state.critique.reviews) - 1, rules.timeout_seconds and now + rules.timeout_seconds
     )
     return [e.Noted(why), referred] if why else [referred]
 
 
 def from_critic(state: State, name: str, judgement: CriticReply | None) -> list[e.Event]:
     """Nothing, if the judgement is none that can be acted on."""
-    review, critic = state.reviews[-1], Person.agent(name)
+    review, critic = state.critique.reviews[-1], Person.agent(name)
     if not judgement:
         return []
     if judgement.verdict == "accept":
@@ -48,48 +52,116 @@ def from_critic(state: State, name: str, judgement: CriticReply | None) -> list[
         return _settled(state, e.Reviewed(critic, "accept", judgement.reasons, choice))
     if not judgement.reasons:
         return []
-    if state.revisions >= state.space.review.revisions:
+    if state.critique.revisions >= state.space.review.revisions:
         why = f"{name} still objects, and no revision is left: {judgement.reasons}"
         return _settled(state, e.Reviewed(None, "unreviewed", why))
     return [e.Reviewed(critic, "revise", judgement.reasons)]
 
 
-def judge(state: State, command: c.Judge) -> list[e.Event]:
-    waits = state.in_review and state.reviews[-1].referred
-    if not waits or command.review != len(state.reviews) - 1:
-        raise RefusedError("This is no longer waiting for a critic.")
-    must_be_a_critic(state, command.by, command.groups)
-    review = state.reviews[-1]
-    if command.verdict == "revise" and not command.note.strip():
-        raise RefusedError("Say what should change.")
-    if (
-        command.verdict == "accept"
-        and review.choosing
-        and not 1 <= command.choice <= len(review.turns)
-    ):
-        raise RefusedError(f"Choose a draft from 1 to {len(review.turns)}.")
-    verdict = e.Reviewed(command.by, command.verdict, command.note.strip(), command.choice)
-    return _settled(state, verdict)
+class CriticRequest(Request):
+    """A request that only the space's critics may answer."""
+
+    def listed(self, policy: Policy) -> tuple[str, ...]:
+        return self.state.space.review.people or ()
+
+    def check(self, choice: str, responder: c.Responder) -> None:
+        super().check(choice, responder)
+        people, identities = self.state.space.review.people, {responder.by.id, *responder.groups}
+        if not (people is None or self.state.place.is_terminal or identities.intersection(people)):
+            raise RefusedError("You are not among this space's critics.")
 
 
-def must_be_a_critic(state: State, by: Person, groups: tuple[str, ...]) -> None:
-    if by.platform != state.place.platform:
-        raise RefusedError(f"This waits for a critic in {state.place.platform}.")
-    people = state.space.review.people
-    if people is not None and state.place.in_chat and not {by.id, *groups} & set(people):
-        raise RefusedError("You are not among this space's critics.")
+class ReviewRequest(CriticRequest):
+    """Asks a person to accept a round, to send it back, or to choose among drafts."""
 
+    kind, codes, form_codes = "review", ("accept", "choose", "revise", "leave"), ("revise",)
+    status, question = "waiting for a critic", "Your verdict?"
+    default, unattended = "accept", "leave"
+    unattended_fields: ClassVar = {"note": "Nobody is at the keyboard."}
 
-def timed_out(state: State) -> list[e.Event]:
-    why = "No critic answered in time."
-    if state.space.review.on_timeout == "stop":
-        return end(state, e.Ended("stopped", why))
-    return _settled(state, e.Reviewed(None, "unreviewed", why))
+    @classmethod
+    def pending(cls, state: State) -> Iterable[int]:
+        critique = state.critique
+        waits = critique.in_review and critique.reviews[-1].referred
+        return [len(critique.reviews) - 1] if waits else []
+
+    @classmethod
+    def opened_by(cls, state: State, event: e.Event) -> Iterable[int]:
+        return [event.review] if isinstance(event, e.Referred) else []
+
+    @property
+    def drafts(self) -> tuple[int, ...]:
+        review = self.state.critique.reviews[self.number]
+        return review.turns if review.choosing else ()
+
+    def material(self, style: TextStyle) -> list[Material]:
+        return [
+            Material(self.state.text(turn), f"Draft {number}", self.state.turns[turn].speaker)
+            for number, turn in enumerate(self.drafts, 1)
+        ]
+
+    def text(self, style: TextStyle, policy: Policy) -> str:
+        review = self.state.critique.reviews[self.number]
+        heading = f"{style.bold(f'Round {review.round}')} · "
+        if verdict := review.verdict:
+            who = style.quote(verdict.by.name, 80) if verdict.by else ""
+            taken = f"draft {verdict.choice} chosen" if verdict.choice else "accepted"
+            said = {
+                "accept": f"{taken} by {who}",
+                "revise": f"sent back by {who}: {style.quote(verdict.note, 600)}",
+                "leave": f"{who} let the meeting go on without a person as critic",
+                "unreviewed": "not reviewed",
+            }
+            return heading + said[verdict.verdict]
+        if not self.is_pending:
+            return f"{heading}not reviewed, as the meeting ended"
+        is_open = self.state.space.review.people is None
+        who = "Anyone here" if is_open else "Only this space's critics"
+        return f"{heading}waiting for a critic. {who} may answer."
+
+    def choices(self) -> list[Choice]:
+        numbers = range(1, len(self.drafts) + 1)
+        drafts = [Choice(f"choose{n}", f"Draft {n}", str(n), "primary") for n in numbers]
+        note = Field("note", "What should change?", "The work is done again, with your note.")
+        return [
+            *(drafts or [Choice("accept", "Accept", "accept", "primary")]),
+            Choice("revise", "Revise", "revise", form=Form("Revise", "Send back", (note,))),
+            Choice("leave", "Continue without me", "continue"),
+        ]
+
+    def why_closed(self) -> str:
+        return "This is no longer waiting for a critic."
+
+    def answer(self, command: c.Respond, now: float) -> list[e.Event]:
+        by, note = command.responder.by, command.fields.get("note", "").strip()
+        if command.choice == "leave":
+            return _settled(self.state, e.Reviewed(by, "leave", note))
+        if command.choice == "revise":
+            if not note:
+                raise RefusedError("Say what should change.")
+            return [e.Reviewed(by, "revise", note)]
+        draft = int(command.choice.removeprefix("choose")) if command.choice != "accept" else 0
+        if self.drafts and not 1 <= draft <= len(self.drafts):
+            raise RefusedError(f"Choose a draft from 1 to {len(self.drafts)}.")
+        return _settled(self.state, e.Reviewed(by, "accept", note, draft))
+
+    def deadline(self) -> float | None:
+        """Its time does not run out while the meeting is paused, or reads a thread."""
+        state, referred = self.state, self.state.critique.reviews[self.number].referred
+        is_held = state.paused or state.inbox.thread_wanted or state.inbox.unread
+        is_second = state.rules.awaiting_ruling or state.unfinished
+        return referred.deadline if referred and not (is_held or is_second) else None
+
+    def on_deadline(self, now: float) -> list[e.Event]:
+        why = "No critic answered in time."
+        if self.state.space.review.on_timeout == "stop":
+            return end(self.state, e.Ended("stopped", why))
+        return _settled(self.state, e.Reviewed(None, "unreviewed", why))
 
 
 def _settled(state: State, verdict: e.Reviewed) -> list[e.Event]:
     """With nobody to choose, the first draft is taken, and is said to be unreviewed."""
-    review = state.reviews[-1]
+    review = state.critique.reviews[-1]
     if review.choosing and verdict.verdict != "revise":
         return [verdict, e.Shared(review.turns[max(verdict.choice - 1, 0)])]
     return [verdict]

@@ -1,45 +1,37 @@
 """Before a role-play's rounds are paid for: a concrete task, a cast and a plan, on a card."""
 
 import re
+from collections.abc import Iterable
 
 from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.prompts.reply_schemas import PARSE_ATTEMPTS, CastReply
+from bot.meeting.records import TaskCard
 from bot.meeting.state import State
-from bot.meeting.values import Purpose, Turn
+from bot.meeting.values import Policy, Purpose, Turn
+from bot.meeting.waits.request import Choice, Field, Form, Material, Request, TextStyle
 from bot.spaces.role_play_prompts import is_generic
 from bot.spaces.templates import Role
-from bot.text import UNSPACED, normalize, shorten
+from bot.text import normalize, shorten
 
 FIELD_CHARACTERS = 2500  # so that a form can hold it for editing
-ESSAY_WORDS = 80
 
 CLERKS: dict[Purpose, str] = {"specify": "Task specifier", "cast": "Casting", "plan": "Planner"}
-
-
-def remarks(started: e.Started) -> list[e.Event]:
-    unspaced = len(re.findall(f"[{UNSPACED}]", started.topic))
-    if (
-        started.space.mode != "role_play"
-        or len(started.topic.split()) + unspaced // 2 <= ESSAY_WORDS
-    ):
-        return []
-    return [e.Noted("This task is an essay. One sentence about the result you want works better.")]
 
 
 def preparing(state: State) -> list[e.Event]:
     space = state.space
     wanted = {"specify": space.specify_task, "cast": space.propose_cast, "plan": space.plan_task}
     for purpose, clerk in CLERKS.items():
-        if wanted[purpose] and purpose not in state.prepared:
-            if state.unreadable < PARSE_ATTEMPTS:
+        if wanted[purpose] and purpose not in state.preparation.done:
+            if state.turns.unreadable < PARSE_ATTEMPTS:
                 return [e.TurnOpened(Turn(clerk, 0, purpose))]
             note = e.Noted("No usable cast was proposed, so the space's own stays.")
             return [note, e.Prepared(roles=space.roles)]
-    settled = state.cards[-1].settled if state.cards else None
+    settled = state.preparation.cards[-1].settled if state.preparation.cards else None
     if any(wanted.values()) and not state.start.unattended and (not settled or settled.edited):
-        return [e.CardWanted(len(state.cards))]
+        return [e.CardWanted(len(state.preparation.cards))]
     return []
 
 
@@ -54,37 +46,76 @@ def roles_from(state: State, cast: CastReply | None) -> tuple[Role, ...] | None:
     return None if _clash(state, roles) or any(map(is_generic, roles)) else roles
 
 
-def start(state: State, command: c.StartCard) -> list[e.Event]:
-    _must_wait(state, command)
-    return [e.CardSettled(command.by)]
+class TaskCardRequest(Request):
+    """Asks a person to start, edit or cancel a role-play before its rounds are paid for."""
+
+    kind, codes, form_codes = "task", ("go", "edit", "cancel"), ("edit",)
+    status, question = "waiting for someone to start it", "Start?"
+    default = unattended = "go"
+
+    @classmethod
+    def pending(cls, state: State) -> Iterable[int]:
+        return [len(state.preparation.cards) - 1] if state.preparation.card_waits else []
+
+    @classmethod
+    def opened_by(cls, state: State, event: e.Event) -> Iterable[int]:
+        return [event.card] if isinstance(event, e.CardWanted) else []
+
+    @property
+    def card(self) -> TaskCard:
+        return self.state.preparation.cards[self.number]
+
+    def material(self, style: TextStyle) -> list[Material]:
+        return [] if style.markdown(text := card_text(self.card)) else [Material(text)]
+
+    def text(self, style: TextStyle, policy: Policy) -> str:
+        text = style.markdown(card_text(self.card)) or f"{style.bold('The task card')} is above."
+        if settled := self.card.settled:
+            did = "Edited" if settled.edited else "Started"
+            return f"{text}\n\n{did} by {style.quote(settled.by.name, 80)}."
+        return text if self.is_pending else f"{text}\n\nCancelled."
+
+    def choices(self) -> list[Choice]:
+        instructor, solver = map(role_line, self.card.roles)
+        fields = (
+            Field("task", "Task", text=self.card.task),
+            Field("instructor", "Who instructs", "NAME: BOUNDARY", text=instructor, long=False),
+            Field("solver", "Who solves", "NAME: BOUNDARY", text=solver, long=False),
+            Field("plan", "Steps", required=False, text=self.card.plan, is_list=True),
+        )
+        edit = Form("Edit the task card", "Save", fields)
+        return [
+            Choice("go", "Start", "start", "primary"),
+            Choice("edit", "Edit", "edit", form=edit, needs_reading=True),
+            Choice("cancel", "Cancel", "cancel"),
+        ]
+
+    def why_closed(self) -> str:
+        return "This task card has already been answered."
+
+    def answer(self, command: c.Respond, now: float) -> list[e.Event]:
+        by, typed = command.responder.by, command.fields
+        if command.choice == "go":
+            return [e.CardSettled(by)]
+        if command.choice == "cancel":
+            return [e.Ended("stopped", "Its task card was cancelled.", by)]
+        if not (task := typed["task"].strip()):
+            raise RefusedError("The task is empty.")
+        roles = tuple(map(_edited, self.state.space.roles, (typed["instructor"], typed["solver"])))
+        if _clash(self.state, roles):
+            raise RefusedError("Give each role a name of its own.")
+        return [e.CardSettled(by, edited=True), e.Prepared(task, typed["plan"].strip(), roles)]
 
 
-def cancel(state: State, command: c.CancelCard) -> list[e.Event]:
-    _must_wait(state, command)
-    return [e.Ended("stopped", "Its task card was cancelled.", command.by)]
+def card_text(card: TaskCard) -> str:
+    """A task card in Markdown."""
+    instructor, solver = map(role_line, card.roles)
+    lines = [f"**Task:** {card.task}", f"**Instructs:** {instructor}", f"**Solves:** {solver}"]
+    return "\n\n".join([*lines, f"**Steps**\n{card.plan}"] if card.plan else lines)
 
 
-def edit(state: State, command: c.EditCard) -> list[e.Event]:
-    _must_wait(state, command)
-    if not command.task.strip():
-        raise RefusedError("The task is empty.")
-    roles = []
-    for role, line in zip(state.space.roles, command.cast, strict=True):
-        name, boundary = (*map(str.strip, re.split("[:：]", line, maxsplit=1)), "")[:2]
-        if not 0 < len(name) <= 70:
-            raise RefusedError(
-                "Write a role as NAME: BOUNDARY, with a name of up to 70 characters."
-            )
-        # Another name is another expert, whom the old one's expertise no longer describes.
-        expertise = role.system_prompt if name == role.name else name
-        roles.append(_recast(role, name, boundary, expertise))
-    if _clash(state, tuple(roles)):
-        raise RefusedError("Give each role a name of its own.")
-    edited = e.Prepared(command.task.strip(), command.plan.strip(), tuple(roles))
-    return [e.CardSettled(command.by, edited=True), edited]
-
-
-def seat_line(role: Role) -> str:
+def role_line(role: Role) -> str:
+    """A role as people edit it."""
     return f"{role.name}: {role.boundary}" if role.boundary else role.name
 
 
@@ -99,8 +130,9 @@ def _clash(state: State, roles: tuple[Role, ...]) -> bool:
     return len(set(names)) < len(names)
 
 
-def _must_wait(state: State, command: c.StartCard | c.CancelCard | c.EditCard) -> None:
-    if not state.card_waits or command.card != len(state.cards) - 1:
-        raise RefusedError("This task card has already been settled.")
-    if command.by.platform != state.place.platform:
-        raise RefusedError(f"This task card waits in {state.place.platform}.")
+def _edited(role: Role, line: str) -> Role:
+    name, boundary = (*map(str.strip, re.split("[:：]", line, maxsplit=1)), "")[:2]
+    if not 0 < len(name) <= 70:
+        raise RefusedError("Write a role as NAME: BOUNDARY, with a name of up to 70 characters.")
+    # Another name is another expert, whom the old one's expertise no longer describes.
+    return _recast(role, name, boundary, role.system_prompt if name == role.name else name)

@@ -44,11 +44,10 @@ def _model_problems(
 ) -> Iterator[Problem]:
     config, price = endpoints.config, _price(entry, endpoints)
     if not price:
-        in_dollars = " If all your prices are in US dollars, 'currency: USD' may be enough."
+        in_dollars = " List prices are in US dollars, so they are used only with 'currency: USD'."
         yield at.problem(
             f"Money is capped, but the model '{name}' has no price. Under 'models: {name}:' in "
-            f"greenroom.yaml {GIVE_A_PRICE}."
-            + ("" if config.currency or config.counts_in_dollars else in_dollars)
+            f"greenroom.yaml {GIVE_A_PRICE}." + ("" if config.counts_in_dollars else in_dollars)
         )
     elif price != PriceList() and not (entry.price or config.currency):
         yield at.problem(

@@ -11,7 +11,7 @@ from bot.spaces import cel
 from bot.spaces.files import Problem, Source
 from bot.spaces.loading import Loader, TemplateLibrary
 from bot.spaces.templates import Space
-from bot.spaces.variables import read_values, slots
+from bot.spaces.variables import checked_values, show_value, slots
 from bot.text import named, suggest
 
 
@@ -37,8 +37,8 @@ def schedule_faults(entry: ScheduleEntry, space: Space) -> Iterator[tuple[str, s
         yield "when", f"The condition 'when' is wrong. {fault}"
     for fault in expression_faults(entry.until, NAMES, space) if entry.until else ():
         yield "until", f"The condition 'until' is wrong. {fault}"
-    for assignment in entry.assignments:
+    for name, value in entry.variables.items():
         try:
-            read_values(space, [assignment])
+            checked_values(space, {} if value is None else {name: show_value(value)})
         except UserError as error:
             yield "variables", str(error)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bot.meeting.budget.limits import SMALLEST_REPLY, typical_tokens
+from bot.meeting.modes import mode_of
 from bot.project.checks import rules
 from bot.project.checks.tools import tool_problems
 from bot.project.config import Config
@@ -43,7 +44,7 @@ def space_problems(space: Space, source: Source, config: Config | None) -> Itera
     if space.candidates > 1 and not space.critic:
         yield source["candidates"].problem("Nobody would choose among the drafts. Add a 'critic'.")
     for key in ("specify_task", "plan_task", "propose_cast"):
-        if getattr(space, key) and space.mode != "role_play":
+        if getattr(space, key) and not mode_of(space).takes_task_card:
             yield source[key].problem(f"'{key}' is for role-play. Add 'mode: role_play'.")
     if (space.limits.output_tokens or SMALLEST_REPLY) < SMALLEST_REPLY:
         message = f"No turn begins with under {SMALLEST_REPLY} tokens left. Raise 'output_tokens'."

@@ -5,7 +5,8 @@ from typing import Annotated
 from pydantic import Field
 
 from bot.frozen import Written
-from bot.meeting.values import Policy, Timing
+from bot.meeting.state import State
+from bot.meeting.values import KEYBOARD, Policy, Timing
 from bot.spaces.field_types import ChatId, ChatIds, Count, Text
 from bot.text import named
 
@@ -30,6 +31,12 @@ class Approvals(PolicyEntry):
     @property
     def entries(self) -> list[PolicyEntry]:
         return [self, *self.spaces.values(), *self.channels.values(), *self.tools.values()]
+
+    def for_meeting(self, state: State, tool: str) -> Policy:
+        """The policy for a write, in the place where the meeting began."""
+        if state.place.is_terminal:
+            return KEYBOARD
+        return self.policy(state.space.name, state.place.channel_id, tool)
 
     def policy(self, space: str, channel: str, tool: str) -> Policy:
         """Key by key, the more particular entry wins."""

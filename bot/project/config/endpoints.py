@@ -56,7 +56,8 @@ class Endpoints:
         variable = entry.api_key_env or self._key_variable(entry, model, base_url)
         key = self.environment.get(variable, "")
         if not (key or own) and (base_url in (OPENAI, ANTHROPIC) or entry.api_key_env):
-            raise UserError(f"Set {variable} in the environment or in .env. {TRY_LOCAL}")
+            hint = "" if entry.api_key_env else f" {TRY_LOCAL}"
+            raise UserError(f"Set {variable} in the environment or in .env.{hint}")
         headers = {
             header: expand(value, self.environment) for header, value in entry.headers.items()
         }
@@ -147,9 +148,11 @@ class Endpoints:
         is_named = bool(entry.base_url or self.settings.openai_base_url)
         if not is_named:
             return OPENAI_KEY if base_url == OPENAI else ANTHROPIC_KEY
-        if urlsplit(base_url).hostname == "api.anthropic.com" or entry.api == "messages":
-            return ANTHROPIC_KEY if has_own_key or not has_openai_key else OPENAI_KEY
         is_claude = "claude" in model
+        if urlsplit(base_url).hostname == "api.anthropic.com" or (
+            is_claude and entry.api == "messages"
+        ):
+            return ANTHROPIC_KEY if has_own_key or not has_openai_key else OPENAI_KEY
         return ANTHROPIC_KEY if is_claude and has_own_key and not has_openai_key else OPENAI_KEY
 
 

@@ -9,7 +9,7 @@ from bot.frozen import Written
 from bot.meeting.values import TERMINAL
 from bot.project.config.cron import cron_line, zone_name
 from bot.spaces.field_types import Count, Expression, Text, chat_id
-from bot.spaces.variables import Values, show_value
+from bot.spaces.variables import Values
 
 
 def schedule_name(name: str) -> str:
@@ -50,8 +50,3 @@ class ScheduleEntry(Written):
         if self.when and not self.on_change:
             raise ValueError("'when' goes only with a variable's change. To end early, use 'until'")
         return self
-
-    @property
-    def assignments(self) -> list[str]:
-        given = self.variables.items()
-        return [f"{name}={show_value(value)}" for name, value in given if value is not None]

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from adapters.findings import Check, Finding
+from bot.app.doctor.findings import Check, Finding
 from bot.knowledge.graph_process import python_for
 from bot.project import Project
 from bot.project.config.knowledge import KnowledgeEntry

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from functools import partial
 
-from adapters.findings import Check, Finding
+from bot.app.doctor.findings import Check, Finding
 from bot.errors import UserError
 from bot.project import Project
 from bot.project.config.tools import PythonTools
@@ -32,9 +32,9 @@ def named_tools(project: Project) -> Iterator[tuple[str, str]]:
     for name, source in config.sources.items():
         yield from ((f"{name}.{tool}", "'read_only'") for tool in source.read_only)
     yield from ((tool, "'approvals'") for tool in config.approvals.tools)
-    for name in project.library.spaces.names:
+    for name in project.spaces.names:
         with suppress(UserError):  # reported among the files
-            roles = project.space(name)[0].everyone
+            roles = project.spaces.get(name).everyone
             yield from ((tool, f"the space '{name}'") for role in roles for tool in role.all_tools)
 
 

@@ -6,9 +6,8 @@ from importlib.util import find_spec
 
 import openai
 
-from adapters.cli.doctor.tools import named_tools
-from adapters.findings import Check, Finding
-from adapters.terminal.keyboard import current_user
+from bot.app.doctor.findings import Check, Finding
+from bot.app.doctor.tools import named_tools
 from bot.errors import RefusedError, UserError
 from bot.llm.client import Models
 from bot.llm.connections import openai_client
@@ -20,7 +19,7 @@ from bot.llm.local import LOCAL_MODELS
 from bot.llm.meter import Meter, metered
 from bot.llm.model import Usage
 from bot.llm.probe import Probe
-from bot.meeting.values import TERMINAL, Place
+from bot.meeting.values import HERE, Person
 from bot.project import Project
 from bot.storage.standalone_meter import StandaloneMeter
 from bot.storage.store import open_store
@@ -30,12 +29,17 @@ TRY_A_PICTURE = """To pay for one: greenroom tools try image_generator '{"prompt
 SILENT = f"{ADDRESS} If the model is only slow, raise --timeout."
 
 
-def checks(project: Project, can_count: bool) -> list[Check]:
-    """One for each model. Unless its call `can_count` against the caps, none is made."""
+def checks(project: Project, payer: Person | None) -> list[Check]:
+    """One for each model. With no `payer` to count a call against, none is made."""
     with_tools = _models_with_tools(project)
     return [
         *(
-            Check(check, _findings(project, name, check, can_count, tools), SILENT, is_slow=tools)
+            Check(
+                check,
+                _findings(project, name, check, payer=payer, has_tools=tools),
+                SILENT,
+                is_slow=tools,
+            )
             for name in dict.fromkeys(["default", *project.config.models])
             for check, tools in [(f"Model {name}", name in with_tools)]
         ),
@@ -46,19 +50,19 @@ def checks(project: Project, can_count: bool) -> list[Check]:
 def _models_with_tools(project: Project) -> set[str]:
     """The entries that roles with tools use, and their fallbacks."""
     config, names = project.config, set[str]()
-    for space in project.library.spaces.names:
+    for space in project.spaces.names:
         with suppress(UserError):  # reported among the files
-            for role in project.space(space)[0].roles:
+            for role in project.spaces.get(space).roles:
                 if set(role.all_tools) - (set() if config.sources else {"*"}):
                     names.add(role.model)
     for name in list(names):
         with suppress(UserError):  # reported for that model
-            names |= {each.entry for each in project.endpoints.with_fallbacks(name)}
+            names.update(each.entry for each in project.endpoints.with_fallbacks(name))
     return names
 
 
 async def _findings(
-    project: Project, name: str, check: str, can_count: bool, has_tools: bool
+    project: Project, name: str, check: str, *, payer: Person | None, has_tools: bool
 ) -> AsyncIterator[Finding]:
     try:
         target = project.endpoints.named(name)
@@ -72,8 +76,8 @@ async def _findings(
             yield finding
         elif not target.is_local and await _is_listed(target) and not has_tools:
             yield Finding(check, "ok", f"The server lists '{target.model}'. Nothing was spent.")
-        elif can_count:
-            for finding in await _call(project, name, check, target, has_tools):
+        elif payer:
+            for finding in await _call(project, check, target, payer=payer, has_tools=has_tools):
                 yield finding
         else:
             raise RefusedError("Fix Redis, where the call is counted.")
@@ -147,18 +151,19 @@ async def _names(client: openai.AsyncOpenAI) -> list[object]:
 
 
 async def _call(
-    project: Project, name: str, check: str, target: Endpoint, has_tools: bool
+    project: Project, check: str, target: Endpoint, *, payer: Person, has_tools: bool
 ) -> list[Finding]:
     models, found = Models(), f"'{target.model}' answered"
     async with open_store(project, read_only=True) as store:
-        meter = StandaloneMeter(project, store, Place(TERMINAL), current_user(), "doctor")
+        meter = StandaloneMeter(project, store, HERE, payer, "doctor")
         probe = Probe(models, target, meter)
         try:
             if has_tools:
                 await probe.use_a_tool()
                 found = f"'{target.model}' used a tool with 'api: {models.dialect(target).api}'"
             elif any(
-                base.embedding_model == name for base in project.config.knowledge_bases.values()
+                base.embedding_model == target.entry
+                for base in project.config.knowledge_bases.values()
             ):
                 await _embed(target, meter)
             else:

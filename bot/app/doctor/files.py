@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from adapters.findings import Check, Finding
+from bot.app.doctor.findings import Check, Finding
 from bot.project import Project
 
 NAME = "Files"

@@ -9,7 +9,7 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import AuthenticationError, RedisError, ResponseError
 
-from adapters.findings import Check, Finding
+from bot.app.doctor.findings import Check, Finding
 from bot.project import Project
 from bot.storage import formats, keys
 from bot.storage.embedded import embedded_redis

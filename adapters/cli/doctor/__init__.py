@@ -1,1 +1,0 @@
-"""`greenroom doctor`: asks everything that Greenroom depends on, and says how to mend it."""

@@ -1,0 +1,78 @@
+"""`greenroom doctor`."""
+
+import asyncio
+import sys
+from collections.abc import AsyncIterator
+from contextlib import redirect_stdout
+from dataclasses import asdict
+
+from adapters.chat import registry
+from adapters.cli.logs import set_up_logging
+from adapters.json_lines import print_json
+from adapters.terminal.keyboard import current_user
+from adapters.terminal.render import printable
+from bot.app import alerts
+from bot.app.doctor.examination import examine
+from bot.app.doctor.findings import Check, Finding
+from bot.meeting.values import TERMINAL
+from bot.project import Project
+from bot.project.config import Config
+
+
+def doctor(model: str | None, seconds: float | None, as_json: bool) -> int:
+    project = Project(model=model)
+    project.config_file.tolerate_faults()
+    set_up_logging(project)
+    with redirect_stdout(sys.stderr):  # a project's module may print as it is imported
+        findings = asyncio.run(examine(project, current_user(), _chat_checks(project), seconds))
+    for finding in findings:
+        if as_json:
+            print_json({"type": "check", **asdict(finding)})
+        else:
+            print(printable(f"{finding.status:<9}{finding.check}: {finding.found}"))
+            if finding.fix:
+                print(printable(f"{'':<9}Fix: {finding.fix}"))
+    statuses = [finding.status for finding in findings]
+    counts = {status: statuses.count(status) for status in ("ok", "warning", "failed")}
+    if as_json:
+        print_json({"type": "summary", **counts})
+    else:
+        print("\n{ok} ok, {warning} with a warning, {failed} failed.".format(**counts))
+    return int("failed" in statuses)
+
+
+def _chat_checks(project: Project) -> list[Check]:
+    """Those of each platform that has tokens, and of the alerts' settings."""
+    channels, listed = _channels(project.config), list[Check]()
+    for platform in registry.configured(project.environment):
+        listed += registry.checks(platform, project.environment, channels.pop(platform.name, []))
+    return [*listed, Check("Alerts", _the_rest(project, bool(listed), channels), "")]
+
+
+async def _the_rest(
+    project: Project, has_tokens: bool, unchecked: dict[str, list[str]]
+) -> AsyncIterator[Finding]:
+    if not has_tokens:
+        fix = (
+            f"For 'serve', set {registry.token_names()}. 'greenroom init' prints the steps. "
+            "'run' and 'worker' need none."
+        )
+        yield Finding("Chat", "warning", "No platform has tokens here.", fix)
+        return
+    for platform, channels in unchecked.items():
+        found = f"There are no tokens here for {platform}, so {', '.join(channels)} went unchecked."
+        yield Finding("Chat", "warning", found, "Set them, or run this where they are set.")
+    alerts.check_settings(project)
+
+
+def _channels(config: Config) -> dict[str, list[str]]:
+    """Every channel that the config names, by platform."""
+    named = {*config.channels, *config.approvals.channels, *config.caps.channels}
+    named |= {route.channel for route in config.alerts.routes}
+    named |= {schedule.channel for schedule in config.schedules.values()} - {TERMINAL}
+    for entries in (config.sources, config.knowledge_bases):
+        named |= {channel for entry in entries.values() for channel in entry.channels or ()}
+    channels: dict[str, list[str]] = {}
+    for platform, _, channel in (each.partition(":") for each in sorted(named)):
+        channels.setdefault(platform, []).append(channel)
+    return channels

@@ -1,0 +1,53 @@
+"""Who is asking, and what they may do. A `Request` itself says who may answer it."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from bot.errors import ForbiddenError
+from bot.meeting.values import TERMINAL, Person, Place
+from bot.project import Project
+
+FindGroups = Callable[[Place, Person, Sequence[str]], Awaitable[tuple[str, ...]]]
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A person, and the place that they act in."""
+
+    person: Person
+    place: Place
+    find_groups: FindGroups | None = None  # asks their platform
+
+    async def groups_among(self, listed: Sequence[str]) -> tuple[str, ...]:
+        """Their groups in this list. Nobody is asked if the list has the person's own id."""
+        if not (self.find_groups and listed) or self.person.id in listed:
+            return ()
+        return await self.find_groups(self.place, self.person, listed)
+
+    async def is_among(self, listed: Sequence[str]) -> bool:
+        """Whoever uses the terminal has the project's files, so they are on every list."""
+        if self.person.platform == TERMINAL or self.person.id in listed:
+            return True
+        return bool(await self.groups_among(listed))
+
+
+async def is_admin(project: Project, caller: Caller) -> bool:
+    """Whether the caller is an admin. With no `admins` in the config, everyone is."""
+    admins = project.config.admins
+    return admins is None or await caller.is_among(admins)
+
+
+async def require_admin(project: Project, caller: Caller) -> None:
+    """Raises `ForbiddenError` unless the caller is an admin."""
+    if not await is_admin(project, caller):
+        raise ForbiddenError("Only those under 'admins' in greenroom.yaml may do that.")
+
+
+async def require_may_freeze(project: Project, caller: Caller, *, lifting: bool) -> None:
+    """With no admins listed anyone may freeze writes, but only someone listed may lift that."""
+    config = project.config
+    approvers = (each for e in config.approvals.entries for each in (*e.approvers, *e.escalate_to))
+    open_to_all = not lifting and config.admins is None
+    if not (open_to_all or await caller.is_among([*(config.admins or ()), *approvers])):
+        verb = "unfreeze" if lifting else "freeze"
+        raise ForbiddenError(f"Only admins and approvers may {verb} writes.")

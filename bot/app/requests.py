@@ -1,0 +1,58 @@
+"""Answering what a meeting asks of people, and the freeze that blocks all writes."""
+
+from dataclasses import replace
+
+from bot.app.application import App
+from bot.app.permissions import Caller, require_may_freeze
+from bot.meeting import commands as c
+from bot.meeting.values import NO_POLICY, Policy
+from bot.meeting.waits import request_with
+from bot.meeting.waits.request import Choice, Request
+from bot.storage import freeze
+from bot.storage.log import Log
+
+
+def policy_for(app: App, request: Request) -> Policy:
+    """Who may approve the request's write, as the config stands now."""
+    approvals = app.project.config.approvals
+    return approvals.for_meeting(request.state, request.tool) if request.tool else NO_POLICY
+
+
+async def look_at(app: App, caller: Caller, request: Request, code: str) -> Choice:
+    """A choice, with its form or the text that it reveals, if the caller may make it now."""
+    request.check(code, await _responder(app, caller, request))
+    return next(choice for choice in request.choices() if choice.code == code)
+
+
+async def respond(
+    app: App,
+    caller: Caller,
+    log: Log,
+    *,
+    code: str,
+    number: int,
+    fields: dict[str, str] | None = None,
+    once: str | None = None,
+) -> None:
+    """Answers a request with one of its choices. Raises `RefusedError` if that can't be taken."""
+    responder = await _responder(app, caller, request_with(code, log.state, number))
+    typed = {key: app.project.secrets.hide(text) for key, text in (fields or {}).items()}
+    await log.submit(c.Respond(code, number, responder, typed), once)
+
+
+async def set_freeze(app: App, caller: Caller, *, frozen: bool) -> None:
+    """Blocks all writes everywhere, or lets them be approved again."""
+    await require_may_freeze(app.project, caller, lifting=not frozen)
+    await (freeze.freeze(app.store, caller.person) if frozen else freeze.lift(app.store))
+
+
+async def frozen_by(app: App) -> str:
+    """The name of whoever froze all writes; empty if they are not frozen."""
+    return await freeze.frozen_by(app.store)
+
+
+async def _responder(app: App, caller: Caller, request: Request) -> c.Responder:
+    policy = policy_for(app, request)
+    if request.tool:
+        policy = replace(policy, frozen_by=await frozen_by(app))
+    return c.Responder(caller.person, policy, await caller.groups_among(request.listed(policy)))

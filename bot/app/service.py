@@ -1,0 +1,99 @@
+"""What a process does for as long as it serves: steps, recurring work and delivery."""
+
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from docket import Cron, Perpetual
+
+from bot.app.application import App
+from bot.experiments import records, running
+from bot.experiments.records import ExperimentRecord
+from bot.llm.tokens import encoding
+from bot.schedules.clock import Clock
+from bot.spaces import cel
+from bot.storage import formats
+from bot.storage.log import STEPS
+from bot.storage.tasks import experiment_name
+from bot.upkeep import retention
+from bot.worker import file_watcher
+from bot.worker.periodic import Jobs, Periodic
+from bot.worker.queues import Job, Queues
+
+TICK_SECONDS = 1.0
+RETENTION = "17 * * * *"
+EXPERIMENTS_AT_ONCE = 4  # in workers; later ones wait
+
+ExperimentJob = Callable[[ExperimentRecord], Coroutine[Any, Any, Any]]
+
+
+def load_slow_parts() -> None:
+    """Loads what would otherwise hold up the first click."""
+    encoding()
+    cel.names_in("true")
+
+
+@dataclass(frozen=True)
+class Service:
+    """A process's share of the work that all replicas divide among themselves."""
+
+    _app: App
+    _queues: Queues
+
+    def duties(self) -> list[Coroutine[Any, Any, None]]:
+        """A worker's duties. They run side by side until cancelled. If one ends, all should."""
+        project, store, driver = self._app.project, self._app.store, self._app.driver
+        clock, oldest = Clock(project, store), partial(records.running, store, EXPERIMENTS_AT_ONCE)
+        periodic = [
+            Periodic("schedules", _every_tick(), lambda _: clock.tick()),
+            Periodic(
+                "retention",
+                Cron(RETENTION),
+                lambda _: retention.expire(project, store, time.time()),
+            ),
+            self._for_experiments(oldest, partial(running.work, driver)),
+        ]
+        return [
+            self._queues.work(STEPS, driver.drive, periodic),
+            file_watcher.watch(project),
+            formats.watch(store.redis),
+        ]
+
+    async def deliver(self, platform: str, meeting: Job, experiment: ExperimentJob) -> None:
+        """Until cancelled, calls these for each thread of a platform that is not up to date."""
+        store = self._app.store
+
+        async def leased(record: ExperimentRecord) -> None:
+            name = experiment_name(record.experiment.id)
+            await store.under_lease(platform, name, partial(experiment, record), 0)
+
+        behind = partial(records.due, store, platform)
+        await self._queues.work(platform, meeting, [self._for_experiments(behind, leased)])
+
+    def _for_experiments(
+        self, wanting: Callable[[], Awaitable[list[str]]], job: ExperimentJob
+    ) -> Periodic:
+        async def run(name: str) -> None:
+            if record := await records.load(self._app.store, name):
+                await job(record)
+
+        async def start_each(jobs: Jobs) -> None:
+            for name in await wanting():
+                jobs.start(experiment_name(name), partial(run, name))
+
+        return Periodic("experiments", _every_tick(), start_each)
+
+
+@asynccontextmanager
+async def open_service(app: App) -> AsyncIterator[Service]:
+    """Meanwhile, this process wakes workers for whatever it appends."""
+    async with Queues(app.store) as queues:
+        yield Service(app, queues)
+
+
+def _every_tick() -> Perpetual:
+    return Perpetual(timedelta(seconds=TICK_SECONDS), automatic=True)

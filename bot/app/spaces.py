@@ -1,0 +1,36 @@
+"""The spaces that a channel may use, and the one that it uses unless told otherwise."""
+
+from contextlib import suppress
+
+from bot.app.application import App
+from bot.app.permissions import Caller, require_admin
+from bot.errors import UserError
+from bot.meeting.values import Place
+from bot.meeting_setup import task_for
+from bot.project import Project
+from bot.spaces.templates import Space
+
+DEFAULT_SPACE = "expert-meeting"
+
+
+def usable(project: Project, place: Place) -> list[Space]:
+    """The spaces that work, and may be used in this place."""
+    spaces = []
+    for name in project.spaces.names:
+        with suppress(UserError):  # `check` reports the broken ones
+            spaces.append(project.spaces.get(name))
+    return [space for space in spaces if place.may_use(space.channels)]
+
+
+async def default(app: App, place: Place) -> str:
+    """The name of the space that was chosen for the channel, or else of the config's."""
+    chosen = await app.store.default_space(place.channel_id)
+    return chosen or app.project.config.channels.get(place.channel_id, DEFAULT_SPACE)
+
+
+async def make_default(app: App, caller: Caller, name: str) -> Space:
+    """Chooses the channel's space. For admins."""
+    await require_admin(app.project, caller)
+    space = app.project.spaces.get(name)
+    await app.store.make_default(task_for(space, caller.place))
+    return space

@@ -1,0 +1,177 @@
+"""What the state keeps of each open turn, tool call, review, breach and task card."""
+
+from dataclasses import dataclass
+
+from bot.frozen import replace
+from bot.llm.messages import ProviderState
+from bot.meeting import events as e
+from bot.meeting.values import (
+    SET_PRIVATE,
+    SET_VARIABLE,
+    Person,
+    ToolCall,
+)
+from bot.spaces.templates import Role
+
+RESULT_CHARACTERS = 8000  # of a tool's result, agents see this much
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How an open turn is getting on."""
+
+    call: int | None = None
+    tool_rounds: int = 0
+    failures: int = 0
+    overloads: int = 0
+    least: int = 0  # the smallest cap that is of use to its reply
+    retry: e.Retrying | None = None
+    retrieved: bool = False
+    seen: int = 0  # the version of the task's variables in its last prompt
+
+
+@dataclass(frozen=True)
+class ToolExecution:
+    """A tool call, from the model's request to its result."""
+
+    id: int
+    turn: int
+    batch: tuple[int, ...]  # the uses that one reply asked for, in the order in which they run
+    call: ToolCall
+    reason: str
+    since: float
+    askers: tuple[Person, ...]  # whose request it serves
+    reissued: e.Reissued | None = None  # how it came about, if not from the model
+    rerun: bool = False
+    seen: int = 0  # the version of the task's variables that its caller knew
+    provider_state: ProviderState | None = None  # of the reply that asked for it
+    votes: tuple[e.Approved, ...] = ()
+    cleared: bool = False
+    reminders: int = 0
+    escalated: bool = False
+    passed: bool = False
+    began: bool = False
+    end: e.ToolFinished | None = None
+    follow_up: e.Confirmed | e.Reissued | None = None  # to an unknown outcome
+
+    @property
+    def may_have_run(self) -> bool:
+        return self.began or (self.end is not None and self.end.outcome in ("ok", "unknown"))
+
+    @property
+    def is_unknown(self) -> bool:
+        return self.end is not None and self.end.outcome == "unknown" and not self.follow_up
+
+    @property
+    def awaits_approval(self) -> bool:
+        return self.call.write and not self.cleared and not self.end
+
+    @property
+    def sets_a_variable(self) -> bool:
+        return self.call.tool in (SET_VARIABLE, SET_PRIVATE)
+
+    @property
+    def public(self) -> "ToolExecution":
+        """As anyone but its caller may see it."""
+        if self.call.tool != SET_PRIVATE:
+            return self
+        end = self.end and replace(self.end, result="")
+        return replace(self, call=replace(self.call, arguments="{}"), reason="", end=end)
+
+    @property
+    def characters(self) -> int:
+        """About how much of a prompt it takes."""
+        result = self.end.result if self.end else ""
+        return len(self.call.arguments) + min(len(result), RESULT_CHARACTERS)
+
+
+@dataclass(frozen=True)
+class Review:
+    round: int
+    turns: tuple[int, ...]
+    choosing: bool
+    referred: e.Referred | None = None
+    verdict: e.Reviewed | None = None
+
+
+@dataclass(frozen=True)
+class Breach:
+    event: e.Breached
+    ruling: e.Ruled | None = None
+
+    @property
+    def id(self) -> int:
+        return self.event.id
+
+    @property
+    def forbids(self) -> bool:
+        refused = self.ruling is not None and not self.ruling.allowed
+        return refused or self.event.action in ("retry", "block", "stop")
+
+
+@dataclass(frozen=True)
+class TaskCard:
+    task: str
+    plan: str
+    roles: tuple[Role, ...]
+    settled: e.CardSettled | None = None
+
+
+@dataclass(frozen=True)
+class ToolRound:
+    """A batch of uses enters the history whole: no provider allows a message in its midst."""
+
+    uses: tuple[ToolExecution, ...]
+
+
+Item = (
+    e.TurnOpened
+    | e.TimePassed
+    | e.Spoke
+    | e.Nudged
+    | e.Called
+    | e.Replied
+    | e.Asked
+    | e.Briefed
+    | e.Reviewed
+    | e.Confirmed
+    | e.Alerted
+    | e.Warned
+    | e.VariableSet
+    | e.Recalled
+    | e.Retrieved
+    | e.Planned
+    | e.Breached
+    | ToolRound
+)
+
+
+# What outlives a summary.
+LASTING = (
+    e.Replied
+    | e.Asked
+    | e.Reviewed
+    | e.Confirmed
+    | e.Alerted
+    | e.VariableSet
+    | e.Planned
+    | e.TimePassed
+)
+
+
+def characters(item: Item) -> int:
+    """About how much of a prompt it takes."""
+    match item:
+        case e.Spoke(text=text) | e.Replied(text=text) | e.Asked(text=text) | e.Reviewed(note=text):
+            return len(text)
+        case e.Briefed(quotes=quotes):
+            return sum(len(quote.text) for quote in quotes)
+        case e.Alerted(alerts):
+            return sum(len(alert.details) for alert in alerts)
+        case e.Retrieved(passages=parts) | e.Recalled(notes=parts) | e.Planned(steps=parts):
+            return sum(len(part.text) for part in parts)
+        case e.VariableSet(value=value):
+            return len(str(value))
+        case ToolRound(uses):
+            return sum(execution.characters for execution in uses)
+    return 0

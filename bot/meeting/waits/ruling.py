@@ -1,0 +1,55 @@
+"""A rule with `on_breach: ask` was broken, and a person decides whether to allow that."""
+
+from collections.abc import Iterable
+
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.rules.lines import rule_line
+from bot.meeting.state import State
+from bot.meeting.tools.arguments import exact_arguments
+from bot.meeting.values import Policy
+from bot.meeting.waits.request import Choice, TextStyle
+from bot.meeting.waits.review import CriticRequest
+
+
+class Ruling(CriticRequest):
+    """Asks a critic to allow or refuse an exception to a rule."""
+
+    kind, codes = "ruling", ("allow", "refuse", "read")
+    status, question = "waiting for a person to rule on a breach", "Allow it?"
+    default = unattended = "refuse"
+
+    @classmethod
+    def pending(cls, state: State) -> Iterable[int]:
+        return (breach.id for breach in state.rules.awaiting_ruling)
+
+    @classmethod
+    def opened_by(cls, state: State, event: e.Event) -> Iterable[int]:
+        return [event.id] if isinstance(event, e.Breached) and event.action == "ask" else []
+
+    def text(self, style: TextStyle, policy: Policy) -> str:
+        """A held turn is not in it, as only a critic may read that."""
+        state, breach = self.state, self.state.rules.breaches[self.number]
+        lines = [style.quote(rule_line(state, breach.event), 800)]
+        if breach.event.use is not None:
+            arguments = exact_arguments(state.executions[breach.event.use].public, indent=None)
+            lines.append(f"Arguments: {style.quote(arguments, 400)}")
+        if ruling := breach.ruling:
+            said = rule_line(state, ruling) if ruling.by else "This no longer needs an answer."
+            lines.append(style.quote(said, 300))
+        return "\n".join(lines)
+
+    def choices(self) -> list[Choice]:
+        turn = self.state.rules.breaches[self.number].event.turn
+        return [
+            Choice("allow", "Allow", "yes", "primary", needs_reading=True),
+            Choice("refuse", "Refuse", "no", "danger"),
+            *(
+                []
+                if turn is None
+                else [Choice("read", "Read it", "", reveals=self.state.text(turn))]
+            ),
+        ]
+
+    def answer(self, command: c.Respond, now: float) -> list[e.Event]:
+        return [e.Ruled(self.number, command.responder.by, command.choice == "allow")]

@@ -1,0 +1,65 @@
+"""A write that was cut off may or may not have taken effect. Only a person can find out."""
+
+from collections.abc import Iterable
+
+from bot.meeting import commands as c
+from bot.meeting import events as e
+from bot.meeting.state import State
+from bot.meeting.values import Policy
+from bot.meeting.waits.approval import WriteRequest
+from bot.meeting.waits.request import Choice, TextStyle
+
+
+class UnknownOutcome(WriteRequest):
+    """Asks an approver what came of a write. The meeting goes on meanwhile."""
+
+    kind, codes, question = "unknown", ("worked", "failed", "again"), "Did it work?"
+
+    @classmethod
+    def pending(cls, state: State) -> Iterable[int]:
+        own = state.executions[state.inherited_executions :]
+        return (each.id for each in own if each.is_unknown)
+
+    @classmethod
+    def opened_by(cls, state: State, event: e.Event) -> Iterable[int]:
+        return (
+            [event.use] if isinstance(event, e.ToolFinished) and event.outcome == "unknown" else []
+        )
+
+    def text(self, style: TextStyle, policy: Policy) -> str:
+        write, quote = self.execution, style.quote
+        assert write.end
+        call = f"{quote(self.tool, 80)} {quote(write.call.arguments, 200)}"
+        heading = f"{style.bold('Outcome unknown:')} {call}\n"
+        match write.follow_up:
+            case e.Confirmed(by=by) as check:
+                return f"{heading}{quote(by.name, 80)} checked: {check.finding}."
+            case e.Reissued(by=by):
+                return f"{heading}{quote(by.name, 80)} asked to run it again."
+        return (
+            f"{heading}{quote(write.end.result, 200)} It may or may not have taken effect, and it "
+            "will not run again by itself. An approver should check."
+        )
+
+    def choices(self) -> list[Choice]:
+        return [
+            Choice("worked", "It worked", "yes"),
+            Choice("failed", "It didn't", "no"),
+            Choice("again", "Run again", "again"),
+        ]
+
+    def check(self, choice: str, responder: c.Responder) -> None:
+        super().check(choice, responder)
+        self.listed_as(responder)
+
+    def why_closed(self) -> str:
+        if self.number < self.state.inherited_executions:
+            return "This write belongs to the conversation that this one was forked from."
+        if follow_up := self.execution.follow_up:
+            return f"{follow_up.by.name} has already answered this."
+        return super().why_closed()
+
+    def answer(self, command: c.Respond, now: float) -> list[e.Event]:
+        if command.choice == "again":
+            return self.reissued(command, self.execution.call.arguments, now)
+        return [e.Confirmed(self.number, command.responder.by, command.choice == "worked")]
