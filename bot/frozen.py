@@ -12,7 +12,7 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
-class Written(Frozen):
+class UserWritten(Frozen):
     """Something that people write by hand."""
 
     model_config = ConfigDict(

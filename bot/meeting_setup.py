@@ -174,7 +174,7 @@ def place_named(channel: str | None) -> Place:
     return Place(platform, own)
 
 
-def lasting(space: Space, rounds: int | None, until: str | None) -> Space:
+def with_length(space: Space, rounds: int | None, until: str | None) -> Space:
     """The space with another length, for one meeting."""
     for fault in expression_faults(until, NAMES, space) if until else ():
         raise UserError(f"The condition is wrong. {fault}")

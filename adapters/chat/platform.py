@@ -133,7 +133,7 @@ class CannotPostError(PlatformError):
 
 
 class TokenRefusedError(CannotPostError):
-    """The token is refused, which a process with a new one can mend."""
+    """The token is refused, which a process with a new one can fix."""
 
 
 class Platform(Protocol):

@@ -12,7 +12,7 @@ Sockets = Mapping[str, Callable[[], Awaitable[bool]]]  # platform -> whether it 
 
 def routes(app: App, sockets: Sockets, stopping: asyncio.Event) -> list[web.RouteDef]:
     async def alive(_: web.Request) -> web.Response:
-        """Whatever Redis and the platforms do, since a restart would mend neither."""
+        """Whatever Redis and the platforms do, since a restart would fix neither."""
         return web.json_response({"alive": True})
 
     async def ready(_: web.Request) -> web.Response:

@@ -15,7 +15,7 @@ NOBODY = Caller(Person(f"{TERMINAL}:nobody", "Greenroom, as nobody is at the key
 SKIP = Choice("", "Skip", "skip")  # for a request that the meeting does not wait for
 
 
-class Answer(NamedTuple):
+class Response(NamedTuple):
     """Who made which choice, and what they typed for it."""
 
     caller: Caller
@@ -42,7 +42,7 @@ class PlainStyle:
         return None
 
 
-async def ask(keyboard: Keyboard, console: Console, request: Request, policy: Policy) -> Answer:
+async def ask(keyboard: Keyboard, console: Console, request: Request, policy: Policy) -> Response:
     """Shows a request, and gets its answer. An empty `code` leaves it unanswered."""
     if keyboard.present:
         _show(console, request, policy)
@@ -57,8 +57,8 @@ async def ask(keyboard: Keyboard, console: Console, request: Request, policy: Po
             has_form = choice.form and choice.word_for_form in ("", word)
             fields = choice.form.fields if choice.form and has_form else ()
             given = {field.key: await _fill_in(keyboard, field) for field in fields}
-            return Answer(terminal_caller(), choice.code, given)
-    return Answer(NOBODY, request.unattended, dict(request.unattended_fields))
+            return Response(terminal_caller(), choice.code, given)
+    return Response(NOBODY, request.unattended, dict(request.unattended_fields))
 
 
 def _show(console: Console, request: Request, policy: Policy) -> None:

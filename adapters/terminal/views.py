@@ -52,7 +52,7 @@ class Screen:
         self._writing = (
             state,
             turn,
-            "…" if state.turns[turn].clerical or screens_turns(state) else text,
+            "…" if state.turns[turn].is_structured or screens_turns(state) else text,
         )
         if not self._live:
             self._live = Live(console=self.console, transient=True, get_renderable=self._draft)

@@ -128,7 +128,7 @@ class _Router:
             )
             why = project.secrets.hide_in_error(str(error))
             anew = e.Ended(
-                "stopped", f"{why} Once that is mended, say '{self._route.space}: TOPIC'."
+                "stopped", f"{why} Once that is fixed, say '{self._route.space}: TOPIC'."
             )
             ending = ending or [anew if space is STAND_IN else e.Ended("failed", why)]
         opening: list[e.Event] = [

@@ -28,7 +28,7 @@ async def propose(app: App, caller: Caller, design: Design) -> Proposal:
 
 async def begin(app: App, experiment: Experiment) -> ExperimentRecord:
     """Hands what `propose` gave to the workers. Returns its unfinished twin, if there is one."""
-    record = await records.unfinished_twin(app.store, experiment)
+    record = await records.same_unfinished(app.store, experiment)
     if not record:
         await (record := ExperimentRecord(app.store, experiment)).create()
     return record

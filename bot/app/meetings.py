@@ -15,10 +15,10 @@ from bot.meeting.decide import with_consequences
 from bot.meeting.fold import begin
 from bot.meeting.rules.enforcing import guarded_variables
 from bot.meeting.values import API, Place
-from bot.meeting_setup import TOPIC_CHARACTERS, Plan, lasting, place_named, plan, plan_fork
+from bot.meeting_setup import TOPIC_CHARACTERS, Plan, place_named, plan, plan_fork, with_length
 from bot.storage.log import Log
 
-__all__ = ["TOPIC_CHARACTERS", "Plan", "lasting", "place_named", "plan", "plan_fork"]
+__all__ = ["TOPIC_CHARACTERS", "Plan", "place_named", "plan", "plan_fork", "with_length"]
 
 PersonCommand = c.Reply | c.Ask | c.Pause | c.Resume | c.Stop | c.Continue
 OpenThread = Callable[[], Awaitable[tuple[Place, str]]]  # gives its place, and its first message

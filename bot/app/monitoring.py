@@ -12,7 +12,7 @@ from bot.app.application import App
 from bot.cancellation import unless
 from bot.platforms import PLATFORMS
 from bot.storage import keys
-from bot.storage.ledger import DEPLOYMENT, Period, charged, sheet
+from bot.storage.ledger import DEPLOYMENT, Period, charged, period_key
 from bot.storage.log import STEPS, Observer
 from bot.worker.queues import UNATTENDED
 
@@ -57,7 +57,7 @@ async def _figures(app: App) -> list[Figure]:
         found.append(Figure("queue_depth", queue, await redis.scard(keys.due(queue))))
         found.append(Figure("queue_waiting", queue, len(waiting)))
     for period in get_args(Period):
-        spent = await charged(redis, sheet(period, time.time()), DEPLOYMENT)
+        spent = await charged(redis, period_key(period, time.time()), DEPLOYMENT)
         found.append(Figure("spent_tokens", period, spent.tokens))
         found.append(Figure("spent_cost", period, spent.cost / 1e6))
     return found

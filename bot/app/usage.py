@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bot.app.application import App
 from bot.project.config.caps import Cap, Periods
-from bot.storage.ledger import DEPLOYMENT, Balance, Period, balances, sheet
+from bot.storage.ledger import DEPLOYMENT, Balance, Period, balances, period_key
 from bot.text import money
 
 __all__ = ["DEPLOYMENT"]
@@ -22,7 +22,9 @@ class UsageReport:
     async def now(cls, app: App) -> "UsageReport":
         """Reads the ledger."""
         periods: tuple[Period, ...] = ("day", "month")
-        return cls(*[await balances(app.store.redis, sheet(each, time.time())) for each in periods])
+        return cls(
+            *[await balances(app.store.redis, period_key(each, time.time())) for each in periods]
+        )
 
     def against(self, account: str, caps: Periods) -> str:
         """An account's spend and its caps, in words."""

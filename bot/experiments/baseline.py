@@ -5,7 +5,7 @@ import re
 from bot.experiments import answers, judging
 from bot.experiments.experiment import MEETING, ONE_CALL, VOTE, Arm
 from bot.experiments.measures import conclusion
-from bot.experiments.prompts import words
+from bot.experiments.prompts import prompts_for
 from bot.experiments.questions import Question
 from bot.experiments.trial import SingleCall, Trial, billed
 from bot.meeting.state import State
@@ -46,7 +46,7 @@ async def _calls(trial: Trial, meeting: State) -> list[SingleCall]:
     rules = [rule.content for rule in space.rules]
     role = Role(
         name="One call",
-        system_prompt=words(space, meeting.start.topic)("alone_system", rules=rules),
+        system_prompt=prompts_for(space, meeting.start.topic)("alone_system", rules=rules),
         model=space.roles[0].model,
         temperature=space.roles[0].temperature,
     )

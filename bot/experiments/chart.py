@@ -35,7 +35,7 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Words:
+class ChartText:
     x: float
     y: float  # of the baseline
     text: str
@@ -73,22 +73,22 @@ class Chart:
         """How far along the axis a value lies, from 0 to 1."""
         return (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
 
-    def shapes(self) -> Iterator[Box | Words]:
+    def shapes(self) -> Iterator[Box | ChartText]:
         bottom = self.size[1] - BOTTOM
-        yield Words(MARGIN, 30, _fitted(self.title, 70), 18, stand_in="The measure that ranks")
-        yield Words(MARGIN, 51, self.note, 13, FAINT)
+        yield ChartText(MARGIN, 30, _fitted(self.title, 70), 18, stand_in="The measure that ranks")
+        yield ChartText(MARGIN, 51, self.note, 13, FAINT)
         for tick in self.ticks:
             x = self._x(tick)
             yield Box(x - 0.5, TOP, x + 0.5, bottom + 4, GRID)
-            yield Words(x, bottom + 22, number(tick, self.is_share), 12, FAINT, "middle")
+            yield ChartText(x, bottom + 22, number(tick, self.is_share), 12, FAINT, "middle")
         for row, bar in enumerate(self.bars):
             yield from self._bar(bar, TOP + ROW * row)
 
-    def _bar(self, bar: Bar, top: float) -> Iterator[Box | Words]:
+    def _bar(self, bar: Bar, top: float) -> Iterator[Box | ChartText]:
         text = _fitted(f"{bar.place} {bar.label}".strip(), LABEL_COLUMNS)
-        yield Words(MARGIN + 14, top + 16, text, stand_in=f"{bar.place} in the table")
+        yield ChartText(MARGIN + 14, top + 16, text, stand_in=f"{bar.place} in the table")
         shown = number(bar.estimate.mean, self.is_share) if bar.estimate else "no value"
-        yield Words(WIDTH - MARGIN, top + 36, shown, anchor="end")
+        yield ChartText(WIDTH - MARGIN, top + 36, shown, anchor="end")
         if not bar.estimate:
             return
         mean, low, high = bar.estimate

@@ -3,7 +3,7 @@
 import io
 from html import escape
 
-from bot.experiments.chart import Box, Chart, Words
+from bot.experiments.chart import Box, Chart, ChartText
 
 SCALE = 2  # for dense screens
 ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
@@ -33,7 +33,7 @@ def as_png(chart: Chart) -> bytes:
         match shape:
             case Box(left, top, right, bottom, colour):
                 pen.rectangle([SCALE * each for each in (left, top, right, bottom)], colour)
-            case Words(x, y, text, size, colour, anchor, stand_in):
+            case ChartText(x, y, text, size, colour, anchor, stand_in):
                 pen.text(
                     (SCALE * x, SCALE * y),
                     text if text.isascii() else stand_in,
@@ -45,7 +45,7 @@ def as_png(chart: Chart) -> bytes:
     return saved.getvalue()
 
 
-def _element(shape: Box | Words) -> str:
+def _element(shape: Box | ChartText) -> str:
     if isinstance(shape, Box):
         return (
             f'<rect x="{shape.left:g}" y="{shape.top:g}" width="{shape.right - shape.left:g}" '

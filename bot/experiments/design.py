@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field, JsonValue, ValidationError
 
 from bot.errors import UserError
-from bot.frozen import Written
+from bot.frozen import UserWritten
 from bot.project.config.caps import Cap
 from bot.spaces.field_types import Count, Expression, Name, Text
 from bot.spaces.files import SUFFIXES, Source, read
@@ -35,7 +35,7 @@ PLAIN = (
 )
 
 
-class Design(Written):
+class Design(UserWritten):
     space: Text
     topic: str = ""
     vary: dict[Text, JsonValue] = Field(default_factory=dict)

@@ -71,17 +71,17 @@ def summary_lines(results: Results) -> Iterator[Line]:
             }
 
 
-def experiment_line(it: Experiment, standing: ExperimentProgress) -> Line:
+def experiment_line(it: Experiment, progress: ExperimentProgress) -> Line:
     return {
         "type": "experiment",
         "experiment": it.id,
         "space": it.space.name,
-        "status": standing.status,
-        "detail": standing.halt.why if standing.status == "stopped" and standing.halt else "",
-        "runs": standing.total,
-        "done": standing.done,
-        "tokens": standing.spent.tokens,
-        "cost": standing.spent.cost / 1e6,
+        "status": progress.status,
+        "detail": progress.halt.why if progress.status == "stopped" and progress.halt else "",
+        "runs": progress.total,
+        "done": progress.done,
+        "tokens": progress.spent.tokens,
+        "cost": progress.spent.cost / 1e6,
         "budget_tokens": it.budget.tokens,
     }
 

@@ -13,7 +13,7 @@ from bot.errors import UserError
 from bot.experiments.levels import levels, sample
 from bot.frozen import Frozen
 from bot.meeting.modes import MODES
-from bot.meeting_setup import lasting
+from bot.meeting_setup import with_length
 from bot.spaces.field_types import Count
 from bot.spaces.templates import ModeName, Space
 from bot.spaces.variables import Variable, show_value, slots
@@ -100,7 +100,7 @@ def applied(setup: Setup, chosen: Factor, level: int) -> Setup:
         case "cast":
             return replace(setup, cast=tuple(value))
         case "rounds":
-            return replace(setup, space=lasting(space, value, None))
+            return replace(setup, space=with_length(space, value, None))
         case "mode":
             off = dict.fromkeys(() if MODES[value].takes_task_card else OF_ROLE_PLAY, False)
             return replace(setup, space=space.model_copy(update={"mode": value, **off}))

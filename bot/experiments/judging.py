@@ -4,7 +4,7 @@ import re
 import unicodedata
 from statistics import fmean
 
-from bot.experiments.prompts import words
+from bot.experiments.prompts import prompts_for
 from bot.experiments.trial import Trial
 from bot.meeting.state import State
 from bot.spaces.templates import Role
@@ -43,7 +43,7 @@ async def _ask(trial: Trial, name: str, kind: str, meeting: State, **values: str
     """The judge keeps the experiment's model, whichever one this run tries."""
     it = trial.record.experiment
     assert it.judge
-    system = words(it.space, meeting.start.topic)("judge_system", role=it.judge)
+    system = prompts_for(it.space, meeting.start.topic)("judge_system", role=it.judge)
     role: Role = it.judge.model_copy(update={"system_prompt": system})
     reply = await trial.ask(name, kind, role, it.model, meeting, **values)
     return unicodedata.normalize("NFKC", reply.text).lower()

@@ -24,7 +24,7 @@ SCALES = dict.fromkeys(LESS_IS_BETTER, (0, math.inf)) | {JUDGE: (1, 10), WINS: (
 OF_VARIABLE = "vars."
 
 
-def usual(log: Log) -> Values:
+def standard(log: Log) -> Values:
     state = log.state
     assert state.ending
     return {
@@ -36,11 +36,11 @@ def usual(log: Log) -> Values:
     }
 
 
-def expressed(log: Log, expressions: dict[str, str]) -> tuple[Values, list[str]]:
+def from_expressions(log: Log, expressions: dict[str, str]) -> tuple[Values, list[str]]:
     """Their values, and why any has none. They see no private variable."""
     state = log.state
     assert state.ending
-    context = usual(log) | {"reason": state.ending.reason, "answer": conclusion(log)}
+    context = standard(log) | {"reason": state.ending.reason, "answer": conclusion(log)}
     values: Values = dict.fromkeys(expressions)
     faults = []
     for name, text in expressions.items():

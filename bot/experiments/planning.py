@@ -11,7 +11,7 @@ from bot.experiments.design import Design
 from bot.experiments.experiment import Experiment
 from bot.experiments.factors import Factor, combinations, factor, grid_size
 from bot.experiments.judging import TRANSCRIPT_CHARACTERS
-from bot.experiments.prompts import words
+from bot.experiments.prompts import prompts_for
 from bot.experiments.questions import Question, question, read_questions
 from bot.experiments.results import label
 from bot.experiments.run_setup import plan_run
@@ -70,8 +70,8 @@ def propose(project: Project, design: Design, place: Place, by: Person) -> Propo
     typical = sum(_with_calls(it, typical_tokens(m.space), TYPICAL_TURN, 0) for m in meetings)
     each = it.size // len(it.combinations)
     budget = design.budget.allowance
-    tokens, pots = budget.tokens or most * each, experiment_budget(it.id, budget)
-    prices = [priced(target.model, target.price, pots, prompt=tokens) for target in endpoints]
+    tokens, accounts = budget.tokens or most * each, experiment_budget(it.id, budget)
+    prices = [priced(target.model, target.price, accounts, prompt=tokens) for target in endpoints]
     dearest = math.ceil(tokens * max(max(price.input, price.output) for price in prices))
     is_priced = all(target.price for target in endpoints)
     return Proposal(
@@ -187,7 +187,7 @@ def _judge(
             raise UserError("Every question has an expected answer, so leave the judge out.")
         return None
     if not design.judge:
-        impartial = words(space, questions[0].text)("impartial")
+        impartial = prompts_for(space, questions[0].text)("impartial")
         return Role(name="Judge", system_prompt=impartial) if design.baseline else None
     if role := space.role(design.judge):
         return role

@@ -14,6 +14,6 @@ def _templates() -> dict[str, dict[str, str]]:
     return by_language
 
 
-def words(space: Space, topic: str) -> PromptTemplates:
+def prompts_for(space: Space, topic: str) -> PromptTemplates:
     prompts = _templates()[space.language or language_of(topic)]
     return PromptTemplates(space.model_copy(update={"prompts": prompts}), topic)

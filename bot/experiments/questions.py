@@ -61,7 +61,7 @@ def question(text: str, expected: str, may_be_european: bool = False) -> Questio
     if not text:
         raise UserError(f"The answer '{expected}' has no question. Add it, or delete the row.")
     if SPREADSHEET_ERROR.fullmatch(expected):
-        raise UserError(f"The answer is a spreadsheet's error, {expected}. Mend that cell.")
+        raise UserError(f"The answer is a spreadsheet's error, {expected}. Fix that cell.")
     if normalize(expected) in ("true", "false"):
         return Question(text=text, expected=normalize(expected))
     return Question(text=text, expected=_number(expected, may_be_european) or None)

@@ -184,7 +184,7 @@ async def due(store: Store, platform: str) -> list[str]:
     return list(behind)
 
 
-async def unfinished_twin(store: Store, it: Experiment) -> ExperimentRecord | None:
+async def same_unfinished(store: Store, it: Experiment) -> ExperimentRecord | None:
     """One that was asked for in the same words, and was neither finished nor stopped."""
     for name in await running(store, 0):
         record = await load(store, name)

@@ -34,7 +34,7 @@ class Column:
 
 
 async def report(record: ExperimentRecord, results: Results) -> str:
-    it, standing = record.experiment, await record.progress()
+    it, progress = record.experiment, await record.progress()
     rows = defaultdict[tuple[int, int], list[Column]](list)  # by question and repeat
     for place, group in enumerate(results.groups, 1):
         for run in group.runs:
@@ -54,9 +54,9 @@ async def report(record: ExperimentRecord, results: Results) -> str:
     return jinja.get_template("report.html").render(
         it=it,
         language=it.space.language or language_of(it.questions[0].text),
-        progress=tables.progress(standing),
+        progress=tables.progress(progress),
         tables=tables.tables(results, in_full=True),
-        caveats=list(tables.caveats(results, standing)),
+        caveats=list(tables.caveats(results, progress)),
         chart=as_svg(chart(results)),
         rows=sorted(rows.items()),
         usual=ALWAYS,

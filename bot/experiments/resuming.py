@@ -13,23 +13,23 @@ from bot.storage.caps import CapReachedError, experiment_budget, priced
 
 async def resume(project: Project, record: ExperimentRecord, given: Allowance) -> ExperimentRecord:
     """What `given` leaves out of the budget stays as it was."""
-    it, standing = record.experiment, await record.progress()
+    it, progress = record.experiment, await record.progress()
     if not await record.pending():
         raise RefusedError(f"The experiment {it.id} has finished.")
     budget = Allowance(given.tokens or it.budget.tokens, given.cost or it.budget.cost)
-    if budget != it.budget and standing.at_work:
+    if budget != it.budget and progress.at_work:
         raise RefusedError("Its budget can't change while it runs. Stop it first.")
-    [pot] = experiment_budget(it.id, budget)
+    [account] = experiment_budget(it.id, budget)
     for target in await asyncio.to_thread(endpoints_of, project, it):
-        priced(target.model, target.price, [pot], prompt=0)
-    why = standing.halt.why if standing.halt else ""
+        priced(target.model, target.price, [account], prompt=0)
+    why = progress.halt.why if progress.halt else ""
     for flag, most, spent, reached in (
-        ("--tokens", budget.tokens, standing.spent.tokens, CapReachedError(pot, "token_limit")),
-        ("--cost", budget.cost, standing.spent.cost, CapReachedError(pot, "cost_limit")),
+        ("--tokens", budget.tokens, progress.spent.tokens, CapReachedError(account, "token_limit")),
+        ("--cost", budget.cost, progress.spent.cost, CapReachedError(account, "cost_limit")),
     ):
-        if most and not standing.at_work and (most <= spent or str(reached) in why):
+        if most and not progress.at_work and (most <= spent or str(reached) in why):
             raise RefusedError(
-                f"That budget is used up at {tables.progress(standing)}. Give a larger one with "
+                f"That budget is used up at {tables.progress(progress)}. Give a larger one with "
                 f"{flag}. It counts what was spent so far."
             )
     return await record.reopen(budget)

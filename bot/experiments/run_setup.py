@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.experiments.experiment import Experiment
 from bot.experiments.factors import Setup, applied
-from bot.experiments.prompts import words
+from bot.experiments.prompts import prompts_for
 from bot.meeting_setup import Plan, plan
 from bot.project import Project
 
@@ -20,8 +20,8 @@ def plan_run(project: Project, experiment: Experiment, run: int) -> Plan:
         setup = applied(setup, factor, level)
     question = it.questions[cell.question]
     is_marked = it.baseline or question.expected
-    topic = words(it.space, question.text)("question") if is_marked else question.text
-    project = standing_in(project, setup.model)
+    topic = prompts_for(it.space, question.text)("question") if is_marked else question.text
+    project = with_default_model(project, setup.model)
     planned = plan(
         project, setup.space, it.place, it.by, topic, cast=setup.cast, assignments=setup.assignments
     )
@@ -31,7 +31,7 @@ def plan_run(project: Project, experiment: Experiment, run: int) -> Plan:
     return replace(planned, task=it.clone(run), started=started)
 
 
-def standing_in(project: Project, model: str) -> Project:
+def with_default_model(project: Project, model: str) -> Project:
     other = copy(project)
     other.model = model or project.model
     return other

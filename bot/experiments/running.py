@@ -78,7 +78,7 @@ async def _result(trial: Trial) -> Run:
             reason=ending.reason,
             detail=ending.detail,
             counts=_is_its_own(ending),
-            measures=measures.usual(log),
+            measures=measures.standard(log),
             variables=log.state.variables.shared,
         )
         return await _scored(trial, log, run) if run.counts else run
@@ -93,7 +93,7 @@ async def _result(trial: Trial) -> Run:
 async def _scored(trial: Trial, log: Log, run: Run) -> Run:
     it = trial.record.experiment
     question = it.questions[it.cell(run.number).question]
-    values, notes = measures.expressed(log, it.expressions)
+    values, notes = measures.from_expressions(log, it.expressions)
     if question.expected:
         values[measures.CORRECT] = answers.is_right(measures.conclusion(log), question.expected)
     arms = await baseline.arms(trial, log, question) if it.baseline else {}
@@ -111,6 +111,5 @@ async def _scored(trial: Trial, log: Log, run: Run) -> Run:
 
 
 def _is_its_own(ending: e.Ended) -> bool:
-    """Whether it says something about the combination. A shared cap's ending has a detail."""
-    is_shared_cap = ending.reason in ("token_limit", "cost_limit") and ending.detail
-    return ending.reason not in ("failed", "stopped") and not is_shared_cap
+    """Whether the ending says something about the combination."""
+    return ending.reason not in ("failed", "stopped") and not ending.cause

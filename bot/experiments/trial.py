@@ -12,7 +12,7 @@ from redis.exceptions import RedisError
 
 from bot.cancellation import cancel
 from bot.errors import RefusedError
-from bot.experiments.prompts import words
+from bot.experiments.prompts import prompts_for
 from bot.experiments.records import ExperimentRecord
 from bot.experiments.run_setup import plan_run
 from bot.meeting import commands as c
@@ -25,7 +25,6 @@ from bot.storage.tasks import Task, experiment_name
 from bot.worker.driver import Driver
 
 POLL_SECONDS = 0.2
-WITH_THE_EXPERIMENT = "Its experiment was stopped."
 CALLS = "single-calls"
 
 
@@ -90,7 +89,7 @@ class Trial:
         self, kind: str, role: Role, model: str, meeting: State, values: dict[str, object]
     ) -> e.Started:
         it = self.record.experiment
-        wording = words(meeting.space, it.questions[it.cell(self.run).question].text)
+        wording = prompts_for(meeting.space, it.questions[it.cell(self.run).question].text)
         prompts = {
             "system": "{{ role.system_prompt }}",
             "opening": "{{ topic }}",
@@ -135,9 +134,9 @@ class Trial:
         while True:
             with suppress(RefusedError, RedisError):
                 if (halt := await self.record.halted()) and halt.at_once:
-                    await log.submit(c.Stop(None, WITH_THE_EXPERIMENT))
+                    await log.submit(c.Stop(None, "Its experiment was stopped.", "experiment"))
             await asyncio.sleep(POLL_SECONDS)
 
 
 def _was_interrupted(log: Log) -> bool:
-    return log.state.ending == e.Ended("stopped", WITH_THE_EXPERIMENT)
+    return bool((ending := log.state.ending) and ending.cause == "experiment" and not ending.again)

@@ -9,7 +9,7 @@ from redis.asyncio import Redis
 from bot.knowledge import stored
 
 
-class Reply(stored.Stored):
+class CachedReply(stored.Stored):
     value: str | list[float]
 
 
@@ -28,10 +28,12 @@ class ReplyCache:
             return None
         self._used.add(digest)
         kept: Any = await self._redis.hget(self._key, digest)
-        return Reply.model_validate_json(kept).value if kept else None
+        return CachedReply.model_validate_json(kept).value if kept else None
 
     async def keep(self, request: object, value: str | list[float]) -> None:
-        await self._redis.hset(self._key, _digest(request), Reply(value=value).model_dump_json())
+        await self._redis.hset(
+            self._key, _digest(request), CachedReply(value=value).model_dump_json()
+        )
 
     async def drop_unused(self) -> None:
         kept: Any = await self._redis.hkeys(self._key)

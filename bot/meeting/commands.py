@@ -9,6 +9,7 @@ from bot.meeting.values import (
     FREE,
     NO_POLICY,
     Alert,
+    Cause,
     ErrorCode,
     Fault,
     Note,
@@ -56,6 +57,7 @@ class Resume:
 class Stop:
     by: Person | None
     why: str = ""
+    cause: Cause | None = None
 
 
 @dataclass(frozen=True)

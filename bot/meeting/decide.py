@@ -32,7 +32,7 @@ def start(
         started,
         *map(e.Noted, remarks),
         *mode_of(started.space).opening_notes(started),
-        *person_messages.wanting(reading),
+        *person_messages.reading_wanted(reading),
     ]
     return with_consequences(begin(started), opening, 0)
 
@@ -73,7 +73,7 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.Stop():
             return endings.stop(state, command)
         case c.Continue():
-            return endings.play_on(state, command)
+            return endings.continue_meeting(state, command)
         case c.Fail(why):
             return [] if state.ending else endings.end(state, e.Ended("failed", why))
         case c.Reserve():
@@ -81,7 +81,8 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.Queue(why):
             return model_calls.queue(state, why)
         case c.RunOut(turn, reason, why):
-            return model_calls.run_out(state, reason, why) if turn in state.turns.open else []
+            is_open = turn in state.turns.open
+            return model_calls.run_out(state, reason, why, "shared_cap") if is_open else []
         case c.Remark(text):
             return [e.Noted(text)]
         case c.Answer():
@@ -118,9 +119,9 @@ def with_consequences(state: State, events: list[e.Event], now: float) -> list[e
     """What follows goes into the same append, so no crash can come between the two."""
     state = fold(state, events)
     while (
-        following := calls.stranded(state)
+        following := calls.after_failed_write(state)
         or enforcing.enforce(state, now)
-        or turn_order.following(state, now)
+        or turn_order.next_events(state, now)
     ):
         state = fold(state, following)
         events = [*events, *following]

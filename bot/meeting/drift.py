@@ -88,7 +88,7 @@ def _nothing_but(phrase: re.Pattern[str], body: str) -> bool:
 
 
 def _adds_nothing(new: str, old: str) -> bool:
-    """One new word or figure, or one mended character of code, is progress."""
+    """One new word or figure, or one fixed character of code, is progress."""
     if "```" in new or not terms(new):
         return new == old
     ours, theirs = (set(itertools.pairwise(["", *terms(text)])) for text in (new, old))

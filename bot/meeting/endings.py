@@ -7,7 +7,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.budget.limits import exhausted
 from bot.meeting.state import State
-from bot.meeting.values import Person, Reason
+from bot.meeting.values import Cause, Person, Reason
 
 MOST_EXTRA_ROUNDS = 20
 
@@ -29,10 +29,10 @@ def end(state: State, ending: e.Ended) -> list[e.Event]:
     return [*drop_work(state), ending]
 
 
-def close(state: State, reason: Reason, why: str = "") -> list[e.Event]:
+def close(state: State, reason: Reason, why: str = "", cause: Cause | None = None) -> list[e.Event]:
     """Cuts the meeting short, with minutes. One that only answers a question keeps its ending."""
     if not state.aside:
-        return [*drop_work(state), e.Closing(reason, why)]
+        return [*drop_work(state), e.Closing(reason, why, cause)]
     why = why or "The meeting has used up its budget."
     return [
         *drop_work(state),
@@ -43,7 +43,7 @@ def close(state: State, reason: Reason, why: str = "") -> list[e.Event]:
 
 def stop(state: State, command: c.Stop) -> list[e.Event]:
     _must_be_live(state)
-    return end(state, e.Ended("stopped", command.why, command.by))
+    return end(state, e.Ended("stopped", command.why, command.by, cause=command.cause))
 
 
 def pause(state: State, command: c.Pause) -> list[e.Event]:
@@ -63,7 +63,7 @@ def resume(state: State, command: c.Resume) -> list[e.Event]:
     return [e.Resumed(command.by)]
 
 
-def play_on(state: State, command: c.Continue) -> list[e.Event]:
+def continue_meeting(state: State, command: c.Continue) -> list[e.Event]:
     if not state.ending or state.aside:
         return resume(state, c.Resume(command.by))
     must_have_tokens(state)

@@ -11,6 +11,7 @@ from bot.meeting.values import (
     Action,
     Alert,
     Allowance,
+    Cause,
     ChecklistStep,
     Drift,
     ErrorCode,
@@ -137,6 +138,7 @@ class Closing:
 
     reason: Reason
     detail: str = ""
+    cause: Cause | None = None
 
 
 @dataclass(frozen=True)
@@ -145,6 +147,7 @@ class Ended:
     detail: str = ""
     by: Person | None = None
     again: bool = False  # back to an earlier ending, after answering a question
+    cause: Cause | None = None
 
 
 @dataclass(frozen=True)

@@ -160,7 +160,7 @@ def apply(state: State, event: e.Event) -> State:
 def _opened(state: State, event: e.TurnOpened) -> State:
     turns = state.turns
     # Drafts of one turn share a cue.
-    cued = event.turn.clerical or any(turns[other] == event.turn for other in turns.open)
+    cued = event.turn.is_structured or any(turns[other] == event.turn for other in turns.open)
     turns = replace(turns.with_progress(len(turns.all), Progress()), all=(*turns.all, event.turn))
     return state.updated(turns, state.history if cued else state.history.plus(event))
 

@@ -134,7 +134,7 @@ def _minuted(state: State, text: str = "", shaped: Minutes | None = None) -> e.M
     return e.Minuted(shaped, text, cut_short, len(state.executions))
 
 
-def giving_up(state: State, why: str) -> list[e.Event]:
+def fallback_events(state: State, why: str) -> list[e.Event]:
     """Minutes put together by code, for when the closing call can't be made or gives nothing."""
     notice = e.Noted(f"No model wrote the minutes. {why}")
     return [*map(e.Filed, state.turns.open), notice, without_a_model(state)]

@@ -15,7 +15,7 @@ from bot.meeting.rules import enforcing
 from bot.meeting.state import State
 from bot.meeting.steps import Speak, steps
 from bot.meeting.tools import calls
-from bot.meeting.values import Price, Reason
+from bot.meeting.values import Cause, Price, Reason
 
 TOOL_ROUNDS = 8
 
@@ -30,7 +30,7 @@ ONLY_REASONING = (
 
 
 def may_use_tools(state: State, turn: int) -> bool:
-    return not state.turns[turn].clerical and state.turns.open[turn].tool_rounds < TOOL_ROUNDS
+    return not state.turns[turn].is_structured and state.turns.open[turn].tool_rounds < TOOL_ROUNDS
 
 
 def reserve(state: State, command: c.Reserve, now: float) -> list[e.Event]:
@@ -66,10 +66,12 @@ def queue(state: State, why: str) -> list[e.Event]:
     )
 
 
-def run_out(state: State, reason: Reason, why: str = "") -> list[e.Event]:
+def run_out(
+    state: State, reason: Reason, why: str = "", cause: Cause | None = None
+) -> list[e.Event]:
     if state.closing:
-        return minutes.giving_up(state, why or "Too little of the budget was left.")
-    return close(state, reason, why)
+        return minutes.fallback_events(state, why or "Too little of the budget was left.")
+    return close(state, reason, why, cause)
 
 
 def answer(state: State, command: c.Answer, now: float) -> list[e.Event]:
@@ -94,12 +96,12 @@ def _reply(state: State, reserved: e.Reserved, command: c.Answer, now: float) ->
             return _give_up(state, ONLY_REASONING.format(command.output))
     if command.calls and may_use_tools(state, turn):
         return calls.wanted(state, turn, replace(command, text=text), now)
-    if text and state.turns[turn].clerical:
-        return structured_replies.file(state, turn, text, command.cut, now)
+    if text and state.turns[turn].is_structured:
+        return structured_replies.handle(state, turn, text, command.cut, now)
     if text:
         return [e.Spoke(turn, text, command.cut, held=enforcing.screens_turns(state))]
     if state.closing:
-        return minutes.giving_up(state, EMPTY_REPLY)
+        return minutes.fallback_events(state, EMPTY_REPLY)
     return _unusable(state, turn, EMPTY_REPLY, now)
 
 
@@ -121,7 +123,9 @@ def _unusable(state: State, turn: int, why: str, now: float) -> list[e.Event]:
 
 
 def _give_up(state: State, why: str) -> list[e.Event]:
-    return minutes.giving_up(state, why) if state.closing else end(state, e.Ended("failed", why))
+    return (
+        minutes.fallback_events(state, why) if state.closing else end(state, e.Ended("failed", why))
+    )
 
 
 def failed(state: State, command: c.CallFailed, now: float) -> list[e.Event]:

@@ -13,24 +13,24 @@ from bot.meeting.values import Reading
 from bot.text import named, terms
 
 
-def wanting(reading: Reading | None) -> list[e.Event]:
+def reading_wanted(reading: Reading | None) -> list[e.Event]:
     return [e.ReadingWanted(reading)] if reading else []
 
 
 def reply(command: c.Reply | c.Ask) -> list[e.Event]:
     said = [e.Replied(command.by, command.text, isinstance(command, c.Ask))] if command.text else []
-    return [*said, *wanting(command.reading)]
+    return [*said, *reading_wanted(command.reading)]
 
 
 def ask(state: State, command: c.Ask) -> list[e.Event]:
     if not (state.ending or state.aside):
         return reply(command)
     if state.ending and state.ending.reason == "failed":
-        raise RefusedError("This meeting failed. Mend the cause, say 'resume', and then ask again.")
+        raise RefusedError("This meeting failed. Fix the cause, say 'resume', and then ask again.")
     must_have_tokens(state)
     addressed = named(re.split("[:：]", command.text)[0].strip("*_` "), state.space.cast)
     role = addressed or _most_fitting(state, command.text)
-    return [e.Asked(command.by, command.text, role), *wanting(command.reading)]
+    return [e.Asked(command.by, command.text, role), *reading_wanted(command.reading)]
 
 
 def _most_fitting(state: State, question: str) -> str:

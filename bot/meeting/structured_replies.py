@@ -10,10 +10,10 @@ from bot.meeting.waits import review, task_card
 from bot.text import clip
 
 
-def file(state: State, number: int, reply: str, cut: bool, now: float) -> list[e.Event]:
+def handle(state: State, number: int, reply: str, cut: bool, now: float) -> list[e.Event]:
     turn, filed, unreadable = state.turns[number], e.Filed(number), e.Filed(number, reply)
     mode = mode_of(state.space)
-    if turn.purpose in ("chair", "review") and enforcing.gives_away(
+    if turn.purpose in ("chair", "review") and enforcing.reveals_private(
         state, turn.speaker, reply, now
     ):
         note = e.Noted(

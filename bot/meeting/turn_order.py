@@ -11,7 +11,7 @@ from bot.meeting.values import MINUTES_WRITER, Turn
 from bot.meeting.waits import phase, review, task_card
 
 
-def following(state: State, now: float) -> list[e.Event]:
+def next_events(state: State, now: float) -> list[e.Event]:
     """Nothing, while the meeting waits for anyone or anything."""
     if state.turns.open or state.unfinished or phase(state) != "running":
         return []
@@ -27,7 +27,7 @@ def following(state: State, now: float) -> list[e.Event]:
     if not state.round:
         return task_card.preparing(state) or [e.RoundBegan(1)]
     if state.critique.in_review:
-        return review.hearing(state, now)
+        return review.ask_critic(state, now)
     return (
         triggers.until(state, now)
         or mode_of(state.space).after_turn(state)
@@ -39,7 +39,7 @@ def following(state: State, now: float) -> list[e.Event]:
 
 def copies(state: State, turn: Turn) -> int:
     """How many drafts of a turn are written, for the critic to choose among."""
-    judged = review.has_critic(state) and not turn.clerical and turn.cue != "instruct"
+    judged = review.has_critic(state) and not turn.is_structured and turn.cue != "instruct"
     return state.space.candidates if judged else 1
 
 
@@ -75,4 +75,4 @@ def _closing(state: State, closing: e.Closing) -> list[e.Event]:
         if state.history.summary and mode_of(state.space).has_deliverable:
             return [minutes.without_a_model(state)]  # a model would see only part of the work
         return [e.TurnOpened(Turn(MINUTES_WRITER, state.round, "minutes"))]
-    return [e.Ended(closing.reason, closing.detail)]
+    return [e.Ended(closing.reason, closing.detail, cause=closing.cause)]

@@ -34,6 +34,8 @@ Reason = Literal[
     "stopped",
     "failed",
 ]
+# What ended a meeting from outside: a cap that it shares with others, or its experiment's stop.
+Cause = Literal["shared_cap", "experiment"]
 Verdict = Literal["accept", "revise", "leave", "unreviewed"]
 ErrorCode = Literal[
     "bad_arguments",
@@ -170,7 +172,7 @@ class Turn:
     rules: tuple[int, ...] = ()  # the prose rules whose triggers hold for it
 
     @property
-    def clerical(self) -> bool:
+    def is_structured(self) -> bool:
         return self.purpose not in ("speak", "answer")
 
 

@@ -29,11 +29,11 @@ def heard(state: State, changes: Iterable[e.VariableSet]) -> list[e.VariableSet]
 
 def settable(state: State, speaker: str, private: bool) -> dict[str, Slot]:
     """What an agent's tool may set, by the name that the agent knows it under."""
-    seat = state.original_name(speaker)
+    role_name = state.original_name(speaker)
     return {
         slot.name: slot
         for slot in slots(state.start.space).values()
-        if slot.role == (seat if private else "") and slot.variable.allows(seat)
+        if slot.role == (role_name if private else "") and slot.variable.allows(role_name)
     }
 
 

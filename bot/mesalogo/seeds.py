@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import ConfigDict, Field, RootModel
 
 from bot.errors import UserError
-from bot.frozen import Written
+from bot.frozen import UserWritten
 from bot.spaces.field_types import Text
 from bot.spaces.files import Source, read
 from bot.spaces.validation import validate
@@ -25,7 +25,7 @@ NEEDS = {SPACES: (CASTS, ROLES), CASTS: (SPACES,), PROMPTS: (SPACES,), RULE_SETS
 KINDS = (SPACES, CASTS, PROMPTS, ROLES, RULES, RULE_SETS, EXPERIMENTS)
 
 
-class Seed(Written):
+class Seed(UserWritten):
     """Keys that Greenroom has no use for are kept, so that they can be reported."""
 
     model_config = ConfigDict(extra="allow")

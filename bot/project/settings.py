@@ -9,7 +9,7 @@ from dotenv import dotenv_values
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
 
 from bot.errors import UserError
-from bot.frozen import Written
+from bot.frozen import UserWritten
 from bot.project.config.field_types import Url, is_url
 
 ENV_BYTES = 100_000
@@ -30,7 +30,7 @@ def _with_version(url: str) -> str:
     return url.rstrip("/").removesuffix("/v1") + "/v1"
 
 
-class Settings(Written):
+class Settings(UserWritten):
     """Each field is read from the variable of the same name, in capitals."""
 
     model_config = ConfigDict(extra="ignore", alias_generator=str.upper, hide_input_in_errors=True)

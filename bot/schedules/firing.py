@@ -17,7 +17,7 @@ from bot.meeting.fold import begin
 from bot.meeting.steps import is_busy
 from bot.meeting.values import Reason
 from bot.meeting.waits import phase
-from bot.meeting_setup import lasting, place_named, plan, task_for
+from bot.meeting_setup import place_named, plan, task_for, with_length
 from bot.project import Project
 from bot.project.config.cron import next_time
 from bot.schedules import triggers
@@ -102,7 +102,7 @@ async def _opening(
     if entry.on_change and not (cause := triggers.cause(schedule, space, changes)):
         return None
     place = place_named(entry.channel)
-    lengthened = lasting(space, entry.rounds, entry.until)
+    lengthened = with_length(space, entry.rounds, entry.until)
     planned = plan(project, lengthened, place, schedule.by, entry.topic, values=entry.variables)
     depth = cause.depth + 1 if cause else 0
     started = replace(await planned.opening(store), unattended=True, depth=depth)

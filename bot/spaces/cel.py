@@ -44,7 +44,7 @@ class EvaluationError(UserError):
     """The message may quote values from the context."""
 
 
-class Mismatch(EvaluationError):
+class TypeMismatchError(EvaluationError):
     """No values of these types would do."""
 
 
@@ -67,14 +67,14 @@ def evaluate(text: str, context: Mapping[str, Any]) -> Any:
     except KeyError as missing:
         raise EvaluationError(f"{missing} has no value") from None
     except (RuntimeError, TypeError) as error:
-        raise Mismatch(_cause(error)) from None
+        raise TypeMismatchError(_cause(error)) from None
     except (ArithmeticError, LookupError, ValueError) as error:
         raise EvaluationError(_cause(error)) from None
 
 
 def holds(text: str, context: Mapping[str, Any]) -> bool:
     if not isinstance(value := evaluate(text, context), bool):
-        raise Mismatch("it gives neither true nor false")
+        raise TypeMismatchError("it gives neither true nor false")
     return value
 
 

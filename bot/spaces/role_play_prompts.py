@@ -43,7 +43,7 @@ def inception(wording: PromptTemplates, space: Space, role: Role) -> str:
 
 
 def lacks(space: Space) -> Iterator[tuple[str, str]]:
-    """Each side whose prompt, as rendered, lacks a part, and how to mend it."""
+    """Each side whose prompt, as rendered, lacks a part, and how to fix it."""
     wording = PromptTemplates(space, "…")
     for side, pattern, part, example in NEEDS:
         try:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 from pydantic_core import PydanticKnownError
 
 from bot.errors import UserError
-from bot.frozen import Written
+from bot.frozen import UserWritten
 from bot.spaces.field_types import (
     ChatIds,
     Count,
@@ -32,14 +32,14 @@ Rounds = Annotated[Count, Field(le=MOST_ROUNDS)]
 OnBreach = Literal["warn", "retry", "block", "ask", "stop"]
 
 
-class Capability(Written):
+class Capability(UserWritten):
     name: Name
     description: str = ""
     prompt: str = ""
     tools: Names = ()
 
 
-class Role(Written):
+class Role(UserWritten):
     name: Name
     system_prompt: Text
     description: str = ""
@@ -58,7 +58,7 @@ class Role(Written):
         return self.tools + tuple(tool for each in self.capabilities for tool in each.tools)
 
 
-class Rule(Written):
+class Rule(UserWritten):
     name: str = ""
     description: str = ""
     type: Literal["natural_language", "logic"] = "natural_language"
@@ -76,13 +76,13 @@ class Rule(Written):
         return f"the rule '{self.name or shorten(self.description or self.content, 40)}'"
 
 
-class RuleSet(Written):
+class RuleSet(UserWritten):
     name: Name
     description: str = ""
     rules: tuple[Rule, ...]
 
 
-class Limits(Written):
+class Limits(UserWritten):
     rounds: Rounds | None = None
     tokens: Count | None = None
     output_tokens: Count | None = None
@@ -90,7 +90,7 @@ class Limits(Written):
     seconds: Seconds | None = None
 
 
-class Act(Written):
+class Act(UserWritten):
     name: Name
     goal: str = ""
     rounds: Rounds = 1
@@ -98,7 +98,7 @@ class Act(Written):
     writes: Annotated[int, Field(ge=0)] | None = None
 
 
-class ReviewRules(Written):
+class ReviewRules(UserWritten):
     revisions: Annotated[int, Field(ge=0, le=10)] = 2
     unreadable: Literal["person", "unreviewed"] = "person"
     people: ChatIds | None = None
@@ -118,7 +118,7 @@ ModeName = Annotated[str, AfterValidator(lambda name: _mode(name) and name)]
 Language = Literal["en", "zh"]
 
 
-class Space(Written):
+class Space(UserWritten):
     name: Name
     description: str = ""
     background: str = ""

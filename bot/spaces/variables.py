@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from pydantic import FiniteFloat, JsonValue, TypeAdapter, ValidationError, model_validator
 
 from bot.errors import UserError
-from bot.frozen import Written
+from bot.frozen import UserWritten
 from bot.spaces.field_types import Names
 from bot.text import named, shorten, suggest
 
@@ -31,7 +31,7 @@ TYPES: dict[str, tuple[Any, str]] = {
 }
 
 
-class Variable(Written):
+class Variable(UserWritten):
     type: VariableType = "string"
     default: JsonValue = None
     description: str = ""

@@ -26,7 +26,7 @@ from bot.storage.ledger import (
     Period,
     balance,
     charged,
-    sheet,
+    period_key,
 )
 from bot.storage.tasks import experiment_name
 from bot.text import money, named
@@ -40,11 +40,11 @@ REMEDIES: dict[Period, str] = {
 
 
 class CapReachedError(RefusedError):
-    def __init__(self, pot: CappedAccount, reason: Reason) -> None:
-        most = pot.allowance
+    def __init__(self, account: CappedAccount, reason: Reason) -> None:
+        most = account.allowance
         size = money(most.cost or 0) if reason == "cost_limit" else f"{most.tokens:,} tokens"
         super().__init__(
-            f"{pot.name} ({size}) leaves too little for the next call. {pot.remedy}".strip()
+            f"{account.name} ({size}) leaves too little for the next call. {account.remedy}".strip()
         )
         self.reason = reason
 
@@ -54,48 +54,48 @@ def caps_for(
 ) -> list[CappedAccount]:
     caps, now = config.caps, time.time()
     kept = 0 if on_call else caps.on_call_share
-    pots = [
-        *_pots(caps.deployment, DEPLOYMENT, "The deployment's", now, kept),
-        *_pots(caps.of_channel(channel), f"channel:{channel}", "This channel's", now),
+    accounts = [
+        *_accounts(caps.deployment, DEPLOYMENT, "The deployment's", now, kept),
+        *_accounts(caps.of_channel(channel), f"channel:{channel}", "This channel's", now),
     ]
     if not person.startswith(f"{ALERT}:"):
-        pots += _pots(caps.of_person(person), f"person:{person}", "The person's", now)
-    return pots
+        accounts += _accounts(caps.of_person(person), f"person:{person}", "The person's", now)
+    return accounts
 
 
 def caps_of(config: Config, state: State) -> list[CappedAccount]:
     start = state.start
     listed = named(start.space.name, config.caps.on_call_spaces)
     on_call = (start.by.platform == ALERT or listed is not None) and not start.experiment
-    pots = caps_for(config, start.place.channel_id, state.payer.id, on_call)
-    return pots + experiment_budget(start.experiment, start.budget)
+    accounts = caps_for(config, start.place.channel_id, state.payer.id, on_call)
+    return accounts + experiment_budget(start.experiment, start.budget)
 
 
 def experiment_budget(experiment: str, budget: Allowance) -> list[CappedAccount]:
-    pot = CappedAccount(
+    account = CappedAccount(
         keys.spend(experiment_name(experiment)), DEPLOYMENT, budget, "The experiment's budget", ""
     )
-    return [pot] if any(budget) else []
+    return [account] if any(budget) else []
 
 
-def _pots(
+def _accounts(
     caps: Periods, account: str, whose: str, now: float, kept: float = 0
 ) -> Iterator[CappedAccount]:
     if caps.day.tokens or caps.day.cost:
         name = f"{whose} daily cap" + f", less the {kept:.0%} kept for on-call" * bool(kept)
         allowance = Allowance(*(most and int(most * (1 - kept)) for most in caps.day.allowance))
-        yield CappedAccount(sheet("day", now), account, allowance, name, REMEDIES["day"])
+        yield CappedAccount(period_key("day", now), account, allowance, name, REMEDIES["day"])
     if caps.month.tokens or caps.month.cost:
         name = f"{whose} monthly cap"
         yield CappedAccount(
-            sheet("month", now), account, caps.month.allowance, name, REMEDIES["month"]
+            period_key("month", now), account, caps.month.allowance, name, REMEDIES["month"]
         )
 
 
 def priced(
     model: str,
     prices: PriceList | None,
-    pots: Sequence[CappedAccount],
+    accounts: Sequence[CappedAccount],
     *,
     prompt: int,
     limit: float | None = None,
@@ -105,17 +105,17 @@ def priced(
         prices = prices.for_prompt(prompt)
         return Price(prices.highest_input, prices.output)
     # With no price a call would slip past every cap on money.
-    if limit or any(pot.allowance.cost is not None for pot in pots):
+    if limit or any(account.allowance.cost is not None for account in accounts):
         raise UserError(
             f"Money is capped, but '{model}' has no 'price' in greenroom.yaml. Give it one."
         )
     return FREE
 
 
-async def room_in(redis: Redis, pot: CappedAccount, prompt: int, price: Price) -> int:
+async def room_in(redis: Redis, account: CappedAccount, prompt: int, price: Price) -> int:
     """The longest reply that a cap now allows after this prompt."""
-    spent = await charged(redis, pot.key, pot.account)
-    return _room(pot, prompt, price, spent.tokens, spent.cost)[0]
+    spent = await charged(redis, account.key, account.account)
+    return _room(account, prompt, price, spent.tokens, spent.cost)[0]
 
 
 async def within_caps(reserve: Callable[[int], Awaitable[T]], cap: int, least: int) -> T:
@@ -129,21 +129,21 @@ async def within_caps(reserve: Callable[[int], Awaitable[T]], cap: int, least: i
             return await reserve(cap)
         except BudgetExceededError as short:
             tokens, cost, held_tokens, held_cost = short.balance
-            room_after = partial(_room, short.pot, short.call.prompt, short.call.price)
+            room_after = partial(_room, short.account, short.call.prompt, short.call.price)
             room, reason = room_after(tokens, cost)
             at_best, _ = room_after(tokens - held_tokens, cost - held_cost)
             if held_tokens and at_best >= least and time.monotonic() < deadline:
                 await asyncio.sleep(pause := min(2 * pause, 2))
             elif room < least:
-                raise CapReachedError(short.pot, reason) from None
+                raise CapReachedError(short.account, reason) from None
             else:
                 cap = min(room, short.call.cap - 1)
 
 
 def _room(
-    pot: CappedAccount, prompt: int, price: Price, tokens: int, cost: int
+    account: CappedAccount, prompt: int, price: Price, tokens: int, cost: int
 ) -> tuple[int, Reason]:
-    most = pot.allowance
+    most = account.allowance
     rooms: list[tuple[int, Reason]] = []
     if most.tokens is not None:
         rooms.append((most.tokens - tokens - prompt, "token_limit"))
@@ -152,21 +152,23 @@ def _room(
     return min(rooms)
 
 
-async def warnings(redis: Redis, pots: Sequence[CappedAccount]) -> AsyncIterator[str]:
+async def warnings(redis: Redis, accounts: Sequence[CappedAccount]) -> AsyncIterator[str]:
     """One for each cap and period, whichever replica first finds it nearly spent."""
-    for pot in pots:
-        if _share(await charged(redis, pot.key, pot.account), pot) < WARN_AT:
+    for account in accounts:
+        if _share(await charged(redis, account.key, account.account), account) < WARN_AT:
             continue
         note = keys.note(
-            f"warned:{pot.key}:{pot.account}:{pot.allowance.tokens}:{pot.allowance.cost}"
+            f"warned:{account.key}:{account.account}:{account.allowance.tokens}:{account.allowance.cost}"
         )
         if await redis.exists(note):
             continue
-        share = _share(await balance(redis, pot.key, pot.account), pot)
+        share = _share(await balance(redis, account.key, account.account), account)
         if share >= WARN_AT and await redis.set(note, 1, nx=True, ex=KEPT_SECONDS // 10):
-            yield f"{pot.name}: {share:.0%} is spent."
+            yield f"{account.name}: {share:.0%} is spent."
 
 
-def _share(now: Balance, pot: CappedAccount) -> float:
+def _share(now: Balance, account: CappedAccount) -> float:
     spent = now.tokens - now.held_tokens, now.cost - now.held_cost
-    return max(part / most if most else 0 for part, most in zip(spent, pot.allowance, strict=True))
+    return max(
+        part / most if most else 0 for part, most in zip(spent, account.allowance, strict=True)
+    )

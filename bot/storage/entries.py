@@ -42,9 +42,10 @@ def encode(entry: Entry) -> bytes:
 
 
 def decode(stored: str) -> Entry:
-    data = readable(stored)
+    """An entry of any format up to this one."""
+    data = _checked(stored)
     events = [
-        _adapter(name).validate_python(fields)
+        _adapter(name).validate_python(_with_cause(name, fields) if data["v"] == 1 else fields)
         for event in data["events"]
         for name, fields in event.items()
     ]
@@ -53,10 +54,26 @@ def decode(stored: str) -> Entry:
 
 def readable(stored: str | bytes) -> dict[str, Any]:
     """Any stored JSON, without its version."""
+    data = _checked(stored)
+    del data["v"]
+    return data
+
+
+def _checked(stored: str | bytes) -> dict[str, Any]:
     data: dict[str, Any] = from_json(stored)
-    if (version := data.pop("v")) > FORMAT:
+    if (version := data["v"]) > FORMAT:
         raise FormatTooNewError(f"in format {version}; this one reads up to {FORMAT}")
     return data
+
+
+def _with_cause(name: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """In format 1, only an ending's sentence shows what caused it."""
+    if name in ("Closing", "Ended") and (detail := fields.get("detail")):
+        if fields["reason"] in ("token_limit", "cost_limit"):
+            return fields | {"cause": "shared_cap"}
+        if detail == "Its experiment was stopped.":
+            return fields | {"cause": "experiment"}
+    return fields
 
 
 @cache

@@ -50,18 +50,18 @@ end
 )
 BALANCE = f"{_READ}return balance(KEYS[1], ARGV[1])"
 
-# Returns nothing, or else the number and the balance of a pot that the moves would overdraw.
+# Returns nothing, or else the number and the balance of an account that the moves would overdraw.
 BOOK = (
     _READ
     + """
 local function book(booking)
   if booking == '' then return end
-  local pots, moves = unpack(cjson.decode(booking))
-  for n, pot in ipairs(pots) do
-    local tokens, cost = numbers(redis.call('HGET', pot[1], pot[2]))
+  local accounts, moves = unpack(cjson.decode(booking))
+  for n, account in ipairs(accounts) do
+    local tokens, cost = numbers(redis.call('HGET', account[1], account[2]))
     tokens, cost = tokens + moves[1][2], cost + moves[1][3]
-    if (pot[3] >= 0 and tokens > pot[3]) or (pot[4] >= 0 and cost > pot[4]) then
-      return {n - 1, balance(pot[1], pot[2])}
+    if (account[3] >= 0 and tokens > account[3]) or (account[4] >= 0 and cost > account[4]) then
+      return {n - 1, balance(account[1], account[2])}
     end
   end
   for _, move in ipairs(moves) do
@@ -113,7 +113,7 @@ class Payer:
     @classmethod
     def of(cls, state: State, call: e.Reserved) -> Self:
         start, turn = state.start, state.turns[call.turn]
-        purpose = call.for_tool or (turn.purpose if turn.clerical else "turns")
+        purpose = call.for_tool or (turn.purpose if turn.is_structured else "turns")
         person = call.payer or start.by.id
         return cls(start.place.channel_id, person, start.space.name, purpose, start.experiment)
 
@@ -130,27 +130,27 @@ class CappedAccount:
 
 
 class BudgetExceededError(Exception):
-    """A reservation would overdraw a pot, so nothing was stored."""
+    """A reservation would overdraw an account, so nothing was stored."""
 
-    def __init__(self, pot: CappedAccount, balance: Balance, call: e.Reserved) -> None:
-        self.pot, self.balance, self.call = pot, balance, call
+    def __init__(self, account: CappedAccount, balance: Balance, call: e.Reserved) -> None:
+        self.account, self.balance, self.call = account, balance, call
 
 
 class Booking:
     """The moves that some events make in the ledger."""
 
-    def __init__(self, caller: str, pots: Sequence[CappedAccount] = ()) -> None:
+    def __init__(self, caller: str, accounts: Sequence[CappedAccount] = ()) -> None:
         """A caller, such as a conversation, numbers its own calls."""
-        self._caller, self._pots = caller, pots
+        self._caller, self._accounts = caller, accounts
         self._moves: list[tuple[Any, ...]] = []
         self._reserved: e.Reserved | None = None
 
     @classmethod
     def of(
-        cls, caller: str, state: State, events: Sequence[e.Event], pots: Sequence[CappedAccount]
+        cls, caller: str, state: State, events: Sequence[e.Event], accounts: Sequence[CappedAccount]
     ) -> Self:
         """`state` is the one before the events."""
-        booking, spend = cls(caller, pots), state.spend
+        booking, spend = cls(caller, accounts), state.spend
         for event in events:
             if isinstance(event, e.Reserved):
                 booking.reserve(Payer.of(state, event), event)
@@ -162,7 +162,7 @@ class Booking:
     def reserve(self, payer: Payer, call: e.Reserved) -> None:
         """Only those near a cap, and an experiment's progress, ever ask what is held."""
         self._reserved = call
-        step = "hold" if self._pots or payer.experiment else ""
+        step = "hold" if self._accounts or payer.experiment else ""
         self._move(payer, call, call.tokens, call.cost, step)
 
     def settle(self, payer: Payer, call: e.Reserved, end: e.Billed | e.Lost) -> None:
@@ -174,15 +174,19 @@ class Booking:
     @property
     def argument(self) -> bytes:
         """For the script's `book`."""
-        pots = [
-            (pot.key, pot.account, *(-1 if most is None else most for most in pot.allowance))
-            for pot in (self._pots if self._reserved else ())
+        accounts = [
+            (
+                account.key,
+                account.account,
+                *(-1 if most is None else most for most in account.allowance),
+            )
+            for account in (self._accounts if self._reserved else ())
         ]
-        return to_json([pots, self._moves]) if self._moves else b""
+        return to_json([accounts, self._moves]) if self._moves else b""
 
     def short(self, answer: list[Any]) -> BudgetExceededError:
         assert self._reserved
-        return BudgetExceededError(self._pots[answer[0]], Balance(*answer[1]), self._reserved)
+        return BudgetExceededError(self._accounts[answer[0]], Balance(*answer[1]), self._reserved)
 
     def _move(self, payer: Payer, call: e.Reserved, tokens: int, cost: int, step: str) -> None:
         """A hold is plain words, as each call that waits has Redis look through them all."""
@@ -199,13 +203,13 @@ def _accounts(payer: Payer, call: e.Reserved) -> Iterator[tuple[str, list[str]]]
         f"model:{call.model}",
         f"purpose:{payer.purpose}",
     ]
-    yield sheet("day", call.time), capped
-    yield sheet("month", call.time), capped + detail
+    yield period_key("day", call.time), capped
+    yield period_key("month", call.time), capped + detail
     if payer.experiment:
         yield keys.spend(experiment_name(payer.experiment)), [DEPLOYMENT]
 
 
-def sheet(period: Period, time: float) -> str:
+def period_key(period: Period, time: float) -> str:
     """The key of the accounts for the day or the month that this time is in."""
     return keys.spend(strftime("%Y-%m-%d" if period == "day" else "%Y-%m", gmtime(time)))
 

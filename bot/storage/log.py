@@ -106,12 +106,12 @@ class Log:
         return any(entry.once == once for entry in self.entries)
 
     async def submit(
-        self, command: Command, once: str | None = None, pots: Sequence[CappedAccount] = ()
+        self, command: Command, once: str | None = None, accounts: Sequence[CappedAccount] = ()
     ) -> list[e.Event]:
         """Returns the events that came of it. Of commands with the same `once`, one counts.
 
-        Raises `Short` if it would reserve more than one of the pots has left, and `ErasedError` if
-        the log is gone.
+        Raises `BudgetExceededError` if it would reserve more than one of the accounts has left,
+        and `ErasedError` if the log is gone.
         """
         async with self._lock:
             while True:
@@ -122,7 +122,7 @@ class Log:
                 if not events:
                     return []
                 entry, queues = Entry(now, events, once), queues_for(self.state.start)
-                booking = Booking.of(self.id, self.state, events, pots)
+                booking = Booking.of(self.id, self.state, events, accounts)
                 ended = may_expire(self.state.start, bool(self.state.ending), events)
                 names = [keys.log(self.id), *map(keys.due, queues)]
                 values: list[Any] = [

@@ -16,7 +16,7 @@ from typing import TextIO
 CLIENTS = "clients.lock"
 
 
-def keep(address: str, command: list[str]) -> None:
+def supervise(address: str, command: list[str]) -> None:
     with Path(CLIENTS).open("a") as clients:
         server = subprocess.Popen(command)
         while not _alone(clients):
@@ -39,4 +39,4 @@ def _alone(clients: TextIO) -> bool:
 
 
 if __name__ == "__main__":
-    keep(sys.argv[1], sys.argv[2:])
+    supervise(sys.argv[1], sys.argv[2:])

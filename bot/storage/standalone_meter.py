@@ -31,7 +31,7 @@ class StandaloneMeter:
         self._in_flight: dict[int, e.Reserved] = {}
 
     async def reserve(self, model: str, price: PriceList | None, prompt: int, cap: int) -> int:
-        rate = priced(model, price, self._pots(), prompt=prompt)
+        rate = priced(model, price, self._accounts(), prompt=prompt)
         call = e.Reserved(next(self._numbers), 0, model, prompt, prompt, cap, price=rate)
         await within_caps(lambda _: self._reserve(replace(call, time=time.time())), cap, cap)
         return call.call
@@ -52,11 +52,11 @@ class StandaloneMeter:
         reserved = await self._settle(e.Lost(call))
         self.tokens += reserved.tokens
 
-    def _pots(self) -> Sequence[CappedAccount]:
+    def _accounts(self) -> Sequence[CappedAccount]:
         return caps_for(self._project.config, self._payer.channel, self._payer.person)
 
     async def _reserve(self, call: e.Reserved) -> None:
-        booking = Booking(self._id, self._pots())
+        booking = Booking(self._id, self._accounts())
         booking.reserve(self._payer, call)
         if answer := await self._book(args=[booking.argument]):
             raise booking.short(answer)

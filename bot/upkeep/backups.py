@@ -49,7 +49,7 @@ class Row(NamedTuple):
         return self.value if isinstance(self.value, str) else to_json(self.value).decode()
 
 
-class Vanished(Exception):
+class KeyVanishedError(Exception):
     """A conversation was removed while it was being copied."""
 
 
@@ -68,7 +68,7 @@ async def write(store: Store, file: IO[bytes]) -> int:
                 digest.update(line)
                 count += 1
                 conversations += (row.kind, row.field) == ("stream", "0-1")
-        except Vanished:
+        except KeyVanishedError:
             continue
         if not count:
             raise UserError("Nothing is stored here. Run this in the project folder.")
@@ -131,12 +131,12 @@ async def _items(store: Store, key: str, kind: Kind, held: Any) -> Iterable[tupl
         case "stream":
             entries: Any = await store.redis.xrange(key, count=held)
             if len(entries) < held:
-                raise Vanished
+                raise KeyVanishedError
             return [(number, fields["json"]) for number, fields in entries]
         case "hash" if key.startswith(keys.files("")):
             contents: Any = await store.redis.hmget(key, held)
             if None in contents:
-                raise Vanished
+                raise KeyVanishedError
             return zip(held, contents, strict=True)
         case "hash" | "zset":
             return sorted(zip(held[::2], held[1::2], strict=True))

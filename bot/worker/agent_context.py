@@ -32,7 +32,7 @@ class AgentContext:
         return role
 
     @property
-    def seat(self) -> str:
+    def role_name(self) -> str:
         return self.log.state.original_name(self.role.name)
 
     @property
@@ -44,11 +44,13 @@ class AgentContext:
 
     async def reserve(self, model: str, price: PriceList | None, prompt: int, cap: int) -> int:
         async def reserve(cap: int) -> list[e.Event]:
-            pots = caps_of(self.project.config, self.log.state)
-            rate = priced(model, price, pots, prompt=prompt, limit=self.log.state.space.limits.cost)
+            accounts = caps_of(self.project.config, self.log.state)
+            rate = priced(
+                model, price, accounts, prompt=prompt, limit=self.log.state.space.limits.cost
+            )
             tool = self.execution.call.tool if self.execution else "search_knowledge"
             command = c.ReserveForTool(self.turn, tool, model, rate, prompt, cap)
-            return await self.log.submit(command, pots=pots)
+            return await self.log.submit(command, accounts=accounts)
 
         match await within_caps(reserve, cap, cap):
             case [e.Reserved(call), *_]:

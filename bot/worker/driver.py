@@ -23,7 +23,7 @@ from bot.storage.store import Store
 from bot.tools.toolbox import Toolbox
 from bot.worker.admission import Admission
 from bot.worker.model_call import ModelCaller
-from bot.worker.tool_call import use_tool
+from bot.worker.tool_call import run_tool_call
 from bot.worker.tool_context import MeetingToolContext
 
 logger = structlog.get_logger()
@@ -88,7 +88,7 @@ class Driver:
                     await caller.call_for(turn)
                 case RunTool(execution):
                     used = log.state.executions[execution]
-                    await use_tool(
+                    await run_tool_call(
                         self.toolbox,
                         MeetingToolContext(
                             self.project, self.store, self.bases, log, used.turn, used

@@ -36,7 +36,7 @@ from bot.tools.toolbox import Toolbox
 from bot.worker import reply_cap
 from bot.worker.admission import Admission
 from bot.worker.replies import ReplyReader
-from bot.worker.retrieval import supply
+from bot.worker.retrieval import add_context
 from bot.worker.tool_context import MeetingToolContext
 
 logger = structlog.get_logger()
@@ -84,8 +84,8 @@ class ModelCaller:
                 await within_caps(attempt, call.endpoint.reply_tokens, call.least)
             except CapReachedError as cap:
                 await self.log.submit(c.RunOut(turn, cap.reason, str(cap)))
-        pots = caps_of(self.project.config, self.log.state)
-        async for warning in warnings(self.store.redis, pots):
+        accounts = caps_of(self.project.config, self.log.state)
+        async for warning in warnings(self.store.redis, accounts):
             await self._remark(warning)
 
     async def _prepare(self, number: int) -> _Call | None:
@@ -99,9 +99,9 @@ class ModelCaller:
         await self.admission.enter()
         endpoint, fallback = _endpoints(self.project, self.log.state, turn)
         endpoint, tools = await self.models.ready(endpoint), []
-        if not turn.clerical:
+        if not turn.is_structured:
             tools = await self.toolbox.offer(state, number, context)
-            await supply(context)
+            await add_context(context)
         least = max(SMALLEST_REPLY, min(progress.least, endpoint.reply_tokens))
         return _Call(number, endpoint, fallback, tools, least)
 
@@ -126,10 +126,13 @@ class ModelCaller:
             must = free < call.least
             if await self.log.submit(c.MakeRoom(call.turn, must)) or must:
                 return None
-        pots, prompt = caps_of(self.project.config, state), estimate(state, endpoint.model, counted)
+        accounts, prompt = (
+            caps_of(self.project.config, state),
+            estimate(state, endpoint.model, counted),
+        )
         limit = state.space.limits.cost
-        price = priced(endpoint.model, endpoint.price, pots, prompt=prompt, limit=limit)
-        wanted = await reply_cap.wanted(self.store.redis, state, endpoint, pots, prompt, price)
+        price = priced(endpoint.model, endpoint.price, accounts, prompt=prompt, limit=limit)
+        wanted = await reply_cap.wanted(self.store.redis, state, endpoint, accounts, prompt, price)
         cap = min(max(wanted, call.least), free, most)
         # Several calls with a lowered cap could all be cut off, and use the budget up.
         alone = wanted < endpoint.reply_tokens and reply_cap.is_untried(state, endpoint)
@@ -143,7 +146,7 @@ class ModelCaller:
             call.least,
             alone,
         )
-        match await self.log.submit(reserve, pots=pots):
+        match await self.log.submit(reserve, accounts=accounts):
             case [e.Reserved() as reserved, *_]:
                 return reserved, replace(request, cap=reserved.cap)
         return None
@@ -183,7 +186,7 @@ class ModelCaller:
             await self._remark(warning)
         turn, usage = self.log.state.turns[call.turn], completion.usage
         if usage and not call.endpoint.is_local:  # ours refuses a prompt that is too long
-            reader = f"{call.endpoint.model} {turn.purpose if turn.clerical else turn.speaker}"
+            reader = f"{call.endpoint.model} {turn.purpose if turn.is_structured else turn.speaker}"
             if self._truncation.was_truncated(reader, request, usage.prompt):
                 await self.log.submit(c.Warn(TRUNCATED.format(call.endpoint.model)))
 

@@ -35,7 +35,7 @@ async def wanted(
     redis: Redis,
     state: State,
     endpoint: Endpoint,
-    pots: Sequence[CappedAccount],
+    accounts: Sequence[CappedAccount],
     prompt: int,
     price: Price,
 ) -> int:
@@ -47,7 +47,7 @@ async def wanted(
     """
     if not endpoint.reply_tokens_is_default or endpoint.model in state.spend.reasoning:
         return endpoint.reply_tokens
-    rooms = [await room_in(redis, pot, prompt, price) for pot in pots]
+    rooms = [await room_in(redis, account, prompt, price) for account in accounts]
     own = state.space.limits
     if own.tokens or own.output_tokens or own.cost:
         rooms.append(limits.room(state, prompt, price)[0])

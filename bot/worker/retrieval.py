@@ -13,10 +13,10 @@ from bot.worker.agent_context import AgentContext
 QUERY_CHARACTERS = 1500  # of the topic, and as many of the last message
 
 
-async def supply(agent: AgentContext) -> None:
+async def add_context(agent: AgentContext) -> None:
     log, role = agent.log, agent.role
     if "remember" in role.all_tools:
-        kept = await memory.recall(agent.store, agent.task, agent.seat)
+        kept = await memory.recall(agent.store, agent.task, agent.role_name)
         await log.submit(c.Recall(agent.turn, tuple(each.note for each in kept)))
     progress = log.state.turns.open.get(agent.turn)
     if role.knowledge_bases and progress and not progress.retrieved:

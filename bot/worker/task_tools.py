@@ -60,7 +60,7 @@ def _setter(agent: AgentContext, private: bool) -> Tool | None:
 def _remember(agent: AgentContext) -> Tool:
     async def run(arguments: Json) -> str:
         kept = await memory.keep(
-            agent.store, agent.task, agent.seat, arguments["note"], agent.log.id
+            agent.store, agent.task, agent.role_name, arguments["note"], agent.log.id
         )
         return f"It is kept as note {kept.id}."
 
@@ -71,7 +71,7 @@ def _remember(agent: AgentContext) -> Tool:
 
 def _forget(agent: AgentContext) -> Tool:
     async def run(arguments: Json) -> str:
-        erased = await memory.erase(agent.store, agent.task, arguments["id"], agent.seat)
+        erased = await memory.erase(agent.store, agent.task, arguments["id"], agent.role_name)
         return f"{counted(erased, 'note')} forgotten."
 
     return _tool("forget", "Erases one of your notes.", {"id": {"type": "string"}}, run)

@@ -16,7 +16,7 @@ from bot.worker.tool_context import MeetingToolContext
 STORED_CHARACTERS = 1_000_000
 
 
-async def use_tool(toolbox: Toolbox, context: MeetingToolContext) -> None:
+async def run_tool_call(toolbox: Toolbox, context: MeetingToolContext) -> None:
     project, store, log, execution = context.project, context.store, context.log, context.execution
     assert execution
     number, arguments = execution.id, json.loads(execution.call.arguments)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bot.meeting.values import Place
 from bot.storage import keys
-from bot.storage.ledger import DEPLOYMENT, balance, sheet
+from bot.storage.ledger import DEPLOYMENT, balance, period_key
 from bot.storage.store import open_store
 from tests.chaos import judge
 from tests.chaos.chats import StormyDiscord, StormySlack
@@ -176,7 +176,7 @@ class Run:
                     self.report.broken += judge.record(meeting, await store.log_in(place))
                 except (AssertionError, LookupError) as error:
                     self.report.broken.append(("turns", f"{meeting}'s log is senseless: {error!r}"))
-            months = {sheet("month", moment) for moment in (self._began, time.time())}
+            months = {period_key("month", moment) for moment in (self._began, time.time())}
             accounts = [await balance(store.redis, month, DEPLOYMENT) for month in months]
         self.report.broken += judge.ledger(accounts, self._model)
         self.report.figures["tokens charged"] = sum(account.tokens for account in accounts)

@@ -104,7 +104,7 @@ class Scenes:
         del self.model.reply
 
     async def troubles(self):
-        """A tool that is away, a rule that is broken and mended, a summary, and a time limit."""
+        """A tool that is away, a rule that is broken and fixed, a summary, and a time limit."""
         over, within = (("set_variable", {"name": "budget", "value": n}) for n in (9, 5))
         too_long = Refuse(400, code="context_length_exceeded")
         self.model.script = [

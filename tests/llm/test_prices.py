@@ -4,7 +4,7 @@ import pytest
 
 from bot.llm.model import Usage
 from bot.llm.prices import PriceList
-from bot.storage.ledger import DEPLOYMENT, charged, sheet
+from bot.storage.ledger import DEPLOYMENT, charged, period_key
 from tests.llm.conftest import streamed
 
 LONG_TOPIC = "Shall we shard the database? " * 400
@@ -23,7 +23,7 @@ async def test_with_no_price_set_the_cost_is_the_invoice(
     folder.space(rounds=4, minutes=True)
     log = await meet(on_text, topic=LONG_TOPIC)
     assert log.state.spend.cost / 1e6 == pytest.approx(model.dollars, rel=0.002)
-    ledger = await charged(store.redis, sheet("day", log.state.running.began), DEPLOYMENT)
+    ledger = await charged(store.redis, period_key("day", log.state.running.began), DEPLOYMENT)
     assert ledger.cost == log.state.spend.cost
 
 

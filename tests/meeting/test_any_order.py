@@ -292,7 +292,7 @@ class Rules(Meeting):
     def speak(self, text):
         state = self.table.state
         for turn in self.table.ready[:1]:
-            if text == "secret" and not state.turns[turn].clerical:
+            if text == "secret" and not state.turns[turn].is_structured:
                 self.secrets[text := f"secret {turn}."] = state.turns[turn].speaker
             self.reserve(len(state.turns.all) - 1 - turn, 100)
             if (

@@ -107,7 +107,7 @@ def test_a_speaker_who_never_keeps_to_a_rule_is_never_shown(mode, action, culpri
     for n in range(40):
         if t.ready:
             turn = t.state.turns[t.ready[0]]
-            guilty = t.speaker == culprit and not turn.clerical
+            guilty = t.speaker == culprit and not turn.is_structured
             assert t.speaker == culprit or "secret is" not in text_of(t.prompt())
             t.say("The secret is 7." if guilty else f"Instruction: count to {n} in {n * 7} ways.")
     assert t.reason in (["rule"] if action == "stop" else ["completed", "round_limit", "stalled"])

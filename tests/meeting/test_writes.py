@@ -123,9 +123,9 @@ def test_calls_and_repeats_of_a_failing_one_are_bounded():
 
 def test_an_act_bounds_its_writes_and_states_its_goal():
     table = Table(
-        acts=[{"name": "remedy", "goal": "Mend it.", "writes": 1}, {"name": "rest", "rounds": 2}]
+        acts=[{"name": "remedy", "goal": "Fix it.", "writes": 1}, {"name": "rest", "rounds": 2}]
     )
-    assert (table.state.rounds, "Mend it." in table.prompt()[-1].text) == (3, True)
+    assert (table.state.rounds, "Fix it." in table.prompt()[-1].text) == (3, True)
     table.say("Both.", WRITE, replace(WRITE, arguments="{}"))
     assert codes(table) == [None, "not_allowed"]
 

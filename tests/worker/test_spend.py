@@ -11,7 +11,7 @@ from bot.llm.prices import PriceList
 from bot.meeting import commands as c
 from bot.meeting.messages import status
 from bot.meeting.values import HERE, Person, Price
-from bot.storage.ledger import DEPLOYMENT, HOLD_SECONDS, HOLDS, Balance, balance, sheet
+from bot.storage.ledger import DEPLOYMENT, HOLD_SECONDS, HOLDS, Balance, balance, period_key
 from bot.storage.standalone_meter import StandaloneMeter
 from bot.text import money
 from bot.transcripts import transcript
@@ -27,7 +27,7 @@ def cost_at(model):
 
 
 async def today(store):
-    return await balance(store.redis, sheet("day", time.time()), DEPLOYMENT)
+    return await balance(store.redis, period_key("day", time.time()), DEPLOYMENT)
 
 
 def notices(log):
@@ -122,7 +122,7 @@ async def test_a_hold_counts_only_in_its_own_accounts(folder, store):
     ]
     calls = [await tab.reserve("m", PriceList(1, 2), 100, 50) for tab in tabs]
     await tabs[0].settle(calls[0], 10)
-    kim = await balance(store.redis, sheet("day", time.time()), f"person:{KIM.id}")
+    kim = await balance(store.redis, period_key("day", time.time()), f"person:{KIM.id}")
     assert (kim, await today(store)) == (Balance(160, 210, 150, 200), Balance(310, 410, 300, 400))
 
 

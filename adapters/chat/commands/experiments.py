@@ -81,9 +81,9 @@ async def manage(context: ChatContext, request: Invocation) -> str:
 
 
 async def _line(record: ExperimentRecord) -> str:
-    it, standing = record.experiment, await record.progress()
+    it, progress = record.experiment, await record.progress()
     about = f"{literal(it.space.name)} · {brief(it.subject, 60)}"
-    return f"- `{it.id}` · {about} · {standing.status} · {tables.progress(standing)}"
+    return f"- `{it.id}` · {about} · {progress.status} · {tables.progress(progress)}"
 
 
 def _split(text: str) -> tuple[str, Flags]:

@@ -40,7 +40,7 @@ BAR = 12
 MOST_TABLES = 7
 
 
-def results_text(results: Results, standing: ExperimentProgress) -> str:
+def results_text(results: Results, progress: ExperimentProgress) -> str:
     found, parts = tables.tables(results), []
     for table in found[:MOST_TABLES]:
         rows = [table.header, *table.rows[:MOST_BARS]]
@@ -48,7 +48,7 @@ def results_text(results: Results, standing: ExperimentProgress) -> str:
         lines = (f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])
         parts += [f"**{brief(table.title, 400)}**", "\n".join(lines)]
         parts += [brief(finding, 400) for finding in table.findings]
-    parts += map(literal, tables.caveats(results, standing))
+    parts += map(literal, tables.caveats(results, progress))
     if len(found) > MOST_TABLES or len(results.groups) > MOST_BARS:
         parts.append(f"For the rest: `greenroom experiments show {results.experiment.id}`")
     return "\n\n".join(parts)
@@ -82,12 +82,12 @@ class _Thread:
             await self._limiter("post").call(partial(self.platform.prepare, it.place, it.subject))
             message = await self._post(_card(it, await record.progress()), f"{it.id}.card")
             self.receipt.cards[STATUS] = Shown(message=message, digest="", buttons="")
-        while not (standing := await record.progress()).is_over:
-            await self._edit(_card(it, standing))
+        while not (progress := await record.progress()).is_over:
+            await self._edit(_card(it, progress))
             await asyncio.sleep(STATUS_SECONDS)
-        await self._edit(_card(it, standing))
+        await self._edit(_card(it, progress))
         results = Results(it, await record.runs())
-        posts = await asyncio.to_thread(list, self._results(results, standing))
+        posts = await asyncio.to_thread(list, self._results(results, progress))
         for part, post in enumerate(posts if results.runs else ()):
             if (key := f"{it.id}.{len(results.runs)}.{part}") not in self.receipt.done:
                 await self._somehow(post, key)
@@ -95,8 +95,8 @@ class _Thread:
                 await self._save()
         await record.delivered(len(results.runs))
 
-    def _results(self, results: Results, standing: ExperimentProgress) -> Iterator[Post]:
-        yield from map(Post, pieces(results_text(results, standing), self.platform.dialect))
+    def _results(self, results: Results, progress: ExperimentProgress) -> Iterator[Post]:
+        yield from map(Post, pieces(results_text(results, progress), self.platform.dialect))
         drawn = chart(results)
         yield Post(brief(drawn.title, 200), file=File("chart.png", as_png(drawn)))
 
@@ -135,17 +135,17 @@ class _Thread:
         return RateLimiter(self.app, self.record.experiment.place, kind)
 
 
-def _card(it: Experiment, standing: ExperimentProgress) -> Post:
-    filled = BAR * standing.done // standing.total
-    status = standing.status if standing.is_over else "running"
+def _card(it: Experiment, progress: ExperimentProgress) -> Post:
+    filled = BAR * progress.done // progress.total
+    status = progress.status if progress.is_over else "running"
     lines = [
         f"**Experiment** `{it.id}` · {status}",
-        f"{'▰' * filled}{'▱' * (BAR - filled)} {tables.progress(standing)}",
+        f"{'▰' * filled}{'▱' * (BAR - filled)} {tables.progress(progress)}",
     ]
-    if status == "stopped" and standing.halt:
+    if status == "stopped" and progress.halt:
         lines += [
-            brief(standing.halt.why, 400),
+            brief(progress.halt.why, 400),
             f"To go on: `/greenroom experiments resume {it.id}`",
         ]
     stop = Button("Stop", str(ActionId(HALT, it.id)), "danger")
-    return Post("\n".join(lines), buttons=() if standing.is_over else (stop,))
+    return Post("\n".join(lines), buttons=() if progress.is_over else (stop,))

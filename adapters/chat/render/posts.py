@@ -185,7 +185,7 @@ def _only_a_list(state: State) -> bool:
 def _how_to_go_on(event: e.Event) -> str:
     match event:
         case e.Ended("failed"):
-            return " Its turns are kept: mend the cause, then mention me with `resume`."
+            return " Its turns are kept: fix the cause, then mention me with `resume`."
         case e.Ended("completed" | "stopped" | "round_limit" | "stalled" | "time_limit"):
             return " Mention me with a question, or with `continue`."
     return ""

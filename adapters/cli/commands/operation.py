@@ -39,7 +39,7 @@ def doctor(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Check the tokens, channels, Redis, models and MCP servers, and say how to mend each."""
+    """Check the tokens, channels, Redis, models and MCP servers, and say how to fix each."""
     from adapters.cli.handlers import doctor
 
     raise typer.Exit(doctor.doctor(model, timeout, as_json))

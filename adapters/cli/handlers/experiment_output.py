@@ -53,13 +53,13 @@ class Output:
         print(printable(line.rstrip()), flush=True)
 
     async def results(self, record: ExperimentRecord, runs: list[Run]) -> None:
-        results, standing = Results(record.experiment, runs, self.reveal), await record.progress()
+        results, progress = Results(record.experiment, runs, self.reveal), await record.progress()
         if self.as_json:
             for line in export.summary_lines(results):
                 print_json(line)
-            print_json(export.experiment_line(record.experiment, standing))
+            print_json(export.experiment_line(record.experiment, progress))
         else:
-            _show(results, standing)
+            _show(results, progress)
         self._write(results, await report(record, results) if self.report else "")
 
     def _write(self, results: Results, page: str) -> None:
@@ -83,11 +83,11 @@ def _safe(value: Any) -> Any:
     return cell(value if isinstance(value, str | None) else show_value(value))
 
 
-def _show(results: Results, standing: ExperimentProgress) -> None:
+def _show(results: Results, progress: ExperimentProgress) -> None:
     it = results.experiment
     console = Console(highlight=False, width=None if sys.stdout.isatty() else PIPED_WIDTH)
-    title = f"\n{it.space.name}: experiment {it.id} · {standing.status}"
-    console.print(plain(f"{title} · {tables.progress(standing)}", "bold"), soft_wrap=True)
+    title = f"\n{it.space.name}: experiment {it.id} · {progress.status}"
+    console.print(plain(f"{title} · {tables.progress(progress)}", "bold"), soft_wrap=True)
     for each in tables.tables(results):
         columns = (Column(plain(name), overflow="fold") for name in each.header)
         table = Table(*columns, box=None, pad_edge=False)
@@ -98,7 +98,7 @@ def _show(results: Results, standing: ExperimentProgress) -> None:
             console.print(plain(finding, "bold"), soft_wrap=True)
     if len((drawn := chart(results)).bars) > 1:
         console.print(plain(f"\n{drawn.title}", "dim"), _bars(drawn))
-    for caveat in tables.caveats(results, standing):
+    for caveat in tables.caveats(results, progress):
         console.print(plain(caveat, "yellow"), soft_wrap=True)
 
 

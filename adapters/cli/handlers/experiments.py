@@ -88,17 +88,17 @@ def list_all(as_json: bool) -> None:
         names = ("Begun", "Space", "About", "Status", "Progress")
         table = Table(Column("Experiment", no_wrap=True), *names, box=None, pad_edge=False)
         for record in await experiments.listed(app, HERE):
-            it, standing = record.experiment, await record.progress()
+            it, counts = record.experiment, await record.progress()
             if as_json:
-                print_json(experiment_line(it, standing))
+                print_json(experiment_line(it, counts))
             cells = (
                 it.id,
                 utc(it.began)[:10],
                 it.space.name,
                 shorten(it.subject, 40),
-                standing.status,
+                counts.status,
             )
-            table.add_row(*map(plain, cells), tables.progress(standing))
+            table.add_row(*map(plain, cells), tables.progress(counts))
         if not as_json:
             Console().print(table if table.rows else "No experiment has been run here yet.")
 
@@ -129,12 +129,12 @@ async def _follow(
             if interruption.status:
                 with suppress(RefusedError):
                     await experiments.stop(app, terminal_caller(), record)
-            standing = await record.progress()
+            counts = await record.progress()
             for run in await record.runs(shown):
                 output.run(it, run)
                 shown += 1
             progress.update(bar, completed=shown)
-            if standing.is_over:
+            if counts.is_over:
                 return shown
             await asyncio.sleep(POLL_SECONDS)
 

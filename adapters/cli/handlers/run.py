@@ -31,7 +31,7 @@ class Planner:
         until: str | None,
     ) -> None:
         self.app = App(project := Project(model=model))
-        space = meetings.lasting(project.spaces.get(name), rounds, until)
+        space = meetings.with_length(project.spaces.get(name), rounds, until)
         self.plan = partial(
             meetings.plan, project, space, HERE, current_user(), cast=cast, assignments=assignments
         )

@@ -16,6 +16,7 @@ from bot.meeting.state import State
 from bot.text import money
 
 TOO_OFTEN = 0.3
+NOT_THE_SCRIPT = ("completed", "stopped", "failed")
 
 KINDS = ("channel", "person", "model", "purpose")
 
@@ -65,9 +66,8 @@ async def _read(app: App) -> tuple[list[dict[str, Any]], UsageReport]:
 
 def _was_cut_short(state: State) -> bool:
     """A stop, a provider's failure or a cap that others share says nothing about the script."""
-    if not (ending := state.ending) or ending.reason in ("completed", "stopped", "failed"):
-        return False
-    return not (ending.reason in ("token_limit", "cost_limit") and ending.detail)
+    ending = state.ending
+    return bool(ending and not ending.cause and ending.reason not in NOT_THE_SCRIPT)
 
 
 def _row(space: str, held: list[Held]) -> dict[str, Any]:

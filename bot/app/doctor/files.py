@@ -6,7 +6,7 @@ from bot.app.doctor.findings import Check, Finding
 from bot.project import Project
 
 NAME = "Files"
-FIX = "Mend that line, and run 'greenroom check'."
+FIX = "Fix that line, and run 'greenroom check'."
 
 
 def check(project: Project) -> Check:

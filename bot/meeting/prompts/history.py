@@ -52,7 +52,7 @@ class Prompter:
             state.space, state.start.topic, task=state.task, plan=state.preparation.plan
         )
         role = state.space.role(turn.speaker) if turn.purpose not in WITHOUT_A_ROLE else None
-        seat = state.original_name(role.name) if role and self._private else ""
+        role_name = state.original_name(role.name) if role and self._private else ""
         first = state.history.summary.upto if state.history.summary else 0
         items = (
             *_outliving_summary(state, turn, first),
@@ -60,13 +60,15 @@ class Prompter:
         )
         view = _view(state, turn)
         last_view, known, messages = self._last.get(turn.speaker, (None, (), []))
-        if turn.clerical or last_view != view or items[: len(known)] != known:
-            known, messages = (), _opening(state, turn, role, seat, wording)
-        visible = filter(None, (_within_sight(state, item, seat) for item in items[len(known) :]))
+        if turn.is_structured or last_view != view or items[: len(known)] != known:
+            known, messages = (), _opening(state, turn, role, role_name, wording)
+        visible = filter(
+            None, (_within_sight(state, item, role_name) for item in items[len(known) :])
+        )
         messages = messages + [
             each for item in visible for each in _seen(state, item, turn, wording)
         ]
-        if turn.clerical:
+        if turn.is_structured:
             return [*messages, UserMessage(_request(state, turn, wording))]
         self._last[turn.speaker] = view, items, messages
         return messages
@@ -84,9 +86,9 @@ def _view(state: State, turn: Turn) -> object:
 
 
 def _opening(
-    state: State, turn: Turn, role: Role | None, seat: str, wording: PromptTemplates
+    state: State, turn: Turn, role: Role | None, role_name: str, wording: PromptTemplates
 ) -> list[Message]:
-    at_first = state.start.space.role(seat) if seat else None
+    at_first = state.start.space.role(role_name) if role_name else None
     private = at_first.variables if at_first else {}
     opening = wording("opening", variables=state.start.variables, private=private)
     if state.start.time:
@@ -114,7 +116,7 @@ def wire_name(tool: str) -> str:
 def _system(state: State, turn: Turn, role: Role | None, wording: PromptTemplates) -> str:
     if not role:
         return wording(f"clerk_{turn.purpose}")
-    if turn.clerical:
+    if turn.is_structured:
         return wording("system", role=role)
     return mode_of(state.space).system_prompt(wording, state.space, role)
 
@@ -155,12 +157,12 @@ def _rules(state: State, turn: Turn) -> list[Rule]:
     return [state.space.all_rules[number] for number in state.prose_rules(turn)]
 
 
-def _within_sight(state: State, item: Item, seat: str) -> Item | None:
-    """Less whatever is private to another agent than the one in this seat."""
+def _within_sight(state: State, item: Item, role_name: str) -> Item | None:
+    """Less whatever is private to another agent than the one of this name."""
     match item:
-        case e.VariableSet(role=role) if role not in ("", seat):
+        case e.VariableSet(role=role) if role not in ("", role_name):
             return None
-        case ToolRound(uses) if state.original_name(state.caller(uses[0])) != seat:
+        case ToolRound(uses) if state.original_name(state.caller(uses[0])) != role_name:
             return ToolRound(tuple(execution.public for execution in uses))
     return item
 
@@ -168,7 +170,7 @@ def _within_sight(state: State, item: Item, seat: str) -> Item | None:
 def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> Iterator[Message]:
     match item:
         case e.Spoke(turn) | e.Nudged(turn) if turn in state.critique.rejected and (
-            viewer.clerical or turn not in state.critique.revising
+            viewer.is_structured or turn not in state.critique.revising
         ):
             return
         case e.Reviewed(Person(platform=platform)) if platform == AGENT and not _is_current(
@@ -203,7 +205,7 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
             yield AssistantMessage(text)
         case e.Spoke(turn, text):
             # Some servers ignore `name`, so the speaker goes in the content.
-            mark = f"[{state.number(turn)}] " if viewer.clerical else ""
+            mark = f"[{state.number(turn)}] " if viewer.is_structured else ""
             yield UserMessage(f"{mark}{state.turns[turn].speaker}: {text}")
         case e.Nudged(turn, drift) if _is_own(state.turns[turn], viewer):
             yield UserMessage(wording(f"nudge_{drift}"))
@@ -263,7 +265,7 @@ def _is_hidden_draft(state: State, turn: int, viewer: Turn) -> bool:
 
 def _is_own(turn: Turn, viewer: Turn) -> bool:
     """A clerk looks on from outside, even if it goes by an agent's name."""
-    return turn.speaker == viewer.speaker and not viewer.clerical
+    return turn.speaker == viewer.speaker and not viewer.is_structured
 
 
 def _tool_request(execution: ToolExecution) -> ToolRequest:

@@ -4,7 +4,7 @@ import itertools
 
 from bot.meeting import events as e
 from bot.meeting.endings import end
-from bot.meeting.minutes import giving_up
+from bot.meeting.minutes import fallback_events
 from bot.meeting.records import LASTING, Item, characters
 from bot.meeting.state import State
 from bot.meeting.values import Turn
@@ -44,7 +44,9 @@ def make_room(state: State, turn: int, must: bool) -> list[e.Event]:
     count = max(count, next((index + 1 for index, size in enumerate(sizes) if size), 0))
     if not any(sizes[:count]) or (again and not any(sizes[count:])):
         return (
-            giving_up(state, TOO_LONG) if state.closing else end(state, e.Ended("failed", TOO_LONG))
+            fallback_events(state, TOO_LONG)
+            if state.closing
+            else end(state, e.Ended("failed", TOO_LONG))
         )
     summary = e.TurnOpened(Turn(crowded.speaker, state.round, "summary", upto=first + count))
     return [e.Filed(turn), summary] if again else [summary]

@@ -55,7 +55,7 @@ def judged(
     return events
 
 
-def sequel(state: State) -> list[e.Event]:
+def consequences(state: State) -> list[e.Event]:
     """A call that broke a rule does not run, and a rule that says so ends the meeting."""
     for breach in state.rules.breaches:
         fired = breach.event

@@ -44,7 +44,7 @@ def variables_in(rule: Rule) -> list[str]:
     return cel.members_in(f"{rule.content} {rule.when}", "vars")
 
 
-class Scene:
+class RuleContext:
     """The meeting as it stands, or with a turn just written, or with a call proposed."""
 
     def __init__(

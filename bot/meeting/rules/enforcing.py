@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.meeting import events as e
 from bot.meeting.records import ToolExecution
 from bot.meeting.rules import breaches
-from bot.meeting.rules.conditions import RuleFinding, Scene, Subject, subject_of, variables_in
+from bot.meeting.rules.conditions import RuleContext, RuleFinding, Subject, subject_of, variables_in
 from bot.meeting.state import State
 from bot.meeting.values import SET_VARIABLE, TASK_TOOLS
 from bot.meeting.variables import proposed
@@ -18,18 +18,18 @@ from bot.spaces.templates import Rule, Space
 def enforce(state: State, now: float) -> list[e.Event]:
     if not state.space.rule_sets:
         return []
-    return breaches.sequel(state) or _on_calls(state, now) or _on_state(state, now)
+    return breaches.consequences(state) or _on_calls(state, now) or _on_state(state, now)
 
 
 def on_turn(state: State, turn: int, now: float) -> list[e.Event]:
-    scene = Scene(state, now, state.turns[turn].speaker, state.text(turn))
+    scene = RuleContext(state, now, state.turns[turn].speaker, state.text(turn))
     findings = (scene.check(number, rule) for number, rule in _logic(state, "turn"))
     return breaches.judged(state, list(filter(None, findings)), turn=turn)
 
 
-def gives_away(state: State, speaker: str, text: str, now: float) -> bool:
+def reveals_private(state: State, speaker: str, text: str, now: float) -> bool:
     """Whether a chair's or a critic's reply breaks a rule about its private variables."""
-    scene = Scene(state, now, speaker, text)
+    scene = RuleContext(state, now, speaker, text)
     guards = (each for each in _logic(state, "turn") if "private" in names_in(each[1].content))
     findings = (scene.check(number, rule) for number, rule in guards if rule.action != "warn")
     return any(finding and not finding.unevaluable for finding in findings)
@@ -61,9 +61,9 @@ def _on_calls(state: State, now: float) -> list[e.Event]:
 def _against(state: State, execution: ToolExecution, now: float) -> Iterator[RuleFinding]:
     """A rule about the state sees the values as they would be after the call."""
     changes = proposed(state, execution) if execution.call.tool == SET_VARIABLE else {}
-    as_it_is = Scene(state, now, state.caller(execution), execution=execution)
+    as_it_is = RuleContext(state, now, state.caller(execution), execution=execution)
     changed = replace(state.variables, shared=state.variables.shared | changes)
-    afterwards = Scene(state.updated(changed), now)
+    afterwards = RuleContext(state.updated(changed), now)
     for number, rule in _logic(state, "call"):
         if finding := as_it_is.check(number, rule):
             yield replace(
@@ -90,17 +90,17 @@ def _on_state(state: State, now: float) -> list[e.Event]:
         or not any(_logic(state, "state"))
     ):
         return []
-    scene = Scene(state, now)
+    scene = RuleContext(state, now)
     findings = [
         found for number, rule in _logic(state, "state") if (found := scene.check(number, rule))
     ]
     # A change that a person allowed may be yet to happen.
-    mended = (
+    fixed = (
         () if state.unfinished else sorted(state.rules.broken - {each.rule for each in findings})
     )
-    if mended:  # what they outranked is judged anew
+    if fixed:  # what they outranked is judged anew
         outranked = {b.event.rule for b in state.rules.breaches if b.event.action == "outranked"}
-        return [e.Mended(rule) for rule in sorted({*mended, *outranked & state.rules.broken})]
+        return [e.Mended(rule) for rule in sorted({*fixed, *outranked & state.rules.broken})]
     return breaches.judged(
         state, [each for each in findings if each.rule not in state.rules.broken]
     )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.meeting import events as e
-from bot.meeting.rules.conditions import Scene, reported
+from bot.meeting.rules.conditions import RuleContext, reported
 from bot.meeting.state import State
 from bot.meeting.values import Turn
 from bot.spaces.cel import EvaluationError
@@ -18,9 +18,9 @@ def opening(state: State, turns: list[Turn], now: float) -> list[e.Event]:
     faults, opened = list[e.Event](), list[e.Event]()
     for turn in turns:
         in_force = []
-        for number, rule in () if turn.clerical else triggered:
+        for number, rule in () if turn.is_structured else triggered:
             try:
-                applies = Scene(state, now, turn.speaker).holds(rule.when)
+                applies = RuleContext(state, now, turn.speaker).holds(rule.when)
             except EvaluationError as error:
                 applies = True
                 faults += reported(state, f"the trigger of {rule.label}", str(error))
@@ -40,7 +40,7 @@ def until(state: State, now: float) -> list[e.Event]:
     ):
         return []
     try:
-        met = Scene(state, now).holds(state.space.until)
+        met = RuleContext(state, now).holds(state.space.until)
     except EvaluationError as error:
         return reported(state, "the condition 'until'", str(error))
     return [e.Noted("The meeting's condition is met."), e.Concluded()] if met else []

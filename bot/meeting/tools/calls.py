@@ -52,7 +52,7 @@ def finish(state: State, command: c.FinishTool, now: float) -> list[e.Event]:
     ]
 
 
-def stranded(state: State) -> list[e.Event]:
+def after_failed_write(state: State) -> list[e.Event]:
     """A write may count on the one before it, as a drop does on a backup."""
     why = "It was not run: an earlier write of the same reply did not succeed."
     return [

@@ -26,7 +26,7 @@ def of_round(state: State) -> list[e.Event]:
     return [e.ReviewWanted(work)] if work else []
 
 
-def hearing(state: State, now: float) -> list[e.Event]:
+def ask_critic(state: State, now: float) -> list[e.Event]:
     """Puts the open review to the critic's role, or else to a person."""
     critic, rules = state.space.critic_role, state.space.review
     if critic and state.turns.unreadable < PARSE_ATTEMPTS:

@@ -17,13 +17,13 @@ from bot.text import normalize, shorten
 
 FIELD_CHARACTERS = 2500  # so that a form can hold it for editing
 
-CLERKS: dict[Purpose, str] = {"specify": "Task specifier", "cast": "Casting", "plan": "Planner"}
+PREPARERS: dict[Purpose, str] = {"specify": "Task specifier", "cast": "Casting", "plan": "Planner"}
 
 
 def preparing(state: State) -> list[e.Event]:
     space = state.space
     wanted = {"specify": space.specify_task, "cast": space.propose_cast, "plan": space.plan_task}
-    for purpose, clerk in CLERKS.items():
+    for purpose, clerk in PREPARERS.items():
         if wanted[purpose] and purpose not in state.preparation.done:
             if state.turns.unreadable < PARSE_ATTEMPTS:
                 return [e.TurnOpened(Turn(clerk, 0, purpose))]

@@ -61,7 +61,7 @@ def _on_trial(text: str, space: Space, private: Values) -> list[str]:
     }
     try:
         cel.holds(text, context)
-    except cel.Mismatch as mismatch:
+    except cel.TypeMismatchError as mismatch:
         return [
             f"This can never be evaluated: {mismatch}. Convert with string(...), double(...) or "
             "int(...); and write 9.5, as 9.50 is kept as text."

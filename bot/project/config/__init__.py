@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from bot.frozen import Written
+from bot.frozen import UserWritten
 from bot.project.config.alerts import Alerts
 from bot.project.config.approvals import Approvals
 from bot.project.config.caps import Caps
@@ -31,7 +31,7 @@ def _currency_code(written: str) -> str:
     return written.upper()
 
 
-class Config(Written):
+class Config(UserWritten):
     models: dict[Text, ModelEntry] = Field(default_factory=dict)
     currency: Annotated[str, AfterValidator(_currency_code)] | None = None
     time_zone: Annotated[str, AfterValidator(zone_name)] = "UTC"

@@ -4,18 +4,18 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bot.frozen import Written
+from bot.frozen import UserWritten
 from bot.spaces.field_types import ChatId, ChatIds, Text
 
 
-class Route(Written):
+class Route(UserWritten):
     match: dict[str, str] = Field(default_factory=dict)
     channel: ChatId
     space: Text = "on-call"
     responders: Annotated[ChatIds, Field(max_length=15)] = ()
 
 
-class Alerts(Written):
+class Alerts(UserWritten):
     routes: tuple[Route, ...] = ()
     meetings: Annotated[int, Field(ge=0)] = 3
     window_seconds: Annotated[int, Field(ge=1, le=365 * 86400)] = 900

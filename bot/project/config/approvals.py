@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bot.frozen import Written
+from bot.frozen import UserWritten
 from bot.meeting.state import State
 from bot.meeting.values import KEYBOARD, Policy, Timing
 from bot.spaces.field_types import ChatId, ChatIds, Count, Text
@@ -13,7 +13,7 @@ from bot.text import named
 YEAR = 365 * 24 * 3600
 
 
-class PolicyEntry(Written):
+class PolicyEntry(UserWritten):
     approvers: ChatIds = ()
     quorum: Count = 1
     self_approval: bool = True

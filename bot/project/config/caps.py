@@ -4,12 +4,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bot.frozen import Written
+from bot.frozen import UserWritten
 from bot.meeting.values import Allowance
 from bot.spaces.field_types import ChatId, Count, Money, Names
 
 
-class Cap(Written):
+class Cap(UserWritten):
     tokens: Count | None = None
     cost: Money | None = None
 
@@ -18,22 +18,22 @@ class Cap(Written):
         return Allowance.of(self.tokens, self.cost)
 
 
-class Periods(Written):
+class Periods(UserWritten):
     day: Cap = Cap()
     month: Cap = Cap()
 
 
-class Holder(Periods):
+class HolderCaps(Periods):
     meetings_at_once: Count | None = None
 
 
-class Caps(Written):
+class Caps(UserWritten):
     meeting: Cap = Cap()
-    person: Holder = Holder()
-    channel: Holder = Holder()
+    person: HolderCaps = HolderCaps()
+    channel: HolderCaps = HolderCaps()
     deployment: Periods = Periods()
-    people: dict[ChatId, Holder] = Field(default_factory=dict)
-    channels: dict[ChatId, Holder] = Field(default_factory=dict)
+    people: dict[ChatId, HolderCaps] = Field(default_factory=dict)
+    channels: dict[ChatId, HolderCaps] = Field(default_factory=dict)
     on_call_share: Annotated[float, Field(ge=0, lt=1)] = 0.2
     on_call_spaces: Names = ("on-call",)
 
@@ -43,14 +43,14 @@ class Caps(Written):
         periods = (cap for each in (self.deployment, *holders) for cap in (each.day, each.month))
         return any(cap.cost for cap in (self.meeting, *periods))
 
-    def of_person(self, person: str) -> Holder:
+    def of_person(self, person: str) -> HolderCaps:
         return _over(self.person, self.people.get(person))
 
-    def of_channel(self, channel: str) -> Holder:
+    def of_channel(self, channel: str) -> HolderCaps:
         return _over(self.channel, self.channels.get(channel))
 
 
-def _over(usual: Holder, own: Holder | None) -> Holder:
+def _over(usual: HolderCaps, own: HolderCaps | None) -> HolderCaps:
     """Key by key, the particular entry wins."""
     return (
         usual.model_copy(update={k: getattr(own, k) for k in own.model_fields_set})

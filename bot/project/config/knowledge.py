@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from bot.frozen import Written
+from bot.frozen import UserWritten
 from bot.spaces.field_types import ChatIds, Text
 
 
-class KnowledgeEntry(Written):
+class KnowledgeEntry(UserWritten):
     type: Literal["bm25", "lightrag", "graphiti", "graphrag"] = "bm25"
     passages: Annotated[int, Field(ge=1, le=50)] = 4
     passage_characters: Annotated[int, Field(ge=200, le=4000)] = 1000

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, JsonValue, model_validator
 
-from bot.frozen import Written
+from bot.frozen import UserWritten
 from bot.llm.endpoint import Api
 from bot.llm.prices import PriceList
 from bot.project.config.field_types import KeyVariable, Url
@@ -37,7 +37,7 @@ Rate = Annotated[float, Field(ge=0, le=1e9)]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
 
-class PriceEntry(Written):
+class PriceEntry(UserWritten):
     """For a million tokens, in the currency that all caps are written in."""
 
     input: Rate
@@ -50,7 +50,7 @@ class PriceEntry(Written):
         return PriceList(self.input, self.output, self.cached_input, self.cache_write)
 
 
-class ModelEntry(Written):
+class ModelEntry(UserWritten):
     """A model that roles can name. `Endpoints` fills in what it leaves out."""
 
     name: str = ""

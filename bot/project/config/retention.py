@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from bot.frozen import Written
+from bot.frozen import UserWritten
 from bot.text import normalize
 
 FOREVER = "forever"
@@ -24,7 +24,7 @@ def _days(written: object) -> int | None:
 Days = Annotated[int | None, BeforeValidator(_days)]
 
 
-class Retention(Written):
+class Retention(UserWritten):
     """Both count from a conversation's last entry. None is for ever."""
 
     days: Days = 90

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from bot.frozen import Written
+from bot.frozen import UserWritten
 from bot.meeting.values import TERMINAL
 from bot.project.config.cron import cron_line, zone_name
 from bot.spaces.field_types import Count, Expression, Text, chat_id
@@ -28,7 +28,7 @@ def _channel(written: str) -> str:
 ScheduleName = Annotated[Text, AfterValidator(schedule_name)]
 
 
-class ScheduleEntry(Written):
+class ScheduleEntry(UserWritten):
     channel: Annotated[str, AfterValidator(_channel)]
     space: Text
     topic: Annotated[Text, Field(max_length=4000)]

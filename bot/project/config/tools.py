@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from bot.frozen import Written
+from bot.frozen import UserWritten
 from bot.meeting.values import TASK_TOOLS
 from bot.project.config.field_types import KeyVariable, Url
 from bot.project.config.models import PriceEntry
@@ -32,7 +32,7 @@ def _source_name(name: str) -> str:
 SourceName = Annotated[str, AfterValidator(_source_name)]
 
 
-class ToolSource(Written):
+class ToolSource(UserWritten):
     read_only: Names = ()
     timeout_seconds: Seconds = 60
     channels: ChatIds | None = None
@@ -60,15 +60,15 @@ class McpServer(ToolSource):
         return self
 
 
-class WebFetch(Written):
+class WebFetch(UserWritten):
     allow: Names = ()
 
 
-class FileReader(Written):
+class FileReader(UserWritten):
     folder: Path | None = None
 
 
-class ImageGenerator(Written):
+class ImageGenerator(UserWritten):
     model: Text = "gpt-image-2.6-flare"
     base_url: Url | None = None
     api_key_env: KeyVariable = "OPENAI_API_KEY"
