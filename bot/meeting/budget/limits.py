@@ -76,7 +76,7 @@ def room(
 def exhausted(state: State) -> bool:
     """An ending with a detail came from a cap that it shares, which starts anew."""
     ending = state.ending
-    ran_out = ending and ending.reason in ("token_limit", "cost_limit") and not ending.detail
+    ran_out = ending and ending.reason in ("token_limit", "cost_limit") and not ending.cause
     return bool(ran_out) or room(state, INSTRUCTIONS, FREE)[0] < SMALLEST_REPLY
 
 
