@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from bot.text import UNSPACED, normalize, terms
 
-# The line that was asked for goes before a turn of phrase. "Her answer is right" is neither.
+# "Answer:" is preferred to "the answer is". "Her answer is right" matches neither.
 MARKS = [
     re.compile(rf"(?:{mark})[*_\s]*", re.IGNORECASE)
     for mark in (
@@ -25,12 +25,15 @@ CHOICE = re.compile(r"(?<![A-Za-z'])(?:[B-HJ]|[AI](?! [a-z])|A(?= is\b))(?![A-Za
 EXPLAINED = re.compile(
     rf"[$€£¥]?((?>{NUMBER.pattern}))(?! ?[x*] ?\()(?:[^\W\d]|[ *%])*?(?:[(,;.。]|because|since)"
 )
-STRAIGHT = str.maketrans("‘’“”\u2010\u2013\u2212", "''\"\"---")
+ASCII_PUNCTUATION = str.maketrans("‘’“”\u2010\u2013\u2212", "''\"\"---")
 
 
 def final(reply: str, expected: str | None = None) -> str:
-    """Of `expected` only the kind counts: a number, a letter among choices, or words."""
-    text = unicodedata.normalize("NFKC", reply).translate(STRAIGHT)
+    """Extract the final answer from a reply.
+
+    `expected` only tells which kind to look for: a number, the letter of a choice, or words.
+    """
+    text = unicodedata.normalize("NFKC", reply).translate(ASCII_PUNCTUATION)
     marked = _marked(text)
     text = marked or text
     if expected and is_number(expected):
@@ -45,41 +48,43 @@ def final(reply: str, expected: str | None = None) -> str:
 
 
 def is_right(reply: str, expected: str) -> bool:
+    """Check whether the reply's final answer matches the expected one."""
     given = final(reply, expected)
     if is_number(expected):
         return given == plain_number(expected)
-    wanted = normalize(expected).translate(STRAIGHT).rstrip(".。!") or expected
+    wanted = normalize(expected).translate(ASCII_PUNCTUATION).rstrip(".。!") or expected
     spaced = rf"[^\W_{UNSPACED}]"
     alone = rf"(?<!not )(?<!不)(?<!不是)(?<!{spaced}){re.escape(wanted)}(?!{spaced})"
     return bool(re.search(alone, normalize(given)))
 
 
 def vote(replies: Sequence[str], expected: str | None = None) -> str:
-    """The first reply with the commonest answer. Words that differ count by how far they agree."""
+    """Return the first reply with the most common answer. Shared words break a tie."""
     finals = [final(reply, expected) for reply in replies]
     counts = Counter(normalize(each) for each in finals if each)
+    nearness = {}
     if not (expected and is_number(expected)):
         words = {each: set(terms(each)) for each in counts}
         nearness = {
             each: sum(_overlap(own, words[other]) * count for other, count in counts.items())
             for each, own in words.items()
         }
-    else:
-        nearness = {}
     support = [(counts[normalize(each)], nearness.get(normalize(each), 0)) for each in finals]
     return replies[support.index(max(support))]
 
 
 def is_number(text: str) -> bool:
+    """Check whether the whole text is one number, with nothing around it."""
     return bool(NUMBER.fullmatch(text))
 
 
 def plain_number(written: str) -> str:
+    """Write a number without commas, currency signs or needless zeros."""
     return f"{Decimal(re.sub('[,$€£¥]', '', written)).normalize() + 0:f}"
 
 
 def _marked(text: str) -> str:
-    """The first line with words after the last mark, if there is one."""
+    """Return the first line of text after the last "Answer:" mark, or "" if there is none."""
     for mark in MARKS:
         for found in reversed(list(mark.finditer(text))):
             for line in text[found.end() :].splitlines():

@@ -1,4 +1,4 @@
-"""A meeting against one call, and against a vote among as many calls as its tokens buy."""
+"""Compares a meeting with one call, and with a vote among calls that use as many tokens."""
 
 import re
 
@@ -15,6 +15,7 @@ from bot.text import UNSPACED
 
 
 async def arms(trial: Trial, log: Log, question: Question) -> dict[str, Arm]:
+    """Answer the question by one call and by a vote, and score these two and the meeting."""
     state, expected = log.state, question.expected
     replies = await _calls(trial, state)
     chosen = answers.vote([reply.text for reply in replies], expected)
@@ -29,7 +30,7 @@ async def arms(trial: Trial, log: Log, question: Question) -> dict[str, Arm]:
         if expected:
             score = float(answers.is_right(answer, expected))
         elif name != MEETING:
-            pair = (_nameless(text, state.space) for text in (answer, ours))
+            pair = (_without_names(text, state.space) for text in (answer, ours))
             score = await judging.wins(trial, state, name, *pair)
         found[name] = Arm(
             answer=answer,
@@ -41,29 +42,31 @@ async def arms(trial: Trial, log: Log, question: Question) -> dict[str, Arm]:
 
 
 async def _calls(trial: Trial, meeting: State) -> list[SingleCall]:
-    """At least one. Each has the meeting's background and rules, and its first role's model."""
-    space, left = meeting.space, billed(meeting)
+    """Make single calls, at least one, until they have used about as many tokens as the meeting.
+
+    Each has the meeting's background and rules, and the model of its first role.
+    """
+    space, topic, left = meeting.space, meeting.start.topic, billed(meeting)
     rules = [rule.content for rule in space.rules]
     role = Role(
         name="One call",
-        system_prompt=prompts_for(space, meeting.start.topic)("alone_system", rules=rules),
+        system_prompt=prompts_for(space, topic)("alone_system", rules=rules),
         model=space.roles[0].model,
         temperature=space.roles[0].temperature,
     )
     replies: list[SingleCall] = []
     while not replies or left >= (billed(meeting) - left) / len(replies):
         name = f"call {len(replies) + 1}"
-        topic = meeting.start.topic
         reply = await trial.ask(name, "alone", role, meeting.start.model, meeting, topic=topic)
-        if replies and reply.tokens > left:  # longer than the others led us to expect
+        if replies and reply.tokens > left:  # it cost more than the tokens that were left
             break
         replies.append(reply)
         left -= max(reply.tokens, 1)
     return replies
 
 
-def _nameless(text: str, space: Space) -> str:
-    """A role's name would tell the judge which answer is the meeting's."""
+def _without_names(text: str, space: Space) -> str:
+    """Remove the roles' names, which would tell the judge which answer is the meeting's."""
     names = "|".join(map(re.escape, sorted(space.cast, key=len, reverse=True)))
     spaced = rf"[^\W_{UNSPACED}]"
     return re.sub(rf"(?<!{spaced})(?:{names})(?!{spaced})", "…", text)

@@ -19,6 +19,8 @@ INK, FAINT, GRID, STRONG, PLAIN = "#1c2430", "#5b6675", "#e1e5ea", "#2f8f6b", "#
 
 @dataclass(frozen=True)
 class Bar:
+    """One row of the chart: a mean, its interval and its label."""
+
     place: str  # as the table has it
     label: str
     estimate: Estimate | None
@@ -27,6 +29,8 @@ class Bar:
 
 @dataclass(frozen=True)
 class Box:
+    """A filled rectangle, in pixels."""
+
     left: float
     top: float
     right: float
@@ -36,17 +40,21 @@ class Box:
 
 @dataclass(frozen=True)
 class ChartText:
+    """A piece of text and its position, in pixels."""
+
     x: float
     y: float  # of the baseline
     text: str
     size: int = 14
     colour: str = INK
     anchor: str = "start"
-    stand_in: str = ""  # for where no font has its letters
+    fallback: str = ""  # shown if the font lacks the text's letters
 
 
 @dataclass(frozen=True)
 class Chart:
+    """A horizontal bar chart, independent of the image format."""
+
     title: str
     note: str
     bars: list[Bar]
@@ -58,7 +66,7 @@ class Chart:
 
     @cached_property
     def ticks(self) -> list[float]:
-        """Round numbers that take in zero and every interval."""
+        """Round numbers for the axis, which cover zero and every interval."""
         if self.is_share:
             return [0, 0.25, 0.5, 0.75, 1]
         ends = [end for bar in self.bars for end in bar.estimate or () if end is not None]
@@ -70,12 +78,14 @@ class Chart:
         return [n * step for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
 
     def part(self, value: float) -> float:
-        """How far along the axis a value lies, from 0 to 1."""
+        """Return how far along the axis a value lies, from 0 to 1."""
         return (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
 
     def shapes(self) -> Iterator[Box | ChartText]:
+        """Yield everything to draw, from back to front."""
         bottom = self.size[1] - BOTTOM
-        yield ChartText(MARGIN, 30, _fitted(self.title, 70), 18, stand_in="The measure that ranks")
+        title = _truncated(self.title, 70)
+        yield ChartText(MARGIN, 30, title, 18, fallback="The measure that ranks")
         yield ChartText(MARGIN, 51, self.note, 13, FAINT)
         for tick in self.ticks:
             x = self._x(tick)
@@ -85,8 +95,8 @@ class Chart:
             yield from self._bar(bar, TOP + ROW * row)
 
     def _bar(self, bar: Bar, top: float) -> Iterator[Box | ChartText]:
-        text = _fitted(f"{bar.place} {bar.label}".strip(), LABEL_COLUMNS)
-        yield ChartText(MARGIN + 14, top + 16, text, stand_in=f"{bar.place} in the table")
+        text = _truncated(f"{bar.place} {bar.label}".strip(), LABEL_COLUMNS)
+        yield ChartText(MARGIN + 14, top + 16, text, fallback=f"{bar.place} in the table")
         shown = number(bar.estimate.mean, self.is_share) if bar.estimate else "no value"
         yield ChartText(WIDTH - MARGIN, top + 36, shown, anchor="end")
         if not bar.estimate:
@@ -104,6 +114,7 @@ class Chart:
 
 
 def chart(results: Results) -> Chart:
+    """Build the chart of the baseline's scores, or else of the measure that ranks."""
     it, measure = results.experiment, results.experiment.ranked_by
     note = "Bars are means. Lines are 95% intervals."
     if bars := list(_arms(results, judged=False)):
@@ -118,7 +129,8 @@ def chart(results: Results) -> Chart:
         for place, group in enumerate(results.groups, 1):
             estimate, gap = group.estimate(measure), results.behind_the_best(group)
             bars.append(Bar(f"#{place}", group.label, estimate, not (gap and gap.sign)))
-        note += " Green is within the noise of #1." * (len(bars) > 1)
+        if len(bars) > 1:
+            note += " Green is within the noise of #1."
     if len(bars) > MOST_BARS:
         note += f" The first {MOST_BARS} of {len(bars):,}."
     return Chart(title, note, bars[:MOST_BARS], is_share)
@@ -135,11 +147,11 @@ def _arms(results: Results, judged: bool) -> Iterator[Bar]:
                     yield Bar(name, "", score, arm == MEETING)
 
 
-def _fitted(text: str, columns: int) -> str:
-    fitted = ""
+def _truncated(text: str, columns: int) -> str:
+    kept = ""
     for letter in filter(str.isprintable, " ".join(text.split())):
-        columns -= 1 + (unicodedata.east_asian_width(letter) in "WF")
+        columns -= 2 if unicodedata.east_asian_width(letter) in "WF" else 1
         if columns < 0:
-            return f"{fitted}..."
-        fitted += letter
-    return fitted
+            return f"{kept}..."
+        kept += letter
+    return kept

@@ -10,6 +10,7 @@ ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
 
 
 def as_svg(chart: Chart) -> str:
+    """Draw the chart as an SVG element."""
     width, height = chart.size
     return "\n".join(
         [
@@ -23,7 +24,7 @@ def as_svg(chart: Chart) -> str:
 
 
 def as_png(chart: Chart) -> bytes:
-    """Pillow's font has little beyond ASCII, so other labels give way to the table's numbers."""
+    """Draw the chart as a PNG. Pillow's font lacks most non-ASCII text, which gets a fallback."""
     from PIL import Image, ImageDraw
 
     width, height = chart.size
@@ -33,14 +34,9 @@ def as_png(chart: Chart) -> bytes:
         match shape:
             case Box(left, top, right, bottom, colour):
                 pen.rectangle([SCALE * each for each in (left, top, right, bottom)], colour)
-            case ChartText(x, y, text, size, colour, anchor, stand_in):
-                pen.text(
-                    (SCALE * x, SCALE * y),
-                    text if text.isascii() else stand_in,
-                    colour,
-                    anchor=ANCHORS[anchor],
-                    font_size=SCALE * size,
-                )
+            case ChartText(x, y, text, size, colour, anchor, fallback):
+                point, shown = (SCALE * x, SCALE * y), text if text.isascii() else fallback
+                pen.text(point, shown, colour, anchor=ANCHORS[anchor], font_size=SCALE * size)
     picture.save(saved := io.BytesIO(), "PNG")
     return saved.getvalue()
 

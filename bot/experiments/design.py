@@ -36,6 +36,8 @@ PLAIN = (
 
 
 class Design(UserWritten):
+    """The settings of an experiment, as a person wrote them."""
+
     space: Text
     topic: str = ""
     vary: dict[Text, JsonValue] = Field(default_factory=dict)
@@ -54,18 +56,18 @@ class Design(UserWritten):
 
 
 def is_file(name: str) -> bool:
+    """Check whether a name ends like a YAML or JSON file."""
     return Path(name).suffix.lower() in SUFFIXES
 
 
 def design_of(subject: str | Path, flags: dict[str, Any]) -> Design:
-    """`subject` is a space's name or a file. Flags that were given go over the file's keys."""
+    """Build a design from a space's name or a file. Flags override the file's keys."""
     given = {key: flags[key] for key in ("topic", *PLAIN) if flags.get(key) is not None}
     given["budget"] = {key: flags[key] for key in BUDGET if flags.get(key) is not None}
     for flag, (key, shape) in REPEATING.items():
         given[key] = _pairs(f"--{flag}", flags.get(flag) or [], shape)
-    data: dict[str, Any] = (
-        _in_file(read(subject)) if isinstance(subject, Path) else {"space": subject}
-    )
+    data: dict[str, Any]
+    data = _in_file(read(subject)) if isinstance(subject, Path) else {"space": subject}
     if given.keys() & {"maximize", "minimize"}:
         data |= {"maximize": None, "minimize": None}
     for key, value in given.items():
@@ -78,10 +80,10 @@ def design_of(subject: str | Path, flags: dict[str, Any]) -> Design:
 
 
 def _pairs(flag: str, written: list[str], shape: str) -> dict[str, str]:
-    """What a flag that repeats has given, as NAME=SOMETHING."""
+    """Parse the NAME=VALUE arguments of a flag that can be repeated."""
     found: dict[str, str] = {}
     for each in written:
-        name, equals, rest = each.replace("＝", "=", "=" not in each).partition("=")
+        name, equals, rest = each.partition("=" if "=" in each else "＝")
         if not (equals and name.strip()):
             raise UserError(f"Write '{flag} {shape}', not '{flag} {each}'.")
         if named(name, found):

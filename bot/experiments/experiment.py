@@ -1,4 +1,4 @@
-"""An experiment as it is stored, and what each of its runs comes to."""
+"""An experiment as it is stored, and the result of each of its runs."""
 
 from typing import NamedTuple
 
@@ -18,20 +18,22 @@ RIVALS = (ONE_CALL, VOTE)
 
 
 class Cell(NamedTuple):
+    """Which repeat, question and combination a run belongs to, each counted from 0."""
+
     repeat: int
     question: int
     combination: int
 
 
 class Experiment(Frozen):
-    """It holds its own copy of the space, so a later edit changes none of its runs."""
+    """A planned experiment. It has its own copy of the space, so later edits don't affect it."""
 
     id: str
     place: Place
     by: Person
     began: float
     space: Space
-    model: str = ""  # the stand-in for the default model
+    model: str = ""  # replaces the default model
     questions: tuple[Question, ...]  # without a baseline, its one topic
     baseline: bool = False
     fixed: tuple[Factor, ...] = ()  # each with one value
@@ -51,6 +53,7 @@ class Experiment(Frozen):
 
     @property
     def size(self) -> int:
+        """The total number of runs."""
         return self.repeats * len(self.questions) * len(self.combinations)
 
     @property
@@ -58,21 +61,25 @@ class Experiment(Frozen):
         return counted(len(self.questions), "question") if self.baseline else self.questions[0].text
 
     def cell(self, run: int) -> Cell:
-        """Combinations take turns, so an experiment that is stopped early is still balanced."""
+        """Find a run's repeat, question and combination.
+
+        Combinations take turns, so an experiment that is stopped early is still balanced.
+        """
         rest, combination = divmod(run, len(self.combinations))
         return Cell(*divmod(rest, len(self.questions)), combination)
 
     def clone(self, run: int) -> Task:
-        return Task.of(f"{experiment_name(self.id)}:{run + 1}", self.space)
+        """Return the separate task in which this run takes place."""
+        return Task.of(f"{self.stored_name}:{run + 1}", self.space)
 
     def variables(self, combination: int, reveal: bool = False) -> Values:
-        """A private variable is shown by its value's place in the list."""
+        """Return a combination's values by name. Private ones are hidden unless `reveal` is set."""
         chosen = zip(self.factors, self.combinations[combination], strict=True)
         return {factor.name: factor.shown(level, reveal) for factor, level in chosen}
 
 
 class Arm(Frozen):
-    """One way of answering a question."""
+    """The result of one way of answering a question: the meeting, one call or the vote."""
 
     answer: str
     tokens: int
@@ -81,11 +88,13 @@ class Arm(Frozen):
 
 
 class Run(Frozen):
+    """The stored result of one run."""
+
     number: int  # from 0
     conversation: str = ""  # none, if it failed before it began
     reason: Reason
     detail: str = ""
-    counts: bool = True  # not if it failed, was stopped, or met a cap that it shared
+    counts: bool = True  # False if it failed, was stopped, or reached a shared cap
     measures: Values = Field(default_factory=dict)
     variables: Values = Field(default_factory=dict)  # the shared ones, at the end
     arms: dict[str, Arm] = Field(default_factory=dict)

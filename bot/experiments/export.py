@@ -13,10 +13,12 @@ Line = dict[str, Any]
 
 
 def run_line(it: Experiment, run: Run, reveal: bool) -> Line:
+    """Describe one run as a JSON object."""
     cell = it.cell(run.number)
     question = it.questions[cell.question]
     judged = [name for name in JUDGED if name in run.measures]
-    judged += ["arms"] * bool(run.arms and not question.expected)
+    if run.arms and not question.expected:
+        judged.append("arms")
     asked = {"question": question.text, "expected": question.expected}
     arms = {
         name: {**arm.model_dump(mode="json"), "calls": len(arm.conversations)}
@@ -43,6 +45,7 @@ def run_line(it: Experiment, run: Run, reveal: bool) -> Line:
 
 
 def summary_lines(results: Results) -> Iterator[Line]:
+    """Yield a JSON object for each combination, and for each comparison with the baseline."""
     it = results.experiment
     for rank, group in enumerate(results.groups, 1):
         variables = it.variables(group.index, results.reveal)
@@ -72,6 +75,7 @@ def summary_lines(results: Results) -> Iterator[Line]:
 
 
 def experiment_line(it: Experiment, progress: ExperimentProgress) -> Line:
+    """Describe an experiment's status and spending as a JSON object."""
     return {
         "type": "experiment",
         "experiment": it.id,
@@ -87,26 +91,26 @@ def experiment_line(it: Experiment, progress: ExperimentProgress) -> Line:
 
 
 def sheet(results: Results) -> list[list[Any]]:
-    """A header, and a row for each run."""
+    """Build the rows of the CSV file: a header, and a row for each run."""
     rows = [dict(_cells(run_line(results.experiment, run, results.reveal))) for run in results.runs]
     header = list(dict.fromkeys(name for row in rows for name in row))
     return [header, *([row.get(name) for name in header] for row in rows)]
 
 
 def _cells(line: Line) -> Iterator[tuple[str, Any]]:
-    """Whatever a person has named gets a prefix, so that it can't take another column's place."""
-    mark = " (model-judged)" * bool(line["model_judged"])
+    """Yield a run's columns. Names that a person chose get a prefix, so that they can't clash."""
+    mark = " (model-judged)" if line["model_judged"] else ""
     yield from ((name, line[name]) for name in ("run", "repeat"))
     yield from ((f"varied.{name}", value) for name, value in line["variables"].items())
     for name in ("question", "expected", "conversation", "reason", "counted", "detail", *ALWAYS):
         if name in line:
             yield name, line[name]
     for name, value in line["measures"].items():
-        yield f"measure.{name}{mark * (name in JUDGED)}", value
+        yield f"measure.{name}{mark if name in JUDGED else ''}", value
     yield from ((f"final.{name}", value) for name, value in line["final_variables"].items())
     for name, arm in line.get("arms", {}).items():
         for key in (key for key in ("score", "tokens", "calls", "answer") if key in arm):
-            yield f"{name}.{key}{mark * (key == 'score')}", arm[key]
+            yield f"{name}.{key}{mark if key == 'score' else ''}", arm[key]
 
 
 def _interval(estimate: Estimate | None) -> Line | None:

@@ -1,4 +1,4 @@
-"""What an experiment varies, and the space and variables that each combination comes to."""
+"""What an experiment varies, and the space and variables that each combination gives."""
 
 import json
 import math
@@ -33,31 +33,36 @@ OF_ROLE_PLAY = ("specify_task", "plan_task", "propose_cast")
 
 
 class Factor(Frozen):
+    """A variable or setting, and the values that an experiment gives it."""
+
     name: str
     kind: Kind
     role: str = ""  # whose it is, if not everyone's
     values: tuple[JsonValue, ...] = ()
 
     def shown(self, level: int, reveal: bool) -> JsonValue:
+        """Return a value for display. A private one is shown as its number, unless revealed."""
         return f"#{level + 1}" if self.kind == "private" and not reveal else self.values[level]
 
 
 @dataclass(frozen=True)
 class Setup:
-    """All that `plan` needs to hold one combination's meeting."""
+    """Everything that `plan` needs to start the meeting of one combination."""
 
     space: Space
-    model: str  # the stand-in for the default model
+    model: str  # replaces the default model
     cast: tuple[str, ...] = ()
     given: tuple[tuple[str, str], ...] = ()  # whose variable, if it is private, and NAME=VALUE
 
     @property
     def assignments(self) -> list[str]:
+        """The NAME=VALUE lines, without those of roles that are left out of the cast."""
         absent = set(self.space.cast) - set(self.cast or self.space.cast)
         return [assignment for role, assignment in self.given if role not in absent]
 
 
 def factor(space: Space, typed_name: str, written: JsonValue, seed: int) -> Factor:
+    """Build a factor from the name and values that a person typed, and check them."""
     known = {each.name: (each, variable) for each, variable in _what_can_vary(space)}
     if not (name := named(typed_name, known)):
         raise UserError(
@@ -77,7 +82,7 @@ def factor(space: Space, typed_name: str, written: JsonValue, seed: int) -> Fact
 
 
 def combinations(factors: Sequence[Factor], count: int, seed: int) -> Iterator[tuple[int, ...]]:
-    """So many of them, each as its level of every factor. The last factor changes fastest."""
+    """Yield `count` combinations, each as one level per factor. The last factor changes fastest."""
     for place in sample(grid_size(factors), count, str(seed)):
         chosen = []
         for each in reversed(factors):
@@ -87,10 +92,12 @@ def combinations(factors: Sequence[Factor], count: int, seed: int) -> Iterator[t
 
 
 def grid_size(factors: Sequence[Factor]) -> int:
+    """Count all possible combinations of the factors' values."""
     return math.prod(len(each.values) for each in factors)
 
 
 def applied(setup: Setup, chosen: Factor, level: int) -> Setup:
+    """Return the setup with one factor set to its value at `level`."""
     value: Any = chosen.values[level]
     space = setup.space
     match chosen.kind:
@@ -114,7 +121,7 @@ def applied(setup: Setup, chosen: Factor, level: int) -> Setup:
 
 
 def _what_can_vary(space: Space) -> Iterator[tuple[Factor, Variable | None]]:
-    """A variable takes its name from a setting, which is then still there as `meeting.NAME`."""
+    """Yield all possible factors. If a variable hides a setting, `meeting.NAME` still finds it."""
     for kind in SETTINGS:
         yield Factor(name=kind, kind=kind), None
         yield Factor(name=f"meeting.{kind}", kind=kind), None
@@ -137,7 +144,7 @@ def _setting(space: Space, setting: Factor, typed: str) -> JsonValue:
 
 
 def _cast(space: Space, typed: str) -> JsonValue:
-    """In the space's own order, since that is how they will sit."""
+    """Parse a list of roles, and return them in the space's own order, in which they speak."""
     names = [typed] if named(typed, space.cast) else typed.split("+")
     with suppress(ValidationError):
         names = TypeAdapter(list[str]).validate_json(typed)

@@ -7,7 +7,6 @@ from statistics import fmean
 from bot.experiments.prompts import prompts_for
 from bot.experiments.trial import Trial
 from bot.meeting.state import State
-from bot.spaces.templates import Role
 from bot.storage.log import Log
 from bot.transcripts import transcript
 
@@ -17,7 +16,7 @@ WINNER = re.compile(r"winner[*_\s]*:[*_\s\"']*(?:answer )?(a|b|tie)(?![a-z]| or 
 
 
 async def score(trial: Trial, log: Log) -> float | None:
-    """From 1 to 10, or None if the reply holds no such score."""
+    """Ask the judge to score a meeting from 1 to 10. Return None if it gives no such score."""
     said = (each for each in transcript(log)[1:] if each.type == "text" and not each.rejected)
     text = "\n\n".join(f"{each.sender}: {each.content}" for each in said)
     if len(text) > TRANSCRIPT_CHARACTERS:  # the outcome is at the end
@@ -28,7 +27,10 @@ async def score(trial: Trial, log: Log) -> float | None:
 
 
 async def wins(trial: Trial, meeting: State, name: str, rival: str, ours: str) -> float | None:
-    """The rival's share of wins over both orders. A judge that follows the order gives a half."""
+    """Ask the judge to compare two answers in both orders, and return the rival's share of wins.
+
+    A judge that always picks the same position gives 0.5. An unreadable reply gives None.
+    """
     shares = []
     for letter, first, second in (("a", rival, ours), ("b", ours, rival)):
         call = f"judge of {name} as {letter.upper()}"
@@ -40,10 +42,10 @@ async def wins(trial: Trial, meeting: State, name: str, rival: str, ours: str) -
 
 
 async def _ask(trial: Trial, name: str, kind: str, meeting: State, **values: str) -> str:
-    """The judge keeps the experiment's model, whichever one this run tries."""
+    """Call the judge. It uses the experiment's model, even if this run tries another one."""
     it = trial.record.experiment
     assert it.judge
     system = prompts_for(it.space, meeting.start.topic)("judge_system", role=it.judge)
-    role: Role = it.judge.model_copy(update={"system_prompt": system})
+    role = it.judge.model_copy(update={"system_prompt": system})
     reply = await trial.ask(name, kind, role, it.model, meeting, **values)
     return unicodedata.normalize("NFKC", reply.text).lower()

@@ -13,12 +13,12 @@ MOST_LEVELS = 1000
 
 _NUMBER = r"\s*(-?\d{1,15}(?:\.\d{1,9})?)\s*"
 RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?(?:~\s*(\d{{1,9}})\s*)?")
-# Up to a comma that is in no quotes or brackets.
+# A quoted text, a bracket, a comma, or the plain text between them.
 PIECE = re.compile(r'"(?:[^"\\]|\\.)*"|[\[\]{}]|[,，]|[^"\[\]{},，]+|"')
 
 
 def levels(name: str, written: JsonValue, seed: int) -> list[str]:
-    """Each as a person would type it after `--set NAME=`."""
+    """Expand a list or a range into values, each as a person would type it after `--set NAME=`."""
     if isinstance(written, list):
         found = [each if isinstance(each, str) else json.dumps(each) for each in written]
     elif isinstance(written, str):
@@ -39,7 +39,7 @@ def _parts(name: str, written: str) -> list[str]:
         else:
             parts[-1] += piece
     if any(re.fullmatch(r"0\d\d", part) for part in parts[1:]):
-        raise UserError(f"Commas part the values of '{name}'. Write 1000, not 1,000.")
+        raise UserError(f"Commas separate the values of '{name}'. Write 1000, not 1,000.")
     return [part.strip() for part in parts if part.strip()]
 
 
@@ -56,8 +56,8 @@ def _expanded(name: str, part: str, seed: int) -> list[str]:
     if last < first or step <= 0:
         raise UserError(f"The range of '{name}' must rise, as in {name}=1..5 or {name}=0..1:0.25.")
     size = int((last - first) / step) + 1
-    if (count := int(found[4] or size)) > min(size, MOST_LEVELS):
-        most = min(size, MOST_LEVELS)
+    count, most = int(found[4] or size), min(size, MOST_LEVELS)
+    if count > most:
         raise UserError(
             f"'{name}' can take up to {most:,} values here. End its range with ~{most}."
         )
@@ -66,10 +66,10 @@ def _expanded(name: str, part: str, seed: int) -> list[str]:
 
 
 def sample(size: int, count: int, seed: str) -> list[int]:
-    """So many numbers below `size`, in order. It may be too large for a `range` to measure."""
+    """Pick `count` different numbers below `size`, sorted. `size` may exceed what `len` allows."""
     if count >= size:
         return list(range(size))
-    chance, chosen = random.Random(seed), set[int]()
+    generator, chosen = random.Random(seed), set[int]()
     while len(chosen) < count:
-        chosen.add(chance.randrange(size))
+        chosen.add(generator.randrange(size))
     return sorted(chosen)

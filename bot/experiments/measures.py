@@ -25,6 +25,7 @@ OF_VARIABLE = "vars."
 
 
 def standard(log: Log) -> Values:
+    """Return the measures that every finished meeting has."""
     state = log.state
     assert state.ending
     return {
@@ -37,27 +38,28 @@ def standard(log: Log) -> Values:
 
 
 def from_expressions(log: Log, expressions: dict[str, str]) -> tuple[Values, list[str]]:
-    """Their values, and why any has none. They see no private variable."""
+    """Evaluate the user's own measures on shared data. Return their values, and any errors."""
     state = log.state
     assert state.ending
     context = standard(log) | {"reason": state.ending.reason, "answer": conclusion(log)}
     values: Values = dict.fromkeys(expressions)
-    faults = []
+    errors = []
     for name, text in expressions.items():
         try:
             value = evaluate(text, {**context, "vars": state.variables.shared})
             values[name] = from_json(to_json(value, inf_nan_mode="null", bytes_mode="hex"))
         except UserError as error:
-            faults.append(f"'{name}' has no value: {error}.")
-    return values, faults
+            errors.append(f"'{name}' has no value: {error}.")
+    return values, errors
 
 
 def conclusion(log: Log, with_reasons: bool = False) -> str:
-    """What the minutes decided or, where no model wrote any, the last turn that stands."""
+    """Return the decision in the minutes or, if no model wrote minutes, the last kept turn."""
     state = log.state
     minuted = [event for event, _ in log.events() if isinstance(event, e.Minuted)]
     if minuted and (shaped := minuted[-1].shaped):
-        return "\n".join(each.text for each in (*shaped.reasons * with_reasons, shaped.decision))
+        reasons = shaped.reasons if with_reasons else ()
+        return "\n".join(each.text for each in (*reasons, shaped.decision))
     author = mode_of(state.space).author(state.space)
     if minuted and (author or minuted[-1].text != without_a_model(state).text):
         return minuted[-1].text
@@ -67,7 +69,7 @@ def conclusion(log: Log, with_reasons: bool = False) -> str:
 
 
 def _seconds(log: Log) -> float:
-    """Less the time for which it was stopped, paused, or had lost its process."""
+    """Return the meeting's duration, without the time when it was stopped, paused or crashed."""
     gaps = (
         later.time - earlier.time
         for earlier, later in pairwise(log.entries)

@@ -31,36 +31,38 @@ from bot.text import counted, money, named, suggest
 
 MOST_RUNS = 10_000
 ASK_ABOVE = 50
-CALL_OPENING = 2000  # tokens of a single call's prompt, beside what it is given to read
+CALL_OPENING = 2000  # tokens of a single call's prompt, without the text that it is given
 
 
 @dataclass(frozen=True)
 class Proposal:
+    """An experiment that has not started yet, with estimates of its cost."""
+
     experiment: Experiment
     typical: int  # tokens
     most_money: int | None  # None: some model has no price
 
     @property
     def statement(self) -> str:
+        """Sentences that tell a person how many runs there are, and what they can cost."""
         it, most = self.experiment, self.experiment.budget.tokens or 0
-        parts = [counted(len(it.combinations), "combination")] * bool(it.factors)
-        parts += [counted(len(it.questions), "question")] * it.baseline
+        parts = [counted(len(it.combinations), "combination")] if it.factors else []
+        parts += [counted(len(it.questions), "question")] if it.baseline else []
         runs = " × ".join([*parts, counted(it.repeats, "repeat")])
         cost = f" and {money(self.most_money)} in money" if self.most_money else ""
-        usually = (
-            f"Turns of 150 words would take about {self.typical:,} tokens"
-            f"{', so it may stop early' * (self.typical > most)}."
-        )
+        warning = ", so it may stop early" if self.typical > most else ""
+        usually = f"Turns of 150 words would take about {self.typical:,} tokens{warning}."
         judged = sum(not each.expected for each in it.questions)
         how = f" {counted(judged, 'question')} without an expected answer will be model-judged."
         return (
             f"{counted(it.size, 'run')} ({runs}), {min(it.jobs, it.size)} at a time. "
             f"It can spend at most {most:,} tokens{cost}. {usually}"
-            f"{how * bool(it.baseline and judged)}"
+            f"{how if it.baseline and judged else ''}"
         )
 
 
 def propose(project: Project, design: Design, place: Place, by: Person) -> Proposal:
+    """Check a design, and work out its runs and its budget. Nothing is stored."""
     design = Design.model_validate_json(project.secrets.hide(design.model_dump_json()))
     it = _experiment(project, design, place, by)
     meetings = _meetings(project, it)
@@ -72,16 +74,17 @@ def propose(project: Project, design: Design, place: Place, by: Person) -> Propo
     budget = design.budget.allowance
     tokens, accounts = budget.tokens or most * each, experiment_budget(it.id, budget)
     prices = [priced(target.model, target.price, accounts, prompt=tokens) for target in endpoints]
-    dearest = math.ceil(tokens * max(max(price.input, price.output) for price in prices))
+    highest_cost = math.ceil(tokens * max(max(price.input, price.output) for price in prices))
     is_priced = all(target.price for target in endpoints)
     return Proposal(
         it.model_copy(update={"budget": Allowance(tokens, budget.cost)}),
         typical * each,
-        min(dearest, budget.cost or dearest) if is_priced else None,
+        min(highest_cost, budget.cost or highest_cost) if is_priced else None,
     )
 
 
 def endpoints_of(project: Project, experiment: Experiment) -> list[Endpoint]:
+    """List every model endpoint that the experiment may call."""
     return _endpoints(project, experiment, _meetings(project, experiment))
 
 
@@ -92,7 +95,7 @@ def _endpoints(project: Project, it: Experiment, meetings: list[Started]) -> lis
 
 
 def _meetings(project: Project, it: Experiment) -> list[Started]:
-    """Each combination's, on the longest question."""
+    """Plan one meeting for each combination, on the longest question."""
     longest = max(range(len(it.questions)), key=lambda n: len(it.questions[n].text))
     count = len(it.combinations)
     return [_started(project, it, longest * count + combination) for combination in range(count)]
@@ -143,10 +146,11 @@ def _started(project: Project, experiment: Experiment, run: int) -> Started:
 
 
 def _with_calls(it: Experiment, meeting: int, reply: int, opening: int) -> int:
-    """The tokens of a run whose meeting takes so many."""
+    """Add the tokens of a run's judge and baseline calls to those of its meeting."""
     if not it.baseline:
-        return meeting + (opening + min(meeting, TRANSCRIPT_CHARACTERS) + reply) * bool(it.judge)
-    comparisons = 4 * (opening + 3 * reply) * bool(it.judge)
+        scoring = opening + min(meeting, TRANSCRIPT_CHARACTERS) + reply
+        return meeting + scoring if it.judge else meeting
+    comparisons = 4 * (opening + 3 * reply) if it.judge else 0
     return 2 * meeting + opening + reply + comparisons
 
 
@@ -174,9 +178,8 @@ def _check_factors(project: Project, place: Place, factors: list[Factor]) -> Non
         # In the terminal, everyone's model may be any name that `--model` takes.
         if each.kind == "model" and (place.in_chat or each.role):
             for name in (str(value) for value in each.values if value not in models):
-                raise UserError(
-                    f"There is no model '{name}' under 'models'. {suggest(name, models)}"
-                )
+                fix = suggest(name, models)
+                raise UserError(f"There is no model '{name}' under 'models'. {fix}")
 
 
 def _judge(
@@ -207,12 +210,15 @@ def _expressions(design: Design, space: Space) -> dict[str, str]:
 
 
 def _ranking(design: Design, space: Space, questions: tuple[Question, ...]) -> tuple[str, bool]:
-    """With none named: the expected answer, the judge, the first expression, or else tokens."""
-    known = [measures.CORRECT] * any(each.expected for each in questions)
-    if design.baseline:
-        known += [measures.WINS] * (not all(each.expected for each in questions))
-    else:
-        known += [measures.JUDGE] * bool(design.judge)
+    """Choose the measure that ranks the combinations, and whether lower is better.
+
+    The default is the expected answer, the judge, the first expression, or else tokens.
+    """
+    known = [measures.CORRECT] if any(each.expected for each in questions) else []
+    if design.baseline and not all(each.expected for each in questions):
+        known.append(measures.WINS)
+    if design.judge and not design.baseline:
+        known.append(measures.JUDGE)
     known += [*design.measures, "tokens", *measures.ALWAYS]
     if design.maximize and design.minimize:
         raise UserError("One measure ranks the combinations. Give 'maximize' or 'minimize'.")

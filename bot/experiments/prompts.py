@@ -15,5 +15,6 @@ def _templates() -> dict[str, dict[str, str]]:
 
 
 def prompts_for(space: Space, topic: str) -> PromptTemplates:
+    """Return the experiment prompts in the space's language, or else in the topic's."""
     prompts = _templates()[space.language or language_of(topic)]
     return PromptTemplates(space.model_copy(update={"prompts": prompts}), topic)

@@ -33,30 +33,33 @@ Row = tuple[int, str, str, bool]  # its line, and what `question` takes
 
 
 class Question(Frozen):
+    """A question, and its expected answer if one is known."""
+
     text: str
     expected: str | None = None
 
 
-class _Fault(Exception):
+class _RowError(Exception):
     def __init__(self, line: int, message: str) -> None:
         super().__init__(f"{line}: {message}")
 
 
 def read_questions(path: Path) -> tuple[Question, ...]:
+    """Read the questions in a CSV or JSON Lines file. An error names the line."""
     text = _text_of(path)
     is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
     try:
         rows = _objects(text) if is_json else _table(text)
         questions = tuple(_in_row(*row) for row in rows if row[1].strip() or row[2].strip())
-    except _Fault as fault:
-        raise UserError(f"{path}:{fault}") from None
+    except _RowError as error:
+        raise UserError(f"{path}:{error}") from None
     if not questions:
         raise UserError(f"{path} holds no questions.")
     return questions
 
 
 def question(text: str, expected: str, may_be_european: bool = False) -> Question:
-    """With its answer in one spelling, whether that came from a file or from a flag."""
+    """Build a question, with its expected answer in a standard spelling."""
     text, expected = (well_formed(each).replace("\u00a0", " ").strip() for each in (text, expected))
     if not text:
         raise UserError(f"The answer '{expected}' has no question. Add it, or delete the row.")
@@ -88,14 +91,14 @@ def _in_row(line: int, text: str, expected: str, may_be_european: bool) -> Quest
     try:
         return question(text, expected, may_be_european)
     except UserError as error:
-        raise _Fault(line, str(error)) from None
+        raise _RowError(line, str(error)) from None
 
 
 def _column(names: list[str], among: tuple[str, ...], line: int) -> int | None:
     found = [n for n, name in enumerate(names) if normalize(name.replace("_", " ")) in among]
     if len(found) > 1:
-        first, second = (names[n].strip() for n in found[:2])
-        raise _Fault(line, f"Both '{first}' and '{second}' could be the {among[0]}. Rename one.")
+        one, other = (names[n].strip() for n in found[:2])
+        raise _RowError(line, f"Both '{one}' and '{other}' could be the {among[0]}. Rename one.")
     return found[0] if found else None
 
 
@@ -109,17 +112,18 @@ def _objects(text: str) -> Iterator[Row]:
             entry = None
         names = list(entry) if isinstance(entry, dict) else []
         if (asked := _column(names, ASKED, line)) is None:
-            raise _Fault(line, 'Write one object a line, as in {"question": "…", "expected": "…"}.')
+            example = '{"question": "…", "expected": "…"}'
+            raise _RowError(line, f"Write one object a line, as in {example}.")
         expected = _column(names, EXPECTED, line)
         cells = [None if n is None else entry[names[n]] for n in (asked, expected)]
         if any(isinstance(cell, list | dict) for cell in cells):
-            raise _Fault(line, "A question and its answer must each be text or a number.")
+            raise _RowError(line, "A question and its answer must each be text or a number.")
         asking, answer = ("" if cell is None else str(cell) for cell in cells)
         yield line, asking, answer, False
 
 
 def _table(text: str) -> Iterator[Row]:
-    """The header says which delimiter it is. Whatever stands above the header is a title."""
+    """Yield the rows of a CSV file. The header shows the delimiter. Lines above it are skipped."""
     lines = io.StringIO(text).readlines()
     first, delimiter, header = _header(lines)
     asked, expected = _column(header, ASKED, first), _column(header, EXPECTED, first)
@@ -133,12 +137,10 @@ def _table(text: str) -> Iterator[Row]:
         except StopIteration:
             return
         except csv.Error as error:
-            raise _Fault(line, f"This row can't be read ({error}). Check its quotes.") from None
+            raise _RowError(line, f"This row can't be read ({error}). Check its quotes.") from None
         if any(cell.strip() for cell in cells[_width(header) :]):
-            raise _Fault(
-                line,
-                f"This row has more cells than the header. Put text with {delimiter!r} in quotes.",
-            )
+            fix = f"Put text with {delimiter!r} in quotes."
+            raise _RowError(line, f"This row has more cells than the header. {fix}")
         cells += [""] * len(header)
         if cells[asked] != header[asked]:
             answer = "" if expected is None else cells[expected]
@@ -157,7 +159,7 @@ def _reader(lines: list[str], delimiter: str) -> Any:
 
 
 def _header(lines: list[str]) -> tuple[int, str, list[str]]:
-    """A title may be the one word "Questions", so a header of several columns goes first."""
+    """Find the header. One with several columns is preferred, as a title may be "Questions"."""
     found = [
         (line, delimiter, names)
         for line, written in enumerate(lines[:20], 1)
@@ -166,14 +168,15 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]]:
         if any(normalize(name) in ASKED for name in names)
     ]
     if not found:
-        raise _Fault(1, "No column is headed 'question'. Start with the row 'question,expected'.")
+        fix = "Start with the row 'question,expected'."
+        raise _RowError(1, f"No column is headed 'question'. {fix}")
     return max(found, key=lambda header: _width(header[2]) > 1)
 
 
 def _number(cell: str, may_be_european: bool) -> str:
-    """A number in one spelling. Anything else stays as it is."""
+    """Write a number in a standard spelling. Return any other text unchanged."""
     bare = re.sub(r"(?<=\d)[ '’](?=\d{3}\b)", "", normalize(cell).replace("\u2212", "-"))
-    bare = re.sub(r"^([-+']?)[$€£¥]? ?| ?[$€£¥%]$", lambda m: "-" * (m[1] == "-"), bare)
+    bare = re.sub(r"^([-+']?)[$€£¥]? ?| ?[$€£¥%]$", lambda m: "-" if m[1] == "-" else "", bare)
     if may_be_european and re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", bare):
         whole, part = re.split("[.,]", bare)
         raise UserError(

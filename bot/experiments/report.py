@@ -20,7 +20,7 @@ from bot.spaces.variables import show_value
 from bot.text import utc
 from bot.transcripts import transcript
 
-# Its HTML is harmless, and leads nowhere.
+# Raw HTML is escaped, and links and images are turned off.
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(
     ["link", "image", "autolink", "reference"]
 )
@@ -28,12 +28,15 @@ _MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(
 
 @dataclass(frozen=True)
 class Column:
+    """One run's transcript, shown beside those of the other combinations."""
+
     title: str
     run: Run
     messages: list[TranscriptMessage]
 
 
 async def report(record: ExperimentRecord, results: Results) -> str:
+    """Render the experiment's results and transcripts as an HTML page."""
     it, progress = record.experiment, await record.progress()
     rows = defaultdict[tuple[int, int], list[Column]](list)  # by question and repeat
     for place, group in enumerate(results.groups, 1):

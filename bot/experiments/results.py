@@ -17,6 +17,7 @@ from bot.spaces.variables import Values, show_value
 
 
 def label(experiment: Experiment, combination: int, reveal: bool = False) -> str:
+    """Name a combination by its values, such as "mode=panel, rounds=2"."""
     casts = [factor.name for factor in experiment.factors if factor.kind == "cast"]
     parts = (
         f"{name}={'+'.join(map(str, value))}"
@@ -28,12 +29,13 @@ def label(experiment: Experiment, combination: int, reveal: bool = False) -> str
 
 
 def measured(run: Run) -> Values:
+    """Return a run's measures, together with its final variables as `vars.NAME`."""
     return run.measures | {OF_VARIABLE + name: value for name, value in run.variables.items()}
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """The arms on one kind of question: those with an expected answer, or those that are judged."""
+    """The arms' results on one kind of question: with an expected answer, or judged."""
 
     judged: bool
     questions: int
@@ -54,19 +56,24 @@ class ResultGroup:
 
     @property
     def endings(self) -> dict[str, int]:
+        """How many runs ended for each reason, most common first."""
         return dict(Counter[str](run.reason for run in self.runs).most_common())
 
     def values(self, measure: str) -> list[JsonValue]:
+        """List a measure's values, from the runs that count and that have one."""
         found = (measured(run).get(measure) for run in self.runs if run.counts)
         return [value for value in found if value is not None]
 
     def is_share(self, measure: str) -> bool:
+        """Check whether a measure is always true or false, so that its mean is a percentage."""
         return all(isinstance(value, bool) for value in self.values(measure))
 
     def sample(self, measure: str) -> list[float]:
+        """List a measure's numbers: one for each run or, with a baseline, for each question."""
         return self._by_unit((run, measured(run).get(measure)) for run in self.runs if run.counts)
 
     def estimate(self, measure: str) -> Estimate | None:
+        """Return a measure's mean and interval, or None if no run gave a number."""
         if not (sample := self.sample(measure)):
             return None
         if self.is_share(measure):
@@ -75,6 +82,7 @@ class ResultGroup:
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
+        """The meeting against the baseline, for each kind of question that has results."""
         it = self.experiment
         whole = [
             (run, not it.questions[it.cell(run.number).question].expected)
@@ -102,7 +110,7 @@ class ResultGroup:
         )
 
     def _by_unit(self, values: Iterable[tuple[Run, JsonValue]]) -> list[float]:
-        """Repeats of one question are no new evidence about other questions, so they count once."""
+        """List the numbers. With a baseline, one question's repeats count once, as their mean."""
         it, units = self.experiment, defaultdict[int, list[float]](list)
         for run, value in values:
             if isinstance(value, int | float) and math.isfinite(value):
@@ -111,6 +119,8 @@ class ResultGroup:
 
 
 class Results:
+    """An experiment's runs, grouped by combination, with the best group first."""
+
     def __init__(self, experiment: Experiment, runs: list[Run], reveal: bool = False) -> None:
         self.experiment, self.reveal = experiment, reveal
         self.runs = sorted(runs, key=lambda run: run.number)
@@ -124,16 +134,18 @@ class Results:
 
     @cached_property
     def measures(self) -> list[str]:
-        """The one that ranks comes first. Left out: what is always 0, and unchanged variables."""
+        """The measures to show, the ranking one first, without zeros or unchanged variables."""
         it = self.experiment
         usual = [name for name in ALWAYS if name != "completed" and self._ever(name)]
         asked = [name for name in (CORRECT, *JUDGED) if any(name in r.measures for r in self.runs)]
-        return list(
-            dict.fromkeys([it.ranked_by, *asked, *it.expressions, *self._outputs(), *usual])
-        )
+        names = [it.ranked_by, *asked, *it.expressions, *self._changed_variables(), *usual]
+        return list(dict.fromkeys(names))
 
     def behind_the_best(self, group: ResultGroup) -> Estimate | None:
-        """The best was picked after the fact, so the interval allows for every possible pair."""
+        """Estimate a group's difference from the best. None if it is the best, or has no data.
+
+        The best was picked after the runs, so the interval allows for every possible pair.
+        """
         best, measure = self.groups[0], self.experiment.ranked_by
         if group is best or not (sample := group.sample(measure)):
             return None
@@ -153,7 +165,7 @@ class Results:
     def _ever(self, measure: str) -> bool:
         return any(run.measures.get(measure) for run in self.runs)
 
-    def _outputs(self) -> Iterator[str]:
+    def _changed_variables(self) -> Iterator[str]:
         it = self.experiment
         given = {name: each.default for name, each in it.space.shared_variables.items()}
         given |= {factor.name: factor.values[0] for factor in it.fixed}

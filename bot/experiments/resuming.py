@@ -1,4 +1,4 @@
-"""Sets an experiment going again. A run gets one result, so none may be wasted on a bad budget."""
+"""Resumes an experiment. A run gets only one result, so the budget is checked first."""
 
 import asyncio
 
@@ -12,7 +12,7 @@ from bot.storage.caps import CapReachedError, experiment_budget, priced
 
 
 async def resume(project: Project, record: ExperimentRecord, given: Allowance) -> ExperimentRecord:
-    """What `given` leaves out of the budget stays as it was."""
+    """Check the new budget, and restart the experiment. Limits not in `given` are unchanged."""
     it, progress = record.experiment, await record.progress()
     if not await record.pending():
         raise RefusedError(f"The experiment {it.id} has finished.")

@@ -1,4 +1,4 @@
-"""The meeting that each run holds."""
+"""Sets up the meeting of each run."""
 
 from copy import copy
 from dataclasses import replace
@@ -11,11 +11,12 @@ from bot.project import Project
 
 
 def plan_run(project: Project, experiment: Experiment, run: int) -> Plan:
+    """Plan a run's meeting, with its question and its combination's values."""
     it, cell = experiment, experiment.cell(run)
     chosen = [(factor, 0) for factor in it.fixed]
     chosen += zip(it.factors, it.combinations[cell.combination], strict=True)
     setup = Setup(it.space, it.model)
-    # One role's own setting goes over everyone's.
+    # One role's own setting overrides the one for everyone.
     for factor, level in sorted(chosen, key=lambda each: bool(each[0].role)):
         setup = applied(setup, factor, level)
     question = it.questions[cell.question]
@@ -32,6 +33,7 @@ def plan_run(project: Project, experiment: Experiment, run: int) -> Plan:
 
 
 def with_default_model(project: Project, model: str) -> Project:
+    """Return a copy of the project that uses `model`, if given, as its default model."""
     other = copy(project)
     other.model = model or project.model
     return other

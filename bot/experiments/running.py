@@ -1,4 +1,4 @@
-"""Takes an experiment's runs to their results, beside any other process that does the same."""
+"""Carries out an experiment's runs. Several processes can do so at the same time."""
 
 import asyncio
 from contextlib import suppress
@@ -14,28 +14,25 @@ from bot.experiments.trial import POLL_SECONDS, ExperimentStoppedError, NoReplyE
 from bot.meeting import events as e
 from bot.storage.log import STEPS, Log
 from bot.storage.semaphore import semaphore
-from bot.storage.tasks import experiment_name
 from bot.worker.driver import Driver
 
 FAILURES_IN_A_ROW = 5  # a wrong key would fail them all
 
 
 async def work(driver: Driver, record: ExperimentRecord) -> None:
-    """Returns once the experiment has finished or halted, and this process has no run of it."""
-    hands = [asyncio.create_task(_hand(driver, record)) for _ in range(record.experiment.jobs)]
+    """Carry out runs until the experiment finishes or halts, and this process's runs have ended."""
+    loops = [asyncio.create_task(_run_loop(driver, record)) for _ in range(record.experiment.jobs)]
     try:
-        await asyncio.gather(*hands)
+        await asyncio.gather(*loops)
     finally:
-        await to_the_end(asyncio.gather(*map(cancel, hands)))
+        await to_the_end(asyncio.gather(*map(cancel, loops)))
 
 
-async def _hand(driver: Driver, record: ExperimentRecord) -> None:
-    """It gives its seat up after each run, so that the processes take turns."""
+async def _run_loop(driver: Driver, record: ExperimentRecord) -> None:
+    """Do one run after another. Release the semaphore after each, so that processes take turns."""
     it = record.experiment
     while await record.wants_work():
-        async with semaphore(
-            driver.store, experiment_name(it.id), it.jobs, partial(asyncio.sleep, 0)
-        ):
+        async with semaphore(driver.store, it.stored_name, it.jobs, partial(asyncio.sleep, 0)):
             if await _run_next(driver, record):
                 continue
         await asyncio.sleep(POLL_SECONDS)
@@ -77,14 +74,14 @@ async def _result(trial: Trial) -> Run:
             conversation=log.id,
             reason=ending.reason,
             detail=ending.detail,
-            counts=_is_its_own(ending),
+            counts=_counts(ending),
             measures=measures.standard(log),
             variables=log.state.variables.shared,
         )
         return await _scored(trial, log, run) if run.counts else run
-    except NoReplyError as spoilt:
-        reason = "failed" if _is_its_own(spoilt.ending) else spoilt.ending.reason
-        why = str(spoilt)
+    except NoReplyError as error:
+        reason = "failed" if _counts(error.ending) else error.ending.reason
+        why = str(error)
     except UserError as error:
         reason, why = "failed", trial.driver.project.secrets.hide_in_error(str(error))
     return run.model_copy(update={"reason": reason, "detail": why, "counts": False})
@@ -104,12 +101,10 @@ async def _scored(trial: Trial, log: Log, run: Run) -> Run:
         values[measures.WINS] = 1 - fmean(losses) if len(losses) == len(RIVALS) else None
     if any(values.get(name, 0) is None for name in measures.JUDGED):
         notes.append("The judge's reply could not be read.")
-    detail = " ".join([run.detail, *notes]).strip()
-    return run.model_copy(
-        update={"measures": run.measures | values, "arms": arms, "detail": detail}
-    )
+    values, detail = run.measures | values, " ".join([run.detail, *notes]).strip()
+    return run.model_copy(update={"measures": values, "arms": arms, "detail": detail})
 
 
-def _is_its_own(ending: e.Ended) -> bool:
-    """Whether the ending says something about the combination."""
+def _counts(ending: e.Ended) -> bool:
+    """Check whether the combination itself caused the ending, and not a failure or a stop."""
     return ending.reason not in ("failed", "stopped") and not ending.cause

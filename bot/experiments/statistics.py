@@ -10,7 +10,7 @@ TINY = 1e-300
 
 
 class Estimate(NamedTuple):
-    """One value gives no interval."""
+    """A mean and its confidence interval. There is no interval if there are too few values."""
 
     mean: float
     low: float | None = None
@@ -18,49 +18,49 @@ class Estimate(NamedTuple):
 
     @property
     def sign(self) -> int:
-        """Of a difference: 0 if it is within the noise."""
+        """1 if the interval is above zero, -1 if it is below, and 0 if it is within the noise."""
         if self.low is None or self.high is None:
             return 0
         return (self.low > 0) - (self.high < 0)
 
     def within(self, least: float, most: float) -> "Estimate":
-        """With its interval cut to what the measure can be."""
+        """Limit the interval to the values that the measure can have."""
         if self.low is None or self.high is None:
             return self
         return Estimate(self.mean, max(self.low, least), min(self.high, most))
 
 
 def mean(values: Sequence[float]) -> Estimate:
-    """With Student's interval."""
+    """Estimate a mean, with Student's interval."""
     count, middle = len(values), fmean(values)
     if count < 2:
         return Estimate(middle)
-    reach = t_quantile(1 - ALPHA / 2, count - 1) * math.sqrt(variance(values) / count)
-    return Estimate(middle, middle - reach, middle + reach)
+    margin = t_quantile(1 - ALPHA / 2, count - 1) * math.sqrt(variance(values) / count)
+    return Estimate(middle, middle - margin, middle + margin)
 
 
 def share(values: Sequence[float]) -> Estimate:
-    """Of values from 0 to 1, with Wilson's interval, which holds up near both ends."""
+    """Estimate the mean of values from 0 to 1, with Wilson's interval, which suits both ends."""
     return Estimate(fmean(values), *_wilson(values, ALPHA))
 
 
 def difference_of_means(a: Sequence[float], b: Sequence[float], alpha: float = ALPHA) -> Estimate:
-    """With Welch's interval."""
+    """Estimate the mean of `a` minus the mean of `b`, with Welch's interval."""
     gap = fmean(a) - fmean(b)
     if min(len(a), len(b)) < 2:
         return Estimate(gap)
     of_a, of_b = variance(a) / len(a), variance(b) / len(b)
     if not (spread := of_a + of_b):
-        # Two sevens against two eights show no spread, and yet chance often deals them so.
+        # Two sevens against two eights show no spread, but that often happens by chance.
         by_chance = 2 / math.comb(len(a) + len(b), len(a))
         return Estimate(gap, gap, gap) if by_chance < alpha else Estimate(gap)
     freedom = 1 / ((of_a / spread) ** 2 / (len(a) - 1) + (of_b / spread) ** 2 / (len(b) - 1))
-    reach = t_quantile(1 - alpha / 2, freedom) * math.sqrt(spread)
-    return Estimate(gap, gap - reach, gap + reach)
+    margin = t_quantile(1 - alpha / 2, freedom) * math.sqrt(spread)
+    return Estimate(gap, gap - margin, gap + margin)
 
 
 def difference_of_shares(a: Sequence[float], b: Sequence[float], alpha: float = ALPHA) -> Estimate:
-    """With Newcombe's interval, which is built from the two of Wilson's."""
+    """Estimate the share in `a` minus the share in `b`, with Newcombe's interval."""
     first, second = fmean(a), fmean(b)
     (a_low, a_high), (b_low, b_high) = _wilson(a, alpha), _wilson(b, alpha)
     gap = first - second
@@ -72,17 +72,17 @@ def difference_of_shares(a: Sequence[float], b: Sequence[float], alpha: float = 
 
 
 def paired(differences: Sequence[float]) -> Estimate:
-    """Of differences from -1 to 1, with Bonett and Price's interval.
+    """Estimate the mean of paired differences from -1 to 1, with Bonett and Price's interval.
 
-    It adds one win and one loss, so that a few questions that all fall one way prove nothing.
+    It adds one win and one loss, so that a few questions that all agree prove nothing.
     """
     padded = [*differences, 1, -1]
-    middle, reach = fmean(padded), _z(ALPHA) * pstdev(padded) / math.sqrt(len(padded))
-    return Estimate(fmean(differences), max(-1, middle - reach), min(1, middle + reach))
+    middle, margin = fmean(padded), _z(ALPHA) * pstdev(padded) / math.sqrt(len(padded))
+    return Estimate(fmean(differences), max(-1, middle - margin), min(1, middle + margin))
 
 
 def t_quantile(probability: float, freedom: float) -> float:
-    """Student's t, for a probability above one half."""
+    """Return a quantile of Student's t distribution, for a probability above one half."""
     tails, low, high = 2 * (1 - probability), 0.0, 1.0
     while _two_tails(high, freedom) > tails:
         low, high = high, 2 * high
@@ -99,8 +99,8 @@ def _z(alpha: float) -> float:
 def _wilson(values: Sequence[float], alpha: float) -> tuple[float, float]:
     count, part, square = len(values), fmean(values), _z(alpha) ** 2
     middle = (count * part + square / 2) / (count + square)
-    reach = math.sqrt(square * (count * part * (1 - part) + square / 4)) / (count + square)
-    return max(0, min(part, middle - reach)), min(1, max(part, middle + reach))
+    margin = math.sqrt(square * (count * part * (1 - part) + square / 4)) / (count + square)
+    return max(0, min(part, middle - margin)), min(1, max(part, middle + margin))
 
 
 def _two_tails(t: float, freedom: float) -> float:
@@ -108,7 +108,7 @@ def _two_tails(t: float, freedom: float) -> float:
 
 
 def _incomplete_beta(x: float, a: float, b: float) -> float:
-    """Regularised, from its continued fraction by Lentz's method."""
+    """Compute the regularised incomplete beta function, by Lentz's continued fraction method."""
     if not x:
         return 0
     if x > (a + 1) / (a + b + 2):  # the fraction converges quickly only below this

@@ -18,6 +18,8 @@ NOTHING = "–"
 
 @dataclass(frozen=True)
 class ResultTable:
+    """A table of text cells, and sentences that say what it shows."""
+
     title: str
     header: list[str]
     rows: list[list[str]]
@@ -25,46 +27,51 @@ class ResultTable:
 
 
 def tables(results: Results, in_full: bool = False) -> list[ResultTable]:
+    """Build the ranking and baseline tables. `in_full` adds every measure and interval."""
     it = results.experiment
     found = [_ranking(results, in_full)] if it.factors or not it.baseline or it.expressions else []
     for group in results.groups:
-        prefix = f"{group.label}: " * bool(it.factors)
+        prefix = f"{group.label}: " if it.factors else ""
         found += [_arms(comparison, prefix) for comparison in group.comparisons]
     return found
 
 
 def heading(measure: str) -> str:
+    """Return a measure's column title, which says so if a model judged it."""
     return f"{measure} (model-judged)" if measure in JUDGED else measure
 
 
-def progress(standing: ExperimentProgress) -> str:
-    spent = standing.spent
-    cost = f" · {money(spent.cost - spent.held_cost)} in money" * (spent.cost > spent.held_cost)
-    runs = f"{standing.done:,} of {counted(standing.total, 'run')}"
+def progress(current: ExperimentProgress) -> str:
+    """Say in one line how many runs are done, and what they cost."""
+    spent = current.spent
+    paid = spent.cost - spent.held_cost
+    cost = f" · {money(paid)} in money" if paid > 0 else ""
+    runs = f"{current.done:,} of {counted(current.total, 'run')}"
     return f"{runs} · {spent.tokens - spent.held_tokens:,} tokens{cost}"
 
 
-def caveats(results: Results, standing: ExperimentProgress) -> Iterator[str]:
-    """All that keeps the tables from being the whole story."""
+def caveats(results: Results, current: ExperimentProgress) -> Iterator[str]:
+    """Yield warnings about the tables, such as runs that are missing or left out."""
     it = results.experiment
     if missing := it.size - len(results.runs):
-        why = standing.halt.why if standing.halt else ""
+        why = current.halt.why if current.halt else ""
         yield f"No result yet for {missing:,} of {counted(it.size, 'run')}. {why}".strip()
-    troubles = Counter(
+    problems = Counter(
         (run.counts, run.reason, shorten(run.detail, 300))
         for run in results.runs
         if not run.counts or (run.detail and run.reason != "rule")
     )
-    for (counts, reason, detail), count in troubles.most_common(5):
+    for (counts, reason, detail), count in problems.most_common(5):
         left_out = "" if counts else f" ({reason.replace('_', ' ')}) left out of the means"
         yield f"{counted(count, 'run')}{left_out}. {detail}".strip()
-    if len(troubles) > 5:
-        yield "The CSV has the other runs' troubles."
+    if len(problems) > 5:
+        yield "The CSV has the other runs' problems."
     if it.baseline and any(r.all_tools or r.knowledge_bases or r.variables for r in it.space.roles):
         yield "Only the meeting had tools, knowledge or private variables. The calls had none."
 
 
 def number(value: float, is_share: bool = False) -> str:
+    """Format a percentage, a whole number from 100 up, or else three significant digits."""
     if is_share:
         return f"{value:.0%}"
     if abs(value) >= 100:
@@ -73,6 +80,7 @@ def number(value: float, is_share: bool = False) -> str:
 
 
 def with_interval(estimate: Estimate, is_share: bool = False) -> str:
+    """Format an estimate as "mean (low to high)", or as its mean if it has no interval."""
     middle, *ends = (number(each, is_share) for each in estimate if each is not None)
     return f"{middle} ({ends[0]} to {ends[1]})" if len(set(ends)) > 1 else middle
 
@@ -80,24 +88,24 @@ def with_interval(estimate: Estimate, is_share: bool = False) -> str:
 def _ranking(results: Results, in_full: bool) -> ResultTable:
     it = results.experiment
     others = [name for name in results.measures[1:] if in_full or name not in ("rounds", "seconds")]
-    standings = [_against_the_best(results, group) for group in results.groups]
+    verdicts = [_against_the_best(results, group) for group in results.groups]
     rows = [
         [
             str(place),
             group.label,
             ", ".join(f"{n} {reason.replace('_', ' ')}" for reason, n in group.endings.items()),
             _cell(group, it.ranked_by, True),
-            standing,
+            verdict,
             *(_cell(group, name, in_full) for name in others),
         ]
-        for place, (group, standing) in enumerate(zip(results.groups, standings, strict=True), 1)
+        for place, (group, verdict) in enumerate(zip(results.groups, verdicts, strict=True), 1)
     ]
     order = "lowest" if it.lowest_first else "highest"
     return ResultTable(
         f"Ranked by {heading(it.ranked_by)}, {order} first: means, with 95% intervals",
         ["#", "combination", "endings", heading(it.ranked_by), "against #1", *map(heading, others)],
         rows,
-        list(_ranking_findings(results, standings)),
+        list(_ranking_findings(results, verdicts)),
     )
 
 
@@ -114,9 +122,9 @@ def _against_the_best(results: Results, group: ResultGroup) -> str:
     return "worse" if gap.sign else "within the noise"
 
 
-def _ranking_findings(results: Results, standings: Sequence[str]) -> Iterator[str]:
+def _ranking_findings(results: Results, verdicts: Sequence[str]) -> Iterator[str]:
     best, measure = results.groups[0], results.experiment.ranked_by
-    close, worse = standings.count("within the noise"), standings.count("worse")
+    close, worse = verdicts.count("within the noise"), verdicts.count("worse")
     if not best.sample(measure):
         yield f"No run gave a number for {heading(measure)}, so nothing is ranked."
     elif worse and not close:

@@ -1,7 +1,7 @@
-"""Holds one run's meeting, and the single calls that go with it.
+"""Runs the meeting of one run, and its judge and baseline calls.
 
-A single call is a meeting of one role and one turn. So it is reserved, retried and taken up after
-a crash as any turn is, and it can be read afterwards.
+A single call is a meeting of one role and one turn. So, like any turn, it is paid from the budget,
+retried, and resumed after a crash, and it can be read afterwards.
 """
 
 import asyncio
@@ -21,7 +21,7 @@ from bot.meeting.decide import start
 from bot.meeting.state import State
 from bot.spaces.templates import Limits, Role, Space
 from bot.storage.log import Log
-from bot.storage.tasks import Task, experiment_name
+from bot.storage.tasks import Task
 from bot.worker.driver import Driver
 
 POLL_SECONDS = 0.2
@@ -29,7 +29,7 @@ CALLS = "single-calls"
 
 
 class ExperimentStoppedError(Exception):
-    """The experiment was stopped. The run has no result yet, and goes on if it is resumed."""
+    """The experiment was stopped. The run has no result yet, and continues if it is resumed."""
 
 
 class NoReplyError(Exception):
@@ -42,45 +42,48 @@ class NoReplyError(Exception):
 
 @dataclass(frozen=True)
 class SingleCall:
+    """The reply to a judge or baseline call, and the tokens that it used."""
+
     conversation: str
     text: str
     tokens: int
 
 
 def billed(state: State) -> int:
-    """A call that a crash or a stop cut off is charged to the budget, but to no measure."""
+    """Count the tokens of finished calls. Interrupted calls are charged to the budget only."""
     return state.spend.prompt + state.spend.output
 
 
 @dataclass(frozen=True)
 class Trial:
-    """Whoever uses it holds the lease on the clone's conversation."""
+    """One run in progress. The caller must hold the lease on the run's conversation."""
 
     driver: Driver
     record: ExperimentRecord
     run: int
 
     async def meet(self) -> Log:
+        """Start or resume the run's meeting, and return its log when it has ended."""
         store, it = self.driver.store, self.record.experiment
         log = await store.log(it.clone(self.run).default_conversation)
         if not log.length:
             await plan_run(self.driver.project, it, self.run).open(store)
-        await self._hold(log)
+        await self._run_to_end(log)
         return log
 
     async def ask(
         self, name: str, kind: str, role: Role, model: str, meeting: State, **values: object
     ) -> SingleCall:
-        """Asked again under the same name, it gives the same reply, and pays for nothing."""
+        """Make a single call. A repeat under the same name returns the stored reply, at no cost."""
         store, it, key = self.driver.store, self.record.experiment, f"{self.run}:{name}"
         if not await self.record.call(key):
             started = self._single(kind, role, model, meeting, values)
-            task = Task.of(experiment_name(it.id), started.space)
+            task = Task.of(it.stored_name, started.space)
             opened = await store.open(task, it.place, start(started))
             assert opened, "an experiment takes no thread"
             await self.record.note_call(key, opened.id)
         log = await store.log(await self.record.call(key) or "")
-        ending = await self._hold(log)
+        ending = await self._run_to_end(log)
         if not log.state.turns.said:
             raise NoReplyError(name, ending)
         return SingleCall(log.id, log.state.text(log.state.turns.said[0]), billed(log.state))
@@ -112,7 +115,7 @@ class Trial:
             zone=meeting.start.zone,
         )
 
-    async def _hold(self, log: Log) -> e.Ended:
+    async def _run_to_end(self, log: Log) -> e.Ended:
         if _was_interrupted(log):
             with suppress(RefusedError):  # it has no tokens left, so it stays stopped
                 await log.submit(c.Continue(self.record.experiment.by))

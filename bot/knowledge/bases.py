@@ -30,27 +30,30 @@ Change = Literal["added", "updated", "unchanged"]
 
 
 class Index(Protocol):
-    """What each type provides, over the passages that a base had when it was opened."""
+    """A search index over the passages that a base had when the index was opened."""
 
-    async def search(self, query: str, count: int, meter: Meter) -> list[Passage]: ...
+    async def search(self, query: str, count: int, meter: Meter) -> list[Passage]:
+        """Return up to `count` passages, best first."""
 
-    async def close(self) -> None: ...
+    async def close(self) -> None:
+        """Release any process and files that the index uses."""
 
 
 def entry_for(project: Project, name: str) -> KnowledgeEntry:
-    """A base that the config does not declare has the default settings."""
+    """Return a base's settings from the config, or the defaults if it is not declared there."""
     declared = project.config.knowledge_bases
     return declared[known] if (known := named(name, declared)) else KnowledgeEntry()
 
 
 async def names(project: Project, redis: Redis) -> list[str]:
-    """Of the bases that are declared, or have documents."""
+    """List the bases that are declared or have documents, sorted by name."""
     held = [base.name for base in await stored.bases(redis)]
     known = {normalize(name): name for name in (*held, *project.config.knowledge_bases)}
     return [known[each] for each in sorted(known)]
 
 
 def check_name(name: str) -> str:
+    """Return a base's name with its spaces tidied, or raise `UserError` if it is not valid."""
     name = " ".join(name.split())
     if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
         raise UserError(f"Give the base a name of 1 to {LONGEST_NAME} printable characters.")
@@ -58,22 +61,23 @@ def check_name(name: str) -> str:
 
 
 def check_size(name: str, size: int) -> None:
+    """Raise `UserError` if a file is too large to add."""
     if size > MOST_BYTES:
         raise UserError(f"Can't read '{name}': it is over {MOST_BYTES // 10**6} MB. Split it up.")
 
 
 class Bases:
-    """Keeps each base's index until this or another process changes the base."""
+    """Changes and searches the bases. It caches each index until any process changes its base."""
 
     def __init__(self, project: Project, redis: Redis, models: "Models") -> None:
         self._project = project
         self._redis = redis
         self._models = models
         self._indexes: dict[str, tuple[object, Index]] = {}
-        self._in_use: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def require(self, name: str) -> stored.Base:
-        """Raises `UserError` if the base has no documents."""
+        """Return the stored base, or raise `UserError` if it has no documents."""
         if base := await stored.base(self._redis, name):
             return base
         name = shorten(name, LONGEST_NAME)
@@ -84,10 +88,11 @@ class Bases:
         )
 
     async def documents(self, name: str) -> list[stored.Document]:
+        """List a base's documents, sorted by name."""
         return await stored.documents(self._redis, name)
 
     async def add(self, name: str, document: str, content: bytes) -> Change:
-        """Replaces any document of that name. Call `index` after the last one."""
+        """Add a document, replacing any of the same name. Call `index` after the last one."""
         name = check_name(name)
         base = await stored.base(self._redis, name)
         document, size = citable(document), entry_for(self._project, name).passage_characters
@@ -105,14 +110,14 @@ class Bases:
         return "updated" if before else "added"
 
     async def index(self, name: str, meter: Meter, progress: Progress = lambda *_: None) -> bool:
-        """Brings a graph up to date with its documents. False if there was nothing to do."""
+        """Bring a base's graph up to date. Return False if there was nothing to do."""
         base, entry = await self.require(name), entry_for(self._project, name)
         if not entry.is_graph:
             return False
         return await self._graph(base, entry).update(meter, progress)
 
     async def unindexed(self, name: str) -> set[str]:
-        """The documents that a search would miss, in whole or in part, until `index` has run."""
+        """Name the documents that a search would miss, fully or partly, until `index` has run."""
         entry = entry_for(self._project, name)
         if not entry.is_graph:
             return set()
@@ -122,6 +127,7 @@ class Bases:
         return {each.document for each in passages if snapshots.id_of(each) not in held}
 
     async def remove(self, name: str, document: str) -> None:
+        """Remove a document, or raise `UserError` if the base has none of that name."""
         base = await self.require(name)
         if not await stored.document(self._redis, name, citable(document)):
             fix = suggest(document, [each.name for each in await self.documents(name)])
@@ -129,13 +135,14 @@ class Bases:
         await stored.remove(self._redis, base.name, citable(document))
 
     async def search(self, name: str, query: str, meter: Meter) -> list[Passage]:
-        """Best first."""
-        async with self._in_use[normalize(name)]:
+        """Return the passages that match the query, best first."""
+        async with self._locks[normalize(name)]:
             base, entry = await self.require(name), entry_for(self._project, name)
             index = await self._opened(base, entry)
             return await index.search(well_formed(query[:LONGEST_QUERY]), entry.passages, meter)
 
     async def close(self) -> None:
+        """Close every cached index."""
         while self._indexes:
             await self._indexes.popitem()[1][1].close()
 

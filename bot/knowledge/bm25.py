@@ -15,8 +15,9 @@ CHARACTER = re.compile(f"[{UNSPACED}]")
 
 
 class Bm25:
+    """A keyword index in memory. Building it blocks, so create it in a thread."""
+
     def __init__(self, passages: Sequence[Passage]) -> None:
-        """This blocks, so call it in a thread."""
         self._passages = passages
         self._analyzer = (
             tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
@@ -46,10 +47,10 @@ class Bm25:
         return await asyncio.to_thread(self._best, query, count)
 
     async def close(self) -> None:
-        """It holds nothing but memory."""
+        """Do nothing, since the index uses only memory."""
 
     def _best(self, query: str, count: int) -> list[Passage]:
-        """The query is only ever words: nothing in it is an operator."""
+        """Find the best passages. The query is read as plain words, with no operators."""
         words = dict.fromkeys(self._analyzer.analyze(" ".join(terms(query))))
         wanted = [(Occur.Should, Query.term_query(self._schema, "terms", w, "freq")) for w in words]
         hits = self._searcher.search(Query.boolean_query(wanted), count, count=False).hits

@@ -24,6 +24,8 @@ LONGEST_QUERY = 3000  # in any script, within the 8,192 tokens that embedding mo
 
 
 class GraphIndex:
+    """Builds and searches one base's graph, using a library in a child process."""
+
     def __init__(
         self, project: Project, redis: Redis, models: Models, base: str, entry: KnowledgeEntry
     ) -> None:
@@ -38,7 +40,7 @@ class GraphIndex:
         self._passages: dict[str, Passage] = {}
 
     async def search(self, query: str, count: int, meter: Meter) -> list[Passage]:
-        """Never builds anything, so that a meeting pays only for its own query."""
+        """Search the saved graph. This never builds it, so a meeting pays only for its query."""
         if not query.strip():
             return []
         async with self._calling(meter, None) as calls:
@@ -46,18 +48,16 @@ class GraphIndex:
                 library, header = await self._opened(calls)
                 # The graph may still hold passages that have since been removed.
                 gone = len(header.passages - self._passages.keys())
-                found = await library.do(
-                    "search", calls, query=query[:LONGEST_QUERY], count=count + min(gone, 50)
-                )
+                wanted = count + min(gone, 50)
+                found = await library.do("search", calls, query=query[:LONGEST_QUERY], count=wanted)
             except BaseException:
                 await self.close()
                 raise
-        return [self._passages[id_] for id_ in dict.fromkeys(found) if id_ in self._passages][
-            :count
-        ]
+        ids = [id_ for id_ in dict.fromkeys(found) if id_ in self._passages]
+        return [self._passages[id_] for id_ in ids[:count]]
 
     async def update(self, meter: Meter, progress: Progress) -> bool:
-        """Builds the graph, or returns False if it was up to date. Only one process pays."""
+        """Build the graph, or return False if it is up to date. One process builds at a time."""
         replies = ReplyCache(self._redis, self._base)
 
         async def build() -> bool:
@@ -85,15 +85,15 @@ class GraphIndex:
     def _embedding_model(self) -> str:
         return self._project.endpoints.named(self._entry.embedding_model).model
 
-    def _fitting(self, header: Header | None) -> Header | None:
-        """Another library's graph, or one with another model's vectors, is of no use."""
+    def _if_compatible(self, header: Header | None) -> Header | None:
+        """Return the header only if its graph has this base's library and embedding model."""
         wanted = self._entry.type, self._embedding_model
         return header if header and (header.type, header.embedding_model) == wanted else None
 
     async def _build(self, calls: GraphCalls, progress: Progress) -> bool:
         redis, base = self._redis, self._base
         texts = {id_of(each): each.text for each in await stored.passages(redis, base)}
-        before = self._fitting(await snapshots.header(redis, base))
+        before = self._if_compatible(await snapshots.header(redis, base))
         if not texts or (before and before.passages == texts.keys()):
             return False
         self._library = library = GraphProcess(self._python, self._entry)
@@ -114,12 +114,12 @@ class GraphIndex:
         return True
 
     async def _opened(self, calls: GraphCalls) -> tuple[GraphProcess, Header]:
-        if self._library and (header := self._fitting(self._header)):
+        if self._library and (header := self._if_compatible(self._header)):
             return self._library, header
         await self.close()
         self._library = library = GraphProcess(self._python, self._entry)
         self._header = await snapshots.load(self._redis, self._base, library.folder)
-        if not (header := self._fitting(self._header)):
+        if not (header := self._if_compatible(self._header)):
             raise UserError(
                 f"The knowledge base '{self._base}' has no {self._entry.type} graph for the model "
                 f"'{self._embedding_model}' yet. Run 'greenroom knowledge index {self._base}'."
@@ -136,6 +136,8 @@ class GraphIndex:
         chat = project.endpoints.named(entry.model)
         embedder = await asyncio.to_thread(Embedder, project.endpoints.named(entry.embedding_model))
         try:
-            yield GraphCalls(self._models, chat, embedder, meter, project.secrets, replies)
+            yield GraphCalls(
+                self._models, chat, embedder, meter=meter, secrets=project.secrets, replies=replies
+            )
         finally:
             await embedder.close()

@@ -1,6 +1,7 @@
-"""A graph library in a process of its own, which has no keys and asks us for each model call.
+"""Runs a graph library in a child process, which has no keys and asks us for each model call.
 
-There it can't block our event loop, and can't swallow or retry a refusal: we end it instead.
+There it can't block our event loop. It also can't ignore or retry a refused call, because we end
+the process.
 """
 
 import asyncio
@@ -35,18 +36,20 @@ SILENT_SECONDS = 600
 
 
 def python_for(project: Project, entry: KnowledgeEntry) -> str:
+    """Return the Python that runs the base's library, or raise `UserError` if there is none."""
     if not entry.python:
         if not importlib.util.find_spec(MODULES[entry.type]):
             raise _missing(entry)
         return sys.executable
     path = project.folder / Path(expand(entry.python, project.environment)).expanduser()
     if not shutil.which(path):
-        raise UserError(f"The base's 'python' names {path}, which is no program. {_cure(entry)}")
+        fix = _install_hint(entry)
+        raise UserError(f"The base's 'python' names {path}, which is not a program. {fix}")
     return str(path)
 
 
 class GraphProcess:
-    """Its files are in `folder`, which goes when it is closed."""
+    """A graph library's process, and the temporary `folder` that holds its files."""
 
     def __init__(self, python: str, entry: KnowledgeEntry) -> None:
         self._python = python
@@ -57,6 +60,7 @@ class GraphProcess:
         self.folder.mkdir()
 
     async def start(self) -> None:
+        """Start the process, with only a few harmless environment variables."""
         inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
         self._process = await asyncio.create_subprocess_exec(
             *(self._python, "-P", "-c", START, Path(__file__).parent, self._entry.type),
@@ -72,7 +76,10 @@ class GraphProcess:
     async def do(
         self, order: str, calls: "GraphCalls", progress: Progress = lambda *_: None, **given: object
     ) -> Any:
-        """After an error or a cancellation, the library is fit only to be closed."""
+        """Send a command, make the model calls that the library asks for, and return its result.
+
+        After an error or a cancellation, the process can only be closed.
+        """
         serving: set[asyncio.Task[None]] = set()
         failures: list[Exception] = []
 
@@ -88,14 +95,14 @@ class GraphProcess:
 
         self._send(order=order, given=given)
         try:
-            while "done" not in (said := await self._heard(serving)):
-                if "ask" in said:
-                    serving.add(asyncio.create_task(serve(*said["ask"])))
-                elif "progress" in said:
-                    progress(*said["progress"])
+            while "done" not in (message := await self._receive(serving)):
+                if "ask" in message:
+                    serving.add(asyncio.create_task(serve(*message["ask"])))
+                elif "progress" in message:
+                    progress(*message["progress"])
                 else:
                     break
-            await asyncio.gather(*serving)  # what is paid for is seen to its end, and kept
+            await asyncio.gather(*serving)  # let paid calls finish, so that they are cached
         except BaseException:
             for task in serving:
                 task.cancel()
@@ -103,21 +110,22 @@ class GraphProcess:
             raise
         if failures:
             raise failures[0]
-        if "missing" in said:
-            raise _missing(self._entry, said["missing"])
-        if "failed" in said:
-            raise UserError(
-                f"The library {self._entry.type} failed: {shorten(said['failed'], 300)}"
-            )
-        return said["done"]
+        if "missing" in message:
+            raise _missing(self._entry, message["missing"])
+        if "failed" in message:
+            cause = shorten(message["failed"], 300)
+            raise UserError(f"The library {self._entry.type} failed: {cause}")
+        return message["done"]
 
     async def stop(self) -> None:
+        """Kill the process, but keep its files."""
         if self._process:
             with suppress(ProcessLookupError):
                 self._process.kill()
             await self._process.wait()
 
     async def close(self) -> None:
+        """Kill the process and delete its files."""
         await self.stop()
         await asyncio.to_thread(self._scratch.cleanup)
 
@@ -126,7 +134,7 @@ class GraphProcess:
         if self._process.stdin and not self._process.stdin.is_closing():
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
 
-    async def _heard(self, serving: set[asyncio.Task[None]]) -> Any:
+    async def _receive(self, serving: set[asyncio.Task[None]]) -> Any:
         assert self._process
         while self._process.stdout:
             try:
@@ -142,13 +150,11 @@ class GraphProcess:
 
 
 def _missing(entry: KnowledgeEntry, module: str = "") -> UserError:
-    lacks = module or MODULES[entry.type]
-    return UserError(
-        f"The type {entry.type} needs '{lacks}', which is not installed. {_cure(entry)}"
-    )
+    module, fix = module or MODULES[entry.type], _install_hint(entry)
+    return UserError(f"The type {entry.type} needs '{module}', which is not installed. {fix}")
 
 
-def _cure(entry: KnowledgeEntry) -> str:
+def _install_hint(entry: KnowledgeEntry) -> str:
     if entry.python:
         return f"Install {entry.type} in that Python's environment, as docs/knowledge.md says."
     return f"In Greenroom's folder, use 'pip install \".[{entry.type}]\"'."

@@ -23,17 +23,18 @@ T = TypeVar("T")
 
 AT_ONCE = 4
 LONGEST_WAIT = 60
-SMALLER = "Choose a model with a longer context, or lower the base's 'passage_characters'."
+TOO_LONG_FIX = "Choose a model with a longer context, or lower the base's 'passage_characters'."
 
 
 class GraphCalls:
-    """For one search or one run of indexing. After one call has failed, no other begins."""
+    """Makes the model calls of one search or indexing run. After one fails, no other starts."""
 
     def __init__(
         self,
         models: Models,
         chat: Endpoint,
         embedder: Embedder,
+        *,
         meter: Meter,
         secrets: Secrets,
         replies: ReplyCache | None,
@@ -44,26 +45,26 @@ class GraphCalls:
         self._meter = meter
         self._secrets = secrets
         self._replies = replies
-        self._vectors: dict[str, list[float]] = {}  # a search may ask twice for its query's
+        self._vectors: dict[str, list[float]] = {}  # a search may embed its query twice
         self._counter = TokenCounter()
-        self._room = asyncio.Semaphore(chat.calls_at_once or AT_ONCE)
+        self._semaphore = asyncio.Semaphore(chat.calls_at_once or AT_ONCE)
         self._failure: UserError | None = None
 
     async def complete(self, messages: list[dict[str, Any]], schema: dict[str, Any] | None) -> str:
+        """Return the chat model's reply, from the cache if possible."""
         chat, asked = self._chat, [self._chat.model, messages, schema]
-        # A library that asks the same again could not use the first reply.
+        # If a library repeats a request, it could not use the first reply, so skip the cache.
         if self._replies and (kept := await self._replies.recall(asked, twice=False)) is not None:
             return str(kept)
-        request = ModelRequest(
-            messages=list(map(_typed, messages)), cap=chat.reply_tokens, schema=schema
-        )
+        typed = list(map(_typed, messages))
+        request = ModelRequest(messages=typed, cap=chat.reply_tokens, schema=schema)
 
         async def attempt() -> tuple[Completion, Usage | None, str]:
             completion = await self._models.complete(await self._models.ready(chat), request)
             return completion, completion.usage, completion.text
 
         prompt = await asyncio.to_thread(self._counter.prompt, request.messages)
-        completion = await self._paid(chat, prompt, request.cap, attempt)
+        completion = await self._metered_call(chat, prompt, request.cap, attempt)
         if completion.stop == "cap":
             raise UserError(
                 f"The model '{chat.model}' was cut off at {request.cap:,} tokens. "
@@ -77,6 +78,7 @@ class GraphCalls:
         return text
 
     async def embed(self, texts: list[str]) -> list[list[float]]:
+        """Return a vector for each text. Only texts that are not cached are sent to the model."""
         target, replies = self._embedder.endpoint, self._replies
         known = {} if replies else self._vectors
         for text in texts:
@@ -84,7 +86,7 @@ class GraphCalls:
                 known[text] = vector
         if new := [text for text in dict.fromkeys(texts) if text not in known]:
             prompt = await asyncio.to_thread(sum, map(self._counter.text, new))
-            vectors = await self._paid(target, prompt, 0, partial(self._embedded, new))
+            vectors = await self._metered_call(target, prompt, 0, partial(self._embedded, new))
             for text, vector in zip(new, vectors, strict=True):
                 known[text] = vector
                 if replies:
@@ -94,16 +96,16 @@ class GraphCalls:
     async def _embedded(self, texts: list[str]) -> tuple[list[list[float]], Usage | None, str]:
         return *await self._embedder.embed(texts), ""
 
-    async def _paid(
+    async def _metered_call(
         self,
         target: Endpoint,
         prompt: int,
         cap: int,
         attempt: Callable[[], Awaitable[tuple[T, Usage | None, str]]],
     ) -> T:
-        """`attempt` gives its result, the bill, and the text to count if there is no bill."""
+        """Make a metered call, with retries. `attempt` returns its result, usage and reply text."""
         earlier = itertools.count()
-        async with self._room:
+        async with self._semaphore:
             while not self._failure:
                 try:
                     return await metered(
@@ -120,14 +122,14 @@ class GraphCalls:
             failure.kind, earlier=earlier, refused=failure.refused, retry_after=failure.retry_after
         )
         if wait is None:
-            cure = SMALLER if failure.kind == "too_long" else failure.cure
-            self._failure = UserError(f"{failure.summary(self._secrets)} {cure}")
+            fix = TOO_LONG_FIX if failure.kind == "too_long" else failure.cure
+            self._failure = UserError(f"{failure.summary(self._secrets)} {fix}")
         else:
             await asyncio.sleep(min(wait, LONGEST_WAIT))
 
 
 def _typed(message: dict[str, Any]) -> Message:
-    """The libraries write their prompts in OpenAI's form."""
+    """Convert a message from OpenAI's format, which the libraries use."""
     kinds = {"system": SystemMessage, "assistant": AssistantMessage}
     typed: Message = kinds.get(message["role"], UserMessage)(message["content"])
     return typed

@@ -18,7 +18,7 @@ ENDS = [re.compile(end) for end in (r"\n\n", r"[.!?]\s|[。！？]", r"\n", r"[\
 
 
 def citable(name: str) -> str:
-    """The name with nothing in it that could break `[NAME §3]`."""
+    """Return a document's name without the characters that could break `[NAME §3]`."""
     spaced = " ".join(unicodedata.normalize("NFC", well_formed(name)).split())
     name = "".join(c for c in spaced if unicodedata.category(c) not in ("Cc", "Cf")).strip()
     if not 0 < len(name) <= LONGEST_NAME:
@@ -27,7 +27,7 @@ def citable(name: str) -> str:
 
 
 def split(text: str, size: int) -> list[str]:
-    """Passages of up to `size` characters. Each starts with its heading or page, if it has one."""
+    """Cut text into passages of up to `size` characters, each under its heading or page number."""
     text = "\n".join(line.rstrip() for line in unicodedata.normalize("NFC", text).splitlines())
     passages = []
     for heading, body in _sections(re.sub(r"\n{3,}", "\n\n", text)):
@@ -39,7 +39,7 @@ def split(text: str, size: int) -> list[str]:
 
 
 def _sections(text: str) -> Iterator[tuple[str, str]]:
-    """A heading with no text of its own joins the next one."""
+    """Yield each heading and its text. A heading with no text is joined to the next one."""
     headings: list[str] = []
     start = 0
     for found in HEADING.finditer(text):

@@ -10,11 +10,13 @@ from bot.knowledge import stored
 
 
 class CachedReply(stored.Stored):
+    """A stored chat reply or embedding vector."""
+
     value: str | list[float]
 
 
 class ReplyCache:
-    """For one run of indexing."""
+    """Caches a base's model replies, and tracks which of them one indexing run uses."""
 
     def __init__(self, redis: Redis, base: str) -> None:
         self._redis = redis
@@ -22,7 +24,7 @@ class ReplyCache:
         self._used: set[str] = set()
 
     async def recall(self, request: object, twice: bool = True) -> Any:
-        """Without `twice`, a request that this run has made before gets None."""
+        """Return the cached reply, or None. Without `twice`, a repeated request also gets None."""
         digest = _digest(request)
         if digest in self._used and not twice:
             return None
@@ -31,11 +33,12 @@ class ReplyCache:
         return CachedReply.model_validate_json(kept).value if kept else None
 
     async def keep(self, request: object, value: str | list[float]) -> None:
-        await self._redis.hset(
-            self._key, _digest(request), CachedReply(value=value).model_dump_json()
-        )
+        """Store the reply to a request."""
+        reply = CachedReply(value=value)
+        await self._redis.hset(self._key, _digest(request), reply.model_dump_json())
 
     async def drop_unused(self) -> None:
+        """Delete the replies that this run did not ask for."""
         kept: Any = await self._redis.hkeys(self._key)
         if unused := set(kept) - self._used:
             await self._redis.hdel(self._key, *unused)

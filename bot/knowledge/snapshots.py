@@ -31,6 +31,8 @@ redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
 
 
 class Header(stored.Stored):
+    """Says how a saved graph was built, and from which passages."""
+
     type: str
     embedding_model: str
     dimensions: int
@@ -38,21 +40,24 @@ class Header(stored.Stored):
 
 
 class Piece(stored.Stored):
+    """One part of the zip archive of a graph's files."""
+
     data: str  # in base64
 
 
 def id_of(passage: Passage) -> str:
-    """Of its text alone, so that an edit elsewhere in its document doesn't make it new."""
+    """Hash a passage's text alone, so that edits elsewhere in its document don't change the id."""
     return hashlib.sha256(passage.text.encode()).hexdigest()[:24]
 
 
 async def header(redis: Redis, base: str) -> Header | None:
+    """Read the header of a base's graph, or return None if it has no graph."""
     first: Any = await redis.lindex(stored.key(stored.GRAPH, base), 0)
     return Header.model_validate_json(first) if first else None
 
 
 async def load(redis: Redis, base: str, folder: Path) -> Header | None:
-    """One command reads it all, as another process may replace it at any time."""
+    """Unpack a base's graph into a folder. It is read in one command, as it may be replaced."""
     parts: Any = await redis.lrange(stored.key(stored.GRAPH, base), 0, -1)
 
     def unpack() -> Header:
@@ -65,7 +70,7 @@ async def load(redis: Redis, base: str, folder: Path) -> Header | None:
 
 
 async def save(redis: Redis, base: str, header: Header, folder: Path) -> None:
-    """The earlier graph stays in use until this one is whole."""
+    """Store a folder as the base's graph. The old graph is used until the new one is complete."""
     archive = await asyncio.to_thread(shutil.make_archive, str(folder), "zip", folder)
     draft = stored.key(f"draft-{secrets.token_hex(8)}", base)
     async with redis.pipeline() as pipe:
@@ -75,7 +80,5 @@ async def save(redis: Redis, base: str, header: Header, folder: Path) -> None:
     with await asyncio.to_thread(Path(archive).open, "rb") as file:
         while data := await asyncio.to_thread(file.read, PIECE_BYTES):
             await redis.rpushx(draft, Piece(data=base64.b64encode(data).decode()).model_dump_json())
-    own = (stored.key(part, base) for part in (stored.GRAPH, stored.REPLIES))
-    await redis.register_script(PUBLISH)(
-        [stored.BASES, draft, *own], [normalize(base), stored.revised(base)]
-    )
+    names = [stored.BASES, draft, stored.key(stored.GRAPH, base), stored.key(stored.REPLIES, base)]
+    await redis.register_script(PUBLISH)(names, [normalize(base), stored.revised(base)])

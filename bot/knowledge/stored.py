@@ -1,4 +1,4 @@
-"""What Redis holds of the bases and their documents."""
+"""Stores the bases and their documents in Redis."""
 
 import asyncio
 import secrets
@@ -21,7 +21,7 @@ BASES = keys.knowledge("bases")  # hash: a base's name -> its `Base`
 DOCUMENTS = "documents"  # hash: a document's name -> its `Document`
 TEXTS = "texts"  # hash: a document's name -> its `Text`
 GRAPH = "graph"  # list: a `Header`, then the `Piece`s of a zip of the library's files
-REPLIES = "replies"  # hash: the digest of a request to a model -> its `Reply`
+REPLIES = "replies"  # hash: the digest of a request to a model -> its `CachedReply`
 PARTS = (DOCUMENTS, TEXTS, GRAPH, REPLIES)
 # While its graph is built it has "indexing", a lock, and a "draft-…" of the graph. Both expire.
 
@@ -45,51 +45,64 @@ def _readable(version: int) -> int:
 
 
 class Stored(Frozen):
+    """A value in Redis, with a format version that is checked when it is read."""
+
     v: Annotated[int, AfterValidator(_readable)] = FORMAT
 
 
 class Base(Stored):
+    """A knowledge base that has at least one document."""
+
     name: str
     revision: str  # new with each change, which is how replicas notice one
 
 
 class Document(Stored):
+    """What is known about a document, without its text."""
+
     name: str
     digest: str  # of the file, and of how it was cut
     passages: int
 
 
 class Text(Stored):
+    """A document's text, cut into passages."""
+
     document: str
     passages: tuple[str, ...]
 
 
 def key(part: str, base: str) -> str:
+    """Return the Redis key of one part of a base."""
     return keys.knowledge(f"{part}:{normalize(base)}")
 
 
 async def bases(redis: Redis) -> list[Base]:
+    """List all bases that have documents."""
     stored: Any = await redis.hvals(BASES)
     return [Base.model_validate_json(each) for each in stored]
 
 
 async def base(redis: Redis, name: str) -> Base | None:
+    """Find a base by its name, or return None."""
     stored: Any = await redis.hget(BASES, normalize(name))
     return Base.model_validate_json(stored) if stored else None
 
 
 async def documents(redis: Redis, base: str) -> list[Document]:
+    """List a base's documents, sorted by name."""
     stored: Any = await redis.hgetall(key(DOCUMENTS, base))
     return [Document.model_validate_json(stored[name]) for name in sorted(stored)]
 
 
 async def document(redis: Redis, base: str, name: str) -> Document | None:
+    """Find a document by its name, or return None."""
     stored: Any = await redis.hget(key(DOCUMENTS, base), normalize(name))
     return Document.model_validate_json(stored) if stored else None
 
 
 async def passages(redis: Redis, base: str) -> list[Passage]:
-    """In the same order on every replica. It is read in batches, so as not to hold Redis up."""
+    """Read all of a base's passages, in a fixed order. Small batches keep Redis responsive."""
     stored = {name: text async for name, text in redis.hscan_iter(key(TEXTS, base), count=50)}
 
     def parsed() -> list[Passage]:
@@ -104,6 +117,7 @@ async def passages(redis: Redis, base: str) -> list[Passage]:
 
 
 async def put(redis: Redis, base: str, digest: str, text: Text) -> None:
+    """Store a document, and give its base a new revision."""
     entry = Document(name=text.document, digest=digest, passages=len(text.passages))
     async with redis.pipeline() as pipe:
         pipe.hset(key(TEXTS, base), normalize(entry.name), text.model_dump_json())
@@ -113,10 +127,11 @@ async def put(redis: Redis, base: str, digest: str, text: Text) -> None:
 
 
 async def remove(redis: Redis, base: str, name: str) -> None:
-    """All that is kept of a base goes with its last document."""
+    """Delete a document. If it was the last one, delete the whole base."""
     names = [BASES, *(key(part, base) for part in PARTS)]
     await redis.register_script(REMOVE)(names, [normalize(base), revised(base), normalize(name)])
 
 
 def revised(base: str) -> str:
+    """Return a base's JSON with a new revision."""
     return Base(name=base, revision=secrets.token_hex(8)).model_dump_json()

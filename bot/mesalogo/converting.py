@@ -1,4 +1,4 @@
-"""Everything that a folder of seed files, or one of them, turns into."""
+"""Converts all the seeds into templates."""
 
 from bot.mesalogo.notes import Notes
 from bot.mesalogo.roles import Template, roles_from
@@ -6,11 +6,11 @@ from bot.mesalogo.rules import rules_from
 from bot.mesalogo.seeds import Seeds
 from bot.mesalogo.spaces import spaces_from
 
-Shelves = dict[str, list[Template]]  # by the folder that they belong in
+TemplatesByFolder = dict[str, list[Template]]
 
 
-def convert(seeds: Seeds) -> tuple[Shelves, Notes]:
-    """Spaces come last, so that they are written after what they name."""
+def convert(seeds: Seeds) -> tuple[TemplatesByFolder, Notes]:
+    """Convert seeds into templates. Spaces come last, so that their parts are saved before them."""
     notes = Notes()
     sets, loose_rules = rules_from(seeds.rules, seeds.rule_sets, notes)
     roles = roles_from(seeds.roles, notes)
@@ -19,9 +19,9 @@ def convert(seeds: Seeds) -> tuple[Shelves, Notes]:
         notes.leave("Experiments. Set them up with 'greenroom experiment'", experiment.name)
     for name in seeds.unread:
         notes.leave("Files that were not read", name)
-    shelves = {
+    templates = {
         "roles": [role.template for role in roles],
         "rules": [*(each.template for each in sets), *loose_rules],
         "spaces": spaces,
     }
-    return shelves, notes
+    return templates, notes

@@ -16,6 +16,7 @@ NEEDS_ESCAPES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufff
 
 
 def text_of(template: Template, suffix: str) -> str:
+    """Write a template as JSON or as YAML, depending on the file's suffix."""
     if suffix.lower() == ".json":
         return json.dumps(template, ensure_ascii=False, indent=2) + "\n"
     writer, text = YAML(), StringIO()

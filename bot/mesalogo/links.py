@@ -23,6 +23,7 @@ KIND = re.compile(r"规则集?$|\b(rule ?set|rules)$")
 
 
 def rule_sets_for(space: str, sets: list[Imported], notes: Notes) -> list[str]:
+    """Guess the names of the rule sets that belong to a space, and note the guess."""
     if linked := [each.name for each in sets if each.original in STARTER.get(space, ())]:
         how = "Rule sets, as MesaLogo's own code links them to its starter spaces"
     elif linked := [each.name for each in sets if _is_named_after(each.original, space)]:

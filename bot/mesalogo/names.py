@@ -1,4 +1,4 @@
-"""Names from the data, made fit for templates and for files."""
+"""Turns names from the seed files into valid names for templates and files."""
 
 import re
 from collections.abc import Callable, Container
@@ -10,19 +10,20 @@ NAME_CHARACTERS = 70
 STEM_CHARACTERS = 50  # of up to four bytes each; a file's name holds 255
 
 UNSAFE = re.compile(r'[\\/:*?"<>|.~\s]+')
-DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")  # no file may be called so on Windows
+DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")  # Windows reserves these file names
 
 
 class Names:
-    """The names given out on one shelf, where no two may be the same."""
+    """Gives out unique names for the templates of one folder."""
 
     def __init__(self, notes: Notes) -> None:
         self._notes = notes
         self._taken: set[str] = set()
 
     def give(self, original: str) -> str:
+        """Return a valid, unused name that is close to the original, and note any change."""
         name = tidy(original)
-        name = _free(name, self._taken, lambda n: clip(name, NAME_CHARACTERS - 8) + f" ({n})")
+        name = _unique(name, self._taken, lambda n: clip(name, NAME_CHARACTERS - 8) + f" ({n})")
         self._taken.add(normalize(name))
         if name != original:
             how = "New names for those that were taken, too long or not printable"
@@ -31,18 +32,20 @@ class Names:
 
 
 def tidy(name: str) -> str:
+    """Make a name printable, short enough and not empty."""
     printable = "".join(each if each.isprintable() else " " for each in name)
     return shorten(printable, NAME_CHARACTERS) or "unnamed"
 
 
 def stem_for(name: str, taken: Container[str]) -> str:
-    """One part of a path, not hidden, and unlike those taken even where case does not count."""
+    """Make a safe file name, without a suffix, that differs from those taken in more than case."""
     stem = UNSAFE.sub("-", name)[:STEM_CHARACTERS].strip("-") or "unnamed"
-    stem += "_" * bool(DEVICE.fullmatch(normalize(stem)))
-    return _free(stem, taken, lambda n: f"{stem}-{n}")
+    if DEVICE.fullmatch(normalize(stem)):
+        stem += "_"
+    return _unique(stem, taken, lambda n: f"{stem}-{n}")
 
 
-def _free(name: str, taken: Container[str], numbered: Callable[[int], str]) -> str:
+def _unique(name: str, taken: Container[str], numbered: Callable[[int], str]) -> str:
     number = 1
     while normalize(name) in taken:
         number += 1

@@ -7,7 +7,7 @@ from bot.mesalogo.seeds import Seed
 
 
 class Notes:
-    """Each reason stands once, with all that it applies to."""
+    """Collects the notes for the import's report, grouped by reason."""
 
     def __init__(self) -> None:
         self.unused = defaultdict[str, list[str]](list)
@@ -15,13 +15,15 @@ class Notes:
         self.guessed = defaultdict[str, list[str]](list)
 
     def leave(self, why: str, what: str) -> None:
+        """Note that something was left out, and why."""
         self.left_out[why].append(what)
 
     def guess(self, how: str, what: str) -> None:
+        """Note a guess, and what it applies to."""
         self.guessed[how].append(what)
 
     def leave_the_rest(self, kind: str, seed: Seed, settings_used: Collection[str] = ()) -> None:
-        """Names only: a value may be a secret."""
+        """Note a seed's unused keys and settings, by name only, since a value may be a secret."""
         for key, value in (seed.model_extra or {}).items():
             if _is_set(value):
                 self.unused[f"Keys of {kind}"].append(key)

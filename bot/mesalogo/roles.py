@@ -27,7 +27,7 @@ class Imported:
 
 
 def filled(**keys: Any) -> Template:
-    """Without the keys that are empty, and with plain line ends."""
+    """Build a template from the keys that are not empty, with Unix line ends."""
     return {
         key: value.replace("\r\n", "\n") if isinstance(value, str) else value
         for key, value in keys.items()
@@ -36,6 +36,7 @@ def filled(**keys: Any) -> Template:
 
 
 def roles_from(seeds: list[RoleSeed], notes: Notes) -> list[Imported]:
+    """Convert the role seeds. Those with no prompt and no description are left out."""
     names, roles = Names(notes), []
     for seed in seeds:
         if not (seed.system_prompt or seed.description):

@@ -11,7 +11,7 @@ PROSE = ("llm", "natural_language")
 def rules_from(
     rule_seeds: list[RuleSeed], set_seeds: list[RuleSetSeed], notes: Notes
 ) -> tuple[list[Imported], list[Template]]:
-    """The rule sets, each with its rules written in it, and the rules that are in none."""
+    """Convert the rule seeds. Return the rule sets with their rules, and the rules in no set."""
     rules = [(seed.name, _rule(seed, notes)) for seed in rule_seeds]
     by_name: dict[str, Template | None] = {}
     for name, rule in rules:
@@ -45,7 +45,7 @@ def _members(seed: RuleSetSeed, rules: dict[str, Template | None], notes: Notes)
 
 
 def _rule(seed: RuleSeed, notes: Notes) -> Template | None:
-    if why := _unfit(seed):
+    if why := _why_left_out(seed):
         notes.leave(why, seed.name)
         return None
     notes.leave_the_rest("rules", seed, ["priority"])
@@ -58,7 +58,7 @@ def _rule(seed: RuleSeed, notes: Notes) -> Template | None:
     )
 
 
-def _unfit(seed: RuleSeed) -> str | None:
+def _why_left_out(seed: RuleSeed) -> str | None:
     if seed.type == "logic":
         return "JavaScript and Python rules, which are never run. Write those you need in CEL"
     if seed.type not in PROSE:

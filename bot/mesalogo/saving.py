@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from bot.errors import UserError
-from bot.mesalogo.converting import Shelves
+from bot.mesalogo.converting import TemplatesByFolder
 from bot.mesalogo.layout import text_of
 from bot.mesalogo.names import stem_for
 from bot.mesalogo.roles import Template
@@ -21,48 +21,49 @@ Outcome = Literal["written", "unchanged", "kept", "replaced"]
 
 @dataclass(frozen=True)
 class SavedFile:
+    """A template, its file, and what the import did with that file."""
+
     path: Path
     template: Template
     outcome: Outcome
 
 
-def save(project: Path, shelves: Shelves, overwrite: bool) -> list[SavedFile]:
+def save(project: Path, by_folder: TemplatesByFolder, overwrite: bool) -> list[SavedFile]:
+    """Write the templates. An existing file that differs is replaced only with `overwrite`."""
     placed = [
         each
-        for folder, templates in shelves.items()
+        for folder, templates in by_folder.items()
         for each in _place(project / folder, templates, overwrite)
     ]
     try:
         _write([each for each in placed if each.outcome in ("written", "replaced")])
     except OSError as error:
         where = Path(error.filename2 or error.filename or project)
-        raise UserError(
-            f"{where} can't be written: {error.strerror}. Nothing was imported."
-        ) from None
+        message = f"{where} can't be written: {error.strerror}. Nothing was imported."
+        raise UserError(message) from None
     return placed
 
 
 def _place(folder: Path, templates: list[Template], overwrite: bool) -> Iterator[SavedFile]:
-    """A template belongs in the file that its name already finds, whatever that is called."""
-    there = {path: _data_in(path) for path in files_in(folder)}
+    """Choose each template's file: the one that its name already finds, or else a new one."""
+    existing = {path: _data_in(path) for path in files_in(folder)}
     names = {
         path: normalize(str(Source(path, data)["name"].data or path.stem))
-        for path, data in there.items()
+        for path, data in existing.items()
     }
     coming = {normalize(template["name"]) for template in templates}
-    homes = {normalize(path.stem): path for path, name in names.items() if name not in coming}
-    homes |= {name: path for path, name in names.items()}
-    stems = {normalize(path.stem) for path in there}
+    paths = {normalize(path.stem): path for path, name in names.items() if name not in coming}
+    paths |= {name: path for path, name in names.items()}
+    stems = {normalize(path.stem) for path in existing}
     for template in templates:
-        if not (path := homes.get(normalize(template["name"]))):
+        if not (path := paths.get(normalize(template["name"]))):
             stems.add(normalize(stem := stem_for(template["name"], stems)))
             yield SavedFile(folder / f"{stem}.yaml", template, "written")
-        elif there[path] == template:
+        elif existing[path] == template:
             yield SavedFile(path, template, "unchanged")
         else:
-            yield SavedFile(
-                path, template, "replaced" if overwrite and not path.is_dir() else "kept"
-            )
+            replace = overwrite and not path.is_dir()
+            yield SavedFile(path, template, "replaced" if replace else "kept")
 
 
 def _data_in(path: Path) -> Any:
@@ -73,15 +74,17 @@ def _data_in(path: Path) -> Any:
 
 
 def _write(placed: list[SavedFile]) -> None:
-    """Each file is written aside, and none is moved into place until all are whole."""
-    with ExitStack() as undo, ExitStack() as tidy:
-        aside = {}
+    """Write all files to temporary folders, then move them into place. Undo it all on an error."""
+    with ExitStack() as undo, ExitStack() as cleanup:
+        staging = {}
         for folder in dict.fromkeys(each.path.parent for each in placed):
             if not folder.is_dir():
                 folder.mkdir()
                 undo.callback(folder.rmdir)
-            aside[folder] = Path(tidy.enter_context(TemporaryDirectory(prefix=".", dir=folder)))
-        drafts = {aside[each.path.parent] / each.path.name: each for each in placed}
+            staging[folder] = Path(
+                cleanup.enter_context(TemporaryDirectory(prefix=".", dir=folder))
+            )
+        drafts = {staging[each.path.parent] / each.path.name: each for each in placed}
         for draft, each in drafts.items():
             draft.write_text(text_of(each.template, draft.suffix), encoding="utf-8")
         with ExitStack() as move_back:

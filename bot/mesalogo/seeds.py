@@ -26,7 +26,7 @@ KINDS = (SPACES, CASTS, PROMPTS, ROLES, RULES, RULE_SETS, EXPERIMENTS)
 
 
 class Seed(UserWritten):
-    """Keys that Greenroom has no use for are kept, so that they can be reported."""
+    """An entry of a seed file. Unknown keys are kept, so that they can be reported."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -36,18 +36,24 @@ class Seed(UserWritten):
 
 
 class RoleSeed(Seed):
+    """A role in MesaLogo's format."""
+
     system_prompt: str = ""
     avatar: str = ""
     temperature: float | None = None
 
 
 class RuleSeed(Seed):
+    """A rule in MesaLogo's format."""
+
     type: str = "llm"
     content: str = ""
     is_active: bool = True
 
 
 class RuleSetSeed(Seed):
+    """A rule set in MesaLogo's format, which lists its rules by name."""
+
     rules: tuple[Text, ...] = ()
     is_active: bool = True
 
@@ -65,6 +71,8 @@ S = TypeVar("S", bound=Seed)
 
 @dataclass(frozen=True)
 class Seeds:
+    """The contents of all seed files that were read, and the names of those that were not."""
+
     spaces: list[Seed]
     casts: dict[str, tuple[str, ...]]
     prompts: dict[str, dict[str, str | None]]
@@ -76,7 +84,7 @@ class Seeds:
 
 
 def read_seeds(path: Path) -> Seeds:
-    """A folder's seed files, or one file and those beside it that it is joined to."""
+    """Read a folder of seed files, or one file and the related files beside it."""
     if not path.exists():
         raise UserError(f"{path} does not exist. Give the folder of MesaLogo's seed files.")
     only = None if path.is_dir() else _kind_of(path)
@@ -92,9 +100,8 @@ def read_seeds(path: Path) -> Seeds:
     for kind, file in files.items():
         for needed in NEEDS.get(kind, ()):
             if needed not in files:
-                raise UserError(
-                    f"{file} can't be imported without {needed}.json. Put it beside it."
-                )
+                fix = "Put it beside it."
+                raise UserError(f"{file} can't be imported without {needed}.json. {fix}")
     others = [] if only else sorted(set(folder.glob("*.json")) - set(files.values()))
     return Seeds(
         _entries(Seed, files.get(SPACES)),
@@ -109,7 +116,7 @@ def read_seeds(path: Path) -> Seeds:
 
 
 def _kind_of(path: Path) -> str:
-    """A download may have been saved as 'seed_data_roles (1).json'."""
+    """Tell a file's kind from its name, even if it was saved as 'seed_data_roles (1).json'."""
     if kinds := [kind for kind in KINDS if kind in normalize(path.name)]:
         return max(kinds, key=len)
     names = ", ".join(f"{kind}.json" for kind in KINDS)

@@ -13,6 +13,7 @@ SAME_MODES = ("sequential", "panel")
 def spaces_from(
     seeds: Seeds, roles: list[Imported], sets: list[Imported], notes: Notes
 ) -> list[Template]:
+    """Convert the space seeds. Those with no roles are left out."""
     names, spaces = Names(notes), []
     known = {seed.name for seed in seeds.spaces}
     for name in (*seeds.casts, *seeds.prompts):
@@ -26,7 +27,7 @@ def spaces_from(
             notes.leave("Spaces with no roles", seed.name)
             continue
         background, principles = _text(seed, "background"), _text(seed, "rules")
-        used = ["default_mode", *["background"] * bool(background), *["rules"] * bool(principles)]
+        used = ["default_mode", *(key for key in ("background", "rules") if _text(seed, key))]
         notes.leave_the_rest("spaces", seed, used)
         name = names.give(seed.name)
         own_rules = [{"name": name, "rules": [filled(content=principles)]}] if principles else []
@@ -36,7 +37,7 @@ def spaces_from(
             # MesaLogo tells its agents the description too.
             background=_paragraphs(seed.description, background),
             mode=_mode(seed, notes),
-            roles=_seats(seed, cast, prompts.get(seed.name, {}), notes),
+            roles=_role_entries(seed, cast, prompts.get(seed.name, {}), notes),
             rule_sets=[*rule_sets_for(seed.name, sets, notes), *own_rules],
         )
         spaces.append(space)
@@ -55,7 +56,7 @@ def _cast(
         if not namesakes:
             notes.leave("Roles that are named but not defined", f"{name} in {space.name}")
         elif any(role.original == name for role in cast):
-            notes.leave("Second seats for one role", f"{name} in {space.name}")
+            notes.leave("Roles that a space lists twice", f"{name} in {space.name}")
         else:
             cast.append(max(reversed(namesakes), key=lambda role: _likeness(role, space)))
             if len(namesakes) > 1:
@@ -69,23 +70,23 @@ def _likeness(role: Imported, space: Seed) -> int:
     return len(set(brief) & set(terms(f"{space.name} {space.description}")))
 
 
-def _seats(
+def _role_entries(
     space: Seed, cast: list[Imported], prompts: dict[str, str | None], notes: Notes
 ) -> list[str | Template]:
-    """A role is named, unless it differs here from its file: then it is written in place."""
+    """List a space's roles: by name, or written out in full where they differ from their files."""
     extras = {name.strip(): (prompt or "").strip() for name, prompt in prompts.items()}
-    seats: list[str | Template] = []
+    entries: list[str | Template] = []
     for role in cast:
         others = [
             name for each in cast if each is not role for name in (each.name, tidy(each.original))
         ]
         name = role.name if named(tidy(role.original), others) else tidy(role.original)
         prompt = _paragraphs(role.template["system_prompt"], extras.pop(role.original, ""))
-        seat = role.template | filled(name=name, system_prompt=prompt)
-        seats.append(role.name if seat == role.template else seat)
+        entry = role.template | filled(name=name, system_prompt=prompt)
+        entries.append(role.name if entry == role.template else entry)
     for name in extras:
         notes.leave("Prompts for roles that are not in the space", f"{name} in {space.name}")
-    return seats
+    return entries
 
 
 def _mode(space: Seed, notes: Notes) -> str:

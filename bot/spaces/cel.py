@@ -1,4 +1,4 @@
-"""Expressions in CEL, a language with no loops that don't end and no way out of its context."""
+"""Evaluates and checks expressions in CEL, which always end and can read only their context."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -41,18 +41,18 @@ FUNCTIONS = (
 
 
 class EvaluationError(UserError):
-    """The message may quote values from the context."""
+    """An expression could not be evaluated. The message may quote values from the context."""
 
 
 class TypeMismatchError(EvaluationError):
-    """No values of these types would do."""
+    """An expression uses the wrong types, so it would fail with any values of those types."""
 
 
 def evaluate(text: str, context: Mapping[str, Any]) -> Any:
-    """Numbers within lists and objects are doubles, as CEL reads JSON.
+    """Return an expression's value. Numbers in lists and objects are doubles, as in CEL's JSON.
 
-    CEL won't add 1 to a double. People write `vars.price * 2` all the same, so an expression that
-    mixes the two is tried again with its whole numbers as doubles.
+    CEL won't add 1 to a double, but people write `vars.price * 2`. So an expression that mixes the
+    two is tried again with its whole numbers as doubles.
     """
     given = {name: v if isinstance(v, int) else _doubled(v) for name, v in context.items()} | _OURS
     text = _SIZE.sub(lambda found: found[1] or "length", text)
@@ -60,9 +60,7 @@ def evaluate(text: str, context: Mapping[str, Any]) -> Any:
         try:
             return _compiled(text).execute(given)
         except TypeError:
-            widened = _WHOLE.sub(
-                lambda found: f"double({found[1]})" if found[1] else found[0], text
-            )
+            widened = _WHOLE.sub(lambda m: f"double({m[1]})" if m[1] else m[0], text)
             return _compiled(widened).execute(given | {"length": lambda it: float(len(it))})
     except KeyError as missing:
         raise EvaluationError(f"{missing} has no value") from None
@@ -73,23 +71,25 @@ def evaluate(text: str, context: Mapping[str, Any]) -> Any:
 
 
 def holds(text: str, context: Mapping[str, Any]) -> bool:
+    """Evaluate a condition. Raise `TypeMismatchError` if it gives neither true nor false."""
     if not isinstance(value := evaluate(text, context), bool):
         raise TypeMismatchError("it gives neither true nor false")
     return value
 
 
 def names_in(text: str) -> set[str]:
+    """Return the names that an expression reads from its context."""
     return set(_compiled(text).variables()) - set(_BOUND.findall(text))
 
 
 def members_in(text: str, name: str) -> list[str]:
-    """The X of each `name.X` and `name["X"]`."""
+    """List the X of each `name.X` and `name["X"]` in an expression."""
     found = (dot or key for owner, dot, key in _MEMBER.findall(text) if owner == name)
     return list(dict.fromkeys(found))
 
 
 def faults(text: str, names: Collection[str], variables: Collection[str]) -> Iterator[str]:
-    """What is wrong with an expression that is given these names, and these `vars`."""
+    """Yield what is wrong with an expression that may use these names and these `vars`."""
     if len(text) > LONGEST:
         yield f"An expression holds up to {LONGEST:,} characters. Split it."
         return
@@ -140,6 +140,6 @@ def _syntax_error(text: str, error: str) -> str:
     if re.search(r"\b(and|or|not)\b|(?<![=!<>])=(?!=)", code):
         return "write && for 'and', || for 'or', ! for 'not', and == to compare."
     found = re.search(r"<input>:\d+:(\d+): (?:Syntax error: )?(.*?)(?: expecting|\n|$)", error)
-    return (
-        f"{shorten(found[2], 100)}, at column {found[1]}." if found else "it is too deeply nested."
-    )
+    if not found:
+        return "it is too deeply nested."
+    return f"{shorten(found[2], 100)}, at column {found[1]}."

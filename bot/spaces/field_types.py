@@ -13,13 +13,14 @@ def _one_or_more(value: Any) -> Any:
 
 
 def listed(value: Any) -> Any:
-    """One name needs no brackets, but several do."""
+    """Accept one name in place of a list. Refuse names with commas between them but no brackets."""
     if isinstance(value, str) and "," in value:
         raise ValueError(f"write several as a list: [{value}]")
     return _one_or_more(value)
 
 
 def chat_id(written: str) -> str:
+    """Check that the text has the form PLATFORM:ID, and return it."""
     name, _, own = written.partition(":")
     if name not in PLATFORMS or not re.fullmatch(PLATFORMS[name].id_pattern, own):
         examples = " or ".join(f"{each.name}:{each.id_example}" for each in PLATFORMS.values())

@@ -21,7 +21,7 @@ from bot.spaces.size_limits import (
     BoundedComposer,
     Lines,
     TooLargeError,
-    survey,
+    line_numbers,
 )
 from bot.text import well_formed
 
@@ -33,6 +33,8 @@ Severity = Literal["error", "warning"]
 
 @dataclass(frozen=True)
 class Problem:
+    """An error or a warning about one line of a file."""
+
     path: Path
     line: int
     message: str
@@ -68,16 +70,17 @@ class Source:
         return Source(self.path, inner, (*self.location, key), self.lines)
 
     def items(self) -> list["Source"]:
-        """The entries of a list, or the one value written in its place."""
+        """Return the entries of a list. A single value counts as a list of one."""
         if isinstance(self.data, list):
             return [self[index] for index in range(len(self.data))]
         return [] if self.data is None else [self]
 
     def problem(self, message: str, severity: Severity = "error") -> Problem:
+        """Create a problem that points to this value's line."""
         return Problem(self.path, self._line(), message, severity)
 
     def _line(self) -> int:
-        """The value's line or, if it is missing, that of what should hold it."""
+        """Return the value's line or, if the value is missing, the line of its nearest parent."""
         steps = tuple(map(str, self.location))
         while steps and steps not in self.lines:
             steps = steps[:-1]
@@ -89,9 +92,9 @@ class _Constructor(SafeConstructor):
         return well_formed(self.construct_scalar(node))
 
     def number(self, node: ScalarNode) -> int | float | str:
-        """A number that would not be written back the same, such as 3.10 or 007, stays text.
+        """Read a number, but keep it as text if that would change its spelling, as in 3.10 or 007.
 
-        Where a number is wanted, text is read as one.
+        A field that needs a number converts the text later.
         """
         text = self.text(node)
         for kind in (int, float):
@@ -109,7 +112,7 @@ for _tag in ("int", "float"):
 
 
 def _parser() -> YAML:
-    """JSON is a subset of YAML 1.2, so one parser gives both their line numbers."""
+    """Create the parser. It also reads JSON, which is a subset of YAML 1.2."""
     parser = YAML(typ="safe", pure=True)
     parser.Composer = BoundedComposer  # type: ignore[assignment]
     parser.Constructor = _Constructor
@@ -117,11 +120,12 @@ def _parser() -> YAML:
 
 
 def read(path: Path) -> Source:
+    """Parse a YAML or JSON file, or raise `InvalidFileError` with the line and a fix."""
     try:
         parser = _parser()
         if not (root := parser.compose(_content(path))):
             return Source(path, None)
-        lines = survey(root)
+        lines = line_numbers(root)
         return Source(path, parser.constructor.construct_document(root), (), lines)
     except TooLargeError as excess:
         problem = Problem(path, excess.line, str(excess))

@@ -15,10 +15,9 @@ from bot.text import named, normalize, suggest
 
 T = TypeVar("T")
 
-# Stand-ins keep the place of a part that failed, so that the rest is still checked.
+# Placeholders replace a part that failed, so that the rest is still checked.
 _NO_ROLE = {"system_prompt": "-"}
 _NO_RULES = RuleSet(name="-", rules=())
-
 
 MOST_PARTS = 100
 FOLDERS = ("spaces", "roles", "rules", "capabilities")
@@ -42,7 +41,7 @@ class TemplateFolder:
         self._read: tuple[object, TemplateLibrary] | None = None
 
     def current(self) -> TemplateLibrary:
-        """The same object for as long as no file changes."""
+        """Return the templates. It is the same object until a file changes."""
         version = stamp([path for name in FOLDERS for path in files_in(self._folder / name)])
         if not self._read or self._read[0] != version:
             self._read = version, TemplateLibrary(self._folder)
@@ -51,7 +50,7 @@ class TemplateFolder:
 
 @dataclass
 class Loader:
-    """Gathers every problem on its way. A method returns None if it met an error."""
+    """Builds templates and collects all their problems. A method returns None after an error."""
 
     library: TemplateLibrary
     problems: list[Problem] = field(default_factory=list)
@@ -60,11 +59,11 @@ class Loader:
     capabilities: list[tuple[Capability, Source]] = field(default_factory=list)
 
     def space(self, source: Source) -> Space | None:
+        """Build a space, with the roles and rule sets that it names."""
         for key in ("roles", "rule_sets"):
             if len(source[key].items()) > MOST_PARTS:
-                self.problems.append(
-                    source[key].problem(f"'{key}' holds up to {MOST_PARTS} entries.")
-                )
+                message = f"'{key}' holds up to {MOST_PARTS} entries."
+                self.problems.append(source[key].problem(message))
                 return None
         data = copy(source.data)
         if isinstance(data, dict):
@@ -74,9 +73,9 @@ class Loader:
                     or {"name": f"#{index}", **_NO_ROLE}
                     for index, entry in enumerate(source["roles"].items())
                 ]
-            is_human = normalize(str(data.get("critic"))) == "human"
-            data["critic"] = "human" if is_human else self._apart(source["critic"], data, "human")
-            data["supervisor"] = self._apart(source["supervisor"], data)
+            human = normalize(str(data.get("critic"))) == "human"
+            data["critic"] = "human" if human else self._reviewer(source["critic"], data, "human")
+            data["supervisor"] = self._reviewer(source["supervisor"], data)
             data["rule_sets"] = [
                 self._part(entry, self.library.rules, self.rule_set) or _NO_RULES
                 for entry in source["rule_sets"].items()
@@ -85,22 +84,25 @@ class Loader:
         return None if any(p.severity == "error" for p in self.problems) else space
 
     def role(self, source: Source) -> Role | None:
+        """Build a role, with the capabilities that it names."""
         data = source.data
         if isinstance(data, dict):
-            entries, shelf = source["capabilities"].items(), self.library.capabilities
-            found = (self._part(entry, shelf, self.capability) for entry in entries)
+            entries, index = source["capabilities"].items(), self.library.capabilities
+            found = (self._part(entry, index, self.capability) for entry in entries)
             data = {**data, "capabilities": list(dict.fromkeys(filter(None, found)))}
         if role := self.attempt(lambda: validate(Role, source, data)):
             self.roles.append((role, source))
         return role
 
     def capability(self, source: Source) -> Capability | None:
+        """Build a capability, and remember its source for later checks."""
         if capability := self.attempt(lambda: validate(Capability, source, source.data)):
             self.capabilities.append((capability, source))
         return capability
 
     def rule_set(self, source: Source) -> RuleSet | None:
-        if source["content"].data is not None:  # one rule, standing for a set
+        """Build a rule set. A single rule counts as a set of one."""
+        if source["content"].data is not None:
             rule = self._rule(source)
             return RuleSet(name=rule.name or "rule", rules=(rule,)) if rule else None
         data = source.data
@@ -110,14 +112,15 @@ class Loader:
         return self.attempt(lambda: validate(RuleSet, source, data))
 
     def attempt(self, build: Callable[[], T]) -> T | None:
+        """Return what `build` returns. If it finds problems, collect them and return None."""
         try:
             return build()
         except InvalidFileError as invalid:
             self.problems += invalid.problems
             return None
 
-    def _apart(self, source: Source, data: dict[str, Any], *others: str) -> Role | None:
-        """A critic or supervisor stands apart, even if it is listed among the roles."""
+    def _reviewer(self, source: Source, data: dict[str, Any], *others: str) -> Role | None:
+        """Load a critic or a supervisor. If it is listed among the roles, remove it from them."""
         if source.data is None:
             return None
         roles = data["roles"] if isinstance(data.get("roles"), list) else []
@@ -137,13 +140,13 @@ class Loader:
         return rule
 
     def _part(
-        self, entry: Source, shelf: TemplateIndex, load: Callable[[Source], T | None]
+        self, entry: Source, index: TemplateIndex, load: Callable[[Source], T | None]
     ) -> T | None:
-        """A part that is written in place, or named."""
+        """Load a part that is either written in place or given by name."""
         if not isinstance(entry.data, str | int):
             return load(entry)
         try:
-            source = self.attempt(lambda: shelf.find(str(entry.data)))
+            source = self.attempt(lambda: index.find(str(entry.data)))
         except UserError as unknown:
             self.problems.append(entry.problem(str(unknown)))
             return None

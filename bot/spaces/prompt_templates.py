@@ -19,7 +19,7 @@ ALWAYS_GIVEN = ("space", "topic", "task", "plan", "done_token")
 
 
 def _fenced(text: str) -> str:
-    """Quoted text can't close its own quotation, or open another."""
+    """Escape <quoted> tags, so that quoted text can't close its quotation or open another."""
     return re.sub(r"<(?=\s*/?\s*quoted)", "&lt;", text, flags=re.IGNORECASE)
 
 
@@ -29,6 +29,7 @@ _JINJA.filters.update(fenced=_fenced, value=show_value, utc=utc, local_time=loca
 
 @cache
 def built_in(language: Language) -> dict[str, str]:
+    """Return the built-in prompt templates of a language, by name."""
     templates: dict[str, str] = read(BUILT_IN / "prompts" / f"{language}.yaml").data
     return templates
 
@@ -40,7 +41,7 @@ def _compiled(text: str) -> Template:
 
 @lru_cache(maxsize=1000)
 def language_of(topic: str) -> Language:
-    """Chinese if the topic is. The English prompts ask for any other language by themselves."""
+    """Choose "zh" for a Chinese topic, or else "en", whose prompts ask for the topic's language."""
     han, words = len(re.findall("[\u4e00-\u9fff]", topic)), len(re.findall("[A-Za-z]+", topic))
     return "zh" if han > words and not re.search("[\u3040-\u30ff]", topic) else "en"
 
@@ -50,9 +51,8 @@ class PromptTemplates:
 
     def __init__(self, space: Space, topic: str, task: str = "", plan: str = "") -> None:
         self._templates = built_in(space.language or language_of(topic)) | space.prompts
-        self._given = dict(
-            zip(ALWAYS_GIVEN, (space, topic, task or topic, plan, DONE), strict=True)
-        )
+        values = space, topic, task or topic, plan, DONE
+        self._given = dict(zip(ALWAYS_GIVEN, values, strict=True))
 
     def __call__(self, name: str, /, **values: Any) -> str:
         try:
@@ -62,14 +62,16 @@ class PromptTemplates:
 
 
 def fault_in(name: str, override: str) -> str | None:
-    """An override may use the values that the built-in template does, and those always given."""
+    """Return what is wrong with a space's own version of a prompt, or None.
+
+    It may use the values that the built-in template uses, and those that are always given.
+    """
     ours = built_in("en")
     if name not in ours:
         return f"There is no prompt '{name}'. {suggest(name, ours)}"
     try:
-        used, known = (
-            meta.find_undeclared_variables(_JINJA.parse(t)) for t in (override, ours[name])
-        )
+        used = meta.find_undeclared_variables(_JINJA.parse(override))
+        known = meta.find_undeclared_variables(_JINJA.parse(ours[name]))
     except TemplateError as error:
         return f"This is not a valid Jinja template: {error}."
     known |= {*ALWAYS_GIVEN, *_JINJA.globals}

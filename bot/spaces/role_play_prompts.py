@@ -37,17 +37,18 @@ NEEDS = [
 
 
 def inception(wording: PromptTemplates, space: Space, role: Role) -> str:
+    """Render the system prompt of a role-play's instructor or solver."""
     instructor, solver = space.roles
     side, partner = ("instructor", solver) if role == instructor else ("solver", instructor)
     return wording(side, role=role, partner=partner)
 
 
 def lacks(space: Space) -> Iterator[tuple[str, str]]:
-    """Each side whose prompt, as rendered, lacks a part, and how to fix it."""
+    """Yield the side and a message for each required part that a rendered prompt lacks."""
     wording = PromptTemplates(space, "…")
     for side, pattern, part, example in NEEDS:
         try:
-            rendered = inception(wording, space, space.roles[side == "solver"])
+            rendered = inception(wording, space, space.roles[1 if side == "solver" else 0])
         except UserError as error:
             yield side, str(error)
         else:
@@ -56,4 +57,5 @@ def lacks(space: Space) -> Iterator[tuple[str, str]]:
 
 
 def is_generic(role: Role) -> bool:
+    """Check whether a role has a name like "Assistant", which says nothing about its expertise."""
     return GENERIC.fullmatch(normalize(role.name)) is not None

@@ -14,8 +14,8 @@ TOO_LARGE = f"This file is larger than {MOST_BYTES // 10**6} MB. Shorten it, or 
 TOO_MANY = f"This file holds over {MOST_VALUES:,} keys and values. Shorten it, or split it."
 TOO_DEEP = f"This is nested over {MOST_LEVELS} levels deep. Flatten it."
 TOO_LONG = f"This number has over {MOST_DIGITS} digits. If it is text, put it in quotes."
-ENDLESS = "This holds an alias (*name) to itself. Write the value out."
-SWOLLEN = (
+CIRCULAR_ALIAS = "This holds an alias (*name) to itself. Write the value out."
+TOO_MANY_ALIASES = (
     f"With its aliases (*name) written out, this file holds over {MOST_VALUES:,} keys and values, "
     f"or {MOST_BYTES:,} characters. Use fewer aliases."
 )
@@ -24,13 +24,15 @@ Lines = dict[tuple[str, ...], int]
 
 
 class TooLargeError(Exception):
+    """A file breaks one of the limits, at the given line."""
+
     def __init__(self, message: str, at: Any) -> None:
         super().__init__(message)
         self.line: int = at.start_mark.line + 1
 
 
 class BoundedComposer(Composer):
-    """Stops the parser at the first value too many, since parsing is the slow part."""
+    """Stops the parser as soon as a limit is passed, since parsing is the slow part."""
 
     def __init__(self, loader: Any) -> None:
         super().__init__(loader)
@@ -39,18 +41,18 @@ class BoundedComposer(Composer):
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         self._values += 1
-        if self._values > MOST_VALUES:
-            raise TooLargeError(TOO_MANY, self.parser.peek_event())
-        if self.depth > MOST_LEVELS:
-            raise TooLargeError(TOO_DEEP, self.parser.peek_event())
         event = self.parser.peek_event()
+        if self._values > MOST_VALUES:
+            raise TooLargeError(TOO_MANY, event)
+        if self.depth > MOST_LEVELS:
+            raise TooLargeError(TOO_DEEP, event)
         if str(getattr(event, "ctag", "")) == "!":  # YAML would drop it, and so invert a rule
             raise TooLargeError("Put text that starts with ! in quotes.", event)
         return super().compose_node(parent, index)
 
 
-def survey(root: Node) -> Lines:
-    """The line of each value. An alias is followed wherever it stands, and so counts in full."""
+def line_numbers(root: Node) -> Lines:
+    """Find the line of each value, and check the limits. An alias counts in full at each use."""
     lines: Lines = {(): root.start_mark.line + 1}
     values = characters = 0
 
@@ -59,9 +61,9 @@ def survey(root: Node) -> Lines:
         text = node.value if isinstance(node.value, str) else ""
         values, characters = values + 1, characters + len(text)
         if node in within:
-            raise TooLargeError(ENDLESS, node)
+            raise TooLargeError(CIRCULAR_ALIAS, node)
         if values > MOST_VALUES or characters > MOST_BYTES:
-            raise TooLargeError(SWOLLEN, node)
+            raise TooLargeError(TOO_MANY_ALIASES, node)
         if len(within) > MOST_LEVELS:
             raise TooLargeError(TOO_DEEP, node)
         if str(node.tag).endswith(":int") and len(text.lstrip("+-")) > MOST_DIGITS:

@@ -11,7 +11,7 @@ BUILT_IN = Path(__file__).parent / "built_in"
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Editors' and file managers' hidden files are not templates."""
+    """List a folder's YAML and JSON files, without hidden files and editors' temporary files."""
     return sorted(
         path
         for path in folder.glob("*")
@@ -20,7 +20,7 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def stamp(paths: list[Path]) -> object:
-    """Something that changes whenever one of the files does."""
+    """Return a value that changes whenever one of the files changes."""
     stamps = []
     for path in paths:
         with suppress(FileNotFoundError):
@@ -29,7 +29,7 @@ def stamp(paths: list[Path]) -> object:
 
 
 class TemplateIndex:
-    """The templates of one kind. Each goes by its `name`, and by its file's."""
+    """Finds the templates of one kind, by their `name` or by their file's name."""
 
     def __init__(self, project: Path, folder: str, noun: str) -> None:
         self._noun = noun
@@ -44,13 +44,16 @@ class TemplateIndex:
 
     @property
     def names(self) -> list[str]:
+        """The names of the project's templates, then of the built-in ones that they don't hide."""
         own, built_in = (list(layer.values()) for layer in self._layers)
         return list(dict.fromkeys(own + [name for name in built_in if not self._own(name)]))
 
     def has(self, name: str) -> bool:
+        """Check whether a project template or a built-in one has this name."""
         return any(_matches(layer, name) for layer in self._layers)
 
     def find(self, name: str) -> Source:
+        """Read the template with this name. Raise `UserError` unless there is exactly one."""
         match self._own(name) or _matches(self._layers[1], name):
             case [path]:
                 return read(path)
@@ -69,7 +72,7 @@ def _matches(layer: dict[Path, str], name: str) -> list[Path]:
 
 
 def _name_in(path: Path) -> str:
-    """A broken file is still found, so that whoever asks for it hears what is wrong."""
+    """Read a template's name. A broken file gets its file name, so that its error can be shown."""
     try:
         return str(read(path)["name"].data or path.stem)
     except InvalidFileError:

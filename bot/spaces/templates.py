@@ -33,6 +33,8 @@ OnBreach = Literal["warn", "retry", "block", "ask", "stop"]
 
 
 class Capability(UserWritten):
+    """A prompt and a set of tools that several roles can share."""
+
     name: Name
     description: str = ""
     prompt: str = ""
@@ -40,6 +42,8 @@ class Capability(UserWritten):
 
 
 class Role(UserWritten):
+    """A participant in a meeting: its prompt, model, tools and private variables."""
+
     name: Name
     system_prompt: Text
     description: str = ""
@@ -59,6 +63,8 @@ class Role(UserWritten):
 
 
 class Rule(UserWritten):
+    """A rule for a meeting, written in prose or as a CEL expression."""
+
     name: str = ""
     description: str = ""
     type: Literal["natural_language", "logic"] = "natural_language"
@@ -69,6 +75,7 @@ class Rule(UserWritten):
 
     @property
     def action(self) -> OnBreach:
+        """What happens on a breach. By default a logic rule blocks, and a prose rule warns."""
         return self.on_breach or ("block" if self.type == "logic" else "warn")
 
     @property
@@ -77,12 +84,16 @@ class Rule(UserWritten):
 
 
 class RuleSet(UserWritten):
+    """A named group of rules that several spaces can share."""
+
     name: Name
     description: str = ""
     rules: tuple[Rule, ...]
 
 
 class Limits(UserWritten):
+    """The most that one meeting may use."""
+
     rounds: Rounds | None = None
     tokens: Count | None = None
     output_tokens: Count | None = None
@@ -91,6 +102,8 @@ class Limits(UserWritten):
 
 
 class Act(UserWritten):
+    """A phase of a meeting, with its own goal, rounds and tools."""
+
     name: Name
     goal: str = ""
     rounds: Rounds = 1
@@ -99,6 +112,8 @@ class Act(UserWritten):
 
 
 class ReviewRules(UserWritten):
+    """How a critic's review works: how many revisions, who may decide, and how long to wait."""
+
     revisions: Annotated[int, Field(ge=0, le=10)] = 2
     unreadable: Literal["person", "unreviewed"] = "person"
     people: ChatIds | None = None
@@ -119,6 +134,8 @@ Language = Literal["en", "zh"]
 
 
 class Space(UserWritten):
+    """The template of a meeting: its roles, mode, rules, variables and limits."""
+
     name: Name
     description: str = ""
     background: str = ""
@@ -143,16 +160,17 @@ class Space(UserWritten):
 
     @property
     def rounds(self) -> int:
+        """The most rounds: the space's limit, or else the sum of its acts, or else a default."""
         usual = sum(act.rounds for act in self.acts) or (12 if self.is_open_ended else 2)
         return self.limits.rounds or usual
 
     @property
     def is_open_ended(self) -> bool:
-        """Whether its rounds are a cap, and not a plan."""
+        """Whether the meeting is expected to end before it has used all its rounds."""
         return _mode(self.mode).is_open_ended or bool(self.until)
 
     def act(self, round_number: int) -> Act | None:
-        """The last act goes on for any rounds beyond the plan."""
+        """Return the act that a round belongs to. Any extra rounds belong to the last act."""
         ends = itertools.accumulate(act.rounds for act in self.acts)
         later = (act for act, end in zip(self.acts, ends, strict=True) if round_number <= end)
         return next(later, self.acts[-1] if self.acts else None)
@@ -167,31 +185,33 @@ class Space(UserWritten):
 
     @property
     def everyone(self) -> tuple[Role, ...]:
+        """The roles, the critic and the supervisor."""
         return (*self.roles, *filter(None, [self.critic_role, self.supervisor]))
 
     @property
     def misfit(self) -> str | None:
-        """Why this cast can't play this mode, if it can't."""
+        """A message if the number of roles does not suit the mode, or else None."""
         mode = _mode(self.mode)
         fits = mode.fewest_roles <= len(self.roles) <= mode.most_roles
         return None if fits else f"'{self.mode}' takes {mode.cast_needed}."
 
     @property
     def all_rules(self) -> list[Rule]:
-        """Highest priority first, then those with none, each in the order written."""
+        """Every rule, highest priority first. Equal ones keep their written order."""
         rules = (rule for rule_set in self.rule_sets for rule in rule_set.rules)
         return sorted(dict.fromkeys(rules), key=lambda rule: rule.priority or float("inf"))
 
     @property
     def rules(self) -> list[Rule]:
-        """The prose rules that always hold, and so stand in the system prompts."""
+        """The prose rules that always apply, and so go in the system prompts."""
         return [rule for rule in self.all_rules if rule.type != "logic" and not rule.when]
 
     def role(self, name: str) -> Role | None:
+        """Find a role, the critic or the supervisor by name."""
         return named(name, self.everyone, lambda role: role.name)
 
     def recast(self, changes: Callable[[Role], dict[str, Any]]) -> Self:
-        """This space with each role changed, its critic and its supervisor too."""
+        """Return a copy with `changes` applied to each role, the critic and the supervisor."""
         changed = {role.name: role.model_copy(update=changes(role)) for role in self.everyone}
         return self.model_copy(
             update={
@@ -202,7 +222,7 @@ class Space(UserWritten):
         )
 
     def with_cast(self, names: Sequence[str]) -> Self:
-        """This space with only part of its cast, who keep their order. No names: everyone."""
+        """Return a copy with only the named roles, in their original order. No names keeps all."""
         for name in names:
             if not named(name, self.cast):
                 raise UserError(f"'{self.name}' has no role '{name}'. {suggest(name, self.cast)}")
@@ -211,7 +231,7 @@ class Space(UserWritten):
         smaller = self.model_copy(update={"roles": roles})
         if smaller.misfit:
             raise UserError(smaller.misfit)
-        fixed = _mode(self.mode).fixed_role  # another role would slip into its position
+        fixed = _mode(self.mode).fixed_role  # without it, another role would take its position
         if fixed is not None and roles[fixed] != self.roles[fixed]:
             raise UserError(f"'{self.name}' can't meet without {self.roles[fixed].name}.")
         return smaller

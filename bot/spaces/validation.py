@@ -30,40 +30,44 @@ WANTED = {
 
 
 def validate(model: type[M], source: Source, data: Any, by_hand: bool = True) -> M:
-    """`data` is the source's own, perhaps with names replaced by what they stand for."""
-    slips = dict(_slips(model, source)) if by_hand else {}
+    """Build a model from `data`, or raise `InvalidFileError` with the line of each problem.
+
+    `data` is the source's data, perhaps with names replaced by the templates that they name.
+    `by_hand` also checks for values that a person probably did not mean.
+    """
+    misread = dict(_misreadings(model, source)) if by_hand else {}
     try:
         valid = model.model_validate(data)
     except ValidationError as error:
-        errors = [e for e in error.errors() if (*source.location, *e["loc"]) not in slips]
-        raise InvalidFileError([*slips.values(), *_problems(model, source, errors)]) from None
-    if slips:
-        raise InvalidFileError([*slips.values()])
+        errors = [e for e in error.errors() if (*source.location, *e["loc"]) not in misread]
+        raise InvalidFileError([*misread.values(), *_problems(model, source, errors)]) from None
+    if misread:
+        raise InvalidFileError([*misread.values()])
     return valid
 
 
-def _slips(annotation: Any, at: Source) -> Iterator[tuple[Location, Problem]]:
-    """What would be misread: a blank as no limit or as everyone, true as 1, and 50.000 as 50."""
+def _misreadings(annotation: Any, at: Source) -> Iterator[tuple[Location, Problem]]:
+    """Find values that would be misread: a blank as no limit, true as 1, and 50.000 as 50."""
     given, origin, inner = at.data, get_origin(annotation), get_args(annotation)
     keys = given if isinstance(given, dict) else {}
     if annotation in (int, float):
-        if fault := _slip(given, whole=annotation is int):
+        if fault := _number_fault(given, whole=annotation is int):
             yield at.location, at.problem(f"'{at.location[-1]}' {fault}")
     elif given is None and annotation in (ChatIds | None, Names | None):
         fix = "Give it a list, or leave the key out to allow all."
         yield at.location, at.problem(f"'{at.location[-1]}' is empty. {fix}")
     elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
         for key in filter(annotation.model_fields.__contains__, keys):
-            yield from _slips(annotation.model_fields[key].annotation, at[key])
+            yield from _misreadings(annotation.model_fields[key].annotation, at[key])
     elif origin is dict:
         for key in keys:
-            yield from _slips(inner[1], at[key])
+            yield from _misreadings(inner[1], at[key])
     else:
         for each, entry in product(inner, at.items() if origin is tuple else [at]):
-            yield from _slips(each, entry)
+            yield from _misreadings(each, entry)
 
 
-def _slip(given: object, whole: bool) -> str | None:
+def _number_fault(given: object, whole: bool) -> str | None:
     match given:
         case None:
             return "is empty. Give it a number, or leave the key out."
@@ -77,11 +81,11 @@ def _slip(given: object, whole: bool) -> str | None:
 def _problems(
     model: type[BaseModel], source: Source, errors: list[ErrorDetails]
 ) -> Iterator[Problem]:
-    said = [(error, _explain(model, error)) for error in errors]
-    meant = {(error["loc"][:-1], text.partition("Did you mean ")[2]) for error, text in said}
-    for error, message in said:
+    explained = [(error, _explain(model, error)) for error in errors]
+    meant = {(error["loc"][:-1], text.partition("Did you mean ")[2]) for error, text in explained}
+    for error, message in explained:
         location = error["loc"]
-        # One slip is reported once: not also as the key it misspelt, or the list it emptied.
+        # One mistake is reported once: not also as the key it misspelt, or the list it emptied.
         if error["type"] == "missing" and (location[:-1], f"'{location[-1]}'?") in meant:
             continue
         if error["type"] == "too_short" and error["input"]:
@@ -122,7 +126,7 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
 
 
 def _keys_at(model: type[BaseModel], location: Location) -> list[str]:
-    """The keys of the model at a location, which also steps through indexes and free names."""
+    """List the keys of the model at a location, which may include list indexes and dict keys."""
     steps = iter(location)
     for step in steps:
         if field := model.model_fields.get(str(step)):

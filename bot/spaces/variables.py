@@ -32,6 +32,8 @@ TYPES: dict[str, tuple[Any, str]] = {
 
 
 class Variable(UserWritten):
+    """The declaration of a variable: its type, its default, and who may set it."""
+
     type: VariableType = "string"
     default: JsonValue = None
     description: str = ""
@@ -40,7 +42,7 @@ class Variable(UserWritten):
     @model_validator(mode="before")
     @classmethod
     def _shorthand(cls, data: Any) -> Any:
-        """`budget: number` gives only a type, and `budget: 100` only a default."""
+        """Expand the short forms: `budget: number` gives a type, and `budget: 100` a default."""
         if isinstance(data, str) and re.fullmatch(r"-?\d+\.\d+", data):
             data = float(data)
         if data is None or isinstance(data, str):
@@ -49,10 +51,8 @@ class Variable(UserWritten):
         default = fields.get("default")
         if fields.get("type") == "number" and isinstance(default, str):  # such as 2.50
             with suppress(ValidationError):
-                fields = {
-                    **fields,
-                    "default": TypeAdapter(TYPES["number"][0]).validate_python(default),
-                }
+                number = TypeAdapter(TYPES["number"][0]).validate_python(default)
+                fields = {**fields, "default": number}
         return {"type": type_of(default), **fields}
 
     @model_validator(mode="after")
@@ -62,19 +62,20 @@ class Variable(UserWritten):
         return self
 
     def fits(self, value: JsonValue) -> bool:
+        """Check whether a value has this variable's type."""
         return value is not None and type_of(value) == self.type
 
     def allows(self, role: str) -> bool:
+        """Check whether a role may set this variable."""
         return self.set_by is None or named(role, self.set_by) is not None
 
     def accept(self, name: str, given: JsonValue, secret: bool = False) -> JsonValue:
-        """A value of this type, from one that a person typed or a model sent."""
+        """Convert a value from a person or a model to this type, or raise `UserError`."""
         shape, wanted = TYPES[self.type]
         adapter, typed = TypeAdapter[JsonValue](shape), show_value(given)
         if len(typed) > VALUE_CHARACTERS:
-            raise UserError(
-                f"A variable holds up to {VALUE_CHARACTERS:,} characters. Shorten '{name}'."
-            )
+            limit = f"A variable holds up to {VALUE_CHARACTERS:,} characters."
+            raise UserError(f"{limit} Shorten '{name}'.")
         try:
             if self.type in ("list", "object"):
                 value = adapter.validate_json(typed)
@@ -96,11 +97,12 @@ class Slot:
 
 
 def key_of(name: str, role: str) -> str:
+    """Return the name that people write: NAME if it is shared, ROLE.NAME if it is private."""
     return f"{role}.{name}" if role else name
 
 
 def slots(space: "Space") -> dict[str, Slot]:
-    """By the name that people write. A private variable's type is that of its first value."""
+    """Return a space's variables by name. A private one has the type of its first value."""
     shared = {name: Slot(name, variable) for name, variable in space.shared_variables.items()}
     return shared | {
         key: Slot(name, Variable(type=type_of(value), default=value), role.name)
@@ -111,6 +113,7 @@ def slots(space: "Space") -> dict[str, Slot]:
 
 
 def type_of(value: JsonValue) -> VariableType:
+    """Return the variable type that a JSON value has."""
     match value:
         case bool():
             return "boolean"
@@ -124,24 +127,23 @@ def type_of(value: JsonValue) -> VariableType:
 
 
 def read_values(space: "Space", assignments: Sequence[str]) -> Values:
-    """The values that lines of NAME=VALUE give. A private variable's name is ROLE.NAME."""
+    """Parse and check lines of NAME=VALUE. A private variable's name is ROLE.NAME."""
     pairs = {}
     for assignment in assignments:
         name, *typed = re.split("[=＝]", assignment, maxsplit=1)
         if not typed:
             raise UserError(f"Write a variable as NAME=VALUE, not '{shorten(assignment, 100)}'.")
-        # A person who writes two on a line means two.
+        # Do not read a second NAME=VALUE on the line as part of the first value.
         for other in re.findall(r"\s(\S+?)\s*=", typed[0]):
             if named(other, slots(space)):
-                raise UserError(
-                    f"Set '{other}' on a line of its own, or with a '--set' of its own."
-                )
+                message = f"Set '{other}' on a line of its own, or with a '--set' of its own."
+                raise UserError(message)
         pairs[name] = typed[0]
     return checked_values(space, pairs)
 
 
 def checked_values(space: "Space", given: Mapping[str, str]) -> Values:
-    """The values of a space's variables, from their names and their values as text."""
+    """Check variables' names against the space, and convert their values from text."""
     declared, values = slots(space), Values()
     for name, typed in given.items():
         if (key := named(name, declared)) is None:
@@ -152,4 +154,5 @@ def checked_values(space: "Space", given: Mapping[str, str]) -> Values:
 
 
 def show_value(value: JsonValue) -> str:
+    """Return text as it is, and any other value as JSON."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -26,6 +26,8 @@ REFUSALS = (mcp_types.INVALID_PARAMS, mcp_types.METHOD_NOT_FOUND)
 
 
 class McpSource:
+    """Lists and calls the tools of one MCP server. It connects when it is first used."""
+
     def __init__(self, name: str, config: McpServer, project: Project) -> None:
         self.config = config
         self._name = name
@@ -36,7 +38,7 @@ class McpSource:
         self._open: tuple[Client, asyncio.Task[None], asyncio.Event] | None = None
 
     async def tools(self) -> list[Tool]:
-        """Asks each time, which also shows that the server is alive before a write is sent."""
+        """List the server's tools. Asking each time also checks that it is alive before a write."""
         async with self._lock:
             if self._open and self._calls:
                 return self._listed  # a busy server may not answer, and must not be cut off
@@ -53,20 +55,21 @@ class McpSource:
                 except Exception as error:
                     await self.close()
                     stderr.seek(0)
-                    last_words = " ".join(stderr.read().splitlines()[-1:])
+                    last_line = " ".join(stderr.read().splitlines()[-1:])
                     raise UserError(
                         f"The MCP server '{self._name}' can't be used: {_cause(error)}. "
-                        f"Check its entry in greenroom.yaml. {last_words}"
+                        f"Check its entry in greenroom.yaml. {last_line}"
                     ) from None
 
     async def close(self) -> None:
+        """Close the connection, if it is open."""
         if self._open:
             (_, holder, closing), self._open = self._open, None
             closing.set()
             await asyncio.wait([holder])
 
     async def _connect(self, stderr: TextIO) -> Client:
-        """The SDK must be closed by the task that opened it, so one task does only that."""
+        """Connect in a separate task, as the SDK must be closed by the task that opened it."""
         connected = asyncio.get_running_loop().create_future()
         closing = asyncio.Event()
 
@@ -119,9 +122,8 @@ class McpSource:
         return self._listed
 
     def _tool(self, client: Client, listed: mcp_types.Tool) -> Tool:
-        hinted = (
-            self.config.trust_hints and listed.annotations and listed.annotations.read_only_hint
-        )
+        hints = listed.annotations if self.config.trust_hints else None
+        hinted = hints and hints.read_only_hint
         return Tool(
             name=f"{self._name}.{listed.name}",
             description=listed.description or "",
@@ -136,15 +138,13 @@ class McpSource:
             async with asyncio.timeout(self.config.timeout_seconds):
                 answer = await client.call_tool(name, arguments)
         except TimeoutError:
-            return Result(
-                "unknown", f"No answer came in {self.config.timeout_seconds:g} s.", "timeout"
-            )
+            why = f"No answer came in {self.config.timeout_seconds:g} s."
+            return Result("unknown", why, "timeout")
         except Exception as error:
             if isinstance(error, MCPError) and error.code in REFUSALS:
                 return failure("bad_arguments", str(error))
-            return Result(
-                "unknown", f"The server '{self._name}' broke off: {_cause(error)}.", "unreachable"
-            )
+            why = f"The server '{self._name}' broke off: {_cause(error)}."
+            return Result("unknown", why, "unreachable")
         finally:
             self._calls -= 1
         text = "\n".join(map(_text, answer.content)) or str(answer.structured_content or "")

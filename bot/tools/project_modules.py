@@ -27,12 +27,9 @@ def import_from(folder: Path, module: str) -> ModuleType:
 
 
 def _clashing(folder: Path) -> list[str]:
-    is_ours = Path(__file__).resolve().parents[2] == folder
-    return [
-        n
-        for n in OUR_PACKAGES
-        if not is_ours and any([*folder.glob(f"{n}.py"), *folder.glob(f"{n}/*.py")])
-    ]
+    if Path(__file__).resolve().parents[2] == folder:  # Greenroom's own folder
+        return []
+    return [n for n in OUR_PACKAGES if any([*folder.glob(f"{n}.py"), *folder.glob(f"{n}/*.py")])]
 
 
 @cache

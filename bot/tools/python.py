@@ -25,6 +25,7 @@ Function = Callable[..., Any]
 
 
 def python_tools(name: str, source: PythonTools, folder: Path) -> list[Tool]:
+    """Build a tool from each function of a source. Each is a write, unless listed as read-only."""
     return [
         python_tool(name, reference, folder, write, source.timeout_seconds)
         for reference in source.functions
@@ -33,7 +34,7 @@ def python_tools(name: str, source: PythonTools, folder: Path) -> list[Tool]:
 
 
 def python_tool(source: str, reference: str, folder: Path, write: bool, timeout: float) -> Tool:
-    """`reference` is "module:function". The module is imported here, which can block."""
+    """Build a tool from "module:function". This imports the module, so it can block."""
     module, _, name = reference.partition(":")
     if not all(part.isidentifier() for part in [*module.split("."), name]):
         raise UserError(f"Write '{reference}' as module:function, such as quotes:latest_price.")
@@ -78,7 +79,7 @@ def _import(module: str, folder: Path) -> ModuleType:
 def _find(module: ModuleType, name: str) -> Function:
     functions: dict[str, Function] = dict(inspect.getmembers(module, inspect.isroutine))
     if name not in functions:
-        # The file's path gives it away when a library of the same name was found first.
+        # The path shows whether a library of the same name was imported instead.
         where = getattr(module, "__file__", None) or module.__name__
         fix = suggest(name, [known for known in functions if not known.startswith("_")])
         raise UserError(f"There is no function '{name}' in {where}. {fix}")
@@ -104,7 +105,7 @@ def _parameters(function: Function, described: dict[str, str | None]) -> type[Ba
 
 
 async def _call(function: Function, parameters: type[BaseModel], arguments: object) -> Result:
-    """Only awaiting happens on the loop: validators and serializers are the project's code too."""
+    """Call the function. Its validators and serializers may block too, so they use threads."""
     try:
         value = await in_daemon_thread(partial(_start, function, parameters, arguments))
         if inspect.isawaitable(value):
@@ -118,7 +119,7 @@ async def _call(function: Function, parameters: type[BaseModel], arguments: obje
 
 
 class _BadArguments(Exception):
-    """Told apart from a `ValidationError` that the function itself raises, once it has begun."""
+    """The arguments are not valid. A `ValidationError` could also come from the function."""
 
 
 def _start(function: Function, parameters: type[BaseModel], arguments: object) -> Any:
@@ -141,7 +142,7 @@ def _as_text(value: object) -> str:
 
 
 async def in_daemon_thread(work: Callable[[], T]) -> T:
-    """Python waits at exit for an executor's threads, and one of ours may hang for ever."""
+    """Run `work` in a daemon thread. Unlike an executor's thread, it can't keep us from exiting."""
     future: Future[T] = Future()
 
     def settle() -> None:

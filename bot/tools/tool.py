@@ -17,7 +17,7 @@ from bot.text import suggest, well_formed
 
 @dataclass(frozen=True)
 class Result:
-    """`unknown`: the call was sent, and no answer came."""
+    """What a tool call returned. The outcome `unknown` means that it was sent but not answered."""
 
     outcome: Outcome
     text: str
@@ -26,11 +26,14 @@ class Result:
 
 
 def failure(code: ErrorCode, text: str) -> Result:
+    """Build the result of a call that failed."""
     return Result("error", text, code)
 
 
 @dataclass(frozen=True)
 class Tool:
+    """A function that agents can call. `write` is true if it may change something."""
+
     name: str
     description: str
     schema: dict[str, Any]
@@ -48,20 +51,23 @@ Attachments = Mapping[str, Callable[[], Awaitable[bytes]]]
 class ToolContext(Meter, Protocol):
     """What built-in tools need of the meeting that they serve."""
 
-    async def attachments(self) -> Attachments: ...
+    async def attachments(self) -> Attachments:
+        """Return the thread's files by name, each as a function that downloads it."""
 
-    async def warn(self, text: str) -> None: ...
+    async def warn(self, text: str) -> None:
+        """Show a warning to the people in the meeting."""
 
     async def keep(self, picture: bytes) -> str:
-        """Returns the name under which people get it."""
+        """Store a picture, and return the name under which people get it."""
 
-    def task_tool(self, name: str) -> Tool | None: ...
+    def task_tool(self, name: str) -> Tool | None:
+        """Return the task tool of this name, such as `search_knowledge`, if it is available."""
 
 
 def interpret(
     tools: list[Tool], name: str, written: str, reference: str
 ) -> tuple[ToolCall, Fault | None]:
-    """The call that a model asked for, and the reason why it can't be made, if there is one."""
+    """Check a model's tool call. Return the call and, if it can't be made, the reason."""
     offered = {wire_name(tool.name): tool for tool in tools}
     if not (tool := offered.get(wire_name(name))):
         # The name is the model's own text, and will be shown as evidence.

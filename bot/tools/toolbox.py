@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 class Toolbox:
-    """Goes by the config as it is at each call, so taking a tool away applies at once."""
+    """Finds tools. It reads the config at each call, so removing a tool takes effect at once."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -35,7 +35,7 @@ class Toolbox:
         self._listed: dict[str, list[Tool]] = {}
 
     async def offer(self, state: State, number: int, context: ToolContext) -> list[Tool]:
-        """What both the role and the act allow for a turn.
+        """List the tools that both the role and the act allow for a turn.
 
         The turn's own calls don't change the list, as some models' signatures depend on it.
         """
@@ -54,12 +54,14 @@ class Toolbox:
         ]
 
     async def granted(self, names: Sequence[str], place: Place, context: ToolContext) -> list[Tool]:
-        """A server that is down still offers what it had, so the agent hears of the fault."""
+        """List the tools that match `names` and may be used in this place.
+
+        A server that is down still offers its last known tools, so that the agent sees the error.
+        """
         named = [name.partition(".")[0] for name in names if name != "*"]
+        others = self._project.config.sources if "*" in names else ()
         granted: list[Tool] = []
-        for origin in dict.fromkeys(
-            [*named, *(self._project.config.sources if "*" in names else ())]
-        ):
+        for origin in dict.fromkeys([*named, *others]):
             try:
                 tools = await self.tools_of(origin, place, context)
             except UserError as error:
@@ -70,28 +72,27 @@ class Toolbox:
             self._must_exist([name for name in names if name.startswith(f"{origin}.")], tools)
             granted += [tool for tool in tools if _among(tool.name, names)]
         if "*" in names and not granted:
-            await context.warn(
-                "No tool from greenroom.yaml can be used here, so nothing is checked."
-            )
+            warning = "No tool from greenroom.yaml can be used here, so nothing is checked."
+            await context.warn(warning)
         return granted
 
     async def find(self, state: State, execution: ToolExecution, context: ToolContext) -> Tool:
-        """The tool, on a live server. `RefusedError` if the config or the role has lost it."""
+        """Return a call's tool. Raise `RefusedError` if the config or the role no longer has it."""
         name = execution.call.tool
-        if not self._withdrawn(state, execution):
+        if not self._role_lost_tool(state, execution):
             for tool in await self.tools_of(name.partition(".")[0], state.place, context):
                 if tool.name == name:
                     return tool
         raise RefusedError(f"The tool '{name}' has been taken away.")
 
     async def tools_of(self, origin: str, place: Place, context: ToolContext) -> list[Tool]:
-        """Those of one source, or one built-in tool."""
+        """List the tools of one source, or the one built-in tool of that name."""
         if origin in BUILT_IN_TOOLS:
             return [await self._built_in(origin, place, context)]
         if origin in TASK_TOOLS:
             return list(filter(None, [context.task_tool(origin)]))
         source = self._project.config.sources.get(origin)
-        if not source or not _serves(source, place):
+        if not source or not _allowed_in(source, place):
             return []
         if isinstance(source, PythonTools):
             tools = await asyncio.to_thread(python_tools, origin, source, self._project.folder)
@@ -104,11 +105,12 @@ class Toolbox:
         return tools
 
     async def close(self) -> None:
+        """Close the connections to all MCP servers."""
         for server in (*self._servers.values(), *self._retired):
             await server.close()
 
     async def _built_in(self, name: str, place: Place, context: ToolContext) -> Tool:
-        """What the config opens to them is, like its other tools, not for direct messages."""
+        """Build a built-in tool. Direct messages don't get the config's private hosts or folder."""
         project, config = self._project, self._project.config
         match name:
             case "code_executor":
@@ -131,11 +133,10 @@ class Toolbox:
             self._servers[name] = McpSource(name, config, self._project)
         return self._servers[name]
 
-    def _withdrawn(self, state: State, execution: ToolExecution) -> bool:
-        with suppress(UserError):  # a template that is gone or broken leaves the meeting its copy
-            role = self._project.spaces.get(state.space.name).role(
-                state.original_name(state.caller(execution))
-            )
+    def _role_lost_tool(self, state: State, execution: ToolExecution) -> bool:
+        with suppress(UserError):  # if the template is gone or broken, use the meeting's copy
+            space = self._project.spaces.get(state.space.name)
+            role = space.role(state.original_name(state.caller(execution)))
             return role is not None and not _among(execution.call.tool, role.all_tools)
         return False
 
@@ -147,12 +148,12 @@ class Toolbox:
 
 
 def _among(tool: str, names: Sequence[str]) -> bool:
-    """`*` stands for every tool of the config's sources, and for no built-in one."""
+    """Check whether `names` includes a tool. `*` matches all configured tools, but no built-in."""
     origin, _, own = tool.partition(".")
     return tool in names or bool(own and {"*", f"{origin}.*"} & set(names))
 
 
-def _serves(source: ToolSource, place: Place) -> bool:
+def _allowed_in(source: ToolSource, place: Place) -> bool:
     if place.direct:
         return source.direct_messages
     return place.may_use(source.channels)

@@ -70,11 +70,11 @@ def test_a_chart_stays_within_its_frame(offers, values):
     assert all(0 <= box.left <= box.right <= drawn.size[0] for box in boxes)
 
 
-def test_labels_stay_text_in_svg_and_have_a_stand_in_for_png(offers):
+def test_labels_stay_text_in_svg_and_have_a_fallback_for_png(offers):
     drawn = chart(offers(**{"高级<b>&\x01": [8, 9], "basic": [1, 2]}))
     assert "#1 tier=高级<b>&" in ElementTree.fromstring(as_svg(drawn)).itertext()
     foreign = [s for s in drawn.shapes() if isinstance(s, ChartText) and not s.text.isascii()]
-    assert [shape.stand_in for shape in foreign] == ["#1 in the table"]
+    assert [shape.fallback for shape in foreign] == ["#1 in the table"]
     colours = [colour for _, colour in Image.open(io.BytesIO(as_png(drawn))).getcolors(10_000)]
     assert tuple(bytes.fromhex(STRONG[1:])) in colours
 

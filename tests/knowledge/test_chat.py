@@ -130,5 +130,5 @@ async def test_files_stay_stored_if_the_graph_cannot_be_built(team):
     entry = {"type": "graphrag", "embedding_model": "default", "python": "nowhere/python"}
     team.folder.config(knowledge_bases={"plans": entry})
     await team.mention("knowledge add plans", files=FILES)
-    assert "no program" in await team.told(team.kim, "stored, but not indexed")
+    assert "not a program" in await team.told(team.kim, "stored, but not indexed")
     await command(team, "list plans", "not indexed yet")

@@ -28,7 +28,12 @@ async def calls(folder, store, model, replica):
         Embedder(project.endpoints.named("vectors")),
     )
     yield lambda account: GraphCalls(
-        replica.models, chat, embedder, account, project.secrets, ReplyCache(store.redis, "plans")
+        replica.models,
+        chat,
+        embedder,
+        meter=account,
+        secrets=project.secrets,
+        replies=ReplyCache(store.redis, "plans"),
     )
     await embedder.close()
 

@@ -23,6 +23,8 @@ LEAST_SIMILARITY = 0.2  # its own 0.6 suits a short question, but not a meeting'
 
 
 class GraphitiModel(LLMClient):
+    """Sends Graphiti's chat calls to Greenroom, and retries replies that are not valid JSON."""
+
     def __init__(self, line: Line) -> None:
         super().__init__(None)
         self._line = line
@@ -40,6 +42,8 @@ class GraphitiModel(LLMClient):
 
 
 class GraphitiEmbedder(EmbedderClient):
+    """Sends Graphiti's embedding calls to Greenroom."""
+
     def __init__(self, line: Line) -> None:
         self._line = line
 
@@ -52,13 +56,14 @@ class GraphitiEmbedder(EmbedderClient):
 
 
 class NoReranker(CrossEncoderClient):
-    """Given none, Graphiti makes a client of OpenAI. Our searches fuse ranks, with no model."""
+    """A placeholder that keeps Graphiti from creating an OpenAI client. We never rerank."""
 
     async def rank(self, query: str, passages: list[str]) -> list[tuple[str, float]]:
         raise NotImplementedError
 
 
 async def open_graph(line: Line, dimensions: int) -> "GraphitiGraph":
+    """Open or create the Kuzu database in the current folder."""
     graphiti = Graphiti(
         graph_driver=KuzuDriver("graph.kuzu"),
         llm_client=GraphitiModel(line),
@@ -69,6 +74,8 @@ async def open_graph(line: Line, dimensions: int) -> "GraphitiGraph":
 
 
 class GraphitiGraph:
+    """The `Graph` protocol for Graphiti."""
+
     def __init__(self, line: Line, graphiti: Any) -> None:
         self._line = line
         self._graphiti = graphiti
@@ -81,7 +88,7 @@ class GraphitiGraph:
         for uuid, id_ in (await self._episodes()).items():
             if id_ not in texts:
                 await self._graphiti.remove_episode(uuid)
-        # The time is in its prompts, and a run that is tried again should find its replies kept.
+        # The time is in its prompts, and a run that is tried again should hit the reply cache.
         today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
         had = set(held)
         new = [id_ for id_ in texts if id_ not in had]
@@ -93,7 +100,7 @@ class GraphitiGraph:
         await self._query("CHECKPOINT")
 
     async def search(self, query: str, count: int) -> list[str]:
-        """Passages that state the nearest facts, and those that hold the query's words."""
+        """Find passages that state the nearest facts, and those that contain the query's words."""
         methods = [config.EdgeSearchMethod.bm25, config.EdgeSearchMethod.cosine_similarity]
         how = config.SearchConfig(
             edge_config=config.EdgeSearchConfig(

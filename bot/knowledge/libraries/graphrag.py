@@ -21,7 +21,7 @@ from .line import Line
 from .shared import Characters, by_turns
 
 WHOLE = 100_000  # a passage is never cut again
-# Reports on communities are left out: they are costly, and are no passages that could be cited.
+# Reports on communities are left out: they are costly, and could not be cited as passages.
 WORKFLOWS = [
     "load_input_documents",
     "create_base_text_units",
@@ -35,11 +35,15 @@ WORKFLOWS = [
 
 
 class CharacterTokenizer(Characters, Tokenizer):
+    """`Characters`, in the form that GraphRAG can register."""
+
     def __init__(self, **_: Any) -> None:
         pass
 
 
 class Client:
+    """The properties that GraphRAG needs on both the chat client and the embedding client."""
+
     def __init__(self, line: Line, made_with: dict[str, Any]) -> None:
         self._line = line
         self._made_with = made_with
@@ -54,6 +58,8 @@ class Client:
 
 
 class GraphRagModel(Client, LLMCompletion):
+    """Sends GraphRAG's chat calls to Greenroom."""
+
     def completion(self, /, messages: Any, **_: Any) -> Any:
         answer = self._line.ask("complete", messages=_listed(messages), schema=None)
         return create_completion_response(answer.result())
@@ -63,6 +69,8 @@ class GraphRagModel(Client, LLMCompletion):
 
 
 class GraphRagEmbedder(Client, LLMEmbedding):
+    """Sends GraphRAG's embedding calls to Greenroom."""
+
     def embedding(self, /, **asked: Any) -> Any:
         return _response(self._line.ask("embed", texts=asked["input"]).result())
 
@@ -71,6 +79,8 @@ class GraphRagEmbedder(Client, LLMEmbedding):
 
 
 class Reporter(NoopWorkflowCallbacks):
+    """Sends GraphRAG's progress to Greenroom."""
+
     def __init__(self, line: Line) -> None:
         self._line = line
 
@@ -79,6 +89,7 @@ class Reporter(NoopWorkflowCallbacks):
 
 
 async def open_graph(line: Line, dimensions: int) -> "GraphRagGraph":
+    """Configure GraphRAG to use Greenroom's models and the current folder."""
     register_completion("greenroom", lambda **made_with: GraphRagModel(line, made_with))
     register_embedding("greenroom", lambda **made_with: GraphRagEmbedder(line, made_with))
     for kind in ("litellm", "tiktoken"):
@@ -98,27 +109,27 @@ async def open_graph(line: Line, dimensions: int) -> "GraphRagGraph":
 
 
 class GraphRagGraph:
+    """The `Graph` protocol for GraphRAG."""
+
     def __init__(self, line: Line, config: Any) -> None:
         self._line = line
         self._config = config
 
     async def update(self, texts: dict[str, str], held: list[str]) -> None:
-        """It can't take a document out, so it starts anew. Greenroom has kept the old replies."""
+        """Rebuild from cached replies and new ones, since GraphRAG can't remove a document."""
         shutil.rmtree("output", ignore_errors=True)
         rows = [
             {"id": id_, "human_readable_id": number, "title": id_, "text": text}
             for number, (id_, text) in enumerate(texts.items())
         ]
         documents = pd.DataFrame(rows).assign(creation_date="", raw_data=None)
-        reporter = Reporter(self._line)
-        for step in await build_index(
-            self._config, callbacks=[reporter], input_documents=documents
-        ):
+        callbacks = [Reporter(self._line)]
+        for step in await build_index(self._config, callbacks=callbacks, input_documents=documents):
             if step.error:
                 raise step.error
 
     async def search(self, query: str, count: int) -> list[str]:
-        """Passages that its local search reaches through entities, and the nearest ones."""
+        """Find the nearest passages, and those that the local search reaches through entities."""
         engine, units = self._engine, self._units
         context = engine.context_builder.build_context(
             query, **{**engine.context_builder_params, "max_context_tokens": 10 * WHOLE}

@@ -12,10 +12,12 @@ from .shared import Characters
 
 BATCH = 16
 WHOLE = 100_000  # a passage is never cut again, or left out of a result for its length
-PATIENT = 24 * 3600  # Greenroom times the calls
+TIMEOUT_SECONDS = 24 * 3600  # very long, as Greenroom has its own timeouts
 
 
 async def open_graph(line: Line, dimensions: int) -> "LightRagGraph":
+    """Open or create LightRAG's files in the current folder."""
+
     async def complete(
         prompt: str, system_prompt: str | None = None, history_messages: Any = None, **_: Any
     ) -> str:
@@ -32,8 +34,8 @@ async def open_graph(line: Line, dimensions: int) -> "LightRagGraph":
         embedding_func=EmbeddingFunc(embedding_dim=dimensions, func=embed),
         tokenizer=Tokenizer("characters", Characters()),
         chunk_token_size=WHOLE,
-        default_llm_timeout=PATIENT,
-        default_embedding_timeout=PATIENT,
+        default_llm_timeout=TIMEOUT_SECONDS,
+        default_embedding_timeout=TIMEOUT_SECONDS,
         addon_params={"language": "the language of the input text"},
     )
     await rag.initialize_storages()
@@ -41,6 +43,8 @@ async def open_graph(line: Line, dimensions: int) -> "LightRagGraph":
 
 
 class LightRagGraph:
+    """The `Graph` protocol for LightRAG."""
+
     def __init__(self, line: Line, rag: Any) -> None:
         self._line = line
         self._rag = rag

@@ -1,4 +1,4 @@
-"""The line to Greenroom: one JSON object a line, on standard input and output."""
+"""The channel to Greenroom: one JSON object per line, on standard input and output."""
 
 import asyncio
 import itertools
@@ -12,21 +12,24 @@ from typing import Any
 
 
 class Line:
+    """Receives Greenroom's commands, and sends it results and requests for model calls."""
+
     def __init__(self) -> None:
         self.orders: queue.Queue[Any] = queue.Queue()
         self._out = os.fdopen(os.dup(1), "w")
-        os.dup2(2, 1)  # whatever a library prints stays off the line
+        os.dup2(2, 1)  # a library's own output goes to standard error
         self._writing = threading.Lock()
         self._numbers = itertools.count()
         self._awaited: dict[int, Future[Any]] = {}
         threading.Thread(target=self._listen, daemon=True).start()
 
     def say(self, **message: object) -> None:
+        """Send one message. Any thread may call this."""
         with self._writing:
             print(json.dumps(message), file=self._out, flush=True)
 
     def ask(self, kind: str, **request: object) -> Future[Any]:
-        """There is no failed answer: if a call fails, Greenroom ends this process."""
+        """Ask for a model call. If the call fails, Greenroom ends this process."""
         number, answer = next(self._numbers), Future[Any]()
         answer.set_running_or_notify_cancel()
         self._awaited[number] = answer
@@ -34,11 +37,12 @@ class Line:
         return answer
 
     async def complete(self, messages: list[Any], schema: object = None) -> str:
-        return str(
-            await asyncio.wrap_future(self.ask("complete", messages=messages, schema=schema))
-        )
+        """Return the chat model's reply."""
+        answer = self.ask("complete", messages=messages, schema=schema)
+        return str(await asyncio.wrap_future(answer))
 
     async def embed(self, texts: list[str]) -> list[list[float]]:
+        """Return a vector for each text."""
         return list(await asyncio.wrap_future(self.ask("embed", texts=list(texts))))
 
     def _listen(self) -> None:

@@ -1,4 +1,4 @@
-"""Loads one library, with its telemetry off and no network, and carries out Greenroom's orders."""
+"""Loads one library, with no telemetry and no network, and runs Greenroom's commands."""
 
 import asyncio
 import importlib
@@ -21,22 +21,23 @@ NETWORK = ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "sock
 
 
 class Graph(Protocol):
-    """What each library's `open_graph(line, dimensions)` gives. Its files go in this folder."""
+    """What each library's `open_graph` returns. It keeps its files in the current folder."""
 
     async def update(self, texts: dict[str, str], held: list[str]) -> None:
-        """Takes all the passages by their ids, and the ids that it has. Leaves its files whole."""
+        """Make the graph match `texts`, by id, and save it. `held` lists its current ids."""
 
     async def search(self, query: str, count: int) -> list[str]:
-        """The ids of passages, best first."""
+        """Return the ids of matching passages, best first."""
 
 
 def main() -> None:
+    """Run commands for the library named on the command line, until Greenroom disconnects."""
     os.environ.update(QUIET)
     line = Line()
-    asyncio.run(_obey(line, sys.argv[2]))
+    asyncio.run(_serve(line, sys.argv[2]))
 
 
-async def _obey(line: Line, name: str) -> None:
+async def _serve(line: Line, name: str) -> None:
     sys.addaudithook(_no_network)  # only now, as on Windows the event loop needs a socket
     graph: Graph
     while True:

@@ -36,6 +36,8 @@ _THREADS = ThreadPoolExecutor(4, "code_executor")
 
 
 def code_executor() -> Tool:
+    """Build the tool that runs Python in a sandbox."""
+
     async def run(arguments: dict[str, Any]) -> Result:
         return await asyncio.wrap_future(_THREADS.submit(_execute, arguments["code"]))
 
@@ -81,7 +83,7 @@ def _execute(code: str) -> Result:
 
 
 def _show(value: object, sandbox: "MontySession") -> str:
-    """Made under the sandbox's limits: a small list that shares its parts can have a vast repr."""
+    """Get a value's repr under the sandbox's limits, as even a small list's can be huge."""
     from pydantic_monty import MontyError
 
     try:

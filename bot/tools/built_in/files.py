@@ -37,6 +37,8 @@ _cached_text_of = lru_cache(maxsize=2)(text_of)
 
 
 def file_reader(folder: Path | None, attachments: Attachments) -> Tool:
+    """Build the tool that lists and reads the attachments and the folder's files."""
+
     async def run(arguments: dict[str, Any]) -> Result:
         attached = {name: load for name, load in attachments.items() if not _hidden(name)}
         files = await asyncio.to_thread(_files_in, folder) if folder else {}
@@ -54,7 +56,7 @@ def _hidden(name: str) -> bool:
 
 
 def _files_in(folder: Path) -> dict[str, Path]:
-    """All that may be read. A model's name is looked up here, and never made into a path."""
+    """List the readable files. A name from a model is looked up here, never used as a path."""
     files = {}
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not _hidden(name))
@@ -90,7 +92,7 @@ async def _read(asked: str, offset: int, attached: Attachments, files: dict[str,
 
 
 async def _load(path: Path) -> bytes:
-    """Stops at the first byte that shows a file to be too large."""
+    """Read a file, up to one byte more than the limit."""
 
     def read() -> bytes:
         with path.open("rb") as file:

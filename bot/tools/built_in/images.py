@@ -18,6 +18,7 @@ SCHEMA = {
 
 
 def image_generator(project: Project, context: ToolContext) -> Tool:
+    """Build the tool that makes a picture and shows it to the team."""
     config = project.config.image_generator
 
     async def run(arguments: dict[str, Any]) -> Result:
@@ -50,8 +51,7 @@ def image_generator(project: Project, context: ToolContext) -> Tool:
         if not (data and data[0].b64_json):
             return failure("unsupported", "The image model sent no picture.")
         name = await context.keep(base64.b64decode(data[0].b64_json))
-        return Result(
-            "ok", f"The picture is shown to the team as {name}. You can't see it.", file=name
-        )
+        text = f"The picture is shown to the team as {name}. You can't see it."
+        return Result("ok", text, file=name)
 
     return Tool("image_generator", "Makes a picture, and shows it to the team.", SCHEMA, False, run)

@@ -50,7 +50,7 @@ BLOCK = re.compile("article|blockquote|br|caption|d[dt]|div|figcaption|h[1-6r]|l
 
 
 def web_fetch(allow: Sequence[str] = (), resolver: "AbstractResolver | None" = None) -> Tool:
-    """`allow`: host names and networks that may be fetched though they aren't public."""
+    """Build the tool that fetches pages. `allow` lists private hosts and networks it may reach."""
     guard = Guard.allowing(allow)
 
     async def run(arguments: dict[str, Any]) -> Result:
@@ -69,11 +69,14 @@ def web_fetch(allow: Sequence[str] = (), resolver: "AbstractResolver | None" = N
 
 @dataclass(frozen=True)
 class Guard:
+    """Decides which addresses may be fetched: public ones, and those that the config allows."""
+
     hosts: frozenset[str]
     networks: tuple[IPv4Network | IPv6Network, ...]
 
     @classmethod
     def allowing(cls, entries: Sequence[str]) -> "Guard":
+        """Build a guard from a list of allowed host names and networks."""
         hosts, networks = set(), []
         for entry in entries:
             try:
@@ -86,14 +89,14 @@ class Guard:
         return cls(frozenset(hosts), tuple(networks))
 
     def admits(self, host: str, address: str) -> bool:
-        """Whether to connect to an IP address that a URL's host led to."""
+        """Check whether we may connect to an IP address that a URL's host resolved to."""
         ip = _destination(ip_address(address))
         allowed = host.rstrip(".") in self.hosts or any(ip in net for net in self.networks)
         return allowed or _is_public(ip)
 
 
 def _destination(ip: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
-    """Some IPv6 addresses are only wrappers for an IPv4 one."""
+    """Return the IPv4 address that an IPv6 address wraps, or else the address itself."""
     if isinstance(ip, IPv4Address):
         return ip
     return IPv4Address(ip.packed[-4:]) if ip in NAT64 else ip.ipv4_mapped or ip.sixtofour or ip
@@ -134,9 +137,9 @@ async def _download(address: str, guard: Guard, resolver: "AbstractResolver | No
         if isinstance(error, OSError) and error.errno == errno.EACCES:
             why = f"{url.host} isn't a public address, and the config doesn't allow it."
             raise _Failed("not_allowed", f"{why} Use a public source.") from None
-        if isinstance(error, aiohttp.InvalidURL) or not isinstance(error, aiohttp.ClientError):
-            raise _Failed("bad_arguments", f"Bad URL: {shorten(str(error), 300)}") from None
         why = shorten(str(error), 300)
+        if isinstance(error, aiohttp.InvalidURL) or not isinstance(error, aiohttp.ClientError):
+            raise _Failed("bad_arguments", f"Bad URL: {why}") from None
         raise _Failed("unreachable", f"Can't fetch from {url.host}: {why}") from None
     raise _Failed("unreachable", f"The page redirects over {REDIRECTS} times. Try another source.")
 
@@ -145,13 +148,13 @@ async def _download(address: str, guard: Guard, resolver: "AbstractResolver | No
 async def _get(
     url: URL, guard: Guard, resolver: "AbstractResolver | None"
 ) -> AsyncIterator["ClientResponse"]:
-    """One request, on a client of its own: no cookie or connection outlives it."""
+    """Send one request with a new client, so that no cookie or connection is reused."""
     import aiohttp
 
     if url.scheme not in ("http", "https") or not (host := url.host):
         raise _Failed("bad_arguments", "Only full http:// and https:// addresses can be fetched.")
 
-    # Judged as the socket is made, so neither a spelling nor a second DNS answer gets past.
+    # Checked when the socket is made, so an odd spelling or a second DNS answer can't bypass it.
     def guarded_socket(target: "AddrInfoType") -> socket.socket:
         family, kind, protocol, _, address = target
         if not guard.admits(host, str(address[0])):
@@ -206,7 +209,7 @@ def _html(page: _Page) -> str:
 
 
 def _lines(root: "Tag") -> Iterator[str]:
-    """The text in reading order. No recursion, since unclosed tags can nest very deeply."""
+    """Yield the text in reading order. There is no recursion, as unclosed tags can nest deeply."""
     from bs4.element import PreformattedString, Tag
 
     line: list[str] = []
