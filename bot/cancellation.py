@@ -1,4 +1,4 @@
-"""Work that is given up when something else happens first."""
+"""Cancelling work, and protecting work from being cancelled."""
 
 import asyncio
 from collections.abc import Awaitable, Coroutine
@@ -10,12 +10,12 @@ T = TypeVar("T")
 async def unless(
     interruption: Coroutine[Any, Any, object], work: Coroutine[Any, Any, T]
 ) -> T | None:
-    """The work's result, or None if the interruption came first. Either one's error is raised."""
+    """Returns the work's result, or None if the interruption ends first. Errors are raised."""
     working, watching = asyncio.create_task(work), asyncio.create_task(interruption)
     try:
         await asyncio.wait([working, watching], return_when=asyncio.FIRST_COMPLETED)
     finally:
-        # The work goes first, since the watcher may be what keeps its lease alive.
+        # The work is cancelled first, since the watcher may be what keeps its lease alive.
         await to_the_end(cancel(working, watching))
         # If both failed, as on a log that is gone, asyncio would report the one not raised here.
         for task in (working, watching):
@@ -27,7 +27,7 @@ async def unless(
 
 
 async def cancel(*tasks: asyncio.Task[Any]) -> None:
-    """Ends each task in turn. What a task must finish first, it runs with `to_the_end`."""
+    """Cancels each task in turn and waits for it. A task protects its clean-up by `to_the_end`."""
     for task in tasks:
         while not task.done():
             # Python 3.11's `wait_for`, which libraries use, can swallow a cancellation.
@@ -36,7 +36,7 @@ async def cancel(*tasks: asyncio.Task[Any]) -> None:
 
 
 async def to_the_end(work: Awaitable[object]) -> None:
-    """Finishes the work even if the caller is cancelled, and only then lets it be."""
+    """Finishes the work even if the caller is cancelled, and then passes the cancellation on."""
     task = asyncio.ensure_future(work)
     cancelled = False
     while not task.done():

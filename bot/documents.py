@@ -1,4 +1,4 @@
-"""The text of a document. This blocks, so call it in a thread."""
+"""Extracts the text of a document. This blocks, so call it in a thread."""
 
 import time
 import zipfile
@@ -18,7 +18,7 @@ WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
 
 def text_of(name: str, content: bytes) -> str:
-    """Raises `UserError`, with the cause, if the document can't be read."""
+    """Returns the text of a PDF, DOCX or text file. Raises `UserError` if it can't be read."""
     try:
         if name.lower().endswith(".pdf") or content.startswith(PDF):
             return _pdf(content)
@@ -77,7 +77,7 @@ def _unpacked(content: bytes) -> BytesIO:
         if sum(member.file_size for member in source.infolist()) > MAX_UNPACKED:
             raise UserError(f"it unpacks to over {MAX_UNPACKED // 10**6} MB, as a zip bomb does.")
         for member in source.infolist():
-            # The sizes may be lies, and zipfile can stop short only with these two methods.
+            # The sizes may be false, and zipfile can stop early only with these two methods.
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise zipfile.BadZipFile("Word doesn't use this compression")
             with source.open(member) as stream:

@@ -2,11 +2,11 @@
 
 
 class UserError(Exception):
-    """Something that a person can put right. The message says what was wrong and what to do."""
+    """Something that a person can fix. The message says what was wrong and what to do."""
 
 
 class RefusedError(UserError):
-    """A command that the meeting, as it stands, does not allow."""
+    """A command that the meeting's current state does not allow."""
 
 
 class ForbiddenError(UserError):

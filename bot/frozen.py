@@ -9,11 +9,13 @@ V = TypeVar("V")
 
 
 class Frozen(BaseModel):
+    """An immutable model that refuses unknown fields."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
 class UserWritten(Frozen):
-    """Something that people write by hand."""
+    """A model for what people write in files. It trims spaces and ignores blank keys."""
 
     model_config = ConfigDict(
         coerce_numbers_to_str=True, str_strip_whitespace=True, allow_inf_nan=False

@@ -30,23 +30,25 @@ TOPIC_CHARACTERS = 40_000
 
 @dataclass(frozen=True)
 class Plan:
-    """A meeting that has passed every check, and that nothing has been stored or paid for yet."""
+    """A meeting that has passed every check. Nothing has been stored or paid for yet."""
 
     task: Task
     started: Started
     events: Callable[[Started], list[Event]]
 
     def moved_to(self, place: Place) -> "Plan":
+        """The same plan for another channel or thread."""
         return replace(self, started=replace(self.started, place=place))
 
     async def open(
         self, store: Store, once: str | None = None, after: Log | None = None
     ) -> Log | None:
+        """Stores the meeting and returns its log. None if the thread holds another than `after`."""
         events = self.events(await self.opening(store))
         return await store.open(self.task, self.started.place, events, once=once, after=after)
 
     async def opening(self, store: Store) -> Started:
-        """The task's variables, as they now stand, fill in what the meeting was not given."""
+        """The first event, with the task's current variables where the meeting has no value."""
         changes = (await variables.latest(store, self.task.id)).values()
         started = replace(self.started, task=self.task.id)
         started = _with_values(started, heard(begin(started), changes))
@@ -80,11 +82,8 @@ def plan(
     remarks = project.spaces.bad_edits(space.name)
     started = Started(place, by, hide(topic.strip()), present, 0, task.defaults, own=own)
     started = replace(started, time=round(time.time()), zone=project.config.time_zone)
-    return Plan(
-        task,
-        _with_models(project, _with_values(started, given)),
-        partial(start, reading=reading, remarks=remarks),
-    )
+    started = _with_models(project, _with_values(started, given))
+    return Plan(task, started, partial(start, reading=reading, remarks=remarks))
 
 
 def plan_fork(
@@ -102,10 +101,8 @@ def plan_fork(
     hide, original = project.secrets.hide, source.state.start
     if not source.state.round:
         raise UserError("That conversation has no turns yet.")
-    if not 0 <= at <= len(source.state.turns.said):
-        raise UserError(
-            f"That conversation has {len(source.state.turns.said)} turns. Choose from 0 to that."
-        )
+    if not 0 <= at <= (count := len(source.state.turns.said)):
+        raise UserError(f"That conversation has {count} turns. Choose from 0 to {count}.")
     space = original.space
     given = variables.changes(space, by, read_values(space, list(map(hide, assignments))))
     events = [event for event, _ in source.all_events()]
@@ -116,14 +113,20 @@ def plan_fork(
             for e in events
         ]
     # A fork asks what would have happened, so it leaves the task's variables alone.
-    own = tuple(slots(space))
-    started = _with_values(
-        Started(place, by, original.topic, space, 0, original.variables, own=own), given
-    )
-    started = replace(started, time=original.time, zone=original.zone)
+    started = Started(place, by, original.topic, space, 0, original.variables)
+    started = replace(started, own=tuple(slots(space)), time=original.time, zone=original.zone)
+    started = _with_values(started, given)
     with suppress(UserError):  # the task takes the template as it is now, if it is still there
         space = project.spaces.get(space.name)
-    forking = partial(fork, source.id, events, at, hide(hint.strip()), time.time(), given)
+    forking = partial(
+        fork,
+        source=source.id,
+        events=events,
+        at=at,
+        hint=hide(hint.strip()),
+        now=time.time(),
+        given=given,
+    )
     return Plan(task_for(space, place), _with_models(project, started), forking)
 
 
@@ -140,12 +143,11 @@ def _using(model: str, roles: Sequence[Role]) -> tuple[Role, ...]:
 
 
 def _with_models(project: Project, started: Started) -> Started:
-    """Also shows, before anything is stored, that every model is set up."""
+    """Records the models' settings and the caps. Raises `UserError` if a model is not set up."""
     longest = max(each.reply_tokens for each in endpoints_for(project, started.space))
     model = "" if started.place.in_chat else project.model or ""
-    return replace(
-        started, reply_tokens=longest, model=model, space=_capped(project, started.space)
-    )
+    space = _capped(project, started.space)
+    return replace(started, reply_tokens=longest, model=model, space=space)
 
 
 def _capped(project: Project, space: Space) -> Space:
@@ -158,13 +160,14 @@ def _capped(project: Project, space: Space) -> Space:
 
 
 def task_for(space: Space, place: Place) -> Task:
+    """The task that a space has in this place. Raises `UserError` if it can't be used there."""
     if not place.may_use(space.channels):
         raise UserError(f"'{space.name}' can't be used here: its 'channels' leave this one out.")
     return Task.of(place.channel_id, space)
 
 
 def place_named(channel: str | None) -> Place:
-    """From a channel's id, as the config writes it. None is the terminal."""
+    """The place for a channel's id, as the config writes it. None is the terminal."""
     if channel in (None, TERMINAL):
         return HERE
     try:

@@ -17,14 +17,17 @@ KEY_SHAPED = re.compile(
 
 
 class Secrets:
+    """Masks known secret values in text."""
+
     def __init__(self, values: Iterable[str]) -> None:
         self._values = sorted({v for v in values if len(v) >= SHORTEST}, key=len, reverse=True)
 
     def hide(self, text: str) -> str:
-        """Text from a person, model or tool, fit to be stored."""
+        """Masks the secrets in a text, and repairs its Unicode so that it can be stored."""
         for value in self._values:
             text = text.replace(value, MASK)
         return well_formed(text)
 
     def hide_in_error(self, text: str) -> str:
+        """Like `hide`, but also masks whatever looks like a key or a password."""
         return KEY_SHAPED.sub(MASK, self.hide(text))

@@ -20,6 +20,7 @@ def normalize(name: str) -> str:
 
 
 def named(name: str, things: Iterable[T], key: Callable[[T], str] = str) -> T | None:
+    """Finds the thing with this name, comparing names as `normalize` does."""
     wanted = normalize(name)
     return next((thing for thing in things if normalize(key(thing)) == wanted), None)
 
@@ -56,22 +57,23 @@ def terms(text: str) -> list[str]:
 
 
 def utc(time: float) -> str:
+    """Formats a Unix time as in '2026-12-26T10:05:00Z'."""
     return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def local_time(time: float, zone: str) -> str:
-    """As in 'Saturday 2026-12-26 11:05 Europe/Berlin (UTC+01:00)'."""
+    """Formats a Unix time as in 'Saturday 2026-12-26 11:05 Europe/Berlin (UTC+01:00)'."""
     there = datetime.fromtimestamp(time, ZoneInfo(zone))
     offset = "" if zone == "UTC" else f" (UTC{there.isoformat(timespec='seconds')[-6:]})"
     return f"{there:%A %Y-%m-%d %H:%M} {zone}{offset}"
 
 
 def money(millionths: int) -> str:
-    """With two decimals, or as many more as a small sum needs."""
-    return re.sub(
-        r"(\.\d\d\d*?)0+$", r"\1", f"{millionths / 1e6:,.{6 if millionths < 10_000 else 4}f}"
-    )
+    """Formats an amount with two decimals, or more if a small amount needs them."""
+    decimals = 6 if millionths < 10_000 else 4
+    return re.sub(r"(\.\d\d\d*?)0+$", r"\1", f"{millionths / 1e6:,.{decimals}f}")
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    """Formats a count with its noun, as in '1 turn' or '2 turns'."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

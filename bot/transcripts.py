@@ -1,4 +1,4 @@
-"""A conversation as a record: for reading, for programs, and for training."""
+"""Exports a conversation: for people, for programs, and for training."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, replace
@@ -18,17 +18,18 @@ Record = dict[str, Any]
 
 
 def transcript(log: Log) -> list[TranscriptMessage]:
-    """A fork's begins with what it took over."""
+    """Every message of a conversation. A fork's begins with the messages that it copied."""
     return [said for event, time in log.all_events() if (said := message(log.state, event, time))]
 
 
 def outcome(log: Log) -> Record:
+    """The fields that say how a conversation ended."""
     reason = log.state.ending.reason if log.state.ending else None
     return {"conversation": log.id, "reason": reason, "truncated": reason != "completed"}
 
 
 def is_whole(log: Log) -> bool:
-    """Fit to train on: it completed, with some work done and no turn cut off."""
+    """Whether it is fit for training: it completed, with some work done and no turn cut off."""
     state = log.state
     author = mode_of(state.space).author(state.space)
     worked = not author or state.kept_turns(author)
@@ -37,6 +38,7 @@ def is_whole(log: Log) -> bool:
 
 
 def as_markdown(log: Log) -> str:
+    """The conversation as a Markdown document."""
     state, ending = log.state, outcome(log)
     how = ending["reason"] or "unfinished"
     lines = [
@@ -45,7 +47,8 @@ def as_markdown(log: Log) -> str:
         f"Rounds: {state.round} · Tokens: {state.spend.tokens:,}",
     ]
     for said in transcript(log):
-        marks = f" (turn {said.turn}{', sent back' * said.rejected})" if said.turn else ""
+        sent_back = ", sent back" if said.rejected else ""
+        marks = f" (turn {said.turn}{sent_back})" if said.turn else ""
         kind = "" if said.type == "text" else f" ({said.type.replace('_', ' ')})"
         # As a quotation, a turn's own headings and open fences can't pass for the document's.
         quoted = "\n".join(f"> {line}".rstrip() for line in said.content.splitlines())
@@ -55,6 +58,7 @@ def as_markdown(log: Log) -> str:
 
 
 def as_ours(log: Log, private: bool = False) -> Iterator[Record]:
+    """One record in Greenroom's own format. `private` adds the private variables."""
     state = log.state
     yield {
         "format": 1,
@@ -74,7 +78,7 @@ def as_ours(log: Log, private: bool = False) -> Iterator[Record]:
 
 
 def as_openai(log: Log, private: bool = False) -> Iterator[Record]:
-    """A record for each agent, from its own side; of a role-play, the solver's alone."""
+    """OpenAI chat records, one from each agent's side. A role-play gives only the solver's."""
     state = _without_drafts(log.state)
     author = mode_of(state.space).author(state.space)
     for speaker in [author] if author else state.space.cast:
@@ -92,7 +96,7 @@ def as_openai(log: Log, private: bool = False) -> Iterator[Record]:
 
 
 def as_camel(log: Log) -> Iterator[Record]:
-    """CAMEL's AI Society format, which only a role-play fits."""
+    """One record in CAMEL's AI Society format, or none if the meeting is not a role-play."""
     state = log.state
     if state.space.mode != "role_play":
         return
@@ -120,7 +124,7 @@ def as_camel(log: Log) -> Iterator[Record]:
 
 
 def _without_drafts(state: State) -> State:
-    """Every turn that stands, word for word, and nothing of what was sent back."""
+    """The state with every kept turn word for word, and nothing that was sent back."""
     items = tuple(i for i in state.history.items if not isinstance(i, e.Reviewed | e.Breached))
     history = replace(state.history, items=items, summary=None)
     return state.updated(history, replace(state.critique, revising=()))

@@ -11,17 +11,15 @@ from bot.text import shorten
 
 
 def recall(state: State, command: c.Recall) -> list[e.Event]:
-    known = {
-        note
-        for item in _in_view(state, command.turn)
-        if isinstance(item, e.Recalled)
-        for note in item.notes
-    }
+    """Gives a speaker those of the notes that are not in its prompt yet."""
+    seen = _in_view(state, command.turn)
+    known = {note for item in seen if isinstance(item, e.Recalled) for note in item.notes}
     notes = tuple(note for note in command.notes if note not in known)
     return [e.Recalled(command.turn, notes)] if notes and command.turn in state.turns.open else []
 
 
 def retrieve(state: State, command: c.Retrieve) -> list[e.Event]:
+    """Gives a speaker those of the passages that are not in its prompt yet."""
     seen = _in_view(state, command.turn)
     known = {passage for item in seen if isinstance(item, e.Retrieved) for passage in item.passages}
     passages = tuple(passage for passage in command.passages if passage not in known)
@@ -29,12 +27,14 @@ def retrieve(state: State, command: c.Retrieve) -> list[e.Event]:
 
 
 def write_checklist(state: State, command: c.WriteChecklist) -> list[e.Event]:
+    """Replaces the checklist. A step that was done stays done if its text is the same."""
     done = {step.text for step in state.variables.checklist if step.done}
     texts = (shorten(text, len(text)) for text in command.steps)
     return _checklist(state, command.by, tuple(ChecklistStep(text, text in done) for text in texts))
 
 
 def tick_step(state: State, command: c.TickStep) -> list[e.Event]:
+    """Marks a step of the checklist as done."""
     if not 1 <= command.step <= len(state.variables.checklist):
         raise RefusedError(f"The checklist has {len(state.variables.checklist)} steps.")
     numbered = enumerate(state.variables.checklist, 1)
@@ -43,16 +43,13 @@ def tick_step(state: State, command: c.TickStep) -> list[e.Event]:
 
 
 def _checklist(state: State, by: str, steps: tuple[ChecklistStep, ...]) -> list[e.Event]:
-    return (
-        []
-        if steps == state.variables.checklist
-        else [e.Planned(by, steps, first=not state.variables.checklist)]
-    )
+    before = state.variables.checklist
+    return [] if steps == before else [e.Planned(by, steps, first=not before)]
 
 
 def _in_view(state: State, turn: int) -> Iterator[e.Recalled | e.Retrieved]:
-    """What a summary has taken out of this speaker's prompt can be handed over again."""
+    """The notes and passages in this speaker's prompt. Summarised ones can be given again."""
     speaker = state.turns[turn].speaker
-    for item in state.history.items[state.history.summary.upto if state.history.summary else 0 :]:
+    for item in state.history.items[state.history.summarised :]:
         if isinstance(item, e.Recalled | e.Retrieved) and state.turns[item.turn].speaker == speaker:
             yield item

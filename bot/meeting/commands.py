@@ -1,4 +1,4 @@
-"""What people and workers can ask of a meeting. `decide` says what comes of it."""
+"""What people and workers can ask of a meeting. `decide` turns these into events."""
 
 from dataclasses import dataclass, field
 
@@ -62,8 +62,10 @@ class Stop:
 
 @dataclass(frozen=True)
 class Continue:
+    """Reopens a meeting that has ended, or resumes a paused one."""
+
     by: Person
-    rounds: int | None = None  # None: those left unplayed, or else one more
+    rounds: int | None = None  # None: the planned rounds that are left, or else one more
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,8 @@ class Respond:
 
 @dataclass(frozen=True)
 class Brief:
+    """Supplies what was read from the thread and its attachments."""
+
     reading: Reading
     quotes: tuple[Quote, ...]
     left_out: tuple[str, ...]
@@ -97,17 +101,23 @@ class Brief:
 
 @dataclass(frozen=True)
 class Hear:
+    """Passes on changes to the task's variables."""
+
     changes: tuple[VariableSet, ...]
 
 
 @dataclass(frozen=True)
 class Recall:
+    """Supplies notes from the memory of a turn's speaker."""
+
     turn: int
     notes: tuple[Note, ...]
 
 
 @dataclass(frozen=True)
 class Retrieve:
+    """Supplies passages from knowledge bases for a turn."""
+
     turn: int
     passages: tuple[Passage, ...]
 
@@ -126,6 +136,8 @@ class TickStep:
 
 @dataclass(frozen=True)
 class Reserve:
+    """Asks for budget for a turn's next model call."""
+
     turn: int
     model: str
     counted: int
@@ -138,6 +150,8 @@ class Reserve:
 
 @dataclass(frozen=True)
 class Queue:
+    """Reports that the next model call must wait for a free slot."""
+
     why: str
 
 
@@ -152,11 +166,15 @@ class RunOut:
 
 @dataclass(frozen=True)
 class Remark:
+    """Adds a note for people, which no agent sees."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Answer:
+    """Reports a model's reply and its usage."""
+
     call: int
     prompt: int
     output: int
@@ -179,7 +197,7 @@ class CallFailed:
     refused: bool  # the server said no, or was never reached, so nothing is billed
     kind: FailureKind = "unavailable"
     retry_after: float | None = None
-    fallback: FellBack | None = None  # what may be done about it
+    fallback: FellBack | None = None  # the event that would switch to the fallback model
 
 
 @dataclass(frozen=True)
@@ -203,6 +221,8 @@ class BeginWrite:
 
 @dataclass(frozen=True)
 class Pass:
+    """Asks the rules to let a call set its variable now."""
+
     use: int
 
 
@@ -227,6 +247,8 @@ class ReserveForTool:
 
 @dataclass(frozen=True)
 class SettleTool:
+    """Reports the cost of a tool's own model call."""
+
     end: Billed | Lost
 
 
@@ -243,13 +265,15 @@ class Warn:
 
 @dataclass(frozen=True)
 class FindThread:
-    """An alert's thread is gone, so its news needs another."""
+    """Asks for a new thread, because an alert's thread is gone."""
 
     wanted: ThreadWanted
 
 
 @dataclass(frozen=True)
 class PlaceIn:
+    """Reports the thread in which the meeting was posted."""
+
     thread: str
 
 
@@ -260,7 +284,7 @@ class Fail:
 
 @dataclass(frozen=True)
 class Recover:
-    """A worker takes the meeting up. Whatever is in flight belonged to one that is gone."""
+    """Reports that a worker takes over. Calls in flight belonged to a worker that is gone."""
 
 
 Command = (

@@ -28,6 +28,7 @@ from bot.meeting.waits import approval, request_with
 def start(
     started: e.Started, reading: Reading | None = None, remarks: Sequence[str] = ()
 ) -> list[e.Event]:
+    """The first events of a new meeting."""
     opening = [
         started,
         *map(e.Noted, remarks),
@@ -38,7 +39,10 @@ def start(
 
 
 def decide(state: State, command: c.Command, now: float) -> list[e.Event]:
-    """A person's command that can't be obeyed raises `Refused`. A worker's gives no events."""
+    """Returns a command's events.
+
+    If it is not allowed, a person's command raises `RefusedError`, and a worker's gives no events.
+    """
     return with_consequences(state, _effects(state, command, now), now)
 
 
@@ -96,9 +100,8 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.BeginWrite():
             return enforcing.enforce(state, now) or approval.begin_write(state, command)
         case c.Pass(execution):
-            return enforcing.enforce(state, now) or [e.Passed(execution)] * (
-                RunTool(execution) in steps(state)
-            )
+            is_due = RunTool(execution) in steps(state)
+            return enforcing.enforce(state, now) or ([e.Passed(execution)] if is_due else [])
         case c.FinishTool():
             return calls.finish(state, command, now)
         case c.NoteAlerts(alerts, listed):
@@ -116,7 +119,7 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
 
 
 def with_consequences(state: State, events: list[e.Event], now: float) -> list[e.Event]:
-    """What follows goes into the same append, so no crash can come between the two."""
+    """Adds the events that follow by themselves, so that all are stored in one append."""
     state = fold(state, events)
     while (
         following := calls.after_failed_write(state)

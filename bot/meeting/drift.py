@@ -2,7 +2,7 @@
 
 Echoes and repeats are found by overlap, in any language. Swapped roles show in the labels that the
 prompts ask for. Promises and thanks are known by their words, in the languages listed here. A
-false alarm can end a sound meeting, so in doubt nothing is found: the round cap still stands.
+false alarm can end a good meeting, so in doubt nothing is reported: the round cap still applies.
 """
 
 import itertools
@@ -19,9 +19,8 @@ _SENTENCE_START = r"(?:^|(?<=[.!?。！？]))[\s*_#]*"
 
 
 def _label(words: str) -> re.Pattern[str]:
-    return re.compile(
-        rf"(?im){_SENTENCE_START}(?:next |下一[条个步])?(?:{words})[ \d*_]*[:：][*_]*"
-    )
+    label = rf"(?:next |下一[条个步])?(?:{words})[ \d*_]*[:：][*_]*"
+    return re.compile(f"(?im){_SENTENCE_START}{label}")
 
 
 INSTRUCTION = _label("instruction|instrucción|instrução|anweisung|инструкция|指令|指示|지시")
@@ -45,7 +44,11 @@ _SUBSTANCE = re.compile(r"(?m)`|[:：]\s*\S|^\s*(?:[-*|]|\d+[.)、])|[=“\"「]
 
 
 def drift_in(text: str, instruction: str | None, earlier: list[str]) -> Drift | None:
-    """`instruction` is what a solver answers; None for the instructor. `earlier` are its own."""
+    """Finds how a turn drifts, if it does.
+
+    `instruction` is what a solver answers, or None for the instructor. `earlier` holds the same
+    speaker's earlier turns.
+    """
     prose = re.sub(r"(?s)```.*?```", "(code)", text)
     instructs, solves, body = INSTRUCTION.search(prose), SOLUTION.search(prose), _body(text)
     if instruction is None:
@@ -61,11 +64,8 @@ def drift_in(text: str, instruction: str | None, earlier: list[str]) -> Drift | 
     if not instructs and _nothing_but(_THANKS, body) and not (solves and len(terms(body)) > 4):
         return "thanked"
     before = map(_body, earlier[-3:])
-    return (
-        "repeated"
-        if any(_adds_nothing(body, b) and _adds_nothing(b, body) for b in before)
-        else None
-    )
+    repeats = any(_adds_nothing(body, old) and _adds_nothing(old, body) for old in before)
+    return "repeated" if repeats else None
 
 
 def delivered(solution: str) -> str:

@@ -1,4 +1,4 @@
-"""Pausing, stopping and taking a meeting up again."""
+"""Pausing, stopping and reopening a meeting."""
 
 from dataclasses import replace
 
@@ -13,19 +13,17 @@ MOST_EXTRA_ROUNDS = 20
 
 
 def drop_work(state: State) -> list[e.Event]:
-    """Gives up every call and tool use under way. A write that has begun is left to finish."""
+    """Abandons every model call and tool call. A write that has begun is left to finish."""
+    not_begun = (execution for execution in state.unfinished if not execution.began)
     return [
         *(e.Lost(call) for call in state.spend.in_flight),
-        *(
-            e.ToolFinished(execution.id, "cancelled")
-            for execution in state.unfinished
-            if not execution.began
-        ),
+        *(e.ToolFinished(execution.id, "cancelled") for execution in not_begun),
         *(e.Ruled(breach.id, None, False) for breach in state.rules.awaiting_ruling),
     ]
 
 
 def end(state: State, ending: e.Ended) -> list[e.Event]:
+    """Ends the meeting at once, with no minutes."""
     return [*drop_work(state), ending]
 
 
@@ -33,20 +31,18 @@ def close(state: State, reason: Reason, why: str = "", cause: Cause | None = Non
     """Cuts the meeting short, with minutes. One that only answers a question keeps its ending."""
     if not state.aside:
         return [*drop_work(state), e.Closing(reason, why, cause)]
-    why = why or "The meeting has used up its budget."
-    return [
-        *drop_work(state),
-        e.Noted(f"That gets no answer. {why}"),
-        replace(state.aside, again=True),
-    ]
+    note = e.Noted(f"That gets no answer. {why or 'The meeting has used up its budget.'}")
+    return [*drop_work(state), note, replace(state.aside, again=True)]
 
 
 def stop(state: State, command: c.Stop) -> list[e.Event]:
+    """Ends the meeting at once. Refused if it has already ended."""
     _must_be_live(state)
     return end(state, e.Ended("stopped", command.why, command.by, cause=command.cause))
 
 
 def pause(state: State, command: c.Pause) -> list[e.Event]:
+    """Keeps new work from starting until someone resumes the meeting."""
     _must_be_live(state)
     if state.paused:
         raise RefusedError(f"{state.paused.by.name} has already paused this meeting.")
@@ -54,6 +50,7 @@ def pause(state: State, command: c.Pause) -> list[e.Event]:
 
 
 def resume(state: State, command: c.Resume) -> list[e.Event]:
+    """Resumes a paused meeting, or reopens one that failed."""
     if state.ending and state.ending.reason == "failed":
         return [e.Reopened(command.by, state.rounds)]
     if state.ending:
@@ -64,6 +61,7 @@ def resume(state: State, command: c.Resume) -> list[e.Event]:
 
 
 def continue_meeting(state: State, command: c.Continue) -> list[e.Event]:
+    """Reopens an ended meeting for more rounds, or resumes a paused one."""
     if not state.ending or state.aside:
         return resume(state, c.Resume(command.by))
     must_have_tokens(state)
@@ -71,18 +69,18 @@ def continue_meeting(state: State, command: c.Continue) -> list[e.Event]:
         raise RefusedError(f"Ask for 1 to {MOST_EXTRA_ROUNDS} more rounds.")
     if state.ending.reason not in ("stopped", "failed"):
         return more_rounds(state, command.by, command.rounds)
-    return [
-        e.Reopened(command.by, state.round + command.rounds if command.rounds else state.rounds)
-    ]
+    rounds = state.round + command.rounds if command.rounds else state.rounds
+    return [e.Reopened(command.by, rounds)]
 
 
 def more_rounds(state: State, by: Person, count: int | None = None) -> list[e.Event]:
-    """After the last turn. With no count: one round, or all that an early ending left."""
+    """Reopens the meeting at its next round. With no count: the rounds left, and at least one."""
     rounds = state.round + count if count else max(state.rounds, state.round + 1)
     return [e.Reopened(by, rounds), e.RoundBegan(state.round + 1)]
 
 
 def must_have_tokens(state: State) -> None:
+    """Raises `RefusedError` if the meeting's budget is used up."""
     if exhausted(state):
         raise RefusedError("This meeting has used up its budget. Start a new one.")
 

@@ -40,10 +40,10 @@ class Started:
     place: Place
     by: Person
     topic: str
-    space: Space  # a copy, with only the seated roles
+    space: Space  # a copy, with only the roles that take part
     reply_tokens: int  # the longest reply that any of its models may give
     variables: Values = field(default_factory=dict)
-    model: str = ""  # what stood in for the default model, in the terminal
+    model: str = ""  # what replaced the default model, in the terminal
     task: str = ""  # the id of the task whose variables and memory it uses
     own: tuple[str, ...] = ()  # variables that were given to this meeting, and stay its own
     seen: int = 0  # the version of the task's last change
@@ -76,6 +76,8 @@ class TurnOpened:
 
 @dataclass(frozen=True)
 class Spoke:
+    """A speaker has finished writing a turn."""
+
     turn: int
     text: str
     cut: bool = False
@@ -91,6 +93,8 @@ class Shared:
 
 @dataclass(frozen=True)
 class Nudged:
+    """A turn drifted, so its speaker is asked to write it again."""
+
     turn: int
     drift: Drift
 
@@ -116,7 +120,7 @@ class Warned:
 
 @dataclass(frozen=True)
 class Forked:
-    """What stands between `Started` and this was copied from another conversation."""
+    """The events between `Started` and this one were copied from another conversation."""
 
     source: str
     at: int
@@ -156,20 +160,20 @@ class Reopened:
     rounds: int  # how many are now planned, in all
 
 
-# Clerks' work
+# Structured replies
 
 
 @dataclass(frozen=True)
 class Filed:
-    """Closes a clerk's turn. The events after it say what came of it."""
+    """Closes a turn with a structured reply. The events after it give its effects."""
 
     turn: int
-    unreadable: str | None = None  # the reply, if code could make nothing of it
+    unreadable: str | None = None  # the reply, if it could not be parsed
 
 
 @dataclass(frozen=True)
 class Prepared:
-    """Part of a task card, from a clerk or from a person's edit."""
+    """Part of a task card, from a model or from a person's edit."""
 
     task: str | None = None
     plan: str | None = None
@@ -178,6 +182,8 @@ class Prepared:
 
 @dataclass(frozen=True)
 class Called:
+    """The chair asks someone to speak next."""
+
     speaker: str
     question: str = ""
 
@@ -190,12 +196,12 @@ class Summarised:
 
 @dataclass(frozen=True)
 class Minuted:
-    """Minutes in their shape, or else as plain text."""
+    """The minutes are written: structured, or else as plain text."""
 
     shaped: Minutes | None = None
     text: str = ""
     cut_short: Reason | None = None
-    uses: int = 0  # how many tool uses there had been
+    uses: int = 0  # how many tool calls there had been
 
 
 # What people add
@@ -224,6 +230,8 @@ class ReadingWanted:
 
 @dataclass(frozen=True)
 class Briefed:
+    """The thread or the attachments have been read."""
+
     reading: Reading
     quotes: tuple[Quote, ...] = ()
     left_out: tuple[str, ...] = ()
@@ -236,6 +244,8 @@ class CardWanted:
 
 @dataclass(frozen=True)
 class CardSettled:
+    """A person has started or edited the task card."""
+
     by: Person
     edited: bool = False
 
@@ -302,6 +312,8 @@ class Retrieved:
 
 @dataclass(frozen=True)
 class Planned:
+    """The checklist has changed."""
+
     by: str
     steps: tuple[ChecklistStep, ...]
     first: bool = False
@@ -312,7 +324,7 @@ class Planned:
 
 @dataclass(frozen=True)
 class Breached:
-    """By a held turn, by a call or, with neither, by the state."""
+    """A rule was broken: by a held turn, by a tool call or, with neither, by the state."""
 
     id: int
     rule: int
@@ -328,8 +340,10 @@ class Breached:
 
 @dataclass(frozen=True)
 class Ruled:
+    """A person has allowed or refused an exception to a rule."""
+
     breach: int
-    by: Person | None  # None: the question has lapsed
+    by: Person | None  # None: no answer is needed any more
     allowed: bool
 
 
@@ -342,6 +356,8 @@ class Passed:
 
 @dataclass(frozen=True)
 class Mended:
+    """A rule that the state broke no longer counts as broken."""
+
     rule: int
 
 
@@ -353,11 +369,15 @@ class Unevaluable:
 
 @dataclass(frozen=True)
 class Supervised:
+    """The supervisor's check of a held turn is over."""
+
     turn: int
 
 
 @dataclass(frozen=True)
 class Released:
+    """The rules have passed a held turn."""
+
     turn: int
 
 
@@ -373,6 +393,8 @@ class Dropped:
 
 @dataclass(frozen=True)
 class Reserved:
+    """Budget is set aside for a model call, before the call is made."""
+
     call: int
     turn: int
     model: str
@@ -399,7 +421,7 @@ class Reserved:
 
 @dataclass(frozen=True)
 class Queued:
-    """The next call waits, as too much else is at work."""
+    """The next call waits, because too many other calls or meetings are running."""
 
     why: str
     again: bool = False
@@ -429,7 +451,7 @@ class Retrying:
     turn: int
     not_before: float
     why: str
-    overloaded: bool = False  # such tries are counted apart, as more of them are made
+    overloaded: bool = False  # such tries are counted separately, as more are allowed
     least: int = 0  # the reply needs a cap of at least this
 
 
@@ -450,7 +472,7 @@ class ToolsWanted:
     turn: int
     reason: str
     calls: tuple[ToolCall, ...]
-    first: int  # the number of the first call's use; the others follow on
+    first: int  # the id of the first call; the others count up from it
     time: float
     provider_state: ProviderState | None = None
 
@@ -459,7 +481,7 @@ class ToolsWanted:
 class Approved:
     use: int
     by: Person
-    listed_as: str  # the entry among the approvers that let this person in
+    listed_as: str  # the entry among the approvers that covers this person
     enough: bool
 
 
@@ -489,7 +511,7 @@ class ToolFinished:
 
 @dataclass(frozen=True)
 class Reissued:
-    """A person asks for a write anew: edited, or again. It is another use, with no approvals."""
+    """A person edits a write, or asks to run it again. It is a new call, with no approvals."""
 
     use: int
     new: int
@@ -511,7 +533,7 @@ class Escalated:
 
 @dataclass(frozen=True)
 class Confirmed:
-    """A person has found out what came of a write whose outcome was unknown."""
+    """A person has checked whether a write with an unknown outcome worked."""
 
     use: int
     by: Person
@@ -533,7 +555,7 @@ class Alerted:
 
 @dataclass(frozen=True)
 class ThreadWanted:
-    """An alert or a schedule has no thread until it is posted, and no model is called before."""
+    """An alert's or a schedule's meeting needs a thread. No model is called until it has one."""
 
     responders: tuple[str, ...]
     headline: str

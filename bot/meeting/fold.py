@@ -70,17 +70,15 @@ def apply(state: State, event: e.Event) -> State:
             return state.updated(replace(turns, concluded=True))
         case e.Filed(turn, unreadable):
             in_a_row = 0 if unreadable is None else turns.unreadable + 1
-            return state.updated(
-                replace(turns, open=without(turns.open, turn), unreadable=in_a_row)
-            )
+            turns = replace(turns, open=without(turns.open, turn), unreadable=in_a_row)
+            return state.updated(turns)
         case e.Prepared():
             return _prepared(state, event)
         case e.Called(speaker):
             return state.updated(history.plus(event), replace(turns, called=speaker, unreadable=0))
         case e.Summarised():
-            return state.updated(
-                replace(history, summary=event), replace(turns, extra=turns.extra + 1)
-            )
+            history = replace(history, summary=event)
+            return state.updated(history, replace(turns, extra=turns.extra + 1))
         case e.Minuted():
             return replace(state, minutes_due=False)
         case e.CardWanted():
@@ -126,9 +124,8 @@ def apply(state: State, event: e.Event) -> State:
             return state.updated(history.plus(event), replace(inbox, unread=unread))
         case e.ReviewWanted():
             reviews = (*critique.reviews, Review(state.round, event.turns, event.choosing))
-            return state.updated(
-                replace(critique, reviews=reviews, in_review=True), replace(turns, unreadable=0)
-            )
+            critique = replace(critique, reviews=reviews, in_review=True)
+            return state.updated(critique, replace(turns, unreadable=0))
         case e.Referred():
             reviews = (*critique.reviews[:-1], replace(critique.reviews[-1], referred=event))
             return state.updated(replace(critique, reviews=reviews))

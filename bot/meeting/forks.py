@@ -18,15 +18,16 @@ NOT_INHERITED = (
 
 
 def fork(
+    started: e.Started,
+    *,
     source: str,
     events: Sequence[e.Event],
     at: int,
-    hint: str,
+    hint: str = "",
     now: float,
-    given: Sequence[e.VariableSet],
-    started: e.Started,
+    given: Sequence[e.VariableSet] = (),
 ) -> list[e.Event]:
-    """Keeps the turns up to and with number `at`. Writes among them are history, and never run."""
+    """A fork's first events: a copy up to and including turn `at`. Copied writes never run."""
     state, inherited = begin(started), list[e.Event]()
     remaining = iter(events)
     for event in remaining:
@@ -48,14 +49,10 @@ def fork(
     state = fold(state, own)
     if state.aside:  # the turn answered a question after the end
         own.append(e.Ended(state.aside.reason, again=True))
-    played_out = not mode_of(state.space).speakers_left(state) and (
-        state.round >= state.rounds or state.turns.concluded
-    )
-    if (
-        state.aside
-        or played_out
-        or mode_of(state.space).after_turn(state) in ([e.Concluded()], [e.Closing("stalled")])
-    ):
+    mode = mode_of(state.space)
+    is_last_round = state.round >= state.rounds or state.turns.concluded
+    is_over = state.aside or (is_last_round and not mode.speakers_left(state))
+    if is_over or mode.after_turn(state) in ([e.Concluded()], [e.Closing("stalled")]):
         own += more_rounds(state, started.by)
     return with_consequences(begin(started), [started, *inherited, *own], now)
 
@@ -67,6 +64,6 @@ def _differs(state: State, change: e.VariableSet) -> bool:
 
 
 def news(events: Sequence[e.Event]) -> Sequence[e.Event]:
-    """The events of one entry, less any that a fork copied."""
+    """The events of one log entry, without any that a fork copied."""
     forks = [index for index, event in enumerate(events) if isinstance(event, e.Forked)]
     return [events[0], *events[forks[-1] :]] if forks else events

@@ -1,4 +1,4 @@
-"""A meeting as people read it: its messages, and a word on where it and each agent stand."""
+"""A meeting as people read it: its messages, its status and each agent's status."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -63,6 +63,8 @@ DRIFTS: dict[Drift, str] = {
 
 @dataclass(frozen=True)
 class TranscriptMessage:
+    """One message of a transcript."""
+
     type: Literal["text", "tool_call", "system"]
     origin: Origin
     sender: str
@@ -94,31 +96,26 @@ def message(state: State, event: e.Event, time: float) -> TranscriptMessage | No
                 "text", "agent", speaker, said.text, time, said.cut, number, rejected, calls
             )
         case e.Called(speaker, question) if question:
-            return TranscriptMessage(
-                "text", "chair", state.space.cast[0], f"{speaker}: {question}", time
-            )
+            text = f"{speaker}: {question}"
+            return TranscriptMessage("text", "chair", state.space.cast[0], text, time)
         case e.Reviewed(Person() as by, "accept" | "revise"):
             origin: Origin = "critic" if by.platform == AGENT else "person"
             return TranscriptMessage("text", origin, by.name, verdict_line(event), time)
         case e.CardWanted(number):
-            return TranscriptMessage(
-                "text", "card", GREENROOM, card_text(state.preparation.cards[number]), time
-            )
+            text = card_text(state.preparation.cards[number])
+            return TranscriptMessage("text", "card", GREENROOM, text, time)
         case e.Minuted():
-            return TranscriptMessage(
-                "text", "minutes", MINUTES_WRITER, minutes.markdown(state, event), time
-            )
+            text = minutes.markdown(state, event)
+            return TranscriptMessage("text", "minutes", MINUTES_WRITER, text, time)
         case e.ToolFinished(number):
             execution = state.executions[number].public
             assert execution.end
-            return TranscriptMessage(
-                "tool_call",
-                "agent",
+            caller, text, result = (
                 state.caller(execution),
                 tool_line(execution),
-                time,
-                result=execution.end.result,
+                execution.end.result,
             )
+            return TranscriptMessage("tool_call", "agent", caller, text, time, result=result)
         case e.VariableSet(by=by):
             return TranscriptMessage("system", "variable", by.name, variable_line(event), time)
         case e.Planned(by, steps):
@@ -126,9 +123,7 @@ def message(state: State, event: e.Event, time: float) -> TranscriptMessage | No
         case e.Breached() | e.Ruled(by=Person()) | e.Unevaluable() | e.Dropped():
             return TranscriptMessage("system", "rule", GREENROOM, rule_line(state, event), time)
         case e.Alerted(alerts):
-            lines = (
-                f"{alert.status.capitalize()}: {alert.title}\n{alert.details}" for alert in alerts
-            )
+            lines = (f"{a.status.capitalize()}: {a.title}\n{a.details}" for a in alerts)
             return TranscriptMessage("system", "alert", "Alert", "\n".join(lines).strip(), time)
     notice = _notice(state, event)
     return TranscriptMessage("system", "greenroom", GREENROOM, notice, time) if notice else None
@@ -163,41 +158,49 @@ def _notice(state: State, event: e.Event) -> str | None:
 
 
 def verdict_line(verdict: e.Reviewed) -> str:
+    """A critic's verdict and note."""
     if verdict.verdict == "revise":
         return f"Revise: {verdict.note}"
     return f"{f'Draft {verdict.choice}' if verdict.choice else 'Accepted'}. {verdict.note}".strip()
 
 
 def variable_line(change: e.VariableSet) -> str:
+    """Says who set a variable. A private one's value is left out."""
     if change.role:
         return f"{change.by.name} set {change.role}'s private variable {change.name}."
     return f"{change.by.name} set {change.name} to {shorten(show_value(change.value), 300)}"
 
 
 def checklist_text(steps: tuple[ChecklistStep, ...]) -> str:
+    """The steps as a numbered list with check boxes."""
     return "\n".join(f"{n}. {'☑' if s.done else '☐'} {s.text}" for n, s in enumerate(steps, 1))
 
 
 def tool_line(execution: ToolExecution) -> str:
+    """A finished tool call and its outcome, on one line."""
     execution = execution.public
     end = execution.end
     assert end
     line = f"{execution.call.tool} {shorten(execution.call.arguments, 100)} → {how_it_ended(end)}"
     if end.outcome == "ok":
-        return line + ", and truncated for the agents" * (len(end.result) > RESULT_CHARACTERS)
+        is_cut = len(end.result) > RESULT_CHARACTERS
+        return f"{line}, and truncated for the agents" if is_cut else line
     return f"{line}: {shorten(end.result, 150)}" if end.result else line
 
 
 def evidence_line(calls: list[str]) -> str:
+    """Says which tool calls really ran for a turn."""
     return f"From the log: {'; '.join(calls) or 'no tool ran for this turn'}."
 
 
 def ending_line(ending: e.Ended) -> str:
+    """Says how the meeting ended, and why."""
     by = f" by {ending.by.name}" if ending.by else ""
     return f"{ENDINGS[ending.reason]}{by}. {ending.detail}".strip()
 
 
 def status(state: State) -> str:
+    """What the meeting is doing, in a few words."""
     if state.ending:
         return state.ending.reason.replace("_", " ")
     if state.paused:
@@ -210,33 +213,28 @@ def status(state: State) -> str:
         return "reading the thread"
     if request := blocking_request(state):
         return request.status
-    doing = (
-        f"{state.turns[turn].speaker} is {_activity(state, turn)}" for turn in state.turns.open
-    )
+    doing = (f"{state.turns[n].speaker} is {_activity(state, n)}" for n in state.turns.open)
     return ", ".join(dict.fromkeys(doing)) or "finishing a write"
 
 
 def agent_status(state: State, name: str) -> str:
+    """What one agent is doing, in a few words."""
     if state.ending:
         return "done"
     for turn in state.turns.open:
         if state.turns[turn].speaker == name:
             return "paused" if state.paused else _activity(state, turn)
-    return (
-        "waiting to speak"
-        if name in mode_of(state.space).speakers_left(state) and not state.aside
-        else "listening"
-    )
+    is_due = name in mode_of(state.space).speakers_left(state) and not state.aside
+    return "waiting to speak" if is_due else "listening"
 
 
 def _activity(state: State, turn: int) -> str:
-    uses = [execution for execution in state.unfinished if execution.turn == turn]
-    if any(execution.awaits_approval for execution in uses):
+    executions = [execution for execution in state.unfinished if execution.turn == turn]
+    if any(execution.awaits_approval for execution in executions):
         return "waiting for approval"
-    if uses:
-        return f"using {uses[0].call.tool}"
+    if executions:
+        return f"using {executions[0].call.tool}"
     if state.turns.open[turn].retry:
         return "waiting for the model"
-    return {"review": "reviewing", "supervise": "checking a turn", "summary": "summarising"}.get(
-        state.turns[turn].purpose, "writing"
-    )
+    verbs = {"review": "reviewing", "supervise": "checking a turn", "summary": "summarising"}
+    return verbs.get(state.turns[turn].purpose, "writing")

@@ -1,13 +1,14 @@
 """The minutes: checked against the meeting, and as plain text where that fails."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from pydantic_core import from_json
 
 from bot.meeting import events as e
 from bot.meeting.drift import delivered
+from bot.meeting.endings import end
 from bot.meeting.modes import mode_of
 from bot.meeting.prompts import reply_schemas
 from bot.meeting.state import State
@@ -20,19 +21,19 @@ Link = Callable[[int], str | None]
 
 
 def from_reply(state: State, reply: str, cut: bool) -> e.Minuted:
+    """Makes the minutes from a model's reply: structured if possible, or else as plain text."""
     if mode_of(state.space).has_deliverable:
-        # Half a deliverable is worse than its steps, whole.
+        # The solver's complete steps are better than a deliverable that was cut off.
         return without_a_model(state) if cut else _minuted(state, reply)
-    if (record := reply_schemas.read(reply_schemas.MinutesReply, reply)) and (
-        shaped := _checked(state, record)
-    ):
+    record = reply_schemas.read(reply_schemas.MinutesReply, reply)
+    if record and (shaped := _checked(state, record)):
         return _minuted(state, shaped=shaped)
-    plain = _salvaged(reply) + " …" * cut
+    plain = _salvaged(reply) + (" …" if cut else "")
     return _minuted(state, plain) if plain.strip(" …") else without_a_model(state)
 
 
 def without_a_model(state: State) -> e.Minuted:
-    """The solver's steps put together, or where each speaker last stood."""
+    """Makes the minutes from the solver's steps, or else from each speaker's last turn."""
     if author := mode_of(state.space).author(state.space):
         parts = [delivered(state.text(turn)) for turn in state.kept_turns(author)]
     else:
@@ -43,6 +44,7 @@ def without_a_model(state: State) -> e.Minuted:
 
 
 def markdown(state: State, minuted: e.Minuted, link: Link = lambda _: None) -> str:
+    """The minutes as Markdown. `link` gives the address of a turn."""
     wording = PromptTemplates(state.space, state.start.topic)
     return wording(
         "minutes",
@@ -55,17 +57,11 @@ def markdown(state: State, minuted: e.Minuted, link: Link = lambda _: None) -> s
 
 
 def _checked(state: State, record: reply_schemas.MinutesReply) -> Minutes | None:
-    """Dissent has to name someone who was there."""
-    people = [
-        item.by.name
-        for item in state.history.items
-        if isinstance(item, e.Replied | e.Reviewed) and item.by
-    ]
-    names = [*state.space.cast, *people]
+    """The reply as minutes, or None if a dissent names nobody who was there."""
+    comments = (item for item in state.history.items if isinstance(item, e.Replied | e.Reviewed))
+    names = [*state.space.cast, *(item.by.name for item in comments if item.by)]
 
-    def points(
-        entries: list[reply_schemas.MinutesPoint] | list[reply_schemas.Objection],
-    ) -> tuple[Point, ...]:
+    def points(entries: Sequence[reply_schemas.MinutesPoint]) -> tuple[Point, ...]:
         found = []
         for entry in entries:
             who = _present(entry.who, names) if isinstance(entry, reply_schemas.Objection) else ""
@@ -87,9 +83,8 @@ def _checked(state: State, record: reply_schemas.MinutesReply) -> Minutes | None
 
 def _source(state: State, entry: reply_schemas.MinutesPoint, who: str) -> int | None:
     """The turn that the model named, if it could be that; or else one that says much the same."""
-    turns = {
-        state.number(t): t for t in state.kept_turns() if not who or state.turns[t].speaker in who
-    }
+    kept = (turn for turn in state.kept_turns() if not who or state.turns[turn].speaker in who)
+    turns = {state.number(turn): turn for turn in kept}
     if entry.turn in turns:
         return entry.turn
     pairs = set(pairwise(terms(entry.text)))
@@ -103,7 +98,7 @@ def _present(who: str, names: list[str]) -> str:
 
 
 def _salvaged(reply: str) -> str:
-    """Prose stays as it is. Of JSON that is broken or out of shape, the sentences are kept."""
+    """Prose stays as it is. Of JSON that is broken or misses the schema, the sentences are kept."""
     if not (found := re.match(r"\s*(?:```\w*\s*)?(\{.*?)(?:```\s*)?$", reply, re.DOTALL)):
         return reply
     try:
@@ -138,3 +133,8 @@ def fallback_events(state: State, why: str) -> list[e.Event]:
     """Minutes put together by code, for when the closing call can't be made or gives nothing."""
     notice = e.Noted(f"No model wrote the minutes. {why}")
     return [*map(e.Filed, state.turns.open), notice, without_a_model(state)]
+
+
+def give_up(state: State, why: str) -> list[e.Event]:
+    """Fails the meeting or, if only its minutes are left, has code write them."""
+    return fallback_events(state, why) if state.closing else end(state, e.Ended("failed", why))

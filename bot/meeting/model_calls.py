@@ -1,4 +1,4 @@
-"""A model call: reserved before it is made, and settled by what came of it."""
+"""Model calls: budget is reserved before each, and settled after it."""
 
 from dataclasses import replace
 
@@ -30,10 +30,12 @@ ONLY_REASONING = (
 
 
 def may_use_tools(state: State, turn: int) -> bool:
+    """Whether the model may still call tools in this turn."""
     return not state.turns[turn].is_structured and state.turns.open[turn].tool_rounds < TOOL_ROUNDS
 
 
 def reserve(state: State, command: c.Reserve, now: float) -> list[e.Event]:
+    """Reserves budget for a turn's next call, or closes the meeting if too little is left."""
     # A prompt that misses something said since is written again.
     if Speak(command.turn) not in steps(state) or command.history != len(state.history.items):
         return []
@@ -59,27 +61,28 @@ def _room(state: State, prompt: int, price: Price, least: int) -> tuple[int, Rea
 
 
 def queue(state: State, why: str) -> list[e.Event]:
-    return (
-        []
-        if state.running.queued or not state.turns.open
-        else [e.Queued(why, again=state.running.was_queued)]
-    )
+    """Records that the next call waits for a free slot, unless that is already known."""
+    if state.running.queued or not state.turns.open:
+        return []
+    return [e.Queued(why, again=state.running.was_queued)]
 
 
 def run_out(
     state: State, reason: Reason, why: str = "", cause: Cause | None = None
 ) -> list[e.Event]:
+    """Closes a meeting that has no budget left. If it is closing, code writes the minutes."""
     if state.closing:
         return minutes.fallback_events(state, why or "Too little of the budget was left.")
     return close(state, reason, why, cause)
 
 
 def answer(state: State, command: c.Answer, now: float) -> list[e.Event]:
+    """Bills a model call and acts on its reply."""
     sizes = command.prompt, command.output
     bill = e.Billed(command.call, *sizes, command.counted, command.cost, command.reasoning)
     reserved = state.spend.in_flight.get(command.call)
     if not reserved:
-        # It was given up for lost. It is no turn, but it shows what was really billed.
+        # The call was counted as lost. Its reply is dropped, but it shows what was really billed.
         return [bill] if command.call in state.spend.lost else []
     billed = apply(state, bill)
     return [bill, *_reply(billed, reserved, command, now), *limits.warnings(state, billed)]
@@ -93,7 +96,7 @@ def _reply(state: State, reserved: e.Reserved, command: c.Answer, now: float) ->
         if again := _with_a_higher_cap(state, reserved, command, now):
             return again
         if not (text or command.calls):
-            return _give_up(state, ONLY_REASONING.format(command.output))
+            return minutes.give_up(state, ONLY_REASONING.format(command.output))
     if command.calls and may_use_tools(state, turn):
         return calls.wanted(state, turn, replace(command, text=text), now)
     if text and state.turns[turn].is_structured:
@@ -108,7 +111,7 @@ def _reply(state: State, reserved: e.Reserved, command: c.Answer, now: float) ->
 def _with_a_higher_cap(
     state: State, reserved: e.Reserved, command: c.Answer, now: float
 ) -> list[e.Event]:
-    """Another try for a reply that was cut because reasoning took up a cap that we had lowered."""
+    """Another try for a reply that was cut because reasoning used up a cap that we had lowered."""
     least = min(reserved.cap * 3 // 2, command.highest_cap)
     if command.output >= least or least <= max(reserved.cap, state.turns.open[reserved.turn].least):
         return []
@@ -119,16 +122,11 @@ def _with_a_higher_cap(
 
 def _unusable(state: State, turn: int, why: str, now: float) -> list[e.Event]:
     wait = next_wait("bad_reply", earlier=state.turns.open[turn].failures, refused=False)
-    return _give_up(state, why) if wait is None else [e.Retrying(turn, now + wait, why)]
-
-
-def _give_up(state: State, why: str) -> list[e.Event]:
-    return (
-        minutes.fallback_events(state, why) if state.closing else end(state, e.Ended("failed", why))
-    )
+    return minutes.give_up(state, why) if wait is None else [e.Retrying(turn, now + wait, why)]
 
 
 def failed(state: State, command: c.CallFailed, now: float) -> list[e.Event]:
+    """Settles a failed call, and then retries, falls back or ends the meeting."""
     reserved = state.spend.in_flight.get(command.call)
     if not reserved:
         is_refunded = command.refused and command.call in state.spend.lost
@@ -159,32 +157,25 @@ def _after_failure(state: State, turn: int, failure: c.CallFailed, now: float) -
 
 
 def reserve_for_tool(state: State, command: c.ReserveForTool, now: float) -> list[e.Event]:
-    """It must leave room for the turn that it serves to go on."""
+    """Reserves budget for a tool's own model call, if enough is left for its turn to go on."""
     room, _ = limits.room(state, command.prompt, command.price)
     if command.turn not in state.turns.open or room - limits.SMALLEST_REPLY < command.cap:
         return []
-    sizes = command.prompt, command.prompt, command.cap
+    sizes, price = (command.prompt, command.prompt, command.cap), command.price
+    number, payer = state.spend.calls, _payer(state)
     return [
-        e.Reserved(
-            state.spend.calls,
-            command.turn,
-            command.model,
-            *sizes,
-            command.tool,
-            command.price,
-            now,
-            _payer(state),
-        )
+        e.Reserved(number, command.turn, command.model, *sizes, command.tool, price, now, payer)
     ]
 
 
 def settle_tool(state: State, end: e.Billed | e.Lost) -> list[e.Event]:
+    """Records the cost of a tool's own model call, unless it is already settled."""
     is_late_bill = isinstance(end, e.Billed) and end.call in state.spend.lost
     return [end] if end.call in state.spend.in_flight or is_late_bill else []
 
 
 def orphaned(state: State) -> list[e.Event]:
-    """The calls of a worker that is gone. Their turns are asked for again."""
+    """Marks the calls of a worker that is gone as lost, so that they are made again."""
     return [e.Lost(call) for call in state.spend.in_flight]
 
 

@@ -14,15 +14,18 @@ from bot.text import named, terms
 
 
 def reading_wanted(reading: Reading | None) -> list[e.Event]:
+    """Asks for the thread or the attachments to be read, if there are any."""
     return [e.ReadingWanted(reading)] if reading else []
 
 
 def reply(command: c.Reply | c.Ask) -> list[e.Event]:
+    """Adds a person's message to the meeting."""
     said = [e.Replied(command.by, command.text, isinstance(command, c.Ask))] if command.text else []
     return [*said, *reading_wanted(command.reading)]
 
 
 def ask(state: State, command: c.Ask) -> list[e.Event]:
+    """Handles a mention: as a reply while the meeting runs, and as a question after its end."""
     if not (state.ending or state.aside):
         return reply(command)
     if state.ending and state.ending.reason == "failed":

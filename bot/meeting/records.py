@@ -5,12 +5,7 @@ from dataclasses import dataclass
 from bot.frozen import replace
 from bot.llm.messages import ProviderState
 from bot.meeting import events as e
-from bot.meeting.values import (
-    SET_PRIVATE,
-    SET_VARIABLE,
-    Person,
-    ToolCall,
-)
+from bot.meeting.values import SET_PRIVATE, SET_VARIABLE, Person, ToolCall
 from bot.spaces.templates import Role
 
 RESULT_CHARACTERS = 8000  # of a tool's result, agents see this much
@@ -18,7 +13,7 @@ RESULT_CHARACTERS = 8000  # of a tool's result, agents see this much
 
 @dataclass(frozen=True)
 class Progress:
-    """How an open turn is getting on."""
+    """The model call, retries and counts of an open turn."""
 
     call: int | None = None
     tool_rounds: int = 0
@@ -36,7 +31,7 @@ class ToolExecution:
 
     id: int
     turn: int
-    batch: tuple[int, ...]  # the uses that one reply asked for, in the order in which they run
+    batch: tuple[int, ...]  # the calls that one reply asked for, in the order in which they run
     call: ToolCall
     reason: str
     since: float
@@ -72,7 +67,7 @@ class ToolExecution:
 
     @property
     def public(self) -> "ToolExecution":
-        """As anyone but its caller may see it."""
+        """The call as others than its caller may see it: without a private variable's value."""
         if self.call.tool != SET_PRIVATE:
             return self
         end = self.end and replace(self.end, result="")
@@ -87,6 +82,8 @@ class ToolExecution:
 
 @dataclass(frozen=True)
 class Review:
+    """One review of a round or of drafts, and its verdict."""
+
     round: int
     turns: tuple[int, ...]
     choosing: bool
@@ -96,6 +93,8 @@ class Review:
 
 @dataclass(frozen=True)
 class Breach:
+    """A broken rule, and a person's ruling on it, if any."""
+
     event: e.Breached
     ruling: e.Ruled | None = None
 
@@ -111,6 +110,8 @@ class Breach:
 
 @dataclass(frozen=True)
 class TaskCard:
+    """The task, plan and cast that a person confirms before a role-play starts."""
+
     task: str
     plan: str
     roles: tuple[Role, ...]
@@ -119,7 +120,7 @@ class TaskCard:
 
 @dataclass(frozen=True)
 class ToolRound:
-    """A batch of uses enters the history whole: no provider allows a message in its midst."""
+    """One reply's tool calls, as one history item: providers allow no message between them."""
 
     uses: tuple[ToolExecution, ...]
 
@@ -160,7 +161,7 @@ LASTING = (
 
 
 def characters(item: Item) -> int:
-    """About how much of a prompt it takes."""
+    """About how many characters of a prompt an item takes."""
     match item:
         case e.Spoke(text=text) | e.Replied(text=text) | e.Asked(text=text) | e.Reviewed(note=text):
             return len(text)

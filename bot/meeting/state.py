@@ -1,4 +1,4 @@
-"""Where a meeting stands: all that its log adds up to."""
+"""A meeting's state: all that its log adds up to."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,15 +7,7 @@ from typing import Any, NamedTuple, get_args
 from bot.frozen import replace
 from bot.meeting import events as e
 from bot.meeting.records import Breach, Item, Progress, Review, TaskCard, ToolExecution, characters
-from bot.meeting.values import (
-    ChecklistStep,
-    Drift,
-    Person,
-    Place,
-    Purpose,
-    Reading,
-    Turn,
-)
+from bot.meeting.values import ChecklistStep, Drift, Person, Place, Purpose, Reading, Turn
 from bot.spaces.templates import Space
 from bot.spaces.variables import Values
 
@@ -29,6 +21,8 @@ class PromptSize(NamedTuple):
 
 @dataclass(frozen=True)
 class Spend:
+    """The tokens and money that a meeting has spent or reserved."""
+
     prompt: int = 0
     output: int = 0
     counted: int = 0  # of those two, by us
@@ -49,7 +43,7 @@ class Spend:
 
     @property
     def unconfirmed(self) -> int:
-        """The part of the total that no server's bill stands behind."""
+        """The tokens that no server's bill confirms."""
         return self.counted + self._lost
 
     @property
@@ -76,7 +70,7 @@ class Turns:
         return self.all[number]
 
     def with_progress(self, turn: int, progress: Progress) -> "Turns":
-        """With this as the progress of an open turn."""
+        """A copy with this as the progress of an open turn."""
         return replace(self, open={**self.open, turn: progress})
 
 
@@ -89,8 +83,13 @@ class History:
     brought: int = 0  # characters in the prompts that no agent wrote
     time_told: float = 0
 
+    @property
+    def summarised(self) -> int:
+        """How many of the first items the summary replaces."""
+        return self.summary.upto if self.summary else 0
+
     def plus(self, item: Item) -> "History":
-        """With one more item."""
+        """A copy with one more item."""
         brought = self.brought + (0 if isinstance(item, e.Spoke) else characters(item))
         return replace(self, items=(*self.items, item), brought=brought)
 
@@ -160,7 +159,7 @@ class Inbox:
 
 @dataclass(frozen=True)
 class Running:
-    """Since when the meeting has run, and what holds its model calls up."""
+    """How long the meeting has run, and what delays its model calls."""
 
     began: float = 0  # when its first call was made
     since: float = 0  # the same, since it was last reopened
@@ -179,7 +178,7 @@ class State:
 
     start: e.Started
     place: Place
-    space: Space  # the one it started with, but for a cast from its task card
+    space: Space  # the one it started with, except for a cast from its task card
     task: str  # the topic, or what the task card made of it
     rounds: int  # planned
     round: int = 0
@@ -203,7 +202,7 @@ class State:
     spend: Spend = Spend()
 
     def updated(self, *parts: Part) -> "State":
-        """With these in place of its parts of the same types."""
+        """A copy in which these replace the parts of the same types."""
         changes: dict[str, Any] = {_FIELDS[type(part)]: part for part in parts}
         return replace(self, **changes)
 
@@ -222,16 +221,14 @@ class State:
         return bool(self.start.experiment) or (self.start.unattended and not self.place.in_chat)
 
     def original_name(self, speaker: str) -> str:
-        """A role's name in the task, which a task card may have changed for this meeting."""
+        """A role's name in the space, which a task card may have changed for this meeting."""
         cast = self.space.cast
         return self.start.space.cast[cast.index(speaker)] if speaker in cast else speaker
 
     def prose_rules(self, turn: Turn) -> list[int]:
         """The prose rules in force for a turn, the most important first."""
-        rules = enumerate(self.space.all_rules)
-        return [
-            n for n, rule in rules if rule.type != "logic" and (not rule.when or n in turn.rules)
-        ]
+        prose = ((n, rule) for n, rule in enumerate(self.space.all_rules) if rule.type != "logic")
+        return [n for n, rule in prose if not rule.when or n in turn.rules]
 
     def text(self, turn: int) -> str:
         """What was written in a turn."""

@@ -7,11 +7,15 @@ from bot.meeting.state import State
 
 @dataclass(frozen=True)
 class Speak:
+    """Call the model for an open turn."""
+
     turn: int
 
 
 @dataclass(frozen=True)
 class RunTool:
+    """Run a tool call that the model asked for."""
+
     use: int
 
 
@@ -35,14 +39,9 @@ def steps(state: State) -> list[Step]:
     waiting = {use.turn for use in unfinished if not use.rerun}
     if summaries := {turn for turn in state.turns.open if state.turns[turn].purpose == "summary"}:
         waiting |= state.turns.open.keys() - summaries
-    return [
-        *(RunTool(use.id) for use in reads + writes),
-        *(
-            Speak(turn)
-            for turn, progress in state.turns.open.items()
-            if progress.call is None and turn not in waiting and not state.inbox.unread
-        ),
-    ]
+    idle = (turn for turn, progress in state.turns.open.items() if progress.call is None)
+    ready = [] if state.inbox.unread else [Speak(turn) for turn in idle if turn not in waiting]
+    return [*(RunTool(use.id) for use in reads + writes), *ready]
 
 
 def is_busy(state: State) -> bool:

@@ -1,9 +1,9 @@
-"""What comes of a clerk's reply. The model proposes, and code checks and acts."""
+"""Structured replies: the model proposes, and code checks and acts."""
 
 from bot.meeting import events as e
 from bot.meeting import minutes
 from bot.meeting.modes import mode_of
-from bot.meeting.prompts import reply_schemas
+from bot.meeting.prompts.reply_schemas import CastReply, CriticReply, SupervisorReply, read
 from bot.meeting.rules import enforcing, screening
 from bot.meeting.state import State
 from bot.meeting.waits import review, task_card
@@ -11,14 +11,12 @@ from bot.text import clip
 
 
 def handle(state: State, number: int, reply: str, cut: bool, now: float) -> list[e.Event]:
+    """Parses a structured reply and returns its events, according to the turn's purpose."""
     turn, filed, unreadable = state.turns[number], e.Filed(number), e.Filed(number, reply)
-    mode = mode_of(state.space)
-    if turn.purpose in ("chair", "review") and enforcing.reveals_private(
-        state, turn.speaker, reply, now
-    ):
-        note = e.Noted(
-            f"{turn.speaker}'s reply is not shown: it breaks a rule on private variables."
-        )
+    mode, speaker = mode_of(state.space), turn.speaker
+    is_posted = turn.purpose in ("chair", "review")
+    if is_posted and enforcing.reveals_private(state, speaker, reply, now):
+        note = e.Noted(f"{speaker}'s reply is not shown: it breaks a rule on private variables.")
         is_chair = turn.purpose == "chair"
         return [note, *(mode.act_on_reply(state, number, None) if is_chair else [unreadable])]
     match turn.purpose:
@@ -27,21 +25,19 @@ def handle(state: State, number: int, reply: str, cut: bool, now: float) -> list
         case "plan":
             return [filed, e.Prepared(plan=clip(reply, task_card.FIELD_CHARACTERS))]
         case "cast":
-            roles = task_card.roles_from(state, reply_schemas.read(reply_schemas.CastReply, reply))
+            roles = task_card.roles_from(state, read(CastReply, reply))
             return [filed, e.Prepared(roles=roles)] if roles else [unreadable]
         case "chair":
             return mode.act_on_reply(state, number, reply)
         case "review":
-            verdict = review.from_critic(
-                state, turn.speaker, reply_schemas.read(reply_schemas.CriticReply, reply)
-            )
+            verdict = review.from_critic(state, speaker, read(CriticReply, reply))
             return [filed, *verdict] if verdict else [unreadable]
         case "supervise":
-            verdict = screening.from_supervisor(
-                state, reply_schemas.read(reply_schemas.SupervisorReply, reply)
-            )
+            verdict = screening.from_supervisor(state, read(SupervisorReply, reply))
             return [filed, *verdict] if verdict else [unreadable]
-        case "summary":
+        case "summary" if cut:
             note = e.Noted("That summary was cut off at its token limit, so part of it is missing.")
-            return [filed, e.Summarised(turn.upto, reply + " [truncated]" * cut), *[note] * cut]
+            return [filed, e.Summarised(turn.upto, f"{reply} [truncated]"), note]
+        case "summary":
+            return [filed, e.Summarised(turn.upto, reply)]
     return [filed, minutes.from_reply(state, reply, cut)]

@@ -7,7 +7,7 @@ from bot.meeting.waits import pending_requests
 
 
 def deadline(state: State) -> float | None:
-    """When the meeting has to be looked at again, even if nothing happens."""
+    """When the meeting's next timer runs out, if it has any."""
     times = (request.deadline() for request in pending_requests(state))
     return min(filter(None, [*times, _time_limit(state)]), default=None)
 

@@ -12,7 +12,7 @@ from bot.meeting.waits import phase, review, task_card
 
 
 def next_events(state: State, now: float) -> list[e.Event]:
-    """Nothing, while the meeting waits for anyone or anything."""
+    """The events that move the meeting on. Empty while it waits for anyone or anything."""
     if state.turns.open or state.unfinished or phase(state) != "running":
         return []
     if state.rules.held:

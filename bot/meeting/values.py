@@ -1,4 +1,4 @@
-"""The nouns that commands and events share."""
+"""The value types that commands and events share."""
 
 import math
 import sys
@@ -54,7 +54,7 @@ Action = OnBreach | Literal["outranked"]
 Drift = Literal["swapped", "echoed", "promised", "thanked", "repeated"]
 Outcome = Literal["ok", "error", "denied", "expired", "edited", "cancelled", "unknown"]
 
-# An agent speaks or answers. The rest is clerks' work: code reads the reply, and acts on it.
+# An agent speaks or answers. The other purposes get structured replies, which code acts on.
 Purpose = Literal[
     "speak",
     "answer",
@@ -71,11 +71,14 @@ Purpose = Literal[
 
 @dataclass(frozen=True)
 class Person:
+    """Who did something: a user of a platform, or an agent."""
+
     id: str  # with its platform, as in "slack:U012AB3CD"
     name: str
 
     @classmethod
     def agent(cls, name: str) -> "Person":
+        """The agent of this name."""
         return cls(f"{AGENT}:{name}", name)
 
     @property
@@ -85,6 +88,8 @@ class Person:
 
 @dataclass(frozen=True)
 class Place:
+    """Where a meeting is held: a platform, a channel and a thread."""
+
     platform: str
     channel: str = ""
     thread: str = ""
@@ -161,7 +166,7 @@ class ChecklistStep:
 
 @dataclass(frozen=True)
 class Turn:
-    """One speaker's go: a model call, and one more after each batch of tool calls."""
+    """One speaker's turn: a model call, and one more after each batch of tool calls."""
 
     speaker: str
     round: int
@@ -178,12 +183,13 @@ class Turn:
 
 @dataclass(frozen=True)
 class Price:
-    """For a million tokens. So a cost is in millionths of the currency, and always whole."""
+    """The price of a million tokens. So a cost is a whole number of millionths of the currency."""
 
     input: float = 0
     output: float = 0
 
     def of(self, prompt: int, output: int) -> int:
+        """The cost of this many prompt and output tokens, rounded up."""
         return math.ceil(round(prompt * self.input + output * self.output, 6))
 
     def reply_for(self, money: int, prompt: int) -> int:
@@ -196,11 +202,14 @@ FREE = Price()
 
 
 class Allowance(NamedTuple):
+    """A limit on tokens and on money. None means no limit."""
+
     tokens: int | None = None
     cost: int | None = None  # in millionths
 
     @classmethod
     def of(cls, tokens: int | None, cost: float | None) -> "Allowance":
+        """Makes an allowance from a cost in whole units of the currency."""
         return cls(tokens, round(cost * 1e6) if cost else None)
 
 
@@ -209,7 +218,7 @@ UNLIMITED = Allowance()
 
 @dataclass(frozen=True)
 class Timing:
-    """In seconds from when a write is asked for; 0 for never."""
+    """A write's timers, in seconds from when it is asked for. 0 means never."""
 
     remind: float = 0
     escalate: float = 0
@@ -218,6 +227,8 @@ class Timing:
 
 @dataclass(frozen=True)
 class Policy:
+    """Who may approve a write, how many must, and how long they have."""
+
     approvers: tuple[str, ...] = ()
     quorum: int = 1
     self_approval: bool = True
@@ -232,6 +243,8 @@ KEYBOARD = Policy(approvers=(TERMINAL,))
 
 @dataclass(frozen=True)
 class ToolCall:
+    """A call to a tool, as a model asked for it."""
+
     tool: str
     arguments: str  # JSON, as it will be passed
     write: bool = False
@@ -250,6 +263,8 @@ class Fault:
 
 @dataclass(frozen=True)
 class Alert:
+    """A notification from a monitoring system."""
+
     id: str
     title: str
     details: str = ""
@@ -258,6 +273,8 @@ class Alert:
 
 @dataclass(frozen=True)
 class Point:
+    """One statement in the minutes, and the turn that it comes from."""
+
     text: str
     turn: int | None = None  # as people count them, from 1
     who: str = ""
@@ -265,6 +282,8 @@ class Point:
 
 @dataclass(frozen=True)
 class Minutes:
+    """A meeting's result, in structured form."""
+
     decision: Point
     reasons: tuple[Point, ...] = ()
     dissent: tuple[Point, ...] = ()

@@ -13,15 +13,12 @@ from bot.spaces.variables import Slot, Values, slots
 
 
 def heard(state: State, changes: Iterable[e.VariableSet]) -> list[e.VariableSet]:
-    """Of a task's changes, those that are new and that this meeting has no value of its own for."""
-    declared = slots(state.start.space)
+    """The task's new changes, except to variables for which this meeting has its own value."""
+    declared, seen, own = slots(state.start.space), state.variables.seen, state.start.own
     return [
         change
         for change in sorted(changes, key=lambda change: change.version)
-        if (
-            not change.version
-            or (change.version > state.variables.seen and change.key not in state.start.own)
-        )
+        if (not change.version or (change.version > seen and change.key not in own))
         and (slot := declared.get(change.key))
         and slot.variable.fits(change.value)
     ]
@@ -38,7 +35,7 @@ def settable(state: State, speaker: str, private: bool) -> dict[str, Slot]:
 
 
 def arguments_of(state: State, execution: ToolExecution) -> Values:
-    """With a variable's new value as it would be stored, since "500" also sets a number."""
+    """A call's arguments, with a variable's new value as it would be stored: "500" may be 500."""
     arguments: Values = json.loads(execution.call.arguments)
     if execution.sets_a_variable:
         name, private = str(arguments["name"]), execution.call.tool == SET_PRIVATE
@@ -49,12 +46,9 @@ def arguments_of(state: State, execution: ToolExecution) -> Values:
 
 
 def proposed(state: State, execution: ToolExecution) -> Values:
-    """What a call to set a shared variable would change. One that must wait its turn, nothing."""
+    """What a call to set a shared variable would change. Empty if another such call is first."""
     is_next = execution.id == min(other.id for other in state.unfinished if other.sets_a_variable)
     arguments = arguments_of(state, execution)
     variable = state.space.shared_variables.get(name := str(arguments["name"]))
-    return (
-        {name: arguments["value"]}
-        if is_next and variable and variable.fits(arguments["value"])
-        else {}
-    )
+    is_valid = is_next and variable and variable.fits(arguments["value"])
+    return {name: arguments["value"]} if is_valid else {}

@@ -16,7 +16,7 @@ logger = structlog.get_logger()
 
 
 class ConfigFile:
-    """After a bad edit, the last good config stays in force."""
+    """Keeps the config up to date. After a bad edit, the last good one stays in force."""
 
     def __init__(self, path: Path, templates: TemplateFolder, reader: Callable[[], Reader]) -> None:
         self.path = path

@@ -20,11 +20,11 @@ from bot.spaces.loading import TemplateFolder
 
 
 class Project:
-    """Files are read again when they change, so an edit needs no restart. `.env` is read once."""
+    """The project folder. Edited files are read again with no restart, except for `.env`."""
 
     def __init__(self, environment: Mapping[str, str] = os.environ, model: str | None = None):
         path = config_path(environment.get("GREENROOM_CONFIG"))
-        self.model = model  # stands in for the default model
+        self.model = model  # replaces the default model
         self.folder = path.parent
         self.environment = with_env_file(environment, self.folder)
         self.settings = Settings.of(self.environment)
@@ -46,7 +46,7 @@ class Project:
 
     @property
     def endpoints(self) -> Endpoints:
-        """The models, as the config stands now."""
+        """The models in the current config."""
         return Endpoints(self.config, self.settings, self.environment, self.model)
 
     @property

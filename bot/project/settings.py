@@ -19,9 +19,8 @@ LogLevel = Literal["info", "warning", "error"]
 
 def _redis_url(url: str) -> str:
     if not is_url(url, "redis", "rediss", "unix"):
-        raise ValueError(
-            "write it as redis://:PASSWORD@HOST:PORT, with the password percent-encoded"
-        )
+        fix = "write it as redis://:PASSWORD@HOST:PORT, with the password percent-encoded"
+        raise ValueError(fix)
     return url
 
 
@@ -31,7 +30,7 @@ def _with_version(url: str) -> str:
 
 
 class Settings(UserWritten):
-    """Each field is read from the variable of the same name, in capitals."""
+    """The environment's settings. Each is read from the variable of its name, in capitals."""
 
     model_config = ConfigDict(extra="ignore", alias_generator=str.upper, hide_input_in_errors=True)
 
@@ -50,6 +49,7 @@ class Settings(UserWritten):
 
     @classmethod
     def of(cls, environment: Mapping[str, str]) -> Self:
+        """Reads the settings. Raises `UserError`, naming each variable that is wrong."""
         try:
             return cls.model_validate(environment)
         except ValidationError as error:
@@ -61,13 +61,12 @@ class Settings(UserWritten):
 
 
 def with_env_file(environment: Mapping[str, str], folder: Path) -> dict[str, str]:
-    """The environment over the folder's `.env`. A blank value is the same as none."""
+    """Merges the folder's `.env` with the environment, which wins. Blank values are dropped."""
     path = folder / ".env"
     try:
         if path.is_file() and path.stat().st_size > ENV_BYTES:
-            raise UserError(
-                f"{path} is larger than {ENV_BYTES // 1000} kB. Keep only settings in it."
-            )
+            most = f"{ENV_BYTES // 1000} kB"
+            raise UserError(f"{path} is larger than {most}. Keep only settings in it.")
         saved = dotenv_values(path, encoding="utf-8-sig", interpolate=False)
     except PermissionError:
         # As in a container, whose user differs from the file's and whose variables are passed in.

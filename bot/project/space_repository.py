@@ -75,7 +75,7 @@ class FileSpaces:
         return self._load(name).warnings
 
     def bad_edits(self, name: str) -> list[str]:
-        """They say only where the fault is, as its message may quote a private value."""
+        """Says only where each bad edit is, as its error may quote a private value."""
         with suppress(UserError):
             self._load(name)
         loaded, places = self._loaded.get(normalize(name)), []
@@ -96,9 +96,8 @@ class FileSpaces:
             return last
         try:
             source = library.spaces.find(name)
-            last = _Loaded(
-                *self._reader().space(library, config, source), source.path, library, config
-            )
+            space, warnings = self._reader().space(library, config, source)
+            last = _Loaded(space, warnings, source.path, library, config)
         except UserError as error:
             # A file that can't be parsed no longer says what its space is called.
             if not (last and (isinstance(error, InvalidFileError) or _is_broken(last.path))):

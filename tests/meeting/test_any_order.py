@@ -231,7 +231,10 @@ class Meeting(RuleBasedStateMachine):
             events = decode(encode(Entry(0, self.table.events)).decode()).events
             assert fold(begin(events[0]), events) == self.table.state
             for at in range(len(self.table.state.turns.said) + 1) if self.table.state.round else ():
-                forked = fold(begin(events[0]), fork("source", events, at, "Hm.", 0, (), events[0]))
+                forked = fold(
+                    begin(events[0]),
+                    fork(events[0], source="source", events=events, at=at, hint="Hm.", now=0),
+                )
                 assert len(forked.turns.said) == at
                 assert (forked.spend.tokens, forked.unfinished) == (0, [])
                 assert not forked.ending or forked.ending.reason == "rule"

@@ -270,7 +270,10 @@ def test_a_closing_call_that_gives_nothing_keeps_the_reason_and_the_work(words):
 def test_a_fork_from_where_it_stalled_plays_on(words):
     table = role_play(words).says(words["instruct"].format(1), words["promised"], words["promised"])
     started = table.events[0]
-    forked = fold(begin(started), fork("source", table.events, 3, "Do it.", 0, (), started))
+    forked = fold(
+        begin(started),
+        fork(started, source="source", events=table.events, at=3, hint="Do it.", now=0),
+    )
     assert (table.reason, forked.ending, forked.round) == ("stalled", None, 2)
 
 

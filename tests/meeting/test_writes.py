@@ -71,7 +71,9 @@ def test_a_fork_cannot_run_an_inherited_write_again():
     for command in (vote(0, KIM), c.BeginWrite(0, POLICY), c.Recover()):
         table.do(command)
     started = table.says("It may have run.").events[0]
-    table.state = fold(begin(started), fork("source", table.events, 1, "", 0, (), started))
+    table.state = fold(
+        begin(started), fork(started, source="source", events=table.events, at=1, now=0)
+    )
     with pytest.raises(RefusedError, match="forked from"):
         table.do(respond("again", 0, KIM, POLICY))
 

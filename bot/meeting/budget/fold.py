@@ -17,38 +17,34 @@ def apply(state: State, event: SpendEvent) -> State:
             spend = replace(spend, calls=call + 1, in_flight={**spend.in_flight, call: event})
             began, since = running.began or time, running.since or time
             if not event.for_tool:
-                waiting = replace(
-                    turns.open[turn], call=call, retry=None, seen=state.variables.seen
-                )
+                seen = state.variables.seen
+                waiting = replace(turns.open[turn], call=call, retry=None, seen=seen)
                 turns = turns.with_progress(turn, waiting)
-            return state.updated(
-                spend, turns, replace(running, queued=None, began=began, since=since)
-            )
+            running = replace(running, queued=None, began=began, since=since)
+            return state.updated(spend, turns, running)
         case e.Billed(call):
             return _ended(state, call, _billed(spend, event))
         case e.Lost(call):
             lost = {**spend.lost, call: spend.in_flight[call]}
-            return _ended(
-                state, call, replace(spend, in_flight=without(spend.in_flight, call), lost=lost)
-            )
+            spend = replace(spend, in_flight=without(spend.in_flight, call), lost=lost)
+            return _ended(state, call, spend)
         case e.Queued():
             return state.updated(replace(running, queued=event, was_queued=True))
         case e.Retrying(turn):
-            progress = replace(
-                turns.open[turn], retry=event, least=max(turns.open[turn].least, event.least)
-            )
+            progress = turns.open[turn]
+            progress = replace(progress, retry=event, least=max(progress.least, event.least))
             if event.overloaded:
                 progress = replace(progress, overloads=progress.overloads + 1)
             else:
                 progress = replace(progress, failures=progress.failures + 1)
             return state.updated(turns.with_progress(turn, progress))
         case e.FellBack(entry):
-            anew = {
+            reset = {
                 turn: replace(progress, failures=0, overloads=0, retry=None)
                 for turn, progress in turns.open.items()
             }
             running = replace(running, models_down=running.models_down | {entry})
-            return state.updated(replace(turns, open=anew), running)
+            return state.updated(replace(turns, open=reset), running)
         case _:
             assert_never(event)
 

@@ -20,25 +20,25 @@ MINUTES_PROMPT, MINUTES_REPLY = 300, 400
 INSTRUCTIONS, TYPICAL_TURN, CALLS_WITH_TOOLS = 300, 220, 4
 TOOL_SCHEMAS = 10_000
 
-# A budget of tokens is one of money at these prices.
+# With these prices, a budget of tokens is calculated like a budget of money.
 ALL_TOKENS, OUTPUT_TOKENS = Price(1, 1), Price(0, 1)
 
 
 def token_limit(state: State) -> int:
-    """Left out, the limit is what the planned turns need if every reply is as long as it may be."""
+    """The space's token limit or, with none, what the planned turns need at their longest."""
     space = state.space
     if space.limits.tokens:
         return space.limits.tokens
-    extra = state.turns.extra * (1 + bool(space.critic) + bool(space.supervisor))
-    has_tools = any(role.all_tools or role.knowledge_bases for role in space.roles)
-    calls = (state.rounds * _calls_in_a_round(space) + extra) * (
-        CALLS_WITH_TOOLS if has_tools else 1
-    )
-    opening = 2000 + TOOL_SCHEMAS * has_tools + 2 * state.history.brought
+    calls_per_turn = 1 + bool(space.critic) + bool(space.supervisor)
+    calls = state.rounds * _calls_in_a_round(space) + state.turns.extra * calls_per_turn
+    opening = 2000 + 2 * state.history.brought
+    if any(role.all_tools or role.knowledge_bases for role in space.roles):
+        calls, opening = calls * CALLS_WITH_TOOLS, opening + TOOL_SCHEMAS
     return _tokens_for(calls + _calls_outside_rounds(space) + 1, opening, state.start.reply_tokens)
 
 
 def typical_tokens(space: Space) -> int:
+    """About how many tokens a meeting in this space uses."""
     calls = space.rounds * _calls_in_a_round(space) + _calls_outside_rounds(space)
     return _tokens_for(calls, INSTRUCTIONS, TYPICAL_TURN)
 
@@ -46,7 +46,7 @@ def typical_tokens(space: Space) -> int:
 def estimate(state: State, model: str, counted: int) -> int:
     """The most that the server is expected to bill for a prompt.
 
-    Its last bill vouches only for a prompt of that size. What comes on top may be denser text.
+    Its last bill shows the rate only for a prompt of that size. Added text may be denser.
     """
     if not (last := state.spend.last_prompts.get(model)):
         return math.ceil(counted * FIRST_MARGIN)
@@ -74,14 +74,14 @@ def room(
 
 
 def exhausted(state: State) -> bool:
-    """An ending with a detail came from a cap that it shares, which starts anew."""
+    """Whether the meeting's own budget is used up. A shared cap resets, so it does not count."""
     ending = state.ending
     ran_out = ending and ending.reason in ("token_limit", "cost_limit") and not ending.cause
     return bool(ran_out) or room(state, INSTRUCTIONS, FREE)[0] < SMALLEST_REPLY
 
 
 def warnings(before: State, after: State) -> Iterator[e.Noted]:
-    """For the limits that a bill has brought near."""
+    """A note for each limit that a bill has brought to `WARN_AT` or above."""
     limits, was, now = after.space.limits, before.spend, after.spend
     allowance = Allowance.of(limits.tokens, limits.cost)
     for name, most, earlier, spent in (

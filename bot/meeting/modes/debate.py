@@ -17,9 +17,8 @@ class Debate(Mode):
 
     def next_turns(self, state: State, left: list[str]) -> list[Turn]:
         cue = "opening" if state.round == 1 else "rebuttal"
-        return [
-            Turn(left[0], state.round, cue="ruling" if left[0] == state.space.cast[-1] else cue)
-        ]
+        is_judge = left[0] == state.space.cast[-1]
+        return [Turn(left[0], state.round, cue="ruling" if is_judge else cue)]
 
 
 MODE = Debate()

@@ -35,7 +35,7 @@ class Mode:
         return []
 
     def act_on_reply(self, state: State, turn: int, reply: str | None) -> list[e.Event]:
-        """What comes of a turn with the purpose `chair`. A reply that is None may not be used."""
+        """Acts on the reply of a `chair` turn. `reply` is None if a rule forbids its use."""
         raise NotImplementedError
 
     def opening_notes(self, started: e.Started) -> list[e.Event]:

@@ -25,18 +25,15 @@ class Moderated(Mode):
         return [Turn(state.space.cast[0], state.round, "chair")]
 
     def act_on_reply(self, state: State, turn: int, reply: str | None) -> list[e.Event]:
-        """If the chair's proposal is out of order, whoever has been silent longest speaks."""
+        """Follows the chair's proposal or, if it is not valid, calls the longest silent role."""
         proposal = reply_schemas.read(reply_schemas.ChairReply, reply) if reply else None
         filed, waiting = e.Filed(turn, None if proposal else reply or ""), _longest_silent(state)
         if not proposal:
             fault = "could not be read"
         elif proposal.close:
             if all(map(state.kept_turns, waiting)):
-                return [
-                    filed,
-                    e.Concluded(),
-                    e.Noted(f"{state.space.cast[0]} closes the discussion."),
-                ]
+                note = e.Noted(f"{state.space.cast[0]} closes the discussion.")
+                return [filed, e.Concluded(), note]
             fault = "would close before everyone has spoken"
         elif not (speaker := named(proposal.next, waiting)):
             fault = "names nobody who may speak"

@@ -84,7 +84,8 @@ def says_done(text: str) -> bool:
     if label := INSTRUCTION.search(own):
         if not _NO_INSTRUCTION.fullmatch(own[label.end() :]):
             return False  # whoever gives another instruction is not done
-        own = f"{own[: label.start()]}\n{DONE * (DONE in own[label.end() :])}"
+        verdict = DONE if DONE in own[label.end() :] else ""
+        own = f"{own[: label.start()]}\n{verdict}"
     for sentence in _SENTENCE.findall(_CARRIES_ON.sub(r"\1 ", own)):
         if found := _VERDICT.fullmatch(sentence.strip()):
             lead = found["lead"].strip()

@@ -1,4 +1,4 @@
-"""A citation stands only if the passage that it names was retrieved in this meeting."""
+"""Checks the citations in a model's reply."""
 
 import re
 
@@ -14,6 +14,7 @@ _FILE = r"(?<![\w./-])[\w./-]{0,200}\.(?:md|markdown|txt|pdf|docx)"
 
 
 def checked(state: State, text: str) -> str:
+    """Rewrites each citation, and marks any whose passage was not retrieved in this meeting."""
     if "§" not in text or not any(role.knowledge_bases for role in state.space.roles):
         return text
     retrieved = {

@@ -32,42 +32,38 @@ WITHOUT_A_ROLE = ("specify", "cast", "plan", "summary", "minutes")
 
 
 def prompt(state: State, turn: Turn, private: bool = True) -> list[Message]:
+    """The messages that a model is sent for a turn. `private` adds its private variables."""
     return Prompter(private).prompt(state, turn)
 
 
 def no_more_tools(state: State) -> Message:
-    """For a model that goes on calling tools after its turn has used them up."""
+    """The message for a model that still calls tools after its turn's limit."""
     return UserMessage(PromptTemplates(state.space, state.start.topic)("no_more_tools"))
 
 
 class Prompter:
-    """For one meeting. It goes on from a speaker's last prompt while that is still a prefix."""
+    """Builds one meeting's prompts, extending a speaker's last one while it is still a prefix."""
 
     def __init__(self, private: bool = True) -> None:
         self._private = private
         self._last: dict[str, tuple[object, tuple[Item, ...], list[Message]]] = {}
 
     def prompt(self, state: State, turn: Turn) -> list[Message]:
-        wording = PromptTemplates(
-            state.space, state.start.topic, task=state.task, plan=state.preparation.plan
-        )
+        """The messages that a model is sent for a turn."""
+        plan = state.preparation.plan
+        wording = PromptTemplates(state.space, state.start.topic, task=state.task, plan=plan)
         role = state.space.role(turn.speaker) if turn.purpose not in WITHOUT_A_ROLE else None
         role_name = state.original_name(role.name) if role and self._private else ""
-        first = state.history.summary.upto if state.history.summary else 0
-        items = (
-            *_outliving_summary(state, turn, first),
-            *state.history.items[first : turn.upto or None],
-        )
+        first = state.history.summarised
+        recent = state.history.items[first : turn.upto or None]
+        items = (*_outliving_summary(state, turn, first), *recent)
         view = _view(state, turn)
         last_view, known, messages = self._last.get(turn.speaker, (None, (), []))
         if turn.is_structured or last_view != view or items[: len(known)] != known:
             known, messages = (), _opening(state, turn, role, role_name, wording)
-        visible = filter(
-            None, (_within_sight(state, item, role_name) for item in items[len(known) :])
-        )
-        messages = messages + [
-            each for item in visible for each in _seen(state, item, turn, wording)
-        ]
+        visible = (_visible_part(state, item, role_name) for item in items[len(known) :])
+        new = [each for item in visible if item for each in _seen(state, item, turn, wording)]
+        messages = messages + new
         if turn.is_structured:
             return [*messages, UserMessage(_request(state, turn, wording))]
         self._last[turn.speaker] = view, items, messages
@@ -76,11 +72,7 @@ class Prompter:
 
 def _view(state: State, turn: Turn) -> object:
     """All that decides how an item looks, apart from the item."""
-    hidden = [
-        execution.id
-        for execution in state.executions
-        if _is_hidden_draft(state, execution.turn, turn)
-    ]
+    hidden = [each.id for each in state.executions if _is_hidden_draft(state, each.turn, turn)]
     sent_back = state.critique.rejected, state.critique.revising, state.rules.withheld
     return state.space, state.task, state.preparation.plan, state.history.summary, sent_back, hidden
 
@@ -93,19 +85,17 @@ def _opening(
     opening = wording("opening", variables=state.start.variables, private=private)
     if state.start.time:
         opening += "\n" + wording("now", time=state.start.time, zone=state.start.zone)
-    return [
+    messages: list[Message] = [
         SystemMessage(_system(state, turn, role, wording)),
         UserMessage(opening),
-        *(
-            [UserMessage(wording("summarised", text=state.history.summary.text))]
-            if state.history.summary
-            else []
-        ),
     ]
+    if summary := state.history.summary:
+        messages.append(UserMessage(wording("summarised", text=summary.text)))
+    return messages
 
 
 def wire_name(tool: str) -> str:
-    """Providers allow 64 ASCII letters, digits, '-' and '_' in a tool's name."""
+    """A tool's name as providers allow it: up to 64 ASCII letters, digits, '-' and '_'."""
     plain = tool.replace(".", "__", 1)
     if re.fullmatch(r"[\w-]{1,64}", plain, re.ASCII):
         return plain
@@ -122,25 +112,20 @@ def _system(state: State, turn: Turn, role: Role | None, wording: PromptTemplate
 
 
 def _request(state: State, turn: Turn, wording: PromptTemplates) -> str:
-    """What a clerk is asked for. It comes last, and never enters the history."""
+    """The request for a structured reply. It comes last, and never enters the history."""
     if turn.purpose == "minutes" and mode_of(state.space).has_deliverable:
         return wording("ask_deliverable")
+    again = state.turns.unreadable > 0
     if turn.purpose == "supervise":
         held = state.turns[state.rules.held[0]]
         rules, text = _rules(state, held), state.text(state.rules.held[0])
-        return wording(
-            "ask_supervise",
-            speaker=held.speaker,
-            text=text,
-            rules=rules,
-            again=state.turns.unreadable > 0,
-        )
+        return wording("ask_supervise", speaker=held.speaker, text=text, rules=rules, again=again)
     if turn.purpose != "review":
-        return wording(f"ask_{turn.purpose}", again=state.turns.unreadable > 0)
+        return wording(f"ask_{turn.purpose}", again=again)
     review = state.critique.reviews[-1]
     return wording(
         "ask_review",
-        again=state.turns.unreadable > 0,
+        again=again,
         drafts=[state.text(each) for each in review.turns] if review.choosing else [],
         numbers=[] if review.choosing else [state.number(each) for each in review.turns],
     )
@@ -157,8 +142,8 @@ def _rules(state: State, turn: Turn) -> list[Rule]:
     return [state.space.all_rules[number] for number in state.prose_rules(turn)]
 
 
-def _within_sight(state: State, item: Item, role_name: str) -> Item | None:
-    """Less whatever is private to another agent than the one of this name."""
+def _visible_part(state: State, item: Item, role_name: str) -> Item | None:
+    """The item without whatever is private to other agents than this one."""
     match item:
         case e.VariableSet(role=role) if role not in ("", role_name):
             return None
@@ -173,16 +158,13 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
             viewer.is_structured or turn not in state.critique.revising
         ):
             return
-        case e.Reviewed(Person(platform=platform)) if platform == AGENT and not _is_current(
-            state, item
-        ):
+        case e.Reviewed(Person() as who) if who.platform == AGENT and not _is_current(state, item):
             return  # it speaks of work that is gone; a person's note is kept as guidance
         case ToolRound(uses) if _is_hidden_draft(state, uses[0].turn, viewer):
             return
         case e.TurnOpened(turn) if _is_own(turn, viewer):
-            yield UserMessage(
-                wording(f"cue_{turn.cue}", turn=turn, role=state.space.role(turn.speaker))
-            )
+            role = state.space.role(turn.speaker)
+            yield UserMessage(wording(f"cue_{turn.cue}", turn=turn, role=role))
             if (act := state.space.act(turn.round)) and act.goal and turn.purpose == "speak":
                 yield UserMessage(wording("act", act=act))
             if turn.rules:
@@ -223,9 +205,8 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
         case e.Warned(text):
             yield UserMessage(wording("quotes", quotes=[Quote("a warning from Greenroom", text)]))
         case e.Confirmed(number, by, worked):
-            yield UserMessage(
-                wording("confirmed", by=by.name, use=state.executions[number], worked=worked)
-            )
+            write = state.executions[number]
+            yield UserMessage(wording("confirmed", by=by.name, use=write, worked=worked))
         case ToolRound(uses) if _is_own(state.turns[uses[0].turn], viewer) and not uses[0].rerun:
             calls = tuple(map(_tool_request, uses))
             yield AssistantMessage(uses[0].reason, calls, uses[0].provider_state)
@@ -234,22 +215,15 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
         case ToolRound(uses):
             for execution in uses:
                 arguments = _cut(execution.call.arguments, wording)
-                who, result = (
-                    execution.askers[-1].name if execution.rerun else state.caller(execution),
-                    _result(execution, wording),
-                )
-                yield UserMessage(
-                    wording("used", by=who, use=execution, arguments=arguments, result=result)
-                )
+                name = execution.askers[-1].name if execution.rerun else state.caller(execution)
+                result = _result(execution, wording)
+                text = wording("used", by=name, use=execution, arguments=arguments, result=result)
+                yield UserMessage(text)
 
 
 def _is_current(state: State, verdict: Item) -> bool:
-    sent_back = [
-        review.verdict
-        for review in state.critique.reviews
-        if review.turns == state.critique.revising
-    ]
-    return verdict in sent_back
+    reviews, revising = state.critique.reviews, state.critique.revising
+    return any(review.verdict == verdict for review in reviews if review.turns == revising)
 
 
 def _is_hidden_draft(state: State, turn: int, viewer: Turn) -> bool:
@@ -257,22 +231,18 @@ def _is_hidden_draft(state: State, turn: int, viewer: Turn) -> bool:
     may_have_written = turn in state.rules.withheld and state.space.candidates == 1
     if not state.turns[turn].draft or turn in state.turns.said or may_have_written:
         return False
-    return not (
-        _is_own(state.turns[turn], viewer)
-        and (turn in state.turns.open or turn in state.turns.drafts)
-    )
+    is_live = turn in state.turns.open or turn in state.turns.drafts
+    return not (is_live and _is_own(state.turns[turn], viewer))
 
 
 def _is_own(turn: Turn, viewer: Turn) -> bool:
-    """A clerk looks on from outside, even if it goes by an agent's name."""
+    """Whether the turn is the viewer's. A structured turn owns none, even under the same name."""
     return turn.speaker == viewer.speaker and not viewer.is_structured
 
 
 def _tool_request(execution: ToolExecution) -> ToolRequest:
-    call = execution.call
-    return ToolRequest(
-        call.reference or f"call_{execution.id}", wire_name(call.tool), call.arguments
-    )
+    call, own_id = execution.call, f"call_{execution.id}"
+    return ToolRequest(call.reference or own_id, wire_name(call.tool), call.arguments)
 
 
 def _result(execution: ToolExecution, wording: PromptTemplates) -> str:

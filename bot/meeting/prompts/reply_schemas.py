@@ -1,4 +1,4 @@
-"""The JSON that clerks are asked for, and how it is found in what a model really sends."""
+"""The JSON of structured replies, and how it is found in what a model really sends."""
 
 import json
 import re
@@ -109,6 +109,7 @@ SHAPES: dict[Purpose, type[ReplySchema]] = {
 
 
 def schema_for(purpose: Purpose, space: Space) -> dict[str, Any] | None:
+    """The JSON schema for a turn with this purpose, or None if its reply is plain text."""
     if not (shape := SHAPES.get(purpose)):
         return None
     schema = shape.model_json_schema(mode="serialization")
@@ -119,14 +120,13 @@ def schema_for(purpose: Purpose, space: Space) -> dict[str, Any] | None:
         "turn": {"type": "integer"},
     }
     for part in (schema, *schema.get("$defs", {}).values()):
-        part["properties"] = {
-            key: narrower.get(key, value) for key, value in part["properties"].items()
-        }
+        properties = part["properties"].items()
+        part["properties"] = {key: narrower.get(key, value) for key, value in properties}
     return schema
 
 
 def read(shape: type[S], reply: str) -> S | None:
-    """The one object of this shape, amid any prose or fences. Two that differ are no answer."""
+    """Finds the one object of this shape in a reply. None if there is none, or if two differ."""
     found: list[S] = []
     position = 0
     for brace in re.finditer(r'\{\s*"', reply):

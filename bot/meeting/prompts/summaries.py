@@ -3,8 +3,7 @@
 import itertools
 
 from bot.meeting import events as e
-from bot.meeting.endings import end
-from bot.meeting.minutes import fallback_events
+from bot.meeting.minutes import give_up
 from bot.meeting.records import LASTING, Item, characters
 from bot.meeting.state import State
 from bot.meeting.values import Turn
@@ -19,35 +18,27 @@ WORTHWHILE = 2000  # characters
 
 
 def make_room(state: State, turn: int, must: bool) -> list[e.Event]:
-    """Nothing if there is too little to gain, unless it must be done: then the meeting fails."""
+    """Opens a turn that summarises older turns. With nothing to gain, `must` fails the meeting."""
     if turn not in state.turns.open or state.turns.open[turn].call is not None:
         return []
     crowded = state.turns[turn]
     again = crowded.purpose == "summary"
     if not again and any(state.turns[other].purpose == "summary" for other in state.turns.open):
         return []
-    first = state.history.summary.upto if state.history.summary else 0
+    first = state.history.summarised
     sizes = [_size(item) for item in state.history.items[first : crowded.upto if again else None]]
     if not must and (again or sum(sizes) < WORTHWHILE):
         return []
-    # If even the summary's own prompt is too long, it takes on half as much.
+    # If even the summary's own prompt is too long, it covers half as much.
     totals = list(itertools.accumulate(sizes))
     count = sum(1 for total in totals if total <= (0.5 if again else SHARE) * totals[-1])
-    in_hand = (
-        n
-        for n, item in enumerate(state.history.items)
-        if isinstance(item, e.Spoke) and item.turn in state.turns.taken
-    )
-    count = min(
-        count, max(next(in_hand, len(state.history.items)) - first, 0)
-    )  # a critic may yet judge it
+    # This round's turns stay word for word, as a critic may yet judge them.
+    items, taken = state.history.items, state.turns.taken
+    current = (n for n, it in enumerate(items) if isinstance(it, e.Spoke) and it.turn in taken)
+    count = min(count, max(next(current, len(items)) - first, 0))
     count = max(count, next((index + 1 for index, size in enumerate(sizes) if size), 0))
     if not any(sizes[:count]) or (again and not any(sizes[count:])):
-        return (
-            fallback_events(state, TOO_LONG)
-            if state.closing
-            else end(state, e.Ended("failed", TOO_LONG))
-        )
+        return give_up(state, TOO_LONG)
     summary = e.TurnOpened(Turn(crowded.speaker, state.round, "summary", upto=first + count))
     return [e.Filed(turn), summary] if again else [summary]
 

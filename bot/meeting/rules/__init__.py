@@ -1,1 +1,1 @@
-"""Rules and conditions: what they see, when they are judged, and what comes of a breach."""
+"""Rules and conditions: what they see, when they are checked, and what a breach leads to."""

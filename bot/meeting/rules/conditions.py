@@ -22,6 +22,8 @@ Subject = Literal["call", "turn", "state"]
 
 @dataclass(frozen=True)
 class RuleFinding:
+    """A rule that is broken, or that can't be evaluated."""
+
     rule: int  # its place among the space's rules
     why: str
     unevaluable: bool = False
@@ -29,23 +31,20 @@ class RuleFinding:
 
 
 def subject_of(rule: Rule) -> Subject:
-    """What a logic rule judges follows from what it looks at."""
+    """Whether a logic rule judges a call, a turn or the state, from the names that it uses."""
     names = cel.names_in(rule.content) | cel.names_in(rule.when or "true")
-    return (
-        "call"
-        if "tool" in names
-        else "turn"
-        if names & {"message", "speaker", "private"}
-        else "state"
-    )
+    if "tool" in names:
+        return "call"
+    return "turn" if names & {"message", "speaker", "private"} else "state"
 
 
 def variables_in(rule: Rule) -> list[str]:
+    """The names of the shared variables that a rule reads."""
     return cel.members_in(f"{rule.content} {rule.when}", "vars")
 
 
 class RuleContext:
-    """The meeting as it stands, or with a turn just written, or with a call proposed."""
+    """Evaluates expressions on a meeting, optionally with a new turn or a proposed call."""
 
     def __init__(
         self,
@@ -77,17 +76,17 @@ class RuleContext:
             }
 
     def holds(self, expression: str) -> bool:
-        """Raises `Unevaluable`, with a cause that is fit to be posted."""
+        """Whether the expression is true. Raises `EvaluationError`, which is safe to post."""
         try:
             return cel.holds(expression, self._context)
         except cel.EvaluationError:
             if self._is_secret(expression):
-                raise cel.EvaluationError(
-                    "a private variable is missing or of another type"
-                ) from None
+                why = "a private variable is missing or of another type"
+                raise cel.EvaluationError(why) from None
             raise
 
     def check(self, number: int, rule: Rule) -> RuleFinding | None:
+        """Returns a finding if the rule is broken or can't be evaluated."""
         try:
             if (rule.when and not self.holds(rule.when)) or self.holds(rule.content):
                 return None
@@ -105,6 +104,6 @@ class RuleContext:
 
 
 def reported(state: State, subject: str, why: str) -> list[e.Event]:
-    """Each fault is told once."""
+    """Reports that something can't be evaluated, unless that has been reported before."""
     fault = e.Unevaluable(subject, why)
     return [] if fault in state.rules.faults else [fault]

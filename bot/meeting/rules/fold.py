@@ -64,13 +64,9 @@ def _forfeited(state: State, turn: int) -> State:
     turns, speaker = replace(state.turns, called=None), state.turns[turn].speaker
     rules = replace(state.rules, retries={**state.rules.retries, speaker: 0})
     if turns[turn].purpose == "answer":
-        return state.updated(
-            turns, rules, replace(state.inbox, questions=state.inbox.questions[1:])
-        )
-    held, drafts = (
-        tuple(other for other in numbers if turns[other].speaker != speaker)
-        for numbers in (rules.held, turns.drafts)
-    )
-    return state.updated(
-        replace(rules, held=held), replace(turns, drafts=drafts, taken=(*turns.taken, turn))
-    )
+        inbox = replace(state.inbox, questions=state.inbox.questions[1:])
+        return state.updated(turns, rules, inbox)
+    held = tuple(other for other in rules.held if turns[other].speaker != speaker)
+    drafts = tuple(other for other in turns.drafts if turns[other].speaker != speaker)
+    turns = replace(turns, drafts=drafts, taken=(*turns.taken, turn))
+    return state.updated(replace(rules, held=held), turns)

@@ -1,4 +1,4 @@
-"""What people are told about rules: which one fired, why, and what came of it."""
+"""What people are told about rules: which one fired, why, and with what effect."""
 
 from bot.meeting import events as e
 from bot.meeting.state import State
@@ -27,6 +27,7 @@ OF_ANY: dict[Action, str] = {
 
 
 def rule_line(state: State, event: e.Breached | e.Ruled | e.Unevaluable | e.Dropped) -> str:
+    """Describes an event about a rule, for people."""
     match event:
         case e.Ruled(number, by, allowed):
             label = state.space.all_rules[state.rules.breaches[number].event.rule].label
@@ -38,11 +39,11 @@ def rule_line(state: State, event: e.Breached | e.Ruled | e.Unevaluable | e.Drop
             speaker = state.turns[turn].speaker
             return f"{speaker}'s last turn is not shown, as no supervisor had passed it."
     if event.turn is not None:
-        culprit, sequels = f"{state.turns[event.turn].speaker}'s turn", OF_A_TURN
+        subject, effects = f"{state.turns[event.turn].speaker}'s turn", OF_A_TURN
     elif event.use is not None:
         execution = state.executions[event.use]
-        culprit, sequels = f"{state.caller(execution)}'s call to {execution.call.tool}", OF_A_CALL
+        subject, effects = f"{state.caller(execution)}'s call to {execution.call.tool}", OF_A_CALL
     else:
-        culprit, sequels = "The meeting", OF_THE_STATE
+        subject, effects = "The meeting", OF_THE_STATE
     label = state.space.all_rules[event.rule].label
-    return f"{culprit} breaks {label}: {event.why}. {(sequels | OF_ANY)[event.action]}"
+    return f"{subject} breaks {label}: {event.why}. {(effects | OF_ANY)[event.action]}"

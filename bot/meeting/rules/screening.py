@@ -10,7 +10,7 @@ from bot.text import shorten
 
 
 def screen(state: State, now: float) -> list[e.Event]:
-    """Logic rules come first, as they cost nothing."""
+    """Checks the first held turn: by logic rules, which cost nothing, then by the supervisor."""
     turn, supervisor = state.rules.held[0], state.space.supervisor
     if events := enforcing.on_turn(state, turn, now):
         return events
@@ -25,7 +25,7 @@ def screen(state: State, now: float) -> list[e.Event]:
 
 
 def from_supervisor(state: State, verdict: SupervisorReply | None) -> list[e.Event]:
-    """Nothing, if it names a rule that it was not shown."""
+    """Acts on the supervisor's verdict. No events if it is missing or names an unknown rule."""
     turn = state.rules.held[0]
     shown = dict(enumerate(state.prose_rules(state.turns[turn]), 1))
     if not verdict or any(each.rule not in shown for each in verdict.broken):

@@ -24,20 +24,17 @@ def opening(state: State, turns: list[Turn], now: float) -> list[e.Event]:
             except EvaluationError as error:
                 applies = True
                 faults += reported(state, f"the trigger of {rule.label}", str(error))
-            in_force += [number] * applies
+            if applies:
+                in_force.append(number)
         opened.append(e.TurnOpened(replace(turn, rules=tuple(in_force))))
     clock = [e.TimePassed(now)] if now - state.history.time_told > TIME_IS_TOLD_AFTER else []
     return [*dict.fromkeys(faults), *clock, *opened]
 
 
 def until(state: State, now: float) -> list[e.Event]:
-    """Looked at after each turn."""
-    if (
-        not state.space.until
-        or state.turns.concluded
-        or not state.turns.taken
-        or state.turns.drafts
-    ):
+    """Concludes the meeting if its `until` condition holds. This is checked after each turn."""
+    turns = state.turns
+    if not state.space.until or turns.concluded or not turns.taken or turns.drafts:
         return []
     try:
         met = RuleContext(state, now).holds(state.space.until)

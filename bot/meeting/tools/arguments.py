@@ -20,8 +20,11 @@ UNSAFE = re.compile(r"[^ -~\n]|`(?=``)|<(?=[!@#\\&])|@(?=everyone|here|channel)|
 
 
 def checked_arguments(written: str, schema: dict[str, Any]) -> str:
-    """Arguments that fit the schema, written again so that what people approve is what the tool
-    gets, even if a key repeats. Where the schema itself is broken, the tool must judge."""
+    """Checks arguments against the schema and serialises them again. Raises `UserError`.
+
+    So what people approve is what the tool gets, even if a key repeats. If the schema itself is
+    broken, the check is left to the tool.
+    """
     try:
         arguments = from_json(well_formed(written).strip() or "{}")
         rewritten = json.dumps(arguments, ensure_ascii=False, allow_nan=False)
@@ -40,7 +43,7 @@ def checked_arguments(written: str, schema: dict[str, Any]) -> str:
 
 
 def exact_arguments(execution: ToolExecution, indent: int | None = 2) -> str:
-    """JSON for the same value, in which no character is invisible or has an effect."""
+    """A call's arguments as JSON in which no character is invisible or has an effect in chat."""
     pretty = json.dumps(json.loads(execution.call.arguments), ensure_ascii=False, indent=indent)
     return UNSAFE.sub(lambda found: _escaped(found[0]), pretty)
 

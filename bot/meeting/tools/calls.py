@@ -12,12 +12,12 @@ FAILURES = 2  # of the very same call, in one turn
 
 
 def wanted(state: State, turn: int, answer: c.Answer, now: float) -> list[e.Event]:
+    """Records the tool calls in a reply, and at once fails those that may not run."""
     first, calls, refusals = len(state.executions), list[ToolCall](), list[e.Event]()
     for index, call in enumerate(answer.calls):
         if fault := answer.faults.get(index) or _refusal(state, turn, call, calls):
-            refusals.append(
-                e.ToolFinished(first + index, "error", fault.text, code=fault.code, time=now)
-            )
+            refusal = e.ToolFinished(first + index, "error", fault.text, code=fault.code, time=now)
+            refusals.append(refusal)
             call = replace(call, write=False, schema="")  # nobody is asked about it
         calls.append(call)
     asked = e.ToolsWanted(turn, answer.text, tuple(calls), first, now, answer.provider_state)
@@ -32,28 +32,21 @@ def writes_left(state: State, round_number: int, *, apart_from: int | None = Non
     act = state.space.act(round_number)
     if not act or act.writes is None:
         return float("inf")
-    asked = (
-        execution
-        for execution in state.executions
-        if execution.call.write and not execution.reissued and execution.turn != apart_from
-    )
-    return act.writes - sum(
-        state.space.act(state.turns[execution.turn].round) is act for execution in asked
-    )
+    writes = (each for each in state.executions if each.call.write and not each.reissued)
+    rounds = (state.turns[each.turn].round for each in writes if each.turn != apart_from)
+    return act.writes - sum(state.space.act(number) is act for number in rounds)
 
 
 def finish(state: State, command: c.FinishTool, now: float) -> list[e.Event]:
+    """Records a tool call's result, unless the call has already ended."""
     if state.executions[command.use].end:
         return []
-    return [
-        e.ToolFinished(
-            command.use, command.outcome, command.result, None, command.code, now, command.file
-        )
-    ]
+    outcome, result = command.outcome, command.result
+    return [e.ToolFinished(command.use, outcome, result, None, command.code, now, command.file)]
 
 
 def after_failed_write(state: State) -> list[e.Event]:
-    """A write may count on the one before it, as a drop does on a backup."""
+    """Fails a reply's later writes once one has not succeeded: a drop may rely on a backup."""
     why = "It was not run: an earlier write of the same reply did not succeed."
     return [
         e.ToolFinished(execution.id, "error", why, code="not_allowed")
@@ -64,13 +57,9 @@ def after_failed_write(state: State) -> list[e.Event]:
 
 
 def orphaned(state: State) -> list[e.Event]:
-    """An intent with no result: the write may or may not have happened."""
+    """Marks each write that began and has no result as having an unknown outcome."""
     why = "Greenroom was interrupted while this write ran."
-    return [
-        e.ToolFinished(execution.id, "unknown", why)
-        for execution in state.unfinished
-        if execution.began
-    ]
+    return [e.ToolFinished(each.id, "unknown", why) for each in state.unfinished if each.began]
 
 
 def _refusal(state: State, turn: int, call: ToolCall, before: list[ToolCall]) -> Fault | None:
@@ -85,16 +74,15 @@ def _refusal(state: State, turn: int, call: ToolCall, before: list[ToolCall]) ->
     if state.nobody_to_ask:
         why = "this is an experiment" if state.start.experiment else "nobody is here to approve it"
         return Fault("not_allowed", f"The write was not run: {why}. Go on without it.")
-    if any(execution.is_unknown or not execution.end for execution in same) or any(
-        same_call(other, call) for other in before
-    ):
-        return Fault(
-            "not_allowed", "This write may already take effect. Only a person can repeat it."
-        )
+    is_unsettled = any(execution.is_unknown or not execution.end for execution in same)
+    if is_unsettled or any(same_call(other, call) for other in before):
+        why = "This write may already take effect. Only a person can repeat it."
+        return Fault("not_allowed", why)
     if sum(other.write for other in before) >= writes_left(state, state.turns[turn].round):
         return Fault("not_allowed", "This part of the meeting allows no more writes.")
     return None
 
 
 def same_call(one: ToolCall, other: ToolCall) -> bool:
+    """Whether two calls have the same tool and the same arguments."""
     return (one.tool, one.arguments) == (other.tool, other.arguments)

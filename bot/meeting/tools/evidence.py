@@ -19,17 +19,19 @@ OUTCOMES: dict[Outcome, str] = {
 
 
 def how_it_ended(end: e.ToolFinished) -> str:
+    """A call's outcome in a few words, as in 'denied by Kim'."""
     code = f" ({end.code})" if end.outcome == "error" and end.code else ""
     return OUTCOMES[end.outcome] + (f" by {end.by.name}" if end.by else code)
 
 
-def evidence(uses: Iterable[ToolExecution]) -> list[str]:
+def evidence(executions: Iterable[ToolExecution]) -> list[str]:
+    """A line for each tool and outcome, with a count if it occurred more than once."""
     lines = Counter(
         f"{execution.call.tool}: {how_it_ended(execution.end)}{_found(execution)}"
-        for execution in uses
+        for execution in executions
         if execution.end and execution.end.outcome != "edited"
     )
-    return [line + f" ×{count}" * (count > 1) for line, count in lines.items()]
+    return [f"{line} ×{count}" if count > 1 else line for line, count in lines.items()]
 
 
 def _found(execution: ToolExecution) -> str:

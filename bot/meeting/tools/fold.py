@@ -77,7 +77,7 @@ def _wanted(state: State, event: e.ToolsWanted) -> State:
 
 
 def _reissued(state: State, old: ToolExecution, event: e.Reissued) -> State:
-    """An edit takes the old call's place in its batch. A second run stands alone."""
+    """An edit takes the old call's place in its batch. A second run is its own batch."""
     batch = (event.new,) if old.end else tuple(event.new if n == old.id else n for n in old.batch)
     new = ToolExecution(
         id=event.new,
@@ -94,9 +94,7 @@ def _reissued(state: State, old: ToolExecution, event: e.Reissued) -> State:
     )
     edited = e.ToolFinished(old.id, "edited", by=event.by)
     state = _with(state, replace(old, follow_up=event) if old.end else replace(old, end=edited))
-    earlier = (
-        replace(each, batch=batch) if each.id in batch else each for each in state.executions
-    )
+    earlier = (replace(ex, batch=batch) if ex.id in batch else ex for ex in state.executions)
     return replace(state, executions=(*earlier, new))
 
 

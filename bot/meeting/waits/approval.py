@@ -82,10 +82,8 @@ class Approval(WriteRequest):
     def text(self, style: TextStyle, policy: Policy) -> str:
         state, write, quote, bold = self.state, self.execution, style.quote, style.bold
         caller, tool = bold(quote(state.caller(write), 80)), bold(quote(self.tool, 80))
-        lines, earlier = (
-            [f"{caller} asks to run {tool}, which writes."],
-            state.executions[: write.id],
-        )
+        lines = [f"{caller} asks to run {tool}, which writes."]
+        earlier = state.executions[: write.id]
         if reissued := write.reissued:
             did = f"asks to run it {bold('again')}" if earlier[reissued.use].began else "edited it"
             lines.append(f"{quote(reissued.by.name, 40)} {did}. Earlier approvals don't count.")
@@ -100,9 +98,8 @@ class Approval(WriteRequest):
         reason = Field("note", "Reason", "The agent reads it.", required=False)
         hint, arguments = "As JSON. Saving clears all approvals.", exact_arguments(self.execution)
         deny = Form("Deny this write", "Deny", (reason,))
-        edit = Form(
-            "Edit this write", "Save", (Field("arguments", "Arguments", hint, text=arguments),)
-        )
+        edited = Field("arguments", "Arguments", hint, text=arguments)
+        edit = Form("Edit this write", "Save", (edited,))
         return [
             Choice("approve", "Approve", "yes", "primary", needs_reading=True),
             Choice("deny", "Deny", "no", "danger", deny, word_for_form="reason"),
@@ -110,7 +107,7 @@ class Approval(WriteRequest):
         ]
 
     def check(self, choice: str, responder: c.Responder) -> None:
-        """With no approvers listed anyone may deny, or the meeting could never go on."""
+        """Checks that the person is an approver. If none are listed, anyone may deny."""
         super().check(choice, responder)
         if choice != "deny" or self.listed(responder.policy):
             self.listed_as(responder)
@@ -130,9 +127,8 @@ class Approval(WriteRequest):
         if command.choice == "deny":
             reason = command.fields.get("note", "").strip()
             return [e.ToolFinished(write.id, "denied", reason, responder.by)]
-        arguments = checked_arguments(
-            command.fields["arguments"], json.loads(write.call.schema or "{}")
-        )
+        schema = json.loads(write.call.schema or "{}")
+        arguments = checked_arguments(command.fields["arguments"], schema)
         if arguments == write.call.arguments:
             raise RefusedError("The write already has those arguments.")
         return self.reissued(command, arguments, now)
@@ -141,7 +137,7 @@ class Approval(WriteRequest):
         return min((time for time, _ in self._timers()), default=None)
 
     def on_deadline(self, now: float) -> list[e.Event]:
-        """After downtime, one reminder stands for all that were missed."""
+        """Reminds, escalates or expires. After downtime, missed reminders are sent as one."""
         due = {type(event): event for time, event in self._timers() if time <= now}
         return [due[e.ToolFinished]] if e.ToolFinished in due else list(due.values())
 

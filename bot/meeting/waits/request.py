@@ -119,7 +119,7 @@ class Request(ABC):
 
     @abstractmethod
     def answer(self, command: c.Respond, now: float) -> list[e.Event]:
-        """What comes of an answer that has passed `check`."""
+        """The events of an answer that has passed `check`."""
 
     @property
     def key(self) -> str:
@@ -148,7 +148,7 @@ class Request(ABC):
         return None
 
     def on_deadline(self, now: float) -> list[e.Event]:
-        """What happens then. No timer ever approves anything."""
+        """The events of a timer that has run out. No timer ever approves anything."""
         return []
 
     def check(self, choice: str, responder: c.Responder) -> None:

@@ -14,11 +14,12 @@ from bot.meeting.waits.request import Choice, Field, Form, Material, Request, Te
 
 
 def has_critic(state: State) -> bool:
+    """Whether a role or a person reviews this meeting's turns."""
     return bool(state.space.critic_role or (state.space.critic and not state.critique.critic_left))
 
 
 def of_round(state: State) -> list[e.Event]:
-    """Where drafts were chosen among, each turn has had its review already."""
+    """Asks for a review of the round, unless each turn was already chosen among drafts."""
     if state.critique.accepted or not has_critic(state) or state.space.candidates > 1:
         return []
     shown = (turn for turn in state.turns.taken if turn not in state.rules.withheld)
@@ -34,14 +35,13 @@ def ask_critic(state: State, now: float) -> list[e.Event]:
     why = f"{critic.name}'s verdict could not be read." if critic else ""
     if critic and (rules.unreadable == "unreviewed" or state.critique.critic_left):
         return _settled(state, e.Reviewed(None, "unreviewed", why))
-    referred = e.Referred(
-        len(state.critique.reviews) - 1, rules.timeout_seconds and now + rules.timeout_seconds
-    )
+    deadline = rules.timeout_seconds and now + rules.timeout_seconds
+    referred = e.Referred(len(state.critique.reviews) - 1, deadline)
     return [e.Noted(why), referred] if why else [referred]
 
 
 def from_critic(state: State, name: str, judgement: CriticReply | None) -> list[e.Event]:
-    """Nothing, if the judgement is none that can be acted on."""
+    """Acts on the verdict of a critic role. No events if the verdict can't be used."""
     review, critic = state.critique.reviews[-1], Person.agent(name)
     if not judgement:
         return []
@@ -146,7 +146,7 @@ class ReviewRequest(CriticRequest):
         return _settled(self.state, e.Reviewed(by, "accept", note, draft))
 
     def deadline(self) -> float | None:
-        """Its time does not run out while the meeting is paused, or reads a thread."""
+        """When the review times out. None while the meeting is paused or waits for other things."""
         state, referred = self.state, self.state.critique.reviews[self.number].referred
         is_held = state.paused or state.inbox.thread_wanted or state.inbox.unread
         is_second = state.rules.awaiting_ruling or state.unfinished
@@ -160,7 +160,7 @@ class ReviewRequest(CriticRequest):
 
 
 def _settled(state: State, verdict: e.Reviewed) -> list[e.Event]:
-    """With nobody to choose, the first draft is taken, and is said to be unreviewed."""
+    """Records the verdict and shares the chosen draft. If nobody chose, that is the first."""
     review = state.critique.reviews[-1]
     if review.choosing and verdict.verdict != "revise":
         return [verdict, e.Shared(review.turns[max(verdict.choice - 1, 0)])]

@@ -28,7 +28,7 @@ class Ruling(CriticRequest):
         return [event.id] if isinstance(event, e.Breached) and event.action == "ask" else []
 
     def text(self, style: TextStyle, policy: Policy) -> str:
-        """A held turn is not in it, as only a critic may read that."""
+        """Describes the breach. A held turn's text is left out, as only a critic may read it."""
         state, breach = self.state, self.state.rules.breaches[self.number]
         lines = [style.quote(rule_line(state, breach.event), 800)]
         if breach.event.use is not None:
@@ -40,16 +40,13 @@ class Ruling(CriticRequest):
         return "\n".join(lines)
 
     def choices(self) -> list[Choice]:
-        turn = self.state.rules.breaches[self.number].event.turn
-        return [
+        choices = [
             Choice("allow", "Allow", "yes", "primary", needs_reading=True),
             Choice("refuse", "Refuse", "no", "danger"),
-            *(
-                []
-                if turn is None
-                else [Choice("read", "Read it", "", reveals=self.state.text(turn))]
-            ),
         ]
+        if (turn := self.state.rules.breaches[self.number].event.turn) is not None:
+            choices.append(Choice("read", "Read it", "", reveals=self.state.text(turn)))
+        return choices
 
     def answer(self, command: c.Respond, now: float) -> list[e.Event]:
         return [e.Ruled(self.number, command.responder.by, command.choice == "allow")]

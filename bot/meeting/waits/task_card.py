@@ -21,12 +21,13 @@ PREPARERS: dict[Purpose, str] = {"specify": "Task specifier", "cast": "Casting",
 
 
 def preparing(state: State) -> list[e.Event]:
+    """The next step before round 1: a turn that prepares the task card, or the card itself."""
     space = state.space
     wanted = {"specify": space.specify_task, "cast": space.propose_cast, "plan": space.plan_task}
-    for purpose, clerk in PREPARERS.items():
+    for purpose, speaker in PREPARERS.items():
         if wanted[purpose] and purpose not in state.preparation.done:
             if state.turns.unreadable < PARSE_ATTEMPTS:
-                return [e.TurnOpened(Turn(clerk, 0, purpose))]
+                return [e.TurnOpened(Turn(speaker, 0, purpose))]
             note = e.Noted("No usable cast was proposed, so the space's own stays.")
             return [note, e.Prepared(roles=space.roles)]
     settled = state.preparation.cards[-1].settled if state.preparation.cards else None
@@ -36,12 +37,12 @@ def preparing(state: State) -> list[e.Event]:
 
 
 def roles_from(state: State, cast: CastReply | None) -> tuple[Role, ...] | None:
-    """Each seat keeps its model, tools and variables: a proposal can grant nothing."""
+    """The proposed cast, if it is usable. Each role keeps its model, tools and variables."""
     if not cast:
         return None
     roles = tuple(
-        _recast(role, seat.profession, seat.boundary, shorten(seat.expertise, 600))
-        for role, seat in zip(state.space.roles, (cast.instructor, cast.solver), strict=True)
+        _recast(role, new.profession, new.boundary, shorten(new.expertise, 600))
+        for role, new in zip(state.space.roles, (cast.instructor, cast.solver), strict=True)
     )
     return None if _clash(state, roles) or any(map(is_generic, roles)) else roles
 

@@ -11,7 +11,7 @@ from bot.meeting.waits.request import Choice, TextStyle
 
 
 class UnknownOutcome(WriteRequest):
-    """Asks an approver what came of a write. The meeting goes on meanwhile."""
+    """Asks an approver whether a write worked. The meeting goes on meanwhile."""
 
     kind, codes, question = "unknown", ("worked", "failed", "again"), "Did it work?"
 
@@ -22,9 +22,9 @@ class UnknownOutcome(WriteRequest):
 
     @classmethod
     def opened_by(cls, state: State, event: e.Event) -> Iterable[int]:
-        return (
-            [event.use] if isinstance(event, e.ToolFinished) and event.outcome == "unknown" else []
-        )
+        if isinstance(event, e.ToolFinished) and event.outcome == "unknown":
+            return [event.use]
+        return []
 
     def text(self, style: TextStyle, policy: Policy) -> str:
         write, quote = self.execution, style.quote

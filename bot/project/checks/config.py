@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bot.project.checks.schedules import schedule_problems
+from bot.project.checks.spaces import unknown_space
 from bot.project.checks.tools import unknown_tool
 from bot.project.config import Config
 from bot.spaces.files import Problem, Source
@@ -12,18 +13,16 @@ from bot.text import suggest
 
 
 def config_problems(config: Config, source: Source, library: TemplateLibrary) -> Iterator[Problem]:
+    """Finds names in the config that refer to nothing, and settings that can't work."""
     approvers, quorum = set(config.approvals.approvers), config.approvals.quorum
     if 0 < len(approvers) < quorum:
         message = f"This takes {quorum} different people. Unless a group is listed, list more."
         yield source["approvals"]["quorum"].problem(message, "warning")
     for channel, name in config.channels.items():
-        if not library.spaces.has(name):
-            fix = suggest(name, library.spaces.names)
-            yield source["channels"][channel].problem(f"There is no space '{name}'. {fix}")
+        yield from unknown_space(name, source["channels"][channel], library)
     for name in config.python_tools.keys() & config.mcp_servers.keys():
-        yield source["python_tools"][name].problem(
-            f"An MCP server is also called '{name}'. Rename one."
-        )
+        message = f"An MCP server is also called '{name}'. Rename one."
+        yield source["python_tools"][name].problem(message)
     for name, entry in config.schedules.items():
         yield from schedule_problems(entry, source["schedules"][name], library)
     models = ["default", *config.models]
@@ -38,27 +37,20 @@ def config_problems(config: Config, source: Source, library: TemplateLibrary) ->
                 message = f"There is no model '{model}' under 'models'. {suggest(model, models)}"
                 yield source["knowledge_bases"][name][key].problem(message)
     for name in config.caps.on_call_spaces:
-        if not library.spaces.has(name):
-            fix = suggest(name, library.spaces.names)
-            yield source["caps"]["on_call_spaces"].problem(f"There is no space '{name}'. {fix}")
+        yield from unknown_space(name, source["caps"]["on_call_spaces"], library)
     routes = source["alerts"]["routes"]
     for index, route in enumerate(config.alerts.routes):
-        if not library.spaces.has(route.space):
-            fix = suggest(route.space, library.spaces.names)
-            yield routes[index]["space"].problem(f"There is no space '{route.space}'. {fix}")
+        yield from unknown_space(route.space, routes[index]["space"], library)
     if config.alerts.routes and config.alerts.routes[-1].match:
-        yield routes.problem(
-            "Some alerts would have no channel. End with a route that has no 'match'."
-        )
+        message = "Some alerts would have no channel. End with a route that has no 'match'."
+        yield routes.problem(message)
 
 
 def policy_problems(config: Config, source: Source, folder: Path) -> Iterator[Problem]:
-    """A misspelt name here would silently leave a weaker policy in force."""
+    """Checks `approvals`, where a misspelt name would silently leave a weaker policy in force."""
     approvals = config.approvals
     for name in approvals.spaces:
-        if not (spaces := TemplateLibrary(folder).spaces).has(name):
-            fix = suggest(name, spaces.names)
-            yield source["spaces"][name].problem(f"There is no space '{name}'. {fix}")
+        yield from unknown_space(name, source["spaces"][name], TemplateLibrary(folder))
     for name in approvals.tools:
         if fault := unknown_tool(name, config) or (name == "*" and "Write that at the top level."):
             yield source["tools"][name].problem(fault)

@@ -14,7 +14,7 @@ GIVE_A_PRICE = "add 'price: {input: 2.5, output: 10}', each for a million tokens
 
 
 def cap_problems(source: Source, endpoints: Endpoints) -> Iterator[Problem]:
-    """For the caps in the config, which bind every model."""
+    """Checks that every model in use has a price, if the config caps money."""
     config = endpoints.config
     for name, entry in endpoints.in_use().items() if config.caps.in_money else ():
         at = source["models"][name] if name in config.models else source["caps"]
@@ -22,7 +22,7 @@ def cap_problems(source: Source, endpoints: Endpoints) -> Iterator[Problem]:
 
 
 def limit_problems(space: Space, source: Source, endpoints: Endpoints) -> Iterator[Problem]:
-    """For a space's own limit, and for its pictures."""
+    """Checks the prices that a space needs: for its own cost limit, and for its pictures."""
     if not (space.limits.cost or endpoints.config.caps.in_money):
         return
     at = source["limits"]["cost"] if space.limits.cost else source["roles"]

@@ -20,15 +20,17 @@ from bot.spaces.validation import validate
 
 @dataclass(frozen=True)
 class Reader:
+    """Reads and checks the config and the spaces. It caches nothing."""
+
     config_path: Path
     settings: Settings
     environment: Mapping[str, str]
-    model: str | None  # stands in for the default model
+    model: str | None  # replaces the default model
 
     def space(
         self, library: TemplateLibrary, config: Config, source: Source
     ) -> tuple[Space, list[Problem]]:
-        """A space that is fit to run, and the warnings about it."""
+        """Loads a space with its warnings. Raises `InvalidFileError` if it has errors."""
         loader = Loader(library)
         space = self._load(loader, source, config)
         if not space or any(problem.severity == "error" for problem in loader.problems):
@@ -36,6 +38,7 @@ class Reader:
         return space, _ordered(loader.problems)
 
     def config(self) -> tuple[Config, Source]:
+        """Reads the config. Raises `InvalidFileError` if its fields or its approvals are wrong."""
         path = self.config_path
         source = read(path) if path.exists() else Source(path, None)
         config = validate(Config, source, source.data or {})
@@ -44,11 +47,11 @@ class Reader:
         return config, source
 
     def edited_config(self, last: Config, library: TemplateLibrary) -> Config:
+        """Reads the config after an edit, and also checks it against the templates."""
         config, source = self.config()
         if source.data is None and last != config:
-            raise InvalidFileError(
-                [source.problem("It is gone or empty. To have no config, write {} in it.")]
-            )
+            message = "It is gone or empty. To have no config, write {} in it."
+            raise InvalidFileError([source.problem(message)])
         problems = self._config_problems(config, source, library)
         if errors := [problem for problem in problems if problem.severity == "error"]:
             raise InvalidFileError(errors)
@@ -56,25 +59,25 @@ class Reader:
 
     def check(self, library: TemplateLibrary, names: Sequence[str]) -> list[Problem]:
         """The problems of the config and the named spaces or, with no names, of every file."""
-        loose = Loader(library)
-        config, source = loose.attempt(self.config) or (None, None)
+        overall = Loader(library)
+        config, source = overall.attempt(self.config) or (None, None)
         if config and source:
-            loose.problems += self._config_problems(config, source, library)
+            overall.problems += self._config_problems(config, source, library)
         for name in names or library.spaces.names:
             loader = Loader(library)
-            if source := loose.attempt(lambda: library.spaces.find(name)):  # noqa: B023
+            if source := overall.attempt(lambda: library.spaces.find(name)):  # noqa: B023
                 self._load(loader, source, config)
-            loose.problems += loader.problems
+            overall.problems += loader.problems
         if not names:
-            for shelf, load in (
-                (library.roles, loose.role),
-                (library.rules, loose.rule_set),
-                (library.capabilities, loose.capability),
+            for index, load in (
+                (library.roles, overall.role),
+                (library.rules, overall.rule_set),
+                (library.capabilities, overall.capability),
             ):
-                for path in shelf.own_files:
-                    loose.attempt(lambda: load(read(path)))  # noqa: B023
-            self._check_parts(loose, config, None)
-        return _ordered(loose.problems)
+                for path in index.own_files:
+                    overall.attempt(lambda: load(read(path)))  # noqa: B023
+            self._check_parts(overall, config, None)
+        return _ordered(overall.problems)
 
     def _load(self, loader: Loader, source: Source, config: Config | None) -> Space | None:
         if space := loader.space(source):

@@ -15,9 +15,9 @@ SAMPLES = {"string": "1", "number": 1, "boolean": True, "list": [], "object": {}
 
 
 def rule_problems(rule: Rule, source: Source, space: Space | None) -> Iterator[Problem]:
-    """With no space, as for a file in `rules/` by itself, its variables can't be known."""
+    """Checks a rule. With no space, as for a file in `rules/`, its variables are not checked."""
     is_logic = rule.type == "logic"
-    for key, text in (("when", rule.when), ("content", rule.content * is_logic)):
+    for key, text in (("when", rule.when), ("content", rule.content if is_logic else "")):
         faults = expression_faults(text, CALL_NAMES if is_logic else NAMES, space) if text else ()
         yield from map(source[key].problem, faults)
     if not is_logic and re.match(r"\W*(vars|tool)[.\[]\S", rule.content):
@@ -34,6 +34,7 @@ def rule_problems(rule: Rule, source: Source, space: Space | None) -> Iterator[P
 
 
 def expression_faults(text: str, names: tuple[str, ...], space: Space | None) -> list[str]:
+    """What is wrong with a CEL expression that may use these `names`."""
     variables = space.shared_variables if space else cel.members_in(text, "vars")
     faults = list(cel.faults(text, names, variables))
     for field in cel.members_in(text, "tool"):
@@ -45,10 +46,10 @@ def expression_faults(text: str, names: tuple[str, ...], space: Space | None) ->
     for name in cel.members_in(text, "private"):
         if name not in private:
             faults.append(f"No role has a private variable '{name}'. {suggest(name, private)}")
-    return faults or _on_trial(text, space, private)
+    return faults or _type_faults(text, space, private)
 
 
-def _on_trial(text: str, space: Space, private: Values) -> list[str]:
+def _type_faults(text: str, space: Space, private: Values) -> list[str]:
     """Evaluates it once, on values of the declared types."""
     context = {
         "vars": {name: SAMPLES[each.type] for name, each in space.shared_variables.items()},
@@ -72,29 +73,27 @@ def _on_trial(text: str, space: Space, private: Values) -> list[str]:
 
 
 def space_problems(space: Space, source: Source) -> Iterator[Problem]:
+    """Checks a space's `until`, its supervisor and its shared variables."""
     if space.until:
         yield from map(source["until"].problem, expression_faults(space.until, NAMES, space))
     if space.supervisor and all(rule.type == "logic" for rule in space.all_rules):
         yield source["supervisor"].problem("There is no prose rule for it to judge.", "warning")
     for name, variable in space.shared_variables.items():
         written = source["shared_variables"][name]
-        if (
-            re.fullmatch(r"-?\d+\.\d*0", str(written["default"].data))
-            and variable.type == "string"
-            and not written["type"].data
-        ):
+        looks_numeric = re.fullmatch(r"-?\d+\.\d*0", str(written["default"].data))
+        if looks_numeric and variable.type == "string" and not written["type"].data:
             yield written.problem(f"'{name}' is read as text. Give its 'type'.", "warning")
         for role in variable.set_by or ():
-            at = source["shared_variables"][name]["set_by"]
+            at = written["set_by"]
             if not (setter := named(role, space.roles, lambda role: role.name)):
                 yield at.problem(f"There is no role '{role}'. {suggest(role, space.cast)}")
             elif SET_VARIABLE not in setter.all_tools:
-                yield at.problem(
-                    f"'{role}' can't set it without 'tools: [{SET_VARIABLE}]'.", "warning"
-                )
+                message = f"'{role}' can't set it without 'tools: [{SET_VARIABLE}]'."
+                yield at.problem(message, "warning")
 
 
 def role_problems(role: Role, source: Source) -> Iterator[Problem]:
+    """Warns of a role's tools that have no variables or knowledge bases to work on."""
     for tool, key in ((SET_PRIVATE, "variables"), ("search_knowledge", "knowledge_bases")):
         if tool in role.all_tools and not getattr(role, key):
             at = source["tools" if tool in role.tools else "capabilities"]

@@ -6,6 +6,7 @@ from bot.errors import UserError
 from bot.meeting.rules.conditions import NAMES
 from bot.meeting.values import TERMINAL
 from bot.project.checks.rules import expression_faults
+from bot.project.checks.spaces import unknown_space
 from bot.project.config.schedules import ScheduleEntry
 from bot.spaces import cel
 from bot.spaces.files import Problem, Source
@@ -18,9 +19,9 @@ from bot.text import named, suggest
 def schedule_problems(
     entry: ScheduleEntry, source: Source, library: TemplateLibrary
 ) -> Iterator[Problem]:
-    if not library.spaces.has(entry.space):
-        fix = suggest(entry.space, library.spaces.names)
-        yield source["space"].problem(f"There is no space '{entry.space}'. {fix}")
+    """Checks a schedule in the config against the space that it names."""
+    if problems := unknown_space(entry.space, source["space"], library):
+        yield from problems
         return
     loader = Loader(library)  # a space's own problems are reported with the space
     if space := loader.attempt(lambda: loader.space(library.spaces.find(entry.space))):
@@ -28,7 +29,7 @@ def schedule_problems(
 
 
 def schedule_faults(entry: ScheduleEntry, space: Space) -> Iterator[tuple[str, str]]:
-    """Each with the key that it concerns."""
+    """What is wrong with a schedule for this space, as pairs of a key and a message."""
     if space.channels is not None and entry.channel not in (TERMINAL, *space.channels):
         yield "channel", f"'{space.name}' can't be used here: its 'channels' leave this one out."
     if (name := entry.on_change) and not named(name, slots(space)):

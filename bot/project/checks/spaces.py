@@ -8,13 +8,22 @@ from bot.project.checks import rules
 from bot.project.checks.tools import tool_problems
 from bot.project.config import Config
 from bot.spaces.files import Problem, Source
+from bot.spaces.loading import TemplateLibrary
 from bot.spaces.prompt_templates import fault_in
 from bot.spaces.role_play_prompts import is_generic, lacks
 from bot.spaces.templates import Role, Space
 from bot.text import normalize, suggest
 
 
+def unknown_space(name: str, source: Source, library: TemplateLibrary) -> list[Problem]:
+    """A problem at `source` if there is no space of this name."""
+    if library.spaces.has(name):
+        return []
+    return [source.problem(f"There is no space '{name}'. {suggest(name, library.spaces.names)}")]
+
+
 def role_problems(role: Role, source: Source, config: Config) -> Iterator[Problem]:
+    """Checks a role's model and tools."""
     models = ["default", *config.models]
     if role.model not in models:
         yield source["model"].problem(
@@ -26,20 +35,17 @@ def role_problems(role: Role, source: Source, config: Config) -> Iterator[Proble
 
 
 def space_problems(space: Space, source: Source, config: Config | None) -> Iterator[Problem]:
-    for index, act in enumerate(space.acts if config else ()):
-        yield from tool_problems(
-            act.tools or (), source["acts"][index]["tools"], config or Config()
-        )
+    """Checks a space's acts, cast, prompts, rules, critic and limits."""
+    if config:
+        for index, act in enumerate(space.acts):
+            yield from tool_problems(act.tools or (), source["acts"][index]["tools"], config)
     if space.rounds < sum(act.rounds for act in space.acts):
         yield source["limits"]["rounds"].problem("The acts take more rounds. Leave 'rounds' out.")
     yield from _cast_problems(space, source)
     yield from _prompt_problems(space, source)
     yield from rules.space_problems(space, source)
-    if (
-        source["review"].data
-        and not space.critic
-        and all(r.action != "ask" for r in space.all_rules)
-    ):
+    asks_people = any(rule.action == "ask" for rule in space.all_rules)
+    if source["review"].data and not space.critic and not asks_people:
         yield source["review"].problem("Nobody reviews anything here. Add a 'critic'.", "warning")
     if space.candidates > 1 and not space.critic:
         yield source["candidates"].problem("Nobody would choose among the drafts. Add a 'critic'.")
@@ -68,9 +74,8 @@ def _cast_problems(space: Space, source: Source) -> Iterator[Problem]:
         if names[index] in names[:index]:
             yield entry.problem(f"Two roles are called '{role.name}'. Rename one.")
         if role.criteria and role is not space.critic:
-            yield entry.problem(
-                f"'{role.name}' is not the critic, so its 'criteria' do nothing.", "warning"
-            )
+            message = f"'{role.name}' is not the critic, so its 'criteria' do nothing."
+            yield entry.problem(message, "warning")
         if space.mode != "role_play" or index >= len(space.roles):
             continue
         if is_generic(role):

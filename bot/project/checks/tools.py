@@ -10,13 +10,14 @@ from bot.text import suggest
 
 
 def tool_problems(names: tuple[str, ...], source: Source, config: Config) -> Iterator[Problem]:
+    """A problem for each of these tools that does not exist."""
     for name, entry in zip(names, source.items(), strict=True):
         if fault := unknown_tool(name, config):
             yield entry.problem(fault)
 
 
 def unknown_tool(name: str, config: Config) -> str | None:
-    """An MCP server's own tools are known only once it runs."""
+    """Says why a name is not a tool, if so. An MCP server's tools are known only once it runs."""
     origin, _, tool = name.partition(".")
     if name in (*BUILT_IN_TOOLS, *TASK_TOOLS, "*"):
         return None

@@ -32,6 +32,8 @@ def _currency_code(written: str) -> str:
 
 
 class Config(UserWritten):
+    """The whole config file."""
+
     models: dict[Text, ModelEntry] = Field(default_factory=dict)
     currency: Annotated[str, AfterValidator(_currency_code)] | None = None
     time_zone: Annotated[str, AfterValidator(zone_name)] = "UTC"
@@ -52,7 +54,7 @@ class Config(UserWritten):
 
     @property
     def counts_in_dollars(self) -> bool:
-        """A team that gives its own prices and names no currency may mean any."""
+        """Whether money is in US dollars. Own prices with no `currency` may be in any currency."""
         if self.currency:
             return self.currency == "USD"
         prices = [self.image_generator.price, *(entry.price for entry in self.models.values())]

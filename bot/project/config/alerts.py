@@ -9,6 +9,8 @@ from bot.spaces.field_types import ChatId, ChatIds, Text
 
 
 class Route(UserWritten):
+    """Sends the alerts that match to a channel and a space."""
+
     match: dict[str, str] = Field(default_factory=dict)
     channel: ChatId
     space: Text = "on-call"
@@ -16,6 +18,8 @@ class Route(UserWritten):
 
 
 class Alerts(UserWritten):
+    """The routes, and how many alerts get a meeting of their own within a time window."""
+
     routes: tuple[Route, ...] = ()
     meetings: Annotated[int, Field(ge=0)] = 3
     window_seconds: Annotated[int, Field(ge=1, le=365 * 86400)] = 900

@@ -14,6 +14,8 @@ YEAR = 365 * 24 * 3600
 
 
 class PolicyEntry(UserWritten):
+    """An approval policy, as the config writes it."""
+
     approvers: ChatIds = ()
     quorum: Count = 1
     self_approval: bool = True
@@ -24,6 +26,8 @@ class PolicyEntry(UserWritten):
 
 
 class Approvals(PolicyEntry):
+    """The default policy, and its overrides for spaces, channels and tools."""
+
     spaces: dict[Text, PolicyEntry] = Field(default_factory=dict)
     channels: dict[ChatId, PolicyEntry] = Field(default_factory=dict)
     tools: dict[Text, PolicyEntry] = Field(default_factory=dict)
@@ -39,17 +43,15 @@ class Approvals(PolicyEntry):
         return self.policy(state.space.name, state.place.channel_id, tool)
 
     def policy(self, space: str, channel: str, tool: str) -> Policy:
-        """Key by key, the more particular entry wins."""
+        """The policy for a tool in a space and channel. Key by key, the most specific wins."""
         layers = [
             self.spaces.get(named(space, self.spaces) or ""),
             self.channels.get(channel),
             self.tools.get(f"{tool.partition('.')[0]}.*"),
             self.tools.get(tool),
         ]
-        merged: PolicyEntry = self
+        entry: PolicyEntry = self
         for layer in filter(None, layers):
-            merged = merged.model_copy(update=layer.model_dump(exclude_unset=True))
-        timing = Timing(merged.remind_seconds, merged.escalate_seconds, merged.expire_seconds)
-        return Policy(
-            merged.approvers, merged.quorum, merged.self_approval, merged.escalate_to, timing
-        )
+            entry = entry.model_copy(update=layer.model_dump(exclude_unset=True))
+        timing = Timing(entry.remind_seconds, entry.escalate_seconds, entry.expire_seconds)
+        return Policy(entry.approvers, entry.quorum, entry.self_approval, entry.escalate_to, timing)

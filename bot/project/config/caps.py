@@ -1,4 +1,4 @@
-"""What may be spent, and how many meetings may be at work at once."""
+"""What may be spent, and how many meetings may run at once."""
 
 from typing import Annotated
 
@@ -10,6 +10,8 @@ from bot.spaces.field_types import ChatId, Count, Money, Names
 
 
 class Cap(UserWritten):
+    """A limit on tokens, on money or on both."""
+
     tokens: Count | None = None
     cost: Money | None = None
 
@@ -19,15 +21,21 @@ class Cap(UserWritten):
 
 
 class Periods(UserWritten):
+    """The caps for a day and for a month."""
+
     day: Cap = Cap()
     month: Cap = Cap()
 
 
 class HolderCaps(Periods):
+    """The caps of one person or one channel."""
+
     meetings_at_once: Count | None = None
 
 
 class Caps(UserWritten):
+    """Everything under `caps`."""
+
     meeting: Cap = Cap()
     person: HolderCaps = HolderCaps()
     channel: HolderCaps = HolderCaps()
@@ -44,16 +52,15 @@ class Caps(UserWritten):
         return any(cap.cost for cap in (self.meeting, *periods))
 
     def of_person(self, person: str) -> HolderCaps:
+        """A person's caps: their own entry over the defaults."""
         return _over(self.person, self.people.get(person))
 
     def of_channel(self, channel: str) -> HolderCaps:
+        """A channel's caps: its own entry over the defaults."""
         return _over(self.channel, self.channels.get(channel))
 
 
 def _over(usual: HolderCaps, own: HolderCaps | None) -> HolderCaps:
-    """Key by key, the particular entry wins."""
-    return (
-        usual.model_copy(update={k: getattr(own, k) for k in own.model_fields_set})
-        if own
-        else usual
-    )
+    """Merges the two. Key by key, the specific entry wins."""
+    changes = {key: getattr(own, key) for key in own.model_fields_set} if own else {}
+    return usual.model_copy(update=changes) if changes else usual

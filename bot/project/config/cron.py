@@ -1,4 +1,4 @@
-"""When something recurs: a cron line, or a few words that stand for one, in a time zone."""
+"""When something recurs: a cron line, or a few words that mean one, in a time zone."""
 
 import re
 import unicodedata
@@ -35,16 +35,15 @@ _LOOKALIKES = str.maketrans("∗–—−", "*---", "\\\u200b")
 
 
 def cron_line(written: str) -> str:
-    """Five fields that name a time yet to come. Raises `ValueError`."""
+    """Turns words or a cron line into five cron fields. Raises `ValueError` if it never occurs."""
     text = " ".join(unicodedata.normalize("NFKC", written).translate(_LOOKALIKES).split())
     text = text.strip("`\"'“”‘’ ")
     words = WORDS.fullmatch(text.lower())
     line = _from_words(words) if words else text.replace("?", "*")
     shown = f"'{shorten(text, 60)}'"
     if len(line.split()) != 5:
-        raise ValueError(
-            f"{shown} is not a time. Give minute, hour, day, month and weekday, {EXAMPLE}"
-        )
+        fix = f"Give minute, hour, day, month and weekday, {EXAMPLE}"
+        raise ValueError(f"{shown} is not a time. {fix}")
     try:
         next(CronSim(line, datetime.now(UTC)))
     except CronSimError as error:
@@ -56,7 +55,7 @@ def cron_line(written: str) -> str:
 
 
 def zone_name(written: str) -> str:
-    """An abbreviation is refused: EST, say, would be an hour off all summer."""
+    """A time zone's standard name. Abbreviations are refused: EST is an hour off all summer."""
     if normalize(written) in ("utc", "gmt"):
         return "UTC"
     if zone := named(written.replace(" ", "_"), _zones()):
@@ -69,16 +68,19 @@ def zone_name(written: str) -> str:
 
 
 def next_time(line: str, zone: str, after: float) -> float:
-    """In the hour that the clocks repeat, cronsim may first offer a time that has passed."""
+    """The first time after `after` at which a cron line is due."""
+    # In the hour that the clocks repeat, cronsim may first offer a time that has passed.
     times = CronSim(line, datetime.fromtimestamp(after, ZoneInfo(zone)))
     return next(time for time in map(datetime.timestamp, times) if time > after)
 
 
 def in_words(line: str) -> str:
+    """Explains a cron line in English."""
     return CronSim(line, datetime.now(UTC)).explain()
 
 
 def local_time(time: float, zone: str) -> str:
+    """Formats a Unix time as in 'Sat 2026-12-26 11:05 CET'."""
     return datetime.fromtimestamp(time, ZoneInfo(zone)).strftime("%a %Y-%m-%d %H:%M %Z")
 
 
@@ -93,7 +95,7 @@ def _from_words(words: re.Match[str]) -> str:
         return f"{every} * * * *" if unit == "minute" else f"0 {every} * * *"
     hour = int(words["hour"])
     if words["half"] and hour <= 12:
-        hour = hour % 12 + 12 * (words["half"] == "p")
+        hour = hour % 12 + (12 if words["half"] == "p" else 0)
     return f"{int(words['minute'] or 0)} {hour} * * {DAYS[words['days']]}"
 
 

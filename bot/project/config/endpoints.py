@@ -1,4 +1,4 @@
-"""Which model a name stands for, where it is served, and what it costs."""
+"""Which model a name refers to, where it is served, and what it costs."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -58,9 +58,7 @@ class Endpoints:
         if not (key or own) and (base_url in (OPENAI, ANTHROPIC) or entry.api_key_env):
             hint = "" if entry.api_key_env else f" {TRY_LOCAL}"
             raise UserError(f"Set {variable} in the environment or in .env.{hint}")
-        headers = {
-            header: expand(value, self.environment) for header, value in entry.headers.items()
-        }
+        headers = {header: expand(text, self.environment) for header, text in entry.headers.items()}
         for what, value in {variable: key, **headers}.items():
             if not (value.isascii() and value.isprintable()):
                 raise UserError(f"{what} holds a character that no key has. Copy it again.")
@@ -140,18 +138,14 @@ class Endpoints:
         return OPENAI
 
     def _key_variable(self, entry: ModelEntry, model: str, base_url: str) -> str:
-        """Anthropic's key goes only where Claude is asked for."""
-        has_openai_key, has_own_key = (
-            OPENAI_KEY in self.environment,
-            ANTHROPIC_KEY in self.environment,
-        )
+        """The variable that holds the API key. Anthropic's is used only for Claude or its API."""
+        has_openai_key = OPENAI_KEY in self.environment
+        has_own_key = ANTHROPIC_KEY in self.environment
         is_named = bool(entry.base_url or self.settings.openai_base_url)
         if not is_named:
             return OPENAI_KEY if base_url == OPENAI else ANTHROPIC_KEY
-        is_claude = "claude" in model
-        if urlsplit(base_url).hostname == "api.anthropic.com" or (
-            is_claude and entry.api == "messages"
-        ):
+        is_claude, host = "claude" in model, urlsplit(base_url).hostname
+        if host == "api.anthropic.com" or (is_claude and entry.api == "messages"):
             return ANTHROPIC_KEY if has_own_key or not has_openai_key else OPENAI_KEY
         return ANTHROPIC_KEY if is_claude and has_own_key and not has_openai_key else OPENAI_KEY
 

@@ -27,11 +27,11 @@ def _variable_name(name: str) -> str:
 
 
 def is_url(text: str, *schemes: str) -> bool:
-    """The parser's own error is never shown, as it may quote a password."""
+    """Whether the text is a URL with one of these schemes."""
     try:
         parts = urlsplit(text)
         return parts.scheme in schemes and parts.port != 0 and not re.search(r"\s", text)
-    except ValueError:
+    except ValueError:  # the parser's error is never shown, as it may quote a password
         return False
 
 

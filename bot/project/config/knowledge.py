@@ -9,6 +9,8 @@ from bot.spaces.field_types import ChatIds, Text
 
 
 class KnowledgeEntry(UserWritten):
+    """The settings of one knowledge base."""
+
     type: Literal["bm25", "lightrag", "graphiti", "graphrag"] = "bm25"
     passages: Annotated[int, Field(ge=1, le=50)] = 4
     passage_characters: Annotated[int, Field(ge=200, le=4000)] = 1000

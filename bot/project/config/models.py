@@ -38,7 +38,7 @@ Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
 
 class PriceEntry(UserWritten):
-    """For a million tokens, in the currency that all caps are written in."""
+    """The price of a million tokens, in the currency that all caps are written in."""
 
     input: Rate
     output: Rate

@@ -25,7 +25,7 @@ Days = Annotated[int | None, BeforeValidator(_days)]
 
 
 class Retention(UserWritten):
-    """Both count from a conversation's last entry. None is for ever."""
+    """How many days data is kept after a conversation's last entry. None is for ever."""
 
     days: Days = 90
     audit_days: Days = 400

@@ -13,11 +13,10 @@ from bot.spaces.variables import Values
 
 
 def schedule_name(name: str) -> str:
-    """In chat, an underscore at either end would be read as emphasis."""
+    """Checks a schedule's name. In chat, an underscore at either end would mean emphasis."""
     if not re.fullmatch(r"(?!_)\w[\w-]{0,39}(?<!_)", name):
-        raise ValueError(
-            "a name is one word of up to 40 letters, digits and hyphens, as in standup"
-        )
+        fix = "a name is one word of up to 40 letters, digits and hyphens, as in standup"
+        raise ValueError(fix)
     return name
 
 
@@ -29,6 +28,8 @@ ScheduleName = Annotated[Text, AfterValidator(schedule_name)]
 
 
 class ScheduleEntry(UserWritten):
+    """What meeting to start, and when: at a time, on a variable's change, or now."""
+
     channel: Annotated[str, AfterValidator(_channel)]
     space: Text
     topic: Annotated[Text, Field(max_length=4000)]
@@ -44,9 +45,8 @@ class ScheduleEntry(UserWritten):
     @model_validator(mode="after")
     def _starts_in_one_way(self) -> Self:
         if sum(map(bool, (self.cron, self.on_change, self.now))) != 1:
-            raise ValueError(
-                "give just one of 'cron', 'on_change' and 'now', as in cron: weekdays 9:00"
-            )
+            fix = "give just one of 'cron', 'on_change' and 'now', as in cron: weekdays 9:00"
+            raise ValueError(fix)
         if self.when and not self.on_change:
             raise ValueError("'when' goes only with a variable's change. To end early, use 'until'")
         return self

@@ -33,6 +33,8 @@ SourceName = Annotated[str, AfterValidator(_source_name)]
 
 
 class ToolSource(UserWritten):
+    """The settings that MCP servers and Python tools share."""
+
     read_only: Names = ()
     timeout_seconds: Seconds = 60
     channels: ChatIds | None = None
@@ -40,12 +42,16 @@ class ToolSource(UserWritten):
 
 
 class PythonTools(ToolSource):
+    """Python functions that agents may call."""
+
     functions: Annotated[
         tuple[Annotated[str, AfterValidator(_function)], ...], BeforeValidator(listed)
     ]
 
 
 class McpServer(ToolSource):
+    """An MCP server, started by a command or reached at a URL."""
+
     command: str = ""
     args: tuple[str, ...] = ()
     env: dict[str, str] = Field(default_factory=dict)
@@ -61,14 +67,20 @@ class McpServer(ToolSource):
 
 
 class WebFetch(UserWritten):
+    """The settings of the `web_fetch` tool."""
+
     allow: Names = ()
 
 
 class FileReader(UserWritten):
+    """The settings of the `file_reader` tool."""
+
     folder: Path | None = None
 
 
 class ImageGenerator(UserWritten):
+    """The settings of the `image_generator` tool."""
+
     model: Text = "gpt-image-2.6-flare"
     base_url: Url | None = None
     api_key_env: KeyVariable = "OPENAI_API_KEY"
