@@ -57,7 +57,7 @@ class ChatContext:
 
     @asynccontextmanager
     async def answering(self, interaction: Interaction, typed: str = "") -> AsyncIterator[None]:
-        """Whatever goes wrong, the person is told, and gets back what they typed."""
+        """Tells the person of any expected error in the block, and returns what they typed."""
         returned = f"\n\nYou wrote: {literal(typed)}" if typed else ""
         try:
             yield
@@ -78,4 +78,4 @@ class ChatContext:
             for piece in pieces(text, self.platform.dialect):
                 await tell(piece)
         except PlatformError as error:
-            logger.warning("An answer did not reach its person", why=str(error))
+            logger.warning("A private answer could not be delivered", why=str(error))

@@ -15,6 +15,8 @@ from bot.meeting.waits.request import Emphasis, Form
 
 @dataclass(frozen=True)
 class Button:
+    """A button under a post."""
+
     label: str
     action: str  # ids only, so that any process can serve the click after any restart
     style: Emphasis = "plain"
@@ -32,13 +34,15 @@ class Persona:
 
 @dataclass(frozen=True)
 class File:
+    """A file to attach to a post."""
+
     name: str
     content: bytes
 
 
 @dataclass(frozen=True)
 class Post:
-    """The text is Markdown that is harmless already, and fits in one message."""
+    """One message to send. Its text is Markdown that is already harmless and short enough."""
 
     text: str
     persona: Persona | None = None
@@ -66,6 +70,8 @@ class IncomingMessage:
 
 @dataclass(frozen=True)
 class Attachment:
+    """A file that someone attached, not downloaded yet."""
+
     name: str
     media_type: str
     size: int
@@ -91,11 +97,12 @@ class OwnMessage:
 
 
 def digest(text: str) -> str:
+    """A short hash of a text."""
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def order(message: str) -> tuple[int, str]:
-    """On both platforms, ids grow with time."""
+    """A sort key that puts message ids in order of time, on both platforms."""
     return len(message), message
 
 
@@ -121,7 +128,7 @@ class OutcomeUnknownError(PlatformError):
 
 
 class RejectedError(PlatformError):
-    """This call will never be taken, though others may."""
+    """The platform refuses this call, and a retry won't help. Other calls may work."""
 
 
 class MessageDeletedError(RejectedError):
@@ -137,7 +144,7 @@ class TokenRefusedError(CannotPostError):
 
 
 class Platform(Protocol):
-    """Each method makes its calls once, and raises a `PlatformError` if they fail."""
+    """A chat platform's API. A method never retries, and raises `PlatformError` if it fails."""
 
     name: str
     dialect: MessageLimits
@@ -145,10 +152,11 @@ class Platform(Protocol):
     async def open(self, place: Place, post: Post, key: str) -> tuple[Place, str]:
         """Posts a message for a meeting to be held under. Returns that place, and its id."""
 
-    def link(self, place: Place, message: str) -> str: ...
+    def link(self, place: Place, message: str) -> str:
+        """The URL of a message."""
 
     def id_at(self, time: float) -> str:
-        """An id that only messages from after this time come after."""
+        """A message id for this time, to search for later messages from."""
 
     async def groups(self, place: Place, person: Person, among: Sequence[str]) -> tuple[str, ...]:
         """Those of these ids that are groups or roles which the person is in right now."""
@@ -157,27 +165,30 @@ class Platform(Protocol):
         """Makes sure that the place's thread exists, before the first post."""
 
     async def post(self, place: Place, post: Post, key: str) -> str:
-        """Returns the message's id. `key` is the same each time that one post is tried."""
+        """Sends a post, and returns its id. `key` is the same for every try of one post."""
 
     def marks(self, place: Place, post: Post, key: str) -> frozenset[str]:
-        """What the post could be known by, once it has arrived. They are stored, so are short."""
+        """Short strings by which the post can be recognised once it has arrived."""
 
     async def sent(self, place: Place, after: str) -> list[OwnMessage]:
         """Our messages after the message `after`."""
 
-    async def edit(self, place: Place, message: str, post: Post) -> None: ...
+    async def edit(self, place: Place, message: str, post: Post) -> None:
+        """Replaces the content of one of our messages."""
 
     async def delete(self, place: Place, message: str) -> None:
-        """Only for a message of ours, which takes no permission beyond that to post it."""
+        """Deletes one of our messages, with no permission beyond that to post it."""
 
     async def page(
         self, place: Place, cursor: str | None
     ) -> tuple[list[ThreadMessage], str | None]:
         """Part of a thread, oldest first, and where to go on from if there is more."""
 
-    async def message(self, place: Place, message: str) -> ThreadMessage: ...
+    async def message(self, place: Place, message: str) -> ThreadMessage:
+        """Reads one message."""
 
-    async def download(self, attachment: Attachment) -> bytes: ...
+    async def download(self, attachment: Attachment) -> bytes:
+        """Fetches an attached file."""
 
 
 class Interaction(Protocol):
@@ -188,7 +199,7 @@ class Interaction(Protocol):
     by: Person
 
     async def acknowledge(self) -> None:
-        """After this there is no hurry, and `tell` is the only answer left."""
+        """Confirms receipt, which lifts the time limit. Only `tell` can answer afterwards."""
 
     async def tell(self, text: str) -> None:
         """Answers in Markdown that only this person sees."""
@@ -196,5 +207,5 @@ class Interaction(Protocol):
     async def show(self, action: str, form: Form) -> None:
         """Opens a form, which is submitted with that action."""
 
-    async def object_to(self, field: str, text: str) -> None:
+    async def reject_form(self, field: str, text: str) -> None:
         """Refuses a submitted form, and keeps what was typed if the platform can."""

@@ -26,7 +26,7 @@ class Connection(Protocol):
     def connect(
         self, context_for: Callable[["Platform"], "ChatContext"]
     ) -> AbstractAsyncContextManager["Platform"]:
-        """Raises `UserError` for a wrong setting, and `PlatformError` if a retry may help."""
+        """Connects. Raises `UserError` for a bad setting, `PlatformError` if a retry may help."""
 
     def routes(self) -> list["web.RouteDef"]:
         """What it serves on the HTTP port."""

@@ -8,7 +8,7 @@ from typing import Any
 
 @asynccontextmanager
 async def watching(*watchers: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
-    """If a watcher raises, the body is cancelled and that error is raised in its place."""
+    """Runs the watchers beside the block. If one raises, the block ends with that error."""
     try:
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(watcher) for watcher in watchers]

@@ -8,16 +8,18 @@ from errno import errorcode
 from functools import partial
 
 import structlog
+from structlog.dev import ConsoleRenderer, plain_traceback
 from structlog.stdlib import ProcessorFormatter
 from structlog.typing import EventDict, Processor
 
 from bot.project import Project
 
 OURS = ("adapters", "bot")
+LEFT_OUT = "[the rest is left out, as it may quote a message; GREENROOM_LOG_TEXT=true shows it]"
 
 
 def set_up_logging(project: Project, service: bool = False) -> None:
-    """A service writes JSON lines unless it is on a terminal. A command logs only trouble."""
+    """Sets up the log: JSON lines for a service with no terminal, and plain text otherwise."""
     project.config  # noqa: B018  # a broken config is reported now, and not from within a log line
     stamps: list[Processor] = [
         structlog.contextvars.merge_contextvars,
@@ -29,16 +31,13 @@ def set_up_logging(project: Project, service: bool = False) -> None:
         processors=[*stamps, ProcessorFormatter.wrap_for_formatter],
         logger_factory=structlog.stdlib.LoggerFactory(),
     )
+    plain = ConsoleRenderer(colors=False, exception_formatter=plain_traceback)
     with_text = project.settings.greenroom_log_text
     processors: list[Processor] = [
         structlog.processors.format_exc_info if with_text else _without_text,
         ProcessorFormatter.remove_processors_meta,
         partial(_without_secrets, project),
-        structlog.processors.JSONRenderer()
-        if service and not sys.stderr.isatty()
-        else structlog.dev.ConsoleRenderer(
-            colors=False, exception_formatter=structlog.dev.plain_traceback
-        ),
+        structlog.processors.JSONRenderer() if service and not sys.stderr.isatty() else plain,
     ]
     handler = logging.StreamHandler()
     handler.setFormatter(ProcessorFormatter(processors=processors, foreign_pre_chain=stamps))
@@ -51,7 +50,7 @@ def set_up_logging(project: Project, service: bool = False) -> None:
 
 
 def _without_text(_: object, __: str, line: EventDict) -> EventDict:
-    """Any exception's message may quote a payload, and so may a library's line."""
+    """Removes exceptions' messages and libraries' values, since either may quote a message."""
     record: logging.LogRecord = line["_record"]
     if record.name.partition(".")[0] not in OURS:
         line.update(event=_fixed_words(record), source=f"{record.filename}:{record.lineno}")
@@ -68,7 +67,7 @@ def _without_text(_: object, __: str, line: EventDict) -> EventDict:
 
 
 def _fixed_words(record: logging.LogRecord) -> str:
-    """As much of the line's start as stands in the library's own source.
+    """The start of a library's line, as far as it is a literal in the library's own source.
 
     Some libraries fill in their values before they log, so `record.msg` is not always a template.
     """
@@ -81,7 +80,7 @@ def _fixed_words(record: logging.LogRecord) -> str:
         if isinstance(constant, str) and message.startswith(constant)
     )
     words = max(literals, key=len, default="")
-    return message if words == message else f"{words}[withheld]"
+    return message if words == message else words + LEFT_OUT
 
 
 def _trace(error: BaseException, seen: set[int]) -> Iterator[str]:
@@ -98,7 +97,7 @@ def _trace(error: BaseException, seen: set[int]) -> Iterator[str]:
 
 
 def _without_secrets(project: Project, _: object, __: str, line: EventDict) -> EventDict:
-    """Before rendering, whose escapes would disguise a secret."""
+    """Hides secrets. It runs before rendering, whose escapes would disguise one."""
     hide = project.secrets.hide_in_error
     return {
         name: value if isinstance(value, int | float | None) else hide(str(value))

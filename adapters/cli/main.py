@@ -29,17 +29,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for topic in (
-    meetings,
-    records,
-    tasks,
-    experiments,
-    schedules,
-    knowledge,
-    tools,
-    project,
-    operation,
-):
+TOPICS = meetings, records, tasks, experiments, schedules, knowledge, tools, project, operation
+for topic in TOPICS:
     app.add_typer(topic.app)
 
 
@@ -53,6 +44,7 @@ def options(
 
 
 def main() -> None:
+    """Runs the command line. A `UserError` is printed, and exits with status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:

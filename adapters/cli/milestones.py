@@ -1,4 +1,4 @@
-"""The few events of a meeting that a service's log tells of. None of its text goes there."""
+"""The few events of a meeting that go to a service's log. None of its text goes there."""
 
 import structlog
 
@@ -10,12 +10,12 @@ logger = structlog.get_logger()
 
 
 def log_milestones(state: State, events: list[e.Event]) -> None:
+    """Logs when a meeting or a write begins or ends, and when a model call is retried."""
     for event in news(events):
         match event:
             case e.Started():
-                logger.info(
-                    "A meeting began", space=state.space.name, channel=state.place.channel_id
-                )
+                space, channel = state.space.name, state.place.channel_id
+                logger.info("A meeting began", space=space, channel=channel)
             case e.Retrying():
                 logger.warning("A model call will be tried again")
             case e.WriteBegan():

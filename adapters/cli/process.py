@@ -28,7 +28,7 @@ def with_app(app: App, work: Callable[[App], Awaitable[T]], *, read_only: bool =
 
 
 def with_any_config(work: Callable[[App], Awaitable[T]], *, read_only: bool = True) -> T:
-    """The same for commands that only read or stop, and must work even if the config is broken."""
+    """Like `with_app`, for commands that must work even if the config is broken."""
     project = Project()
     project.config_file.tolerate_faults()
     return with_app(App(project), work, read_only=read_only)

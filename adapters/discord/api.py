@@ -23,7 +23,7 @@ from adapters.chat.platform import (
     digest,
 )
 from adapters.discord import components, transport
-from adapters.discord.messages import said
+from adapters.discord.messages import thread_message
 from adapters.discord.permissions import lacking
 from adapters.discord.transport import translated
 from adapters.discord.webhooks import Webhooks, avatar, username
@@ -37,6 +37,8 @@ NOBODY = discord.AllowedMentions.none()
 
 
 class DiscordApi:
+    """The `Platform` for Discord."""
+
     name = "discord"
     # Of 2,000 characters, the rest is for an agent's name where there is no webhook.
     dialect = MessageLimits(chars=1840, blocks=None, tables=False)
@@ -125,6 +127,7 @@ class DiscordApi:
         return found
 
     def as_sent(self, message: discord.Message) -> OwnMessage | None:
+        """A message with its marks, or None if it can't be ours."""
         if not (message.webhook_id or message.author == self._client.user):
             return None
         marks = map(digest, [message.content.strip(), *_actions(message)])
@@ -156,22 +159,22 @@ class DiscordApi:
         self, place: Place, cursor: str | None
     ) -> tuple[list[ThreadMessage], str | None]:
         messages = await self._after(place, cursor or "0")
-        return list(map(said, messages)), str(messages[-1].id) if messages else None
+        return list(map(thread_message, messages)), str(messages[-1].id) if messages else None
 
     async def message(self, place: Place, message: str) -> ThreadMessage:
         with translated(HISTORY):
             if message == place.thread:  # in the channel, unless it is a forum's post
                 with suppress(discord.HTTPException):
                     parent = self._channel(replace(place, thread=""))
-                    return said(await parent.fetch_message(int(message)))
-            return said(await self._channel(place).fetch_message(int(message)))
+                    return thread_message(await parent.fetch_message(int(message)))
+            return thread_message(await self._channel(place).fetch_message(int(message)))
 
     async def download(self, attachment: Attachment) -> bytes:
         with translated():
             return await self._client.http.get_from_cdn(attachment.url)
 
     async def _as_agent(self, place: Place, text: str, persona: Persona) -> str | None:
-        """None if the bot has to speak for the agent."""
+        """Posts through the webhook under the agent's name. None if the bot has to post instead."""
         channel = int(place.channel)
         for _ in range(2):
             if not (webhook := await self._webhooks.of(channel)):
@@ -242,7 +245,7 @@ class DiscordApi:
 
 
 def under(place: Place, message: str) -> Place:
-    """A thread has the id of the message that it is under. Direct messages have no threads."""
+    """The thread under a message, which has the message's id. Direct messages have no threads."""
     return place if place.direct else replace(place, thread=place.thread or message)
 
 

@@ -1,4 +1,4 @@
-"""Hands what Discord's gateway sends to the shared handlers."""
+"""Passes what Discord's gateway sends to the shared handlers."""
 
 import asyncio
 import hashlib
@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import discord
@@ -36,6 +37,8 @@ FROM_PEOPLE = (discord.MessageType.default, discord.MessageType.reply)
 
 
 class DiscordClient(discord.Client):
+    """The gateway client, which receives messages, clicks, forms and slash commands."""
+
     def __init__(self, context_for: Callable[[Platform], ChatContext]) -> None:
         super().__init__(
             intents=discord.Intents(
@@ -53,11 +56,11 @@ class DiscordClient(discord.Client):
         self._tree.add_command(slash.fork(self._context))
 
     async def close(self) -> None:
-        await self._context.background.cut_short()
+        await self._context.background.cancel_all()
         await super().close()
 
     async def sync_commands(self) -> None:
-        """Only when they changed: Discord allows few syncs a day."""
+        """Registers the slash commands if they have changed. Discord allows few syncs a day."""
         wanted = [command.to_dict(self._tree) for command in self._tree.get_commands()]
         digest = hashlib.sha256(json.dumps(wanted, sort_keys=True).encode()).hexdigest()
         # A failure must not cost the connection: Discord resets a token that logs in too often.
@@ -72,9 +75,8 @@ class DiscordClient(discord.Client):
 
     async def on_message(self, message: discord.Message) -> None:
         if sent := self.api.as_sent(message):
-            return await DuplicateRemover(
-                self._context.app, self.api, await self._place(message)
-            ).hear(sent)
+            place = await self._place(message)
+            return await DuplicateRemover(self._context.app, self.api, place).hear(sent)
         if message.author.bot or message.type not in FROM_PEOPLE:
             return None
         text, times = self._mention(message).subn("", message.content)
@@ -84,7 +86,7 @@ class DiscordClient(discord.Client):
             return None
         if mentioned and (missing := self.api.lacking(here)):
             return await self._say(message, here, missing)
-        heard = IncomingMessage(
+        incoming = IncomingMessage(
             str(message.id),
             under(here, str(message.id)),
             person(message.author),
@@ -93,9 +95,7 @@ class DiscordClient(discord.Client):
             in_thread=bool(here.thread) and here.thread != str(message.id),
             has_files=bool(message.attachments),
         )
-        await mentions.hear_patiently(
-            self._context, heard, lambda text: self._say(message, here, text)
-        )
+        await mentions.hear_with_retries(self._context, incoming, partial(self._say, message, here))
 
     async def on_raw_thread_delete(self, deleted: discord.RawThreadDeleteEvent) -> None:
         place = Place("discord", str(deleted.parent_id), str(deleted.thread_id))
@@ -123,14 +123,14 @@ class DiscordClient(discord.Client):
         return place_of(channel, message.channel.id, direct=not message.guild)
 
     def _mention(self, message: discord.Message) -> re.Pattern[str]:
-        """People who type our name are often offered the role that Discord made for us."""
+        """A pattern for a mention of us, or of our role, which Discord often suggests instead."""
         assert self.user
         role = message.guild and message.guild.self_role
         ids = f"!?{self.user.id}|&{role.id}" if role else f"!?{self.user.id}"
         return re.compile(rf"<@(?:{ids})>[,:，：]?")
 
     async def _say(self, message: discord.Message, place: Place, text: str) -> None:
-        """Discord has no private answer to a message. Where we can't post, it goes directly."""
+        """Answers a message in public or, where we can't post, in a direct message."""
         key = f"{message.id}:{text}"
         try:
             await self.api.post(place, Post(text), key)

@@ -23,6 +23,7 @@ MOST_OPTIONS = 25
 
 
 def view(buttons: Sequence[Button]) -> ui.View:
+    """Buttons as a view to send with a message."""
     view = ui.View(timeout=None)
     for each in buttons:
         view.add_item(ui.Button(label=each.label, custom_id=each.action, style=STYLES[each.style]))
@@ -31,6 +32,7 @@ def view(buttons: Sequence[Button]) -> ui.View:
 
 
 def modal(action: str, form: Form) -> ui.Modal:
+    """A form as a modal."""
     modal = ui.Modal(title=form.title, custom_id=action)
     for field in form.fields:
         hint = shorten(field.hint, 100) or None
@@ -40,6 +42,7 @@ def modal(action: str, form: Form) -> ui.Modal:
 
 
 def answers(data: Any) -> Answers:
+    """The values of a submitted modal."""
     return {
         each["custom_id"]: each.get("values") or list(filter(None, [each.get("value")]))
         for each in _inputs_in(data)

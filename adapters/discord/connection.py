@@ -40,7 +40,7 @@ class Discord:
     async def connect(
         self, context_for: Callable[[Platform], ChatContext]
     ) -> AsyncIterator[Platform]:
-        """discord.py reconnects by itself. If it gives up, the body is cancelled."""
+        """Connects. discord.py reconnects by itself, and if it gives up, the block is cancelled."""
         async with DiscordClient(context_for) as client:
             self._client = client
             await log_in(client, self._settings)
@@ -57,6 +57,7 @@ class Discord:
 
 
 async def log_in(client: discord.Client, settings: DiscordSettings) -> None:
+    """Logs in, and looks up the gateway. Raises `UserError` if the token is refused."""
     if settings.discord_api_url:
         Route.BASE = settings.discord_api_url.rstrip("/")
     try:

@@ -11,13 +11,13 @@ from adapters.discord.transport import translated
 from bot.app.doctor.findings import Check, Finding
 from bot.errors import UserError
 
-SILENT = "Check that this machine can reach Discord, and DISCORD_API_URL if it is set."
+IF_SILENT = "Check that this machine can reach Discord, and DISCORD_API_URL if it is set."
 
 
 def checks(environment: Mapping[str, str], channels: Sequence[str]) -> list[Check]:
     """What `doctor` asks Discord."""
     settings = DiscordSettings.of(environment)
-    return [Check("Discord", _findings(settings, channels), SILENT)]
+    return [Check("Discord", _findings(settings, channels), IF_SILENT)]
 
 
 async def _findings(settings: DiscordSettings, channels: Sequence[str]) -> AsyncIterator[Finding]:

@@ -13,20 +13,24 @@ from bot.meeting.waits.request import Form
 
 
 class AnsweredElsewhereError(Exception):
-    """Every replica gets each interaction. The first to answer it deals with it."""
+    """Another replica answered this interaction first, and so handles it."""
 
 
 def place_of(channel: object, channel_id: int, direct: bool) -> Place:
+    """The place for a Discord channel or thread."""
     if isinstance(channel, discord.Thread):
         return Place("discord", str(channel.parent_id), str(channel_id))
     return Place("discord", str(channel_id), direct=direct)
 
 
 def person(user: discord.User | discord.Member) -> Person:
+    """The person for a Discord user."""
     return Person(f"discord:{user.id}", user.display_name)
 
 
 class DiscordInteraction:
+    """The `Interaction` for Discord."""
+
     def __init__(self, interaction: discord.Interaction) -> None:
         self.id = str(interaction.id)
         direct = interaction.guild_id is None
@@ -50,13 +54,14 @@ class DiscordInteraction:
         with _first_answer():
             await self._interaction.response.send_modal(components.modal(action, form))
 
-    async def object_to(self, field: str, text: str) -> None:
+    async def reject_form(self, field: str, text: str) -> None:
         """Discord has closed the form by now, so the person gets their text back."""
         given = components.answers(self._interaction.data)
         typed = " / ".join(given.get("topic", []) + given.get("variables", []))
         await self.tell(literal(text[:800]))
         for start in range(0, len(typed), 800):
-            await self.tell("You wrote: " * (start == 0) + literal(typed[start : start + 800]))
+            label = "" if start else "You wrote: "
+            await self.tell(label + literal(typed[start : start + 800]))
 
 
 @contextmanager

@@ -18,7 +18,7 @@ INVITE = (
 
 
 def lacking(granted: int, in_thread: bool) -> str | None:
-    """What to tell someone who calls a meeting where it could not be held."""
+    """A sentence that names the permissions that a meeting here lacks, or None."""
     needed = ["View Channel", "Read Message History", "Send Messages in Threads"]
     needed += [] if in_thread else ["Send Messages", "Create Public Threads"]
     if missing := [name for name in needed if not granted & PERMISSIONS[name]]:

@@ -17,6 +17,7 @@ Choices = list[app_commands.Choice[str]]
 
 
 def commands(context: ChatContext) -> app_commands.Group:
+    """Builds the `/greenroom` group, with a subcommand for each chat command."""
     group = app_commands.Group(name="greenroom", description="Convene AI experts")
 
     async def spaces(interaction: Interaction, typed: str) -> Choices:
@@ -26,9 +27,8 @@ def commands(context: ChatContext) -> app_commands.Group:
     async def roles(interaction: Interaction, typed: str) -> Choices:
         """Completes the last of a list of names."""
         *before, last = (name.strip() for name in typed.split(","))
-        name = interaction.namespace.space or await context.usual_space(
-            DiscordInteraction(interaction).place
-        )
+        place = DiscordInteraction(interaction).place
+        name = interaction.namespace.space or await context.usual_space(place)
         with suppress(UserError):
             left = (role for role in context.project.spaces.get(name).cast if role not in before)
             return _choices(left, last, "".join(f"{each}, " for each in before))
@@ -43,9 +43,8 @@ def commands(context: ChatContext) -> app_commands.Group:
         interaction: Interaction, space: str = "", topic: str = "", roles: str = ""
     ) -> None:
         cast = tuple(filter(None, map(str.strip, roles.split(","))))
-        await clicks.open_form(
-            context, DiscordInteraction(interaction), space=space, topic=topic, cast=cast
-        )
+        ours = DiscordInteraction(interaction)
+        await clicks.open_form(context, ours, space=space, topic=topic, cast=cast)
 
     @group.command(description=COMMANDS["use"].summary)
     @app_commands.describe(space="The kind of meeting")
@@ -61,9 +60,8 @@ def commands(context: ChatContext) -> app_commands.Group:
 
     async def run(interaction: Interaction, text: str) -> None:
         assert interaction.command
-        await clicks.slash(
-            context, DiscordInteraction(interaction), f"{interaction.command.name} {text}"
-        )
+        typed = f"{interaction.command.name} {text}"
+        await clicks.slash(context, DiscordInteraction(interaction), typed)
 
     for name, verb in COMMANDS.items():
         if group.get_command(name):
@@ -77,6 +75,8 @@ def commands(context: ChatContext) -> app_commands.Group:
 
 
 def fork(context: ChatContext) -> app_commands.ContextMenu:
+    """Builds the "Fork from here" item of a message's menu."""
+
     async def chosen(interaction: Interaction, message: Message) -> None:
         await clicks.fork_from(context, DiscordInteraction(interaction), str(message.id))
 

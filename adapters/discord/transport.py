@@ -35,8 +35,11 @@ MESSAGES = re.compile(r"/channels/\d+/messages(/\d+)?$|/webhooks/\d+/[^/]+(/mess
 
 
 def single_attempts() -> aiohttp.TraceConfig:
-    """discord.py resends a post after a 502, though it may have arrived, and it sleeps through a
-    rate limit while holding a lock. It has no switch for either, so this raises past its loop."""
+    """HTTP hooks that stop discord.py from retrying a post by itself, which has no setting.
+
+    It would resend after a 502, though the post may have arrived, and it would sleep through a rate
+    limit while holding a lock.
+    """
 
     def is_ours(method: str, url: URL) -> bool:
         return method in ("POST", "PATCH", "DELETE") and MESSAGES.search(url.path) is not None
@@ -61,16 +64,16 @@ def single_attempts() -> aiohttp.TraceConfig:
 
 @contextmanager
 def translated(permission: str = "") -> Iterator[None]:
-    """`permission` is the one that the call needs, for the message if it is missing."""
+    """Turns Discord's errors into `PlatformError`s, naming `permission` if it is missing."""
     try:
         yield
     except discord.HTTPException as error:
-        raise _trouble(error, permission) from None
+        raise _platform_error(error, permission) from None
     except (aiohttp.ClientError, OSError) as error:
         raise _unreachable(error) from None
 
 
-def _trouble(error: discord.HTTPException, permission: str) -> PlatformError:
+def _platform_error(error: discord.HTTPException, permission: str) -> PlatformError:
     if error.status == 429:
         return RateLimitError(float(error.response.headers.get("Retry-After", 1)))
     if error.status >= 500:

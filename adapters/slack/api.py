@@ -48,29 +48,30 @@ GONE = {
     **dict.fromkeys(["is_archived", "is_inactive"], ARCHIVED),
     **dict.fromkeys(["not_in_channel", "channel_not_found"], REMOVED),
 }
-LOCKED_OUT = {"invalid_auth", "token_revoked", "token_expired", "account_inactive"}
-PASSING = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
+BAD_TOKEN = {"invalid_auth", "token_revoked", "token_expired", "account_inactive"}
+TRANSIENT = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 
 
 @contextmanager
 def translated() -> Iterator[None]:
+    """Turns the errors of Slack's SDK and of the network into `PlatformError`s."""
     try:
         yield
     except SlackApiError as error:
-        raise _trouble(error.response) from None
+        raise _platform_error(error.response) from None
     except (aiohttp.ClientError, SlackRequestError, OSError) as error:
         raise OutcomeUnknownError(f"Slack can't be reached ({type(error).__name__})") from None
 
 
-def _trouble(response: Any) -> PlatformError:
+def _platform_error(response: Any) -> PlatformError:
     status = getattr(response, "status_code", 500)
     data = response.data if isinstance(getattr(response, "data", None), dict) else {}
     code = data.get("error", "")
     if status == 429 or code in ("ratelimited", "rate_limited"):
         return RateLimitError(float(response.headers.get("Retry-After", 1)))
-    if status >= 500 or code in PASSING or not code:
+    if status >= 500 or code in TRANSIENT or not code:
         return OutcomeUnknownError(f"Slack answered {code or status}")
-    if code in LOCKED_OUT:
+    if code in BAD_TOKEN:
         return TokenRefusedError(UNINSTALLED)
     if code == "message_not_found":
         return MessageDeletedError(code)
@@ -82,6 +83,8 @@ def _trouble(response: Any) -> PlatformError:
 
 
 class SlackApi:
+    """The `Platform` for Slack."""
+
     name = "slack"
     # A `markdown` block holds 12,000 characters, and expands into blocks of which 50 fit.
     dialect = MessageLimits(chars=10_000, blocks=40, tables=True)
@@ -109,9 +112,8 @@ class SlackApi:
     async def groups(self, place: Place, person: Person, among: Sequence[str]) -> tuple[str, ...]:
         async def holds(group: str) -> bool:
             with translated():
-                answer = await self.client.usergroups_users_list(
-                    usergroup=group.removeprefix("slack:")
-                )
+                bare = group.removeprefix("slack:")
+                answer = await self.client.usergroups_users_list(usergroup=bare)
             return person.id.removeprefix("slack:") in answer["users"]
 
         groups = [entry for entry in among if entry.startswith("slack:S")]
@@ -165,13 +167,13 @@ class SlackApi:
         self, place: Place, cursor: str | None
     ) -> tuple[list[ThreadMessage], str | None]:
         messages, cursor = await self._history(place, cursor)
-        return [await self._said(message) for message in messages], cursor
+        return [await self._thread_message(message) for message in messages], cursor
 
     async def message(self, place: Place, message: str) -> ThreadMessage:
         found, _ = await self._history(place, None, oldest=message, latest=message, inclusive=True)
         for each in found:
             if each["ts"] == message:
-                return await self._said(each)
+                return await self._thread_message(each)
         raise RejectedError("the message was deleted")
 
     async def download(self, attachment: Attachment) -> bytes:
@@ -185,12 +187,11 @@ class SlackApi:
                 if response.status >= 500:
                     raise OutcomeUnknownError(f"Slack answered {response.status}")
                 if sign_in or not response.ok:
-                    raise RejectedError(
-                        "Slack did not hand it over; the app needs the scope files:read"
-                    )
+                    raise RejectedError("Slack refused it; the app needs the scope files:read")
                 return await response.read()
 
     async def person(self, user: str) -> Person:
+        """The person with this Slack id. If their name can't be fetched in time, the id is used."""
         if user not in self._names:
             with suppress(PlatformError), translated():
                 async with asyncio.timeout(NAME_SECONDS):
@@ -219,7 +220,7 @@ class SlackApi:
         return html.unescape(re.sub(r"<([^<>]+)>", readable, text)).strip()
 
     async def _upload(self, place: Place, post: Post, file: File, key: str) -> str:
-        """Slack shares a file some time after it takes it. What follows must wait for that."""
+        """Uploads a file, and waits until Slack shares it, so that later posts come after it."""
         with translated():
             await self.client.files_upload_v2(
                 channel=place.channel,
@@ -240,18 +241,16 @@ class SlackApi:
         self, place: Place, cursor: str | None, **bounds: Any
     ) -> tuple[list[Json], str | None]:
         query = {"channel": place.channel, "cursor": cursor, "limit": 200, **bounds}
+        query["include_all_metadata"] = True
         with translated():
-            answer = await (
-                self.client.conversations_replies(
-                    ts=place.thread, include_all_metadata=True, **query
-                )
-                if place.thread
-                else self.client.conversations_history(include_all_metadata=True, **query)
-            )
+            if place.thread:
+                answer = await self.client.conversations_replies(ts=place.thread, **query)
+            else:
+                answer = await self.client.conversations_history(**query)
         more = (answer.get("response_metadata") or {}).get("next_cursor")
         return list(answer["messages"]), more or None
 
-    async def _said(self, message: Json) -> ThreadMessage:
+    async def _thread_message(self, message: Json) -> ThreadMessage:
         from_app = "bot_id" in message
         author = message.get("username") or message.get("bot_profile", {}).get("name")
         if not author and "user" in message:
@@ -260,16 +259,12 @@ class SlackApi:
         # An app's `text` is often only a summary of its blocks, as with alerts.
         parts: object = [message.get("blocks"), attached] if from_app else forwarded(message)
         text = "\n".join(dict.fromkeys([message.get("text", ""), *_texts_in(parts)]))
-        return ThreadMessage(
-            message["ts"],
-            author or "An app",
-            await self.plain(text),
-            tuple(map(_attachment, message.get("files", []))),
-        )
+        files = tuple(map(_attachment, message.get("files", [])))
+        return ThreadMessage(message["ts"], author or "An app", await self.plain(text), files)
 
 
 def as_sent(message: Json) -> OwnMessage:
-    """A message that can't be ours has no marks."""
+    """A message with its marks. One that can't be ours has none."""
     marks = [file.get("name", "").partition("-")[0] for file in message.get("files", [])]
     if key := message.get("metadata", {}).get("event_payload", {}).get("key"):
         marks.append(str(key))
@@ -287,9 +282,8 @@ def forwarded(message: Json) -> list[Json]:
 def _attachment(file: Json) -> Attachment:
     """The token goes only to Slack: a file that lives elsewhere gets no address."""
     url = "" if file.get("is_external") else file.get("url_private", "")
-    return Attachment(
-        file.get("name", "a file"), file.get("mimetype", ""), file.get("size", 0), url
-    )
+    name = file.get("name", "a file")
+    return Attachment(name, file.get("mimetype", ""), file.get("size", 0), url)
 
 
 def _texts_in(part: Any) -> Iterator[str]:

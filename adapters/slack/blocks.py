@@ -17,7 +17,7 @@ RELOAD = "reload"
 
 
 def content(post: Post) -> Json:
-    """`text` is what notifications show. Slack parses mentions in it unless it is escaped."""
+    """A post's blocks, and its `text` for notifications, escaped so that it pings nobody."""
     blocks: list[Json] = [{"type": "markdown", "text": post.text}]
     if post.raw:
         parts = (post.text[start : start + 3000] for start in range(0, len(post.text), 3000))
@@ -32,10 +32,12 @@ def content(post: Post) -> Json:
 
 
 def escaped(text: str) -> str:
+    """Escapes text for a field in which Slack would parse mentions and links."""
     return html.escape(inert(text), quote=False)
 
 
 def persona(persona: Persona | None) -> Json:
+    """The arguments that post a message under an agent's name and picture."""
     if not persona:
         return {}
     if persona.picture:
@@ -44,6 +46,7 @@ def persona(persona: Persona | None) -> Json:
 
 
 def view(action: str, form: Form, place: Place, response_url: str | None) -> Json:
+    """A form as a modal."""
     return {
         "type": "modal",
         "callback_id": action,
@@ -56,6 +59,7 @@ def view(action: str, form: Form, place: Place, response_url: str | None) -> Jso
 
 
 def answers(view: Json) -> Answers:
+    """The values of a submitted modal."""
     given: Answers = {}
     for key, elements in view["state"]["values"].items():
         [state] = elements.values()

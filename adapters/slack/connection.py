@@ -77,13 +77,13 @@ class Slack:
                 logger=logging.getLogger("slack_bolt"),
             )
             context = context_for(api)
-            stack.push_async_callback(context.background.cut_short)
+            stack.push_async_callback(context.background.cancel_all)
             Listeners(api, context, identity.bot_user_id or "").register(app)
             if settings.slack_app_token:
                 socket = AsyncSocketModeHandler(app, settings.slack_app_token)
                 stack.push_async_callback(socket.client.close)
                 socket.client.wss_uri = await socket_address(api, settings.slack_app_token)
-                await stack.enter_async_context(watching(_connected(socket.client)))
+                await stack.enter_async_context(watching(_stay_connected(socket.client)))
                 self._socket = socket.client
             self._app = app
             try:
@@ -98,7 +98,7 @@ class Slack:
         return bool(self._app) and (not self._socket or await self._socket.is_connected())
 
     async def _request(self, request: web.Request) -> web.Response:
-        """With no secret to check it by, no request can be trusted."""
+        """Handles a request from Slack. Without a signing secret, every request is refused."""
         if not self._settings.slack_signing_secret:
             raise web.HTTPNotFound
         if not self._app:
@@ -111,10 +111,12 @@ class Slack:
 
 
 def open_session() -> aiohttp.ClientSession:
+    """An HTTP session with the timeout for Slack's API."""
     return aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=TIMEOUT_SECONDS))
 
 
 async def identify(api: SlackApi) -> AsyncSlackResponse:
+    """Asks Slack whose the bot token is. Raises `UserError` if Slack refuses it."""
     try:
         with translated():
             return await api.client.auth_test()
@@ -126,13 +128,13 @@ async def identify(api: SlackApi) -> AsyncSlackResponse:
 
 
 def lacking_scopes(identity: AsyncSlackResponse) -> list[str] | None:
-    """None if Slack did not say which ones the token has."""
+    """The scopes that the token lacks, or None if Slack did not list them."""
     granted = {s.strip() for s in identity.headers.get("x-oauth-scopes", "").split(",")} - {""}
     return [scope for scope in SCOPES if scope not in granted] if granted else None
 
 
 async def socket_address(api: SlackApi, token: str) -> str:
-    """Left to itself, the SDK would try a wrong token for ever."""
+    """Gets a Socket Mode URL. The SDK would retry a wrong token for ever, so we ask first."""
     try:
         with translated():
             return str((await api.client.apps_connections_open(app_token=token))["url"])
@@ -153,12 +155,12 @@ async def _authorized(api: SlackApi) -> AuthorizeResult:
     )
 
 
-async def _connected(client: SocketModeClient) -> None:
-    """The SDK reconnects by itself, but can go on for ever with an address that has expired."""
+async def _stay_connected(client: SocketModeClient) -> None:
+    """Connects, and raises if the socket stays closed, as the SDK may retry for ever."""
     with suppress(TimeoutError):
         await asyncio.wait_for(client.connect(), DEAF_SECONDS)  # type: ignore[no-untyped-call]
-        heard = time.monotonic()
-        while time.monotonic() - heard < DEAF_SECONDS:
+        last_open = time.monotonic()
+        while time.monotonic() - last_open < DEAF_SECONDS:
             await asyncio.sleep(1)
-            heard = time.monotonic() if await client.is_connected() else heard
+            last_open = time.monotonic() if await client.is_connected() else last_open
     raise OutcomeUnknownError("Slack's socket stays closed")

@@ -11,18 +11,18 @@ from adapters.slack.settings import SlackSettings
 from bot.app.doctor.findings import Check, Finding
 
 BOT, APP = "Slack bot token", "Slack app token"
-SILENT = "Check that this machine can reach Slack, and SLACK_API_URL if it is set."
+IF_SILENT = "Check that this machine can reach Slack, and SLACK_API_URL if it is set."
 REINSTALL = "Add that on the app's 'OAuth & Permissions' page, and install the app again."
 
 
 def checks(environment: Mapping[str, str], channels: Sequence[str]) -> list[Check]:
     """What `doctor` asks Slack."""
     settings = SlackSettings.of(environment)
-    listed = [Check("Slack events", _transport(settings), SILENT)]
+    listed = [Check("Slack events", _transport(settings), IF_SILENT)]
     if settings.slack_bot_token:
-        listed.append(Check(BOT, _bot(settings, channels), SILENT))
+        listed.append(Check(BOT, _bot(settings, channels), IF_SILENT))
     if settings.slack_app_token:
-        listed.append(Check(APP, _app(settings), SILENT))
+        listed.append(Check(APP, _app(settings), IF_SILENT))
     return listed
 
 

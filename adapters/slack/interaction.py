@@ -13,6 +13,8 @@ from bot.meeting.waits.request import Form
 
 @dataclass
 class SlackInteraction:
+    """The `Interaction` for Slack."""
+
     api: SlackApi
     id: str  # Slack's trigger id
     place: Place
@@ -27,40 +29,32 @@ class SlackInteraction:
     async def tell(self, text: str) -> None:
         self.acknowledged.set()
         try:
-            await whisper(self.api, self.place, self.by, text)
+            await post_ephemeral(self.api, self.place, self.by, text)
         except CannotPostError:
             if not self.response_url:
                 raise
             # It takes no `markdown` block.
-            message = {
-                "response_type": "ephemeral",
-                "text": blocks.escaped(text.replace("**", "*")),
-            }
+            text = blocks.escaped(text.replace("**", "*"))
+            message = {"response_type": "ephemeral", "text": text, "unfurl_links": False}
             with translated():
-                await self.api.session.post(
-                    self.response_url, json=message | {"unfurl_links": False}, raise_for_status=True
-                )
+                await self.api.session.post(self.response_url, json=message, raise_for_status=True)
 
     async def show(self, action: str, form: Form) -> None:
         with translated():
-            await self.api.client.views_open(
-                trigger_id=self.id, view=blocks.view(action, form, self.place, self.response_url)
-            )
+            view = blocks.view(action, form, self.place, self.response_url)
+            await self.api.client.views_open(trigger_id=self.id, view=view)
 
-    async def object_to(self, field: str, text: str) -> None:
+    async def reject_form(self, field: str, text: str) -> None:
         self.reply = {"response_action": "errors", "errors": {field: text[:1000]}}
         self.acknowledged.set()
 
 
-async def whisper(api: SlackApi, place: Place, person: Person, text: str) -> None:
+async def post_ephemeral(api: SlackApi, place: Place, person: Person, text: str) -> None:
+    """Posts a message that only this person sees."""
     with translated():
         await api.client.chat_postEphemeral(
             channel=place.channel,
             thread_ts=place.thread or None,
-            user=_bare(person.id),
+            user=person.id.removeprefix("slack:"),
             **blocks.content(Post(text)),
         )
-
-
-def _bare(qualified: str) -> str:
-    return qualified.removeprefix("slack:")

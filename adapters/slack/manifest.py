@@ -21,7 +21,7 @@ PATH = "/slack/events"
 
 
 def manifest(public_url: str | None = None) -> dict[str, Any]:
-    """For Socket Mode or, given the address at which Slack can reach us, for HTTP."""
+    """The app's manifest: for Socket Mode or, given a public URL, for HTTP."""
     url = f"{public_url.rstrip('/')}{PATH}" if public_url else None
     request_url = {"request_url": url} if url else {}
     command = {

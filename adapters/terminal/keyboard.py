@@ -43,18 +43,18 @@ class Keyboard:
         self.replies: asyncio.Queue[str] = asyncio.Queue()
         self._console = console
         self._hide = hide
-        self._person = current_user()
+
         self._answer: asyncio.Future[str | None] | None = None
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        """A line answers the open question. With none open, it is a reply to the meeting."""
+        """Reads lines during the block. Each answers the open question, or else is a reply."""
         if self.present:
             asyncio.get_running_loop().add_reader(sys.stdin, self._read)
         try:
             yield
         finally:
-            self._leave()
+            self._stop_reading()
 
     async def ask(self, question: str) -> str | None:
         """The line that answers a question, or None if nobody is there."""
@@ -73,13 +73,13 @@ class Keyboard:
             data = b""
         line = data.decode(errors="replace").strip()
         if not data:
-            self._leave()
+            self._stop_reading()
         if self._answer and not self._answer.done():
             self._answer.set_result(line if data else None)
         elif line:
             self.replies.put_nowait(self._hide(line))
 
-    def _leave(self) -> None:
+    def _stop_reading(self) -> None:
         if self.present:
             asyncio.get_running_loop().remove_reader(sys.stdin)
         self.present = False

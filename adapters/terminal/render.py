@@ -20,6 +20,7 @@ _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "ta
 
 
 def printable(text: str) -> str:
+    """Replaces control characters, so that text can't send escape sequences to the terminal."""
     return CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
@@ -29,10 +30,12 @@ def tell(text: str) -> None:
 
 
 def plain(text: str, style: str = "") -> Text:
+    """Text that Rich shows as it is, with no markup."""
     return Text(printable(text), style)
 
 
 def markdown(text: str) -> Markdown:
+    """Renders Markdown as chat does, with no control characters or hidden links."""
     rendered = Markdown("", hyperlinks=False)
     rendered.parsed = _PARSER.parse(text)
     for token in (inner for outer in rendered.parsed for inner in outer.children or [outer]):
@@ -43,23 +46,25 @@ def markdown(text: str) -> Markdown:
 
 
 def turn(state: State, speaker: str, text: str, note: str = "") -> RenderableType:
+    """Renders a turn under its speaker's name, in that speaker's colour."""
     cast = state.space.cast
     colour = COLOURS[cast.index(speaker) % len(COLOURS)] if speaker in cast else ""
-    return Group(
-        Text.assemble(plain(speaker, f"bold {colour}"), plain(note, "dim")), markdown(text), Text()
-    )
+    heading = Text.assemble(plain(speaker, f"bold {colour}"), plain(note, "dim"))
+    return Group(heading, markdown(text), Text())
 
 
 def message(state: State, said: TranscriptMessage) -> RenderableType:
+    """Renders any message of a transcript."""
     if said.type == "tool_call":
         return plain(f"⚙ {said.sender}: {said.content}\n", "dim")
     if said.type == "system":
         return plain(said.content, "italic")
     if said.origin == "person":
         return Text.assemble(plain(f"{said.sender}: ", "bold"), plain(f"{said.content}\n"))
-    note = f" · turn {said.turn}" * bool(said.turn) + " · sent back" * said.rejected
+    note = (f" · turn {said.turn}" if said.turn else "") + (" · sent back" if said.rejected else "")
     shown = turn(state, said.sender, said.content, note)
-    marks = [CUT] * said.cut + ([] if said.calls is None else [evidence_line(said.calls)])
+    marks = [CUT] if said.cut else []
+    marks += [] if said.calls is None else [evidence_line(said.calls)]
     return Group(shown, *(plain(f"{mark}\n", "dim italic") for mark in marks))
 
 

@@ -26,17 +26,18 @@ SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 class Interruption:
-    """The first Ctrl-C stops meetings in good order. A second does not wait for a write."""
+    """Handles Ctrl-C. The first stops meetings cleanly, and a second exits at once."""
 
     def __init__(self) -> None:
         self.status = 0  # to exit with
-        self.came = asyncio.Event()
+        self.received = asyncio.Event()
         for number in SIGNALS:
-            asyncio.get_running_loop().add_signal_handler(number, self.arrive, number)
+            asyncio.get_running_loop().add_signal_handler(number, self.receive, number)
 
-    def arrive(self, number: int) -> None:
+    def receive(self, number: int) -> None:
+        """Records a signal, and restores the default handlers for the next one."""
         self.status = 128 + number
-        self.came.set()
+        self.received.set()
         for each in SIGNALS:
             asyncio.get_running_loop().remove_signal_handler(each)
             signal.signal(each, signal.SIG_DFL)
@@ -55,23 +56,20 @@ class Session:
     _asked: set[str] = field(default_factory=set)
 
     async def hold(self) -> None:
-        """Returns once the meeting has ended. One that was interrupted can be resumed."""
+        """Runs the meeting until it ends. One that was interrupted can be resumed."""
         await foreground.hold(self.app, self.log, self._hold)
         with suppress(BrokenPipeError):
             self.view.finish(self.log)
 
     async def _hold(self) -> bool:
-        keyboard = Keyboard(
-            self.view.console, self.app.project.secrets.hide, attended=self.attended
-        )
+        hide = self.app.project.secrets.hide
+        keyboard = Keyboard(self.view.console, hide, attended=self.attended)
         try:
             with keyboard.listening():
-                background = unless(
-                    self._watch(), unless(self._stop_if_interrupted(), self._relay(keyboard))
-                )
-                await unless(background, self._play(keyboard))
+                typing = unless(self._stop_if_interrupted(), self._relay(keyboard))
+                await unless(unless(self._watch(), typing), self._play(keyboard))
         finally:
-            self.view.rest()
+            self.view.clear()
         return True
 
     async def _play(self, keyboard: Keyboard) -> None:
@@ -83,13 +81,13 @@ class Session:
             optional = (each for each in pending_requests(state) if not each.status)
             if request := next((each for each in optional if each.key not in self._asked), None):
                 self._asked.add(request.key)
-                await self._ask(keyboard, request, self.interruption.came.wait())
+                await self._ask(keyboard, request, self.interruption.received.wait())
             elif state.ending and not state.unfinished:
                 return
             elif state.paused:
-                await unless(self._overtaken(state), log.until(lambda now: not now.paused))
+                await unless(self._until_too_late(state), log.until(lambda now: not now.paused))
             elif request := blocking_request(state):
-                await self._ask(keyboard, request, self._overtaken(state))
+                await self._ask(keyboard, request, self._until_too_late(state))
 
     async def _ask(
         self, keyboard: Keyboard, request: Request, too_late: Coroutine[Any, Any, object]
@@ -110,14 +108,12 @@ class Session:
         except UserError as error:
             self.view.console.print(plain(str(error), "yellow"))
 
-    async def _overtaken(self, state: State) -> None:
-        """Until there is no point in waiting for an answer any longer."""
-        due = deadline(state)
+    async def _until_too_late(self, state: State) -> None:
+        """Waits until the meeting starts to close, ends, or reaches its deadline."""
+        due, before = deadline(state), (state.ending, state.closing)
         with suppress(TimeoutError):
             async with asyncio.timeout(due and due - time.time()):
-                await self.log.until(
-                    lambda now: (now.ending, now.closing) != (state.ending, state.closing)
-                )
+                await self.log.until(lambda now: (now.ending, now.closing) != before)
 
     async def _relay(self, keyboard: Keyboard) -> None:
         while True:
@@ -130,7 +126,7 @@ class Session:
                     await meetings.send(self.app, self.log, c.Reply(caller.person, line))
 
     async def _stop_if_interrupted(self) -> None:
-        await self.interruption.came.wait()
+        await self.interruption.received.wait()
         await foreground.interrupt(self.log, current_user())
         for execution in self.log.state.unfinished:
             print(f"Waiting for the write {execution.call.tool} to finish…", file=sys.stderr)
@@ -147,7 +143,7 @@ class Session:
             for event, when in news:
                 self.view.happened(self.log.state, event, when)
         except OSError:  # nobody reads this any more, so nothing more is paid for
-            self.interruption.arrive(signal.SIGPIPE)
+            self.interruption.receive(signal.SIGPIPE)
 
     def _writing(self, turn: int, text: str) -> None:
         self._catch_up()

@@ -16,17 +16,22 @@ from bot.text import money
 
 
 class View(Protocol):
+    """Shows a meeting as it runs."""
+
     streams: bool
     console: Console  # where to talk to the person, if there is one
 
-    def writing(self, state: State, turn: int, text: str) -> None: ...
+    def writing(self, state: State, turn: int, text: str) -> None:
+        """Shows the text so far of a turn that is being written."""
 
-    def happened(self, state: State, event: e.Event, time: float) -> None: ...
+    def happened(self, state: State, event: e.Event, time: float) -> None:
+        """Shows an event."""
 
-    def rest(self) -> None:
+    def clear(self) -> None:
         """Clears whatever is still being drawn."""
 
-    def finish(self, log: Log) -> None: ...
+    def finish(self, log: Log) -> None:
+        """Shows how the meeting ended, or what it spent."""
 
 
 class _Console(Console):
@@ -35,6 +40,8 @@ class _Console(Console):
 
 
 class Screen:
+    """The `View` for a person."""
+
     def __init__(self) -> None:
         self.console: Console = _Console(highlight=False)
         self.streams = self.console.is_terminal
@@ -42,18 +49,12 @@ class Screen:
         self._writing: tuple[State, int, str] | None = None
 
     def writing(self, state: State, turn: int, text: str) -> None:
-        """Shows the first of the turns being written, and of a clerk's only that it goes on."""
-        if (
-            turn != min(state.turns.open, default=None)
-            and len(state.turns.open) > 1
-            and text != "…"
-        ):
+        """Shows the first of the turns being written. A structured reply shows only as "…"."""
+        open_turns = state.turns.open
+        if len(open_turns) > 1 and turn != min(open_turns) and text != "…":
             return
-        self._writing = (
-            state,
-            turn,
-            "…" if state.turns[turn].is_structured or screens_turns(state) else text,
-        )
+        is_hidden = state.turns[turn].is_structured or screens_turns(state)
+        self._writing = state, turn, "…" if is_hidden else text
         if not self._live:
             self._live = Live(console=self.console, transient=True, get_renderable=self._draft)
             self._live.start()
@@ -61,7 +62,7 @@ class Screen:
     def happened(self, state: State, event: e.Event, time: float) -> None:
         match event:
             case e.Billed() | e.Lost():
-                self.rest()
+                self.clear()
             case e.Reserved(turn=turn) if self.streams and turn in state.turns.open:
                 self.writing(state, turn, "…")
             case e.RoundBegan(number):
@@ -73,7 +74,7 @@ class Screen:
         if said := message(state, event, time):
             self.console.print(render.message(state, said))
 
-    def rest(self) -> None:
+    def clear(self) -> None:
         if self._live:
             self._live.stop()
             self._live = None
@@ -88,7 +89,7 @@ class Screen:
 
 
 class JsonLines:
-    """One object a line on standard output, and nothing else there."""
+    """The `View` for a program: one JSON object a line, and nothing else on standard output."""
 
     streams = False
 
@@ -104,7 +105,7 @@ class JsonLines:
         if line := line_for(state, event, time):
             print_json(line)
 
-    def rest(self) -> None:
+    def clear(self) -> None:
         pass
 
     def finish(self, log: Log) -> None:
@@ -114,7 +115,7 @@ class JsonLines:
 
 
 class Unwatched(JsonLines):
-    """For one meeting among many."""
+    """A `View` that shows nothing, for one meeting among many."""
 
     def happened(self, state: State, event: e.Event, time: float) -> None:
         pass
@@ -128,6 +129,7 @@ def _retrying(event: e.Retrying, time: float) -> RenderableType:
 
 
 def spent(state: State) -> str:
+    """A meeting's tokens and cost, in words."""
     unconfirmed = state.spend.unconfirmed
     note = f", of which {unconfirmed:,} are our estimate, as no bill came"
     cost = f" · cost {money(state.spend.cost)}" if state.spend.cost else ""

@@ -1,4 +1,4 @@
-"""Looks for schedules that are due. Any worker may do so, as none keeps anything to itself."""
+"""Finds the schedules that are due. Any worker may do so, as all state is in Redis."""
 
 import time
 from collections.abc import Awaitable, Callable
@@ -22,17 +22,17 @@ FOLLOWED = keys.schedules("followed")  # string: missing if Redis has lost the c
 
 
 class Clock:
-    """Fires the schedules that are due, and takes up edits to those in the config."""
+    """Fires the schedules that are due, and applies edits to those in the config."""
 
     def __init__(self, project: Project, store: Store) -> None:
         self._project, self._store = project, store
         self._followed: tuple[object, ...] = ()
-        self._resting: dict[str, float] = {}  # until when a schedule, or the config, is left alone
-        self._awaited: list[Log | None] = []  # held on to, so that each is not read anew
+        self._skipped: dict[str, float] = {}  # until when a schedule, or the config, is skipped
+        self._awaited: list[Log | None] = []  # keeps these logs in the store's cache
 
     async def tick(self) -> None:
-        """With nothing due, it is one call to Redis."""
-        self._resting = {key: end for key, end in self._resting.items() if end > time.monotonic()}
+        """Fires whatever is due now. With nothing due, it makes one call to Redis."""
+        self._skipped = {key: end for key, end in self._skipped.items() if end > time.monotonic()}
         await self._attempt("config", self._follow_config)
         self._awaited = [
             await self._attempt(key, partial(firing.attend, self._project, self._store, key))
@@ -40,7 +40,7 @@ class Clock:
         ]
 
     async def _follow_config(self) -> None:
-        """Only after an edit, so that replicas whose files differ don't undo each other's work."""
+        """Applies the config only after an edit, or replicas whose files differ would compete."""
         project, redis = self._project, self._store.redis
         files = project.config, project.templates.current()
         was_wiped = files[0].schedules and not await redis.exists(FOLLOWED)
@@ -49,15 +49,15 @@ class Clock:
             if files[0].schedules:
                 await redis.set(FOLLOWED, 1)
             self._followed = files
-        self._resting["config"] = time.monotonic() + file_watcher.SECONDS
+        self._skipped["config"] = time.monotonic() + file_watcher.SECONDS
 
     async def _attempt(self, key: str, work: Callable[[], Awaitable[Log | None]]) -> Log | None:
-        """A fault in one schedule holds up no other."""
+        """Does the work unless it failed lately. An error in one schedule delays no other."""
         try:
-            return None if key in self._resting else await work()
+            return None if key in self._skipped else await work()
         except RedisError:
             raise
         except Exception:
-            logger.exception("A schedule met a fault, and will be tried again", schedule=key)
-            self._resting[key] = time.monotonic() + PAUSE_AFTER_ERROR
+            logger.exception("A schedule failed, and will be tried again", schedule=key)
+            self._skipped[key] = time.monotonic() + PAUSE_AFTER_ERROR
             return None

@@ -21,7 +21,7 @@ from bot.meeting_setup import place_named, plan, task_for, with_length
 from bot.project import Project
 from bot.project.config.cron import next_time
 from bot.schedules import triggers
-from bot.schedules.notices import notice, was_told
+from bot.schedules.notices import notice, was_reported
 from bot.schedules.stored import Schedule, load, swap
 from bot.storage.log import Log
 from bot.storage.store import Store
@@ -45,25 +45,25 @@ async def attend(project: Project, store: Store, key: str) -> Log | None:
         return None
     elif schedule.is_over:
         await swap(store, key, stored, None)
-    elif last and at_work(last):
+    elif last and is_running(last):
         return last
     else:
         await swap(store, key, stored, await _fire(project, store, schedule, last))
     return None
 
 
-def at_work(log: Log) -> bool:
-    """One that waits for a person may do so for days, and holds up no later run."""
+def is_running(log: Log) -> bool:
+    """Whether a run is busy. One that waits for a person is not, and delays no later run."""
     return bool(log.length) and (is_busy(log.state) or phase(log.state) == "posting")
 
 
 def _after(schedule: Schedule, run: Log) -> Schedule:
     opened = run.entries[0].time
-    return _moved_on(schedule, opened, run.state.start.seen).but(last=opened)
+    return _advanced(schedule, opened, run.state.start.seen).but(last=opened)
 
 
-def _moved_on(schedule: Schedule, since: float, seen: int) -> Schedule:
-    """All that was due by then is dealt with, however many times were missed."""
+def _advanced(schedule: Schedule, since: float, seen: int) -> Schedule:
+    """The schedule, advanced past all that was due by `since`. Missed times are skipped."""
     entry = schedule.entry
     if entry.cron:
         upcoming = next_time(entry.cron, entry.time_zone, since)
@@ -83,9 +83,9 @@ async def _fire(project: Project, store: Store, schedule: Schedule, last: Log | 
         why = _explained(project, schedule, error)
         logger.warning(why, channel=schedule.entry.channel)
         reason: Reason = "stopped" if isinstance(error, triggers.ChainTooLongError) else "failed"
-        opening = None if was_told(last, why) else notice(schedule, reason, why, seen)
+        opening = None if was_reported(last, why) else notice(schedule, reason, why, seen)
     if not opening:
-        return _moved_on(schedule, time.time(), seen)
+        return _advanced(schedule, time.time(), seen)
     task, events = opening
     run = await store.open(task, schedule.home, events, after=last)
     return _after(schedule, run) if run else schedule
@@ -94,9 +94,9 @@ async def _fire(project: Project, store: Store, schedule: Schedule, last: Log | 
 async def _opening(
     project: Project, store: Store, schedule: Schedule, changes: list[e.VariableSet]
 ) -> tuple[Task, list[e.Event]] | None:
-    """None if no change sets the trigger off."""
+    """The task and the first events of a run, or None if no change fires the trigger."""
     entry, cause = schedule.entry, None
-    if entry.on_change and not any(triggers.is_news(schedule, each) for each in changes):
+    if entry.on_change and not any(triggers.is_new_change(schedule, each) for each in changes):
         return None
     space = project.spaces.get(entry.space)
     if entry.on_change and not (cause := triggers.cause(schedule, space, changes)):
@@ -109,7 +109,7 @@ async def _opening(
     because = f", as {cause.by.name} changed {cause.key}" if cause else ""
     events: list[e.Event] = [
         started,
-        *[e.ThreadWanted((), started.topic)] * place.in_chat,
+        *([e.ThreadWanted((), started.topic)] if place.in_chat else []),
         e.Noted(f"Started by the schedule '{schedule.name}'{because}."),
         *map(e.Noted, project.spaces.bad_edits(space.name)),
     ]

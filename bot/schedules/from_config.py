@@ -36,7 +36,7 @@ def in_config(project: Project) -> list[Schedule]:
 
 
 async def armed(project: Project, store: Store, schedule: Schedule) -> Schedule:
-    """Set to fire for what comes from now on."""
+    """The schedule, set to fire at its next time or at the next change from now on."""
     entry, now = schedule.entry, time.time()
     if not entry.on_change:
         due = next_time(entry.cron, entry.time_zone, now) if entry.cron else now
@@ -50,7 +50,7 @@ async def armed(project: Project, store: Store, schedule: Schedule) -> Schedule:
 
 
 def _edited(fresh: Schedule, old: Schedule | None) -> Schedule:
-    """It keeps its place unless the edit changes when it fires, so a restart loses no run."""
+    """Applies an edit. Unless its timing changed it keeps its next time, so no run is lost."""
     if not old:
         return fresh
     if _timing(old) == _timing(fresh):

@@ -1,4 +1,4 @@
-"""A run that was not held leaves a conversation that says why, and is posted like any other."""
+"""A notice says why a run did not start. It is a conversation, and is posted like any other."""
 
 import time
 
@@ -17,21 +17,23 @@ STAND_IN = Space(name="(schedules)", roles=(Role(name="Nobody", system_prompt="S
 
 
 def notice(schedule: Schedule, reason: Reason, why: str, seen: int) -> tuple[Task, list[e.Event]]:
+    """The task and the events of a notice."""
     place = place_named(schedule.entry.channel)
     return Task.of(place.channel_id, STAND_IN), [
         e.Started(place, schedule.by, why, STAND_IN, 0, seen=seen, unattended=True),
-        *[e.ThreadWanted((), why)] * place.in_chat,
+        *([e.ThreadWanted((), why)] if place.in_chat else []),
         e.Ended(reason, why),
     ]
 
 
 def notice_in(log: Log) -> str | None:
-    """Why no meeting was held, if that is what this conversation is for."""
+    """The text of the notice, or None if this conversation is a real meeting."""
     start = log.state.start
     return start.topic if start.unattended and start.space.name == STAND_IN.name else None
 
 
-def was_told(last: Log | None, why: str) -> bool:
+def was_reported(last: Log | None, why: str) -> bool:
+    """Whether the last run was a recent notice with the same text."""
     return bool(
         last
         and last.length

@@ -14,10 +14,10 @@ from bot.storage.log import Log
 from bot.storage.store import Store
 from bot.text import normalize
 
-SCHEDULE = "schedule"  # stands where a platform would, for what is in no chat
+SCHEDULE = "schedule"  # the platform name for what is in no chat
 
 ALL = keys.schedules("all")  # hash: a schedule's key -> the schedule
-TIMES = keys.schedules("times")  # sorted set: a schedule's key, by when it is next looked at
+TIMES = keys.schedules("times")  # sorted set: a schedule's key, by when it is next due
 WATCHES = keys.schedules("watches")  # hash: a trigger's key -> the version that it saw, its task
 
 # KEYS: all, times, watches. ARGV: the key, what it must hold, the schedule, its time and watch.
@@ -47,6 +47,8 @@ return due
 
 
 class Schedule(Frozen):
+    """A stored schedule: its settings, and how far it has got."""
+
     id: str  # never used again, as a name may be
     name: str
     entry: ScheduleEntry
@@ -63,35 +65,40 @@ class Schedule(Frozen):
 
     @property
     def key(self) -> str:
-        """An entry of the config never overwrites what a person made under the same name."""
-        return f"{self.entry.channel} {normalize(self.name)}{' config' * self.from_config}"
+        """Its field in Redis, which differs for a config entry and a person's of one name."""
+        key = f"{self.entry.channel} {normalize(self.name)}"
+        return f"{key} config" if self.from_config else key
 
     @property
     def home(self) -> Place:
-        """Its latest run is looked up as if it were in a thread."""
+        """The pseudo-thread under which its latest run is stored."""
         return Place(SCHEDULE, thread=self.id)
 
     @property
     def is_over(self) -> bool:
+        """Whether it was to run only once, and has run."""
         return self.entry.now and bool(self.last)
 
     def but(self, **changes: object) -> "Schedule":
+        """A copy with these fields changed."""
         return self.model_copy(update=changes)
 
 
 async def every_schedule(store: Store, channel: str | None = None) -> list[Schedule]:
+    """All stored schedules, or one channel's, sorted by key."""
     stored: Any = await store.redis.hgetall(ALL)
     own = (key for key in sorted(stored) if channel in (None, key.partition(" ")[0]))
     return [_decode(stored[key]) for key in own]
 
 
 async def load(store: Store, key: str) -> tuple[Schedule | None, str]:
-    """With the stored text, which `swap` asks for."""
+    """A schedule, and its stored text for `swap`."""
     stored: Any = await store.redis.hget(ALL, key)
     return (_decode(stored), stored) if stored else (None, "")
 
 
 async def swap(store: Store, key: str, old: str, new: Schedule | None) -> bool:
+    """Replaces or deletes a schedule, and returns True, if its stored text is still `old`."""
     text, time, watch = b"", "", ""
     if new:
         text = to_json({"v": FORMAT, **new.model_dump(mode="json", exclude_defaults=True)})
@@ -105,7 +112,7 @@ async def swap(store: Store, key: str, old: str, new: Schedule | None) -> bool:
 async def change(
     store: Store, key: str, changed: Callable[[Schedule | None], Schedule | None]
 ) -> Schedule | None:
-    """The loser of a race reads again, and makes its change to what it then finds."""
+    """Applies a function to a stored schedule, and retries if another process was first."""
     while True:
         old, stored = await load(store, key)
         new = changed(old)
@@ -114,12 +121,13 @@ async def change(
 
 
 async def due(store: Store, now: float) -> list[str]:
-    """The keys of those whose time has come, or whose task has news."""
+    """The keys of the schedules whose time has come, or whose task has new changes."""
     script = store.redis.register_script(DUE)
     return list(await script([TIMES, WATCHES], [now, keys.changes("")]))
 
 
 async def last_run(store: Store, schedule: Schedule) -> Log | None:
+    """The log of a schedule's latest run, if that is still stored."""
     log = await store.log_in(schedule.home)
     return log if log and log.length else None
 

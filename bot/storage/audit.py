@@ -22,7 +22,7 @@ COLUMNS = (
 
 
 def rows(log: Log, reads: bool) -> Iterator[dict[str, Any]]:
-    """One for each use. A fork's own only: what it took over is in the original's."""
+    """One row for each write, and with `reads` each read. A fork's copied calls are left out."""
     state, times = log.state, dict[int, dict[str, float]]()
     for event, time in log.events():
         match event:
@@ -31,10 +31,8 @@ def rows(log: Log, reads: bool) -> Iterator[dict[str, Any]]:
             case e.Reissued(number, new):
                 times[new] = {"asked_at": time}
                 times.get(number, {}).setdefault("decided_at", time)
-            case e.Approved(number, enough=True) | e.ToolFinished(number, "denied") if (
-                number in times
-            ):
-                times[number]["decided_at"] = time
+            case e.Approved(n, enough=True) | e.ToolFinished(n, "denied") if n in times:
+                times[n]["decided_at"] = time
             case e.WriteBegan(number):
                 times[number]["began_at"] = time
             case e.ToolFinished(number) if number in times:
@@ -43,11 +41,9 @@ def rows(log: Log, reads: bool) -> Iterator[dict[str, Any]]:
         if not (execution.call.write or reads):
             continue
         approvers = list(dict.fromkeys(_who(vote.by) for vote in execution.votes))
-        deciders = (
-            [_who(execution.end.by)]
-            if execution.end and execution.end.by
-            else approvers * execution.cleared
-        )
+        deciders = approvers if execution.cleared else []
+        if execution.end and execution.end.by:
+            deciders = [_who(execution.end.by)]
         unfinished = "unknown" if execution.began else "waiting"
         yield dict.fromkeys(COLUMNS) | {
             "conversation": log.id,
@@ -69,7 +65,7 @@ def rows(log: Log, reads: bool) -> Iterator[dict[str, Any]]:
 
 
 def to_keep(log: Log) -> bytes:
-    """Its writes, if it has any, as they are stored once it is gone. None of them waits then."""
+    """The audit to store when the log is removed, with waiting writes marked as cancelled."""
     final = [
         row | {"outcome": "cancelled"} if row["outcome"] == "waiting" else row
         for row in rows(log, reads=False)
@@ -84,11 +80,13 @@ async def kept(store: Store) -> list[str]:
 
 
 async def kept_rows(store: Store, conversation: str) -> list[dict[str, Any]]:
+    """The stored audit of a conversation whose log was removed."""
     stored: Any = await store.redis.get(keys.audit(conversation))
     return [dict.fromkeys(COLUMNS) | row for row in readable(stored)["rows"]] if stored else []
 
 
 async def drop(store: Store, conversation: str) -> None:
+    """Deletes a conversation's stored audit."""
     async with store.redis.pipeline() as pipe:
         pipe.unlink(keys.audit(conversation))
         pipe.zrem(keys.AUDITS, conversation)

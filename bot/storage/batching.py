@@ -2,7 +2,7 @@
 
 Commands that come while others are in flight go together in the next batch, which shares one
 round trip and one sync of the disk. A batch is small, so it wakes only so many tasks at once, and
-the event loop stays free for clicks. Workers' commands give way to all others, such as a click's
+the event loop stays free for clicks. Workers' commands wait for all others, such as a click's
 or a lease's renewal.
 """
 
@@ -26,9 +26,11 @@ class _Command(NamedTuple):
 
 
 class BatchingRedis(Redis):
+    """A Redis client that sends concurrent commands in batches, with workers' commands last."""
+
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        self._lines = deque[_Command](), deque[_Command]()  # the second gives way
+        self._queues = deque[_Command](), deque[_Command]()  # high and low priority
         self._busy = False
         self._sender: asyncio.Task[None] | None = None
         # One batch is in flight at a time, so one connection and one timeout serve them all.
@@ -42,13 +44,13 @@ class BatchingRedis(Redis):
     async def execute_command(self, *arguments: Any, **options: Any) -> Any:
         command = _Command(arguments, options, asyncio.get_running_loop().create_future())
         if self._busy:
-            self._lines[gives_way.get()].append(command)
+            self._queues[gives_way.get()].append(command)
             return await command.answer
         self._busy = True
         try:
             await self._send([command])
         finally:
-            if any(self._lines):
+            if any(self._queues):
                 self._sender = asyncio.create_task(self._send_all())
             else:
                 self._busy = False
@@ -56,37 +58,33 @@ class BatchingRedis(Redis):
 
     async def _send_all(self) -> None:
         try:
-            while any(self._lines):
-                first, last = self._lines
-                # So that no flood of the first kind can starve the workers.
-                counts = min(len(first), BATCH), min(len(last), max(BATCH - len(first), BATCH // 4))
-                taken = (
-                    line.popleft()
-                    for line, n in zip(self._lines, counts, strict=True)
-                    for _ in range(n)
-                )
+            while any(self._queues):
+                high, low = self._queues
+                # A quarter batch is always left for workers, so that they can't be starved.
+                low_room = max(BATCH - len(high), BATCH // 4)
+                taken = [high.popleft() for _ in range(min(len(high), BATCH))]
+                taken += [low.popleft() for _ in range(min(len(low), low_room))]
                 if batch := [command for command in taken if not command.answer.done()]:
                     await self._send(batch)
         finally:
             self._busy = False
 
     async def _send(self, batch: list[_Command]) -> None:
-        """If Redis is away, those who wait hear so at once, and not each after a timeout."""
+        """Sends a batch. If Redis can't be reached, all queued commands fail at once."""
         try:
-            await self._exchange(batch)
+            await self._round_trip(batch)
         except Exception as error:
-            for command in (*batch, *(each for line in self._lines for each in line)):
+            for command in (*batch, *(each for queue in self._queues for each in queue)):
                 if not command.answer.done():
                     command.answer.set_exception(error)
 
-    async def _exchange(self, batch: list[_Command]) -> None:
+    async def _round_trip(self, batch: list[_Command]) -> None:
         connection = self._connection
         try:
             async with asyncio.timeout(self._seconds):
                 await self.connection_pool.ensure_connection(connection)
-                await connection.send_packed_command(
-                    connection.pack_commands(command.arguments for command in batch)
-                )
+                packed = connection.pack_commands(command.arguments for command in batch)
+                await connection.send_packed_command(packed)
                 for command in batch:
                     await self._receive(command)
         except BaseException as error:

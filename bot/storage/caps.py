@@ -40,6 +40,8 @@ REMEDIES: dict[Period, str] = {
 
 
 class CapReachedError(RefusedError):
+    """A shared cap leaves too little for the next call."""
+
     def __init__(self, account: CappedAccount, reason: Reason) -> None:
         most = account.allowance
         size = money(most.cost or 0) if reason == "cost_limit" else f"{most.tokens:,} tokens"
@@ -52,6 +54,7 @@ class CapReachedError(RefusedError):
 def caps_for(
     config: Config, channel: str, person: str, on_call: bool = False
 ) -> list[CappedAccount]:
+    """The capped accounts that a call by this person in this channel is charged to."""
     caps, now = config.caps, time.time()
     kept = 0 if on_call else caps.on_call_share
     accounts = [
@@ -64,6 +67,7 @@ def caps_for(
 
 
 def caps_of(config: Config, state: State) -> list[CappedAccount]:
+    """The capped accounts that a meeting's next call is charged to."""
     start = state.start
     listed = named(start.space.name, config.caps.on_call_spaces)
     on_call = (start.by.platform == ALERT or listed is not None) and not start.experiment
@@ -72,9 +76,9 @@ def caps_of(config: Config, state: State) -> list[CappedAccount]:
 
 
 def experiment_budget(experiment: str, budget: Allowance) -> list[CappedAccount]:
-    account = CappedAccount(
-        keys.spend(experiment_name(experiment)), DEPLOYMENT, budget, "The experiment's budget", ""
-    )
+    """An experiment's budget as a list of one account, or of none if it has no limit."""
+    key = keys.spend(experiment_name(experiment))
+    account = CappedAccount(key, DEPLOYMENT, budget, "The experiment's budget", "")
     return [account] if any(budget) else []
 
 
@@ -82,14 +86,12 @@ def _accounts(
     caps: Periods, account: str, whose: str, now: float, kept: float = 0
 ) -> Iterator[CappedAccount]:
     if caps.day.tokens or caps.day.cost:
-        name = f"{whose} daily cap" + f", less the {kept:.0%} kept for on-call" * bool(kept)
+        name = f"{whose} daily cap" + (f", less the {kept:.0%} kept for on-call" if kept else "")
         allowance = Allowance(*(most and int(most * (1 - kept)) for most in caps.day.allowance))
         yield CappedAccount(period_key("day", now), account, allowance, name, REMEDIES["day"])
     if caps.month.tokens or caps.month.cost:
-        name = f"{whose} monthly cap"
-        yield CappedAccount(
-            period_key("month", now), account, caps.month.allowance, name, REMEDIES["month"]
-        )
+        name, allowance = f"{whose} monthly cap", caps.month.allowance
+        yield CappedAccount(period_key("month", now), account, allowance, name, REMEDIES["month"])
 
 
 def priced(
@@ -104,7 +106,7 @@ def priced(
     if prices:
         prices = prices.for_prompt(prompt)
         return Price(prices.highest_input, prices.output)
-    # With no price a call would slip past every cap on money.
+    # With no price a call would bypass every cap on money.
     if limit or any(account.allowance.cost is not None for account in accounts):
         raise UserError(
             f"Money is capped, but '{model}' has no 'price' in greenroom.yaml. Give it one."
@@ -119,25 +121,25 @@ async def room_in(redis: Redis, account: CappedAccount, prompt: int, price: Pric
 
 
 async def within_caps(reserve: Callable[[int], Awaitable[T]], cap: int, least: int) -> T:
-    """Tries with a reply of `cap` tokens or, near a cap, what remains, down to `least`.
+    """Reserves a reply of `cap` tokens or, near a cap, what remains, down to `least`.
 
-    First it waits for others' calls to land, and give back most of what they reserved.
+    Before it lowers the size, it waits for other calls to finish and release their reservations.
     """
     deadline, pause = time.monotonic() + HOLD_SECONDS, 0.05
     while True:
         try:
             return await reserve(cap)
-        except BudgetExceededError as short:
-            tokens, cost, held_tokens, held_cost = short.balance
-            room_after = partial(_room, short.account, short.call.prompt, short.call.price)
+        except BudgetExceededError as error:
+            tokens, cost, held_tokens, held_cost = error.balance
+            room_after = partial(_room, error.account, error.call.prompt, error.call.price)
             room, reason = room_after(tokens, cost)
             at_best, _ = room_after(tokens - held_tokens, cost - held_cost)
             if held_tokens and at_best >= least and time.monotonic() < deadline:
                 await asyncio.sleep(pause := min(2 * pause, 2))
             elif room < least:
-                raise CapReachedError(short.account, reason) from None
+                raise CapReachedError(error.account, reason) from None
             else:
-                cap = min(room, short.call.cap - 1)
+                cap = min(room, error.call.cap - 1)
 
 
 def _room(
@@ -153,13 +155,12 @@ def _room(
 
 
 async def warnings(redis: Redis, accounts: Sequence[CappedAccount]) -> AsyncIterator[str]:
-    """One for each cap and period, whichever replica first finds it nearly spent."""
+    """Yields a warning for each cap that is nearly spent, once a period across all replicas."""
     for account in accounts:
         if _share(await charged(redis, account.key, account.account), account) < WARN_AT:
             continue
-        note = keys.note(
-            f"warned:{account.key}:{account.account}:{account.allowance.tokens}:{account.allowance.cost}"
-        )
+        most = account.allowance
+        note = keys.note(f"warned:{account.key}:{account.account}:{most.tokens}:{most.cost}")
         if await redis.exists(note):
             continue
         share = _share(await balance(redis, account.key, account.account), account)
@@ -169,6 +170,5 @@ async def warnings(redis: Redis, accounts: Sequence[CappedAccount]) -> AsyncIter
 
 def _share(now: Balance, account: CappedAccount) -> float:
     spent = now.tokens - now.held_tokens, now.cost - now.held_cost
-    return max(
-        part / most if most else 0 for part, most in zip(spent, account.allowance, strict=True)
-    )
+    pairs = zip(spent, account.allowance, strict=True)
+    return max(part / most if most else 0 for part, most in pairs)

@@ -20,7 +20,7 @@ return 1
 
 @dataclass
 class StoredReceipt:
-    """A receipt's place in Redis, and what was last seen there."""
+    """A receipt's key in Redis, and the value that was last read or written there."""
 
     _store: Store
     _keys: list[str]
@@ -31,7 +31,7 @@ class StoredReceipt:
         return readable(self._text) if self._text else {}
 
     async def swap(self, fields: dict[str, Any]) -> bool:
-        """Replaces it. False if another process has changed it, or its log is erased."""
+        """Saves new fields. False if another process has changed them, or the log is erased."""
         text = to_json({"v": FORMAT, **fields}).decode()
         if swapped := await self._store.redis.register_script(SWAP)(self._keys, [self._text, text]):
             self._text = text
@@ -60,18 +60,18 @@ class DeliveryStore:
         return {message: int(turn) for message, turn in posted.items()}
 
     async def note(self, name: str, seconds: float, value: str = "1") -> None:
-        """Keeps a note for so long."""
+        """Stores a note that expires after this many seconds."""
         await self._redis.set(keys.note(name), value, px=int(seconds * 1000))
 
     async def is_first(self, name: str, seconds: int) -> bool:
-        """Keeps a note, and says whether there was none of that name."""
+        """Stores a note, and returns whether it is the first of that name."""
         return bool(await self._redis.set(keys.note(name), 1, nx=True, ex=seconds))
 
     async def notes(self, *names: str) -> set[str]:
-        """The values of those of the notes that exist."""
+        """The values of these notes, leaving out those that don't exist."""
         values: Any = await self._redis.mget(list(map(keys.note, names)))
         return set(values) - {None}
 
     async def seconds_left(self, name: str) -> float:
-        """Until a note expires; 0 if there is none."""
+        """The time until a note expires, or 0 if there is none."""
         return max(0, int(await self._redis.pttl(keys.note(name)))) / 1000

@@ -21,24 +21,24 @@ START_SECONDS = 120  # a long history takes a while to load
 
 @contextmanager
 def embedded_redis(folder: Path, patience: float = START_SECONDS) -> Iterator[str]:
-    """Gives the URL of the folder's server, which stays up while any process is in here."""
+    """Starts or joins the folder's server, and yields its URL. It runs until nobody uses it."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        presence = (folder / redis_supervisor.CLIENTS).open("a")
+        clients = (folder / redis_supervisor.CLIENTS).open("a")
     except OSError as error:
         raise UserError(
             f"The data folder {folder} can't be used: {error.strerror}. Set GREENROOM_DATA_DIR."
         ) from None
-    with presence:
-        fcntl.flock(presence, fcntl.LOCK_SH)
+    with clients:
+        fcntl.flock(clients, fcntl.LOCK_SH)
         with (folder / "start.lock").open("a") as starting:
             fcntl.flock(starting, fcntl.LOCK_EX)
             deadline = time.monotonic() + patience
-            address = _adopt(folder, deadline) or _launch(folder, deadline)
+            address = _running_server(folder, deadline) or _launch(folder, deadline)
         yield f"unix://{address}"
 
 
-def _adopt(folder: Path, deadline: float) -> str | None:
+def _running_server(folder: Path, deadline: float) -> str | None:
     try:
         address = (folder / "socket").read_text()
         with socket.socket(socket.AF_UNIX) as probe:
@@ -49,7 +49,7 @@ def _adopt(folder: Path, deadline: float) -> str | None:
 
 
 def _launch(folder: Path, deadline: float) -> str:
-    # A socket's path holds about 100 bytes, which the data folder or TMPDIR may pass.
+    # A socket's path holds about 100 bytes, which the data folder or TMPDIR may exceed.
     address = f"{tempfile.mkdtemp(prefix='greenroom-', dir='/tmp')}/redis.sock"
     (folder / "socket").write_text(address)
     options = {

@@ -26,12 +26,15 @@ class FormatTooNewError(UserError):
 
 @dataclass(frozen=True)
 class Entry:
+    """The events of one command, and when it was decided."""
+
     time: float
     events: list[Event]
     once: str | None = None  # the id of what caused it, if that may be delivered again
 
 
 def encode(entry: Entry) -> bytes:
+    """Writes an entry as JSON in the current format."""
     events = [
         {name: _adapter(name).dump_python(event, mode="json", exclude_defaults=True)}
         for event in entry.events
@@ -42,7 +45,7 @@ def encode(entry: Entry) -> bytes:
 
 
 def decode(stored: str) -> Entry:
-    """An entry of any format up to this one."""
+    """Parses an entry in the current format or an older one."""
     data = _checked(stored)
     events = [
         _adapter(name).validate_python(_with_cause(name, fields) if data["v"] == 1 else fields)
@@ -53,7 +56,7 @@ def decode(stored: str) -> Entry:
 
 
 def readable(stored: str | bytes) -> dict[str, Any]:
-    """Any stored JSON, without its version."""
+    """Parses stored JSON and drops its version. Raises `FormatTooNewError` for a newer one."""
     data = _checked(stored)
     del data["v"]
     return data
@@ -67,7 +70,7 @@ def _checked(stored: str | bytes) -> dict[str, Any]:
 
 
 def _with_cause(name: str, fields: dict[str, Any]) -> dict[str, Any]:
-    """In format 1, only an ending's sentence shows what caused it."""
+    """Adds `cause` to an ending in format 1, which had it only in the text."""
     if name in ("Closing", "Ended") and (detail := fields.get("detail")):
         if fields["reason"] in ("token_limit", "cost_limit"):
             return fields | {"cause": "shared_cap"}

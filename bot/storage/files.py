@@ -8,14 +8,17 @@ from bot.storage.store import Store
 
 
 async def keep(store: Store, conversation: str, name: str, content: bytes) -> None:
+    """Stores a file with a conversation."""
     await store.put(conversation, keys.files(conversation), name, base64.b64encode(content))
 
 
 async def load(store: Store, conversation: str, name: str) -> bytes:
+    """A file's content, which is empty if there is no such file."""
     stored: Any = await store.redis.hget(keys.files(conversation), name)
     return base64.b64decode(stored or "")
 
 
 async def names(store: Store, conversation: str) -> list[str]:
+    """The sorted names of a conversation's files."""
     stored: Any = await store.redis.hkeys(keys.files(conversation))
     return sorted(stored)

@@ -21,24 +21,24 @@ if mark and cjson.decode(mark).v < tonumber(ARGV[1]) then redis.call('SET', KEYS
 
 
 async def mark(redis: Redis) -> None:
-    """Marks a Redis that holds nothing yet."""
+    """Records this release's format, unless Redis already has one."""
     await redis.set(keys.FORMAT, _MARK, nx=True)
 
 
 async def upgrade(redis: Redis) -> None:
-    """Raises the mark of an older release, whose processes then stop."""
+    """Raises an older recorded format to this one, which stops the older release's processes."""
     await redis.register_script(_UPGRADE)([keys.FORMAT], [FORMAT, _MARK])
 
 
 async def check(redis: Redis) -> None:
-    """Raises `Newer`. It writes nothing."""
+    """Raises `FormatTooNewError` if a newer release has used this Redis. It writes nothing."""
     stored: Any = await redis.get(keys.FORMAT)
     if stored:
         readable(stored)
 
 
 async def watch(redis: Redis) -> None:
-    """A worker's duty. It ends the process that an upgrade has left behind."""
+    """Repeats `check` for ever, so that a worker stops after a newer release starts."""
     while True:
         await asyncio.sleep(SECONDS)
         with suppress(RedisError):

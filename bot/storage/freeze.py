@@ -15,19 +15,23 @@ from bot.storage.store import Store
 
 
 async def freeze(store: Store, by: Person) -> None:
+    """Blocks all writes, and records who did so."""
     stored = {"v": FORMAT, "by": by.name, "id": by.id, "time": time.time()}
     await store.redis.set(keys.FROZEN, to_json(stored))
 
 
 async def lift(store: Store) -> None:
+    """Allows writes again."""
     await store.redis.delete(keys.FROZEN)
 
 
 async def frozen_by(store: Store) -> str:
+    """The name of the person who froze all writes, or "" if they are not frozen."""
     stored: Any = await store.redis.get(keys.FROZEN)
     return str(readable(stored)["by"] or "Someone") if stored else ""
 
 
 async def policy_now(project: Project, store: Store, state: State, execution: int) -> Policy:
+    """The approval policy for a tool call, including the current freeze."""
     policy = project.config.approvals.for_meeting(state, state.executions[execution].call.tool)
     return replace(policy, frozen_by=await frozen_by(store))

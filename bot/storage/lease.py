@@ -36,11 +36,11 @@ async def under_lease(
             return False
         return await unless(_renew_until_lost(lock, seconds / 4), work())
     finally:
-        await to_the_end(_give_back(lock, token, seconds))
+        await to_the_end(_release(lock, token, seconds))
 
 
-async def _give_back(lock: Lock, token: bytes, seconds: float) -> None:
-    """After so many seconds, it has run out by itself."""
+async def _release(lock: Lock, token: bytes, seconds: float) -> None:
+    """Releases the lease. It stops trying after `seconds`, when the lease has expired anyway."""
     with suppress(RedisError, TimeoutError):
         async with asyncio.timeout(seconds):
             await lock.do_release(token)

@@ -2,8 +2,8 @@
 
 An account holds the tokens and the money that are charged, reservations included. A log's append
 moves them in the same script, so that neither a race nor a crash can come between a reservation and
-its charge. A hold says that a reservation may yet be given back. It lapses, since the call's
-process may be gone, and no cap depends on it.
+its charge. A hold marks a reservation that may still be refunded. It expires, since the call's
+process may have died, and no cap depends on it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ from bot.storage.tasks import experiment_name
 
 DEPLOYMENT = "deployment"
 KEPT_SECONDS = 400 * 24 * 3600
-HOLDS = keys.note("holds")  # sorted set: calls in flight, by when their holds lapse
+HOLDS = keys.note("holds")  # sorted set: calls in flight, by when their holds expire
 HOLD_SECONDS = 630  # a little longer than a call may take by default
 
 Period = Literal["day", "month"]
@@ -90,6 +90,8 @@ end
 
 
 class Balance(NamedTuple):
+    """What an account was charged, and how much of that is only reserved."""
+
     tokens: int = 0
     cost: int = 0
     held_tokens: int = 0
@@ -97,6 +99,7 @@ class Balance(NamedTuple):
 
     @classmethod
     def read(cls, stored: str | None) -> Self:
+        """Parses a stored balance. A missing one is zero."""
         return cls(*map(int, (stored or "").split()))
 
 
@@ -112,6 +115,7 @@ class Payer:
 
     @classmethod
     def of(cls, state: State, call: e.Reserved) -> Self:
+        """The payer of one of a meeting's calls."""
         start, turn = state.start, state.turns[call.turn]
         purpose = call.for_tool or (turn.purpose if turn.is_structured else "turns")
         person = call.payer or start.by.id
@@ -137,10 +141,10 @@ class BudgetExceededError(Exception):
 
 
 class Booking:
-    """The moves that some events make in the ledger."""
+    """The changes that some events make in the ledger."""
 
     def __init__(self, caller: str, accounts: Sequence[CappedAccount] = ()) -> None:
-        """A caller, such as a conversation, numbers its own calls."""
+        """`caller` is what the calls are numbered within, such as a conversation's id."""
         self._caller, self._accounts = caller, accounts
         self._moves: list[tuple[Any, ...]] = []
         self._reserved: e.Reserved | None = None
@@ -149,7 +153,7 @@ class Booking:
     def of(
         cls, caller: str, state: State, events: Sequence[e.Event], accounts: Sequence[CappedAccount]
     ) -> Self:
-        """`state` is the one before the events."""
+        """The booking for these events. `state` is the state before them."""
         booking, spend = cls(caller, accounts), state.spend
         for event in events:
             if isinstance(event, e.Reserved):
@@ -160,12 +164,13 @@ class Booking:
         return booking
 
     def reserve(self, payer: Payer, call: e.Reserved) -> None:
-        """Only those near a cap, and an experiment's progress, ever ask what is held."""
+        """Charges a reservation. Only caps and experiments read holds, so only they get one."""
         self._reserved = call
         step = "hold" if self._accounts or payer.experiment else ""
         self._move(payer, call, call.tokens, call.cost, step)
 
     def settle(self, payer: Payer, call: e.Reserved, end: e.Billed | e.Lost) -> None:
+        """Replaces a reservation with the real bill. A lost call is charged in full."""
         tokens, cost = call.tokens, call.cost
         if isinstance(end, e.Billed):
             tokens, cost = end.prompt + end.output, call.cost_of(end)
@@ -173,23 +178,20 @@ class Booking:
 
     @property
     def argument(self) -> bytes:
-        """For the script's `book`."""
+        """The booking as JSON, for the Lua function `book`."""
         accounts = [
-            (
-                account.key,
-                account.account,
-                *(-1 if most is None else most for most in account.allowance),
-            )
-            for account in (self._accounts if self._reserved else ())
+            (each.key, each.account, *(-1 if most is None else most for most in each.allowance))
+            for each in (self._accounts if self._reserved else ())
         ]
         return to_json([accounts, self._moves]) if self._moves else b""
 
-    def short(self, answer: list[Any]) -> BudgetExceededError:
+    def exceeded(self, answer: list[Any]) -> BudgetExceededError:
+        """The error for a booking that `book` refused."""
         assert self._reserved
         return BudgetExceededError(self._accounts[answer[0]], Balance(*answer[1]), self._reserved)
 
     def _move(self, payer: Payer, call: e.Reserved, tokens: int, cost: int, step: str) -> None:
-        """A hold is plain words, as each call that waits has Redis look through them all."""
+        """Adds one change. A hold is plain text, since Redis searches them all for each wait."""
         sheets = list(_accounts(payer, call))
         where = " ".join([*(key for key, _ in sheets), *sheets[0][1]])
         hold = f"{call.tokens} {call.cost} {where} {self._caller}:{call.call}"
@@ -215,16 +217,17 @@ def period_key(period: Period, time: float) -> str:
 
 
 async def balances(redis: Redis, key: str) -> dict[str, Balance]:
-    """Without their holds."""
+    """Every account's balance in a period, without the holds."""
     stored: Any = await redis.hgetall(key)
     return {account: Balance.read(numbers) for account, numbers in stored.items()}
 
 
 async def charged(redis: Redis, key: str, account: str) -> Balance:
-    """Without its holds, which take a look at every call in flight."""
+    """An account's balance without its holds, which are slow to add up."""
     stored: Any = await redis.hget(key, account)
     return Balance.read(stored)
 
 
 async def balance(redis: Redis, key: str, account: str) -> Balance:
+    """An account's balance, including its holds."""
     return Balance(*await redis.register_script(BALANCE)([key], [account]))

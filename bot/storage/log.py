@@ -54,17 +54,19 @@ return {'appended', was_idle}
 
 
 class ErasedError(RefusedError):
+    """The conversation's log was erased or has expired."""
+
     def __init__(self) -> None:
         super().__init__("This meeting is no longer stored.")
 
 
 def may_expire(start: e.Started, ended: bool, events: Sequence[e.Event]) -> bool:
-    """After these events. An experiment's conversations go only with their experiment."""
+    """Whether retention applies after these events. An experiment's runs expire only with it."""
     return (ended or e.Ended in map(type, events)) and not start.experiment
 
 
 def queues_for(started: e.Started) -> list[str]:
-    """A meeting in no queue is driven by its own terminal, or by its experiment."""
+    """The queues that serve a meeting. With none, its terminal or its experiment drives it."""
     if started.experiment:
         return []
     if started.place.in_chat:
@@ -73,6 +75,8 @@ def queues_for(started: e.Started) -> list[str]:
 
 
 class Log:
+    """A conversation's entries, and the state that they add up to."""
+
     def __init__(
         self, redis: Redis, conversation: str, wake: Wake, observers: Sequence[Observer]
     ) -> None:
@@ -83,7 +87,7 @@ class Log:
         self._wake = wake
         self._observers = observers
         self._state: State | None = None
-        self._fault: UserError | None = None  # why it can't be followed any further
+        self._error: UserError | None = None  # why it can't be read any further
         self._lock = asyncio.Lock()
 
     @property
@@ -96,27 +100,30 @@ class Log:
         return self._state
 
     def events(self, since: int = 0) -> Iterator[tuple[e.Event, float]]:
-        """What happened in this conversation itself, without what a fork copied into it."""
+        """Each event with its time, except those that a fork copied from its source."""
         return ((e, entry.time) for entry in self.entries[since:] for e in news(entry.events))
 
     def all_events(self) -> Iterator[tuple[e.Event, float]]:
+        """Each event with its time, including those that a fork copied."""
         return ((event, entry.time) for entry in self.entries for event in entry.events)
 
     def has(self, once: str) -> bool:
+        """Whether a command with this idempotency key is already in the log."""
         return any(entry.once == once for entry in self.entries)
 
     async def submit(
         self, command: Command, once: str | None = None, accounts: Sequence[CappedAccount] = ()
     ) -> list[e.Event]:
-        """Returns the events that came of it. Of commands with the same `once`, one counts.
+        """Decides a command, and appends and returns its events.
 
-        Raises `BudgetExceededError` if it would reserve more than one of the accounts has left,
-        and `ErasedError` if the log is gone.
+        A command whose `once` key is already in the log is ignored. Raises `BudgetExceededError` if
+        it would reserve more than one of the accounts has left, and `ErasedError` if the log is
+        gone.
         """
         async with self._lock:
             while True:
-                if self._fault:
-                    raise self._fault
+                if self._error:
+                    raise self._error
                 now = round(time.time(), 3)
                 events = [] if once and self.has(once) else decide(self.state, command, now)
                 if not events:
@@ -125,21 +132,16 @@ class Log:
                 booking = Booking.of(self.id, self.state, events, accounts)
                 ended = may_expire(self.state.start, bool(self.state.ending), events)
                 names = [keys.log(self.id), *map(keys.due, queues)]
-                values: list[Any] = [
-                    self.id,
-                    self.length,
-                    encode(entry),
-                    booking.argument,
-                    *[now] * ended,
-                ]
+                values: list[Any] = [self.id, self.length, encode(entry), booking.argument]
+                values += [now] if ended else []
                 # Sending the script costs less CPU than the client's wrapper for scripts does.
                 outcome, answer = await self._redis.eval(APPEND, len(names), *names, *values)
                 if outcome == "short":
-                    raise booking.short(answer)
+                    raise booking.exceeded(answer)
                 if outcome == "appended":
-                    self._absorb(entry)
+                    self._apply(entry)
                     break
-                await self._read_on()
+                await self._read_new()
         self.announce(events)
         for queue, idle in zip(queues, answer, strict=True):
             if idle:
@@ -147,12 +149,13 @@ class Log:
         return events
 
     def announce(self, events: list[e.Event]) -> None:
+        """Passes newly appended events to the observers."""
         for observe in self._observers:
             with bound_contextvars(conversation=self.id):
                 observe(self.state, events)
 
     async def report(self, command: Command) -> None:
-        """Submits the result of work that can't be had again, waiting out a restart of Redis."""
+        """Submits a result that must not be lost, and retries while Redis restarts."""
         for _ in range(REPORT_ATTEMPTS):
             with suppress(RedisError):
                 await self.submit(command)
@@ -161,12 +164,13 @@ class Log:
         await self.submit(command)
 
     async def refresh(self) -> None:
+        """Reads the entries that other processes have appended."""
         async with self._lock:
-            await self._read_on()
+            await self._read_new()
 
     @contextmanager
     def watched_by(self, watcher: Callable[[], None]) -> Iterator[None]:
-        """Meanwhile it follows what other processes add, too."""
+        """Calls the watcher for each new entry from any process, until the block ends."""
         self.watchers.append(watcher)
         try:
             yield
@@ -174,52 +178,54 @@ class Log:
             self.watchers.remove(watcher)
 
     async def grown(self, length: int) -> None:
+        """Waits until the log has more than `length` entries."""
         await self._wait_until(lambda: self.length > length)
 
     async def until(self, test: Test) -> None:
+        """Waits until the state passes the test."""
         await self._wait_until(lambda: test(self.state))
 
     async def unless(self, test: Test, work: Callable[[], Awaitable[T]]) -> T | None:
-        """The work's result, or None if the state passes the test first."""
+        """Returns the work's result, or cancels it with None if the state passes the test."""
 
         def interrupt() -> None:
-            if not scope.expired() and (self._fault or test(self.state)):
+            if not scope.expired() and (self._error or test(self.state)):
                 scope.reschedule(0)
 
         try:
             async with asyncio.timeout(None) as scope:
                 with self.watched_by(interrupt):
-                    if not (self._fault or test(self.state)):
+                    if not (self._error or test(self.state)):
                         return await work()
         except TimeoutError:
             if not scope.expired():
                 raise
-        if self._fault:
-            raise self._fault
+        if self._error:
+            raise self._error
         return None
 
     async def _wait_until(self, test: Callable[[], object]) -> None:
         changed = asyncio.Event()
         with self.watched_by(changed.set):
             while not test():
-                if self._fault:
-                    raise self._fault
+                if self._error:
+                    raise self._error
                 await changed.wait()
                 changed.clear()
 
-    async def _read_on(self) -> None:
-        if self._fault:
-            raise self._fault
+    async def _read_new(self) -> None:
+        if self._error:
+            raise self._error
         try:
             for _, fields in await self._unread():
-                self._absorb(decode(fields["json"]))
-        except (ErasedError, FormatTooNewError) as fault:
-            self._fault = fault
-            self._tell_watchers()
+                self._apply(decode(fields["json"]))
+        except (ErasedError, FormatTooNewError) as error:
+            self._error = error
+            self._notify_watchers()
             raise
 
     async def _unread(self) -> Any:
-        """It asks for the last known entry too, which shows whether Redis still has that."""
+        """Fetches the new entries, and the last known one to check that Redis still has it."""
         stored: Any = await self._redis.xrange(keys.log(self.id), min=f"0-{self.length}")
         if stored or not self.entries:
             return stored[bool(self.entries) :]
@@ -229,14 +235,13 @@ class Log:
         self.entries, self._state = [], None
         return stored
 
-    def _absorb(self, entry: Entry) -> None:
+    def _apply(self, entry: Entry) -> None:
         first = entry.events[0]
-        self._state = fold(
-            begin(first) if isinstance(first, e.Started) else self.state, entry.events
-        )
+        before = begin(first) if isinstance(first, e.Started) else self.state
+        self._state = fold(before, entry.events)
         self.entries.append(entry)
-        self._tell_watchers()
+        self._notify_watchers()
 
-    def _tell_watchers(self) -> None:
+    def _notify_watchers(self) -> None:
         for watcher in self.watchers:
             watcher()

@@ -18,6 +18,8 @@ NOTE_CHARACTERS = 500
 
 
 class Memory(Frozen):
+    """A note that an agent stored, and where and when it did so."""
+
     role: str
     text: str
     conversation: str
@@ -25,7 +27,7 @@ class Memory(Frozen):
 
     @property
     def id(self) -> str:
-        """Follows from the note, so that a call made again after a crash keeps no second one."""
+        """A hash of the note, so that a call that is repeated after a crash stores no copy."""
         return hashlib.sha256(f"{self.role}\n{self.text}".encode()).hexdigest()[:6]
 
     @property
@@ -34,12 +36,14 @@ class Memory(Frozen):
 
 
 async def recall(store: Store, task: str, role: str | None = None) -> list[Memory]:
+    """A task's notes, or one role's, oldest first."""
     stored: Any = await store.redis.hvals(keys.memory(task))
     kept = (Memory.model_validate(readable(each)) for each in stored)
     return sorted((each for each in kept if role in (None, each.role)), key=lambda each: each.time)
 
 
 async def keep(store: Store, task: str, role: str, text: str, conversation: str) -> Memory:
+    """Stores a note. Raises `RefusedError` if the role has too many."""
     memory = Memory(role=role, text=text, conversation=conversation, time=round(time.time(), 3))
     if len({each.id for each in await recall(store, task, role)} - {memory.id}) >= MOST_NOTES:
         raise RefusedError(f"You have {MOST_NOTES} notes, which is the most. Forget one first.")
@@ -49,7 +53,7 @@ async def keep(store: Store, task: str, role: str, text: str, conversation: str)
 
 
 async def erase(store: Store, task: str, which: str, role: str | None = None) -> int:
-    """A note by its id, or "all". Returns how many there were."""
+    """Erases a note by its id, or "all". Returns how many were erased."""
     ids = [each.id for each in await recall(store, task, role) if which.lower() in (each.id, "all")]
     if ids:
         await store.redis.hdel(keys.memory(task), *ids)

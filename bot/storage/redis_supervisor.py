@@ -1,8 +1,8 @@
 """A small process that runs the embedded Redis until its last client has left.
 
 Each client holds a shared lock on one file, and the system drops that lock however the client
-ends. Once the keeper can lock the file for itself nobody is left, and a newcomer has to wait until
-the server is down. It is run as a script in the data folder, so it imports nothing of ours.
+ends. Once this process can lock the file exclusively, no client is left, and a new one has to wait
+until the server is down. It runs as a script in the data folder, so it imports nothing of ours.
 """
 
 import fcntl
@@ -17,6 +17,7 @@ CLIENTS = "clients.lock"
 
 
 def supervise(address: str, command: list[str]) -> None:
+    """Runs the server, restarts it if it is killed, and stops it when no client is left."""
     with Path(CLIENTS).open("a") as clients:
         server = subprocess.Popen(command)
         while not _alone(clients):

@@ -1,4 +1,4 @@
-"""Limits on how much happens at once, across replicas. Those who wait are seated in turn."""
+"""Limits how much happens at once, across replicas. Waiters are served in order."""
 
 import asyncio
 import secrets
@@ -13,10 +13,10 @@ from bot.storage.store import Store
 
 SHORTEST_PAUSE = 0.05
 
-# KEYS: the seated, the waiting, and when each was last heard from.
-# ARGV: who asks, the number of seats, the lease in ms, and whether they give way to all others.
-# Returns 0 once seated, and until then the place in the line.
-ASK = """
+# KEYS: the holders, the waiters, and each one's last heartbeat.
+# ARGV: the caller's id, the limit, the lease in ms, and whether the caller has low priority.
+# Returns 0 once the caller holds a slot, and until then its position in the queue.
+ACQUIRE = """
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + clock[2] / 1000
 for _, gone in ipairs(redis.call('ZRANGEBYSCORE', KEYS[3], 0, now - ARGV[3])) do
@@ -41,42 +41,37 @@ return math.max(place, 0)
 async def semaphore(
     store: Store,
     name: str,
-    seats: int,
+    limit: int,
     on_wait: Callable[[], Awaitable[object]],
     gives_way: bool = False,
 ) -> AsyncIterator[None]:
-    """A process that dies gives its seat up after the lease."""
+    """Waits for one of `limit` slots, and holds it. A dead process's slot expires."""
     names = [keys.note(f"{part}:{name}") for part in ("seated", "waiting", "heard")]
-    who, script, beat = (
-        secrets.token_hex(8),
-        store.redis.register_script(ASK),
-        store.lease_seconds / 4,
-    )
+    holder, script = secrets.token_hex(8), store.redis.register_script(ACQUIRE)
+    lease_ms, interval = int(store.lease_seconds * 1000), store.lease_seconds / 4
 
-    async def ask() -> int:
-        return int(
-            await script(names, [who, seats, int(store.lease_seconds * 1000), int(gives_way)])
-        )
+    async def acquire() -> int:
+        return int(await script(names, [holder, limit, lease_ms, int(gives_way)]))
 
-    async def stay() -> None:
+    async def keep_alive() -> None:
         while True:
-            await asyncio.sleep(beat)
+            await asyncio.sleep(interval)
             with suppress(RedisError):
-                await ask()
+                await acquire()
 
-    staying: list[asyncio.Task[None]] = []
+    heartbeat: list[asyncio.Task[None]] = []
     try:
-        if place := await ask():
+        if position := await acquire():
             await on_wait()
-        while place:
-            await asyncio.sleep(min(SHORTEST_PAUSE * place, beat))
-            place = await ask()
-        staying.append(asyncio.create_task(stay()))
+        while position:
+            await asyncio.sleep(min(SHORTEST_PAUSE * position, interval))
+            position = await acquire()
+        heartbeat.append(asyncio.create_task(keep_alive()))
         yield
     finally:
-        await cancel(*staying)
+        await cancel(*heartbeat)
         with suppress(RedisError):
             async with store.redis.pipeline() as pipe:
                 for key in names:
-                    pipe.zrem(key, who)
+                    pipe.zrem(key, holder)
                 await pipe.execute()

@@ -59,7 +59,7 @@ class StandaloneMeter:
         booking = Booking(self._id, self._accounts())
         booking.reserve(self._payer, call)
         if answer := await self._book(args=[booking.argument]):
-            raise booking.short(answer)
+            raise booking.exceeded(answer)
         self._in_flight[call.call] = call
 
     async def _settle(self, end: e.Billed | e.Lost) -> e.Reserved:

@@ -74,24 +74,25 @@ return lengths
 """
 
 
-async def _leave_to_the_sweep(queue: str, conversation: str) -> None:
+async def _wake_nobody(queue: str, conversation: str) -> None:
     """A process with no queues wakes nobody. Workers soon find what is due by themselves."""
 
 
 class Store:
+    """Reads and writes tasks, conversations and threads in Redis."""
+
     def __init__(self, redis: Redis, url: str, lease_seconds: float) -> None:
         self.redis = redis
         self.url = url
         self.lease_seconds = lease_seconds
-        self.wake: Wake = _leave_to_the_sweep
+        self.wake: Wake = _wake_nobody
         self.observers: list[Observer] = []  # of each append that this process makes
         self._logs: WeakValueDictionary[str, Log] = WeakValueDictionary()
 
     async def log(self, conversation: str) -> Log:
-        """Up to date, and shared by all in this process who hold it. It may be empty."""
-        log = self._logs.setdefault(
-            conversation, Log(self.redis, conversation, self.wake, self.observers)
-        )
+        """A conversation's up-to-date log, shared within this process. It may be empty."""
+        empty = Log(self.redis, conversation, self.wake, self.observers)
+        log = self._logs.setdefault(conversation, empty)
         try:
             await log.refresh()
         except ErasedError:
@@ -100,18 +101,20 @@ class Store:
         return log
 
     async def conversation_in(self, place: Place) -> str | None:
+        """The id of a thread's latest conversation, if it has one."""
         conversation: Any = await self.redis.hget(keys.THREADS, _thread(place))
         return str(conversation) if conversation else None
 
     async def log_in(self, place: Place) -> Log | None:
+        """The log of a thread's latest conversation, if it has one."""
         conversation = await self.conversation_in(place)
         return await self.log(conversation) if conversation else None
 
     async def assign(self, conversation: str, *places: Place) -> None:
+        """Links these threads to a conversation."""
         names = [keys.log(conversation), keys.THREADS, keys.threads(conversation)]
-        if not await self.redis.register_script(ASSIGN)(
-            names, [conversation, *map(_thread, places)]
-        ):
+        script = self.redis.register_script(ASSIGN)
+        if not await script(names, [conversation, *map(_thread, places)]):
             raise ErasedError
 
     async def put(self, conversation: str, key: str, field: str, value: bytes | int) -> None:
@@ -128,7 +131,7 @@ class Store:
         once: str | None = None,
         after: Log | None = None,
     ) -> Log | None:
-        """Starts a conversation, unless its thread holds another one than `after`."""
+        """Starts a conversation. None if its thread already has one other than `after`."""
         await self.save_task(task)
         started = events[0]
         assert isinstance(started, Started)
@@ -139,17 +142,10 @@ class Store:
         while True:
             names = [keys.THREADS, keys.conversations(task.id), keys.log(conversation)]
             names += [keys.threads(conversation), keys.RETIRED, keys.ENDED]
-            outcome = await self.redis.register_script(OPEN)(
-                [*names, *map(keys.due, queues)],
-                [
-                    thread,
-                    after.id if after else "",
-                    conversation,
-                    entry,
-                    default_of,
-                    *[now] * ended,
-                ],
-            )
+            names += map(keys.due, queues)
+            values: list[Any] = [thread, after.id if after else "", conversation, entry, default_of]
+            values += [now] if ended else []
+            outcome = await self.redis.register_script(OPEN)(names, values)
             if outcome == "thread taken":
                 return None
             if outcome == "opened":
@@ -161,26 +157,31 @@ class Store:
             conversation, default_of = secrets.token_hex(ID_LENGTH // 2), ""
 
     async def save_task(self, task: Task) -> None:
+        """Creates or replaces a task."""
         fields = task.model_dump(mode="json", exclude_defaults=True)
         await formats.mark(self.redis)
         await self.redis.hset(keys.TASKS, task.id, to_json({"v": FORMAT, **fields}))
 
     async def tasks(self) -> list[Task]:
+        """Every task, sorted by channel and space."""
         stored: Any = await self.redis.hvals(keys.TASKS)
         tasks = (Task.model_validate(readable(each)) for each in stored)
         return sorted(tasks, key=lambda task: (task.channel, task.space.name))
 
     async def conversations(self, task: Task) -> list[str]:
+        """The ids of a task's conversations, oldest first."""
         held: Any = await self.redis.lrange(keys.conversations(task.id), 0, -1)
         if held or await self.redis.sismember(keys.RETIRED, task.id):
             return list(held)
         return [task.default_conversation]
 
     async def default_space(self, channel: str) -> str | None:
+        """The name of the space that was chosen for a channel, if any."""
         name: Any = await self.redis.hget(keys.CHANNELS, channel)
         return str(name) if name else None
 
     async def make_default(self, task: Task) -> None:
+        """Makes the task's space its channel's default."""
         await self.save_task(task)
         await self.redis.hset(keys.CHANNELS, task.channel, task.space.name)
 
@@ -188,10 +189,8 @@ class Store:
         self, queue: str, name: str, work: Callable[[], Coroutine[Any, Any, bool]], patience: float
     ) -> bool | None:
         """Does a queue's work on a conversation or an experiment. See `lease.under_lease`."""
-        key = keys.lease(queue, name)
-        return await under_lease(
-            self.redis, key, work, seconds=self.lease_seconds, patience=patience
-        )
+        key, seconds = keys.lease(queue, name), self.lease_seconds
+        return await under_lease(self.redis, key, work, seconds=seconds, patience=patience)
 
     async def replicated(self) -> bool:
         """Whether every replica has all that was appended so far."""
@@ -228,7 +227,7 @@ async def open_store(project: Project, *, read_only: bool = False) -> AsyncItera
     async with AsyncExitStack() as stack:
         url = project.settings.redis_url or stack.enter_context(embedded_redis(project.data_folder))
         try:
-            # A full pool waits and doesn't raise. Nothing is sent again behind our back, since
+            # A full pool waits and doesn't raise. Nothing is retried automatically, since
             # an append whose answer was lost would then look like a lost race.
             pool = BlockingConnectionPool.from_url(
                 url,

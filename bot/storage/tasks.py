@@ -16,12 +16,12 @@ def _digest(text: str) -> str:
 
 
 def experiment_name(experiment: str) -> str:
-    """What its ledger, seats, lease and receipt go by, and its clones' channels start with."""
+    """The name in an experiment's Redis keys, and the prefix of its runs' channels."""
     return f"experiment:{experiment}"
 
 
 class Task(Frozen):
-    """Its id follows from the channel and the space, so replicas can't create it twice."""
+    """A channel's copy of a space. Its id is a hash of both, so replicas can't create it twice."""
 
     id: str
     channel: str
@@ -29,15 +29,17 @@ class Task(Frozen):
 
     @classmethod
     def of(cls, channel: str, space: Space) -> Self:
+        """The task for this space in this channel."""
         return cls(id=_digest(f"{channel}\n{normalize(space.name)}"), channel=channel, space=space)
 
     @property
     def default_conversation(self) -> str:
-        """The one that the task starts with. Its first meeting is held there."""
+        """The id of the task's first conversation."""
         return _digest(self.id)
 
     @property
     def is_a_clone(self) -> bool:
+        """Whether an experiment made this task."""
         return self.channel.startswith(experiment_name(""))
 
     @property
@@ -46,5 +48,6 @@ class Task(Frozen):
 
     @property
     def defaults(self) -> Values:
+        """The default values of the shared variables that have one."""
         declared = self.space.shared_variables.items()
         return {name: each.default for name, each in declared if each.default is not None}

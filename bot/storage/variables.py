@@ -24,7 +24,7 @@ ANY = -1
 
 # KEYS: the latest change of each variable, the task's changes, and the log that it is made in, if
 # any, which may have been erased. ARGV: the variable, the change, the last version that its maker
-# knew of, how many to keep. Returns a change that came between.
+# knew of, how many to keep. Returns the conflicting change, if any.
 SET = """
 if KEYS[3] and redis.call('EXISTS', KEYS[3]) == 0 then return end
 local latest = redis.call('HGET', KEYS[1], ARGV[1])
@@ -41,30 +41,31 @@ _CHANGE = TypeAdapter(VariableSet)
 
 
 async def latest(store: Store, task: str) -> dict[str, VariableSet]:
+    """The latest change of each of a task's variables."""
     stored: Any = await store.redis.hgetall(keys.variables(task))
     return {key: _decode(change) for key, change in stored.items()}
 
 
 async def history(store: Store, task: str) -> list[VariableSet]:
+    """A task's recent changes, oldest first."""
     stored: Any = await store.redis.lrange(keys.changes(task), 0, -1)
     return list(map(_decode, stored))
 
 
 async def in_force(store: Store, task: Task) -> dict[str, VariableSet]:
-    """A value that no longer fits the template gives way to the default, and is kept."""
-    declared, changes = slots(task.space), await latest(store, task.id)
-    return {
-        k: v for k, v in changes.items() if k in declared and declared[k].variable.fits(v.value)
-    }
+    """The latest changes, except values that the template no longer accepts. They stay stored."""
+    declared, changes = slots(task.space), (await latest(store, task.id)).items()
+    return {k: v for k, v in changes if k in declared and declared[k].variable.fits(v.value)}
 
 
 async def shared(store: Store, task: Task) -> Values:
+    """The current values of a task's shared variables, with their defaults."""
     changes = (await in_force(store, task)).values()
     return task.defaults | {change.name: change.value for change in changes if not change.role}
 
 
 async def assign(store: Store, task: Task, by: Person, assignments: list[str]) -> list[VariableSet]:
-    """Lines of NAME=VALUE from a person. If one is wrong, none is set."""
+    """Sets variables from a person's NAME=VALUE lines. If one is wrong, none is set."""
     wanted = changes(task.space, by, read_values(task.space, assignments))
     await store.save_task(task)
     for change in wanted:
@@ -75,7 +76,7 @@ async def assign(store: Store, task: Task, by: Person, assignments: list[str]) -
 async def assign_in(
     store: Store, log: Log, by: Person, assignments: list[str], once: str | None = None
 ) -> None:
-    """The same from within a meeting, where a value that is its own stays so."""
+    """Like `assign`, within a meeting. A variable that is local to the meeting stays local."""
     start = log.state.start
     wanted = changes(start.space, by, read_values(start.space, assignments))
     for change in wanted:
@@ -86,7 +87,7 @@ async def assign_in(
 
 
 async def propose(store: Store, log: Log, wanted: VariableSet, seen: int) -> None:
-    """An agent's change, unless another came after the version `seen` in its prompt."""
+    """Stores an agent's change, unless the variable has changed since the version `seen`."""
     start = log.state.start
     wanted = replace(wanted, conversation=log.id, depth=start.depth, time=round(time.time(), 3))
     if wanted.key in start.own:
@@ -102,6 +103,7 @@ async def propose(store: Store, log: Log, wanted: VariableSet, seen: int) -> Non
 
 
 async def catch_up(store: Store, log: Log) -> None:
+    """Brings the task's latest values into a meeting's log."""
     start = log.state.start
     if start.space.shared_variables or any(role.variables for role in start.space.everyone):
         await log.submit(c.Hear(tuple((await latest(store, start.task)).values())))
@@ -127,6 +129,6 @@ async def _set(store: Store, task: str, change: VariableSet, seen: int) -> Varia
 
 
 def _decode(stored: str) -> VariableSet:
-    """The version stands before the JSON, which Lua could not write back without loss."""
+    """The version comes before the JSON, which Lua could not write back without loss."""
     version, _, change = stored.partition(" ")
     return _CHANGE.validate_python({**readable(change), "version": version})

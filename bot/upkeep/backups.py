@@ -1,4 +1,4 @@
-"""All that Redis holds for good, as JSON Lines, which any Redis or Valkey can take back.
+"""Writes and reads backups: all lasting data in Redis, as JSON Lines for any Redis or Valkey.
 
 The first line gives the format, and the last a digest of all before it. Each between is a `Row`.
 """
@@ -39,10 +39,12 @@ return found
 
 
 class Row(NamedTuple):
+    """One stored value, as a line of a backup."""
+
     kind: Kind
     key: str
     field: str  # of a hash; a sorted set's member; a stream entry's id
-    value: JsonValue  # an object stands for its JSON
+    value: JsonValue  # an object is stored as its JSON text
 
     @property
     def stored(self) -> str:
@@ -54,7 +56,7 @@ class KeyVanishedError(Exception):
 
 
 async def write(store: Store, file: IO[bytes]) -> int:
-    """Returns the number of conversations."""
+    """Writes a backup to the file, and returns the number of conversations in it."""
     while True:
         file.seek(0)
         file.truncate()
@@ -77,12 +79,12 @@ async def write(store: Store, file: IO[bytes]) -> int:
 
 
 def read(lines: Iterable[bytes], name: str) -> tuple[float, list[Row]]:
-    """When it was made, and its rows. It is read whole, so that a bad one changes nothing."""
+    """Checks a whole backup, and returns when it was made and its rows."""
     adapter, (first, *rest) = TypeAdapter(Row), [*filter(None, map(bytes.strip, lines))] or [b""]
     try:
         made = float(readable(first)["backup"])
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise UserError(f"{name} is no file that 'greenroom backup' wrote.") from None
+        raise UserError(f"{name} is not a file that 'greenroom backup' wrote.") from None
     digest = hashlib.sha256(first)
     for line in rest[:-1]:
         digest.update(line)
@@ -95,7 +97,7 @@ def read(lines: Iterable[bytes], name: str) -> tuple[float, list[Row]]:
 
 
 async def load(store: Store, rows: Iterable[Row]) -> None:
-    """In one step, and only into a Redis that holds nothing of ours."""
+    """Stores the rows in one transaction. Refuses a Redis that already has Greenroom's data."""
     async with store.redis.pipeline() as pipe:
         await pipe.watch(keys.TASKS)
         if any(key != keys.FROZEN for key, *_ in await _snapshot(store)):

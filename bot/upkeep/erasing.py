@@ -20,7 +20,7 @@ from bot.storage.store import Store
 from bot.upkeep.removal import remove
 
 LAST_POSTS_SECONDS = 5
-LOOK_SECONDS = 0.1
+POLL_SECONDS = 0.1
 
 
 async def erase(
@@ -32,33 +32,33 @@ async def erase(
     keep_audit: bool = True,
     tell: Callable[[str], None] = lambda _: None,
 ) -> None:
-    """Stops its meeting first, and waits for a write that is running."""
+    """Stops a conversation's meeting, waits for any running write, and removes it."""
     with suppress(ErasedError):  # someone else was quicker
         while True:
             await log.refresh()
             if not log.state.ending:
                 with suppress(RefusedError):
                     await log.submit(c.Stop(by))
-                await _last_posts(store, log)
+                await _wait_for_posts(store, log)
             elif _is_writing(log):
                 tell(f"Waiting for a write of {log.id} to finish…")
                 while _is_writing(log):
-                    await store.under_lease(STEPS, log.id, partial(_recover, log), LOOK_SECONDS)
+                    await store.under_lease(STEPS, log.id, partial(_recover, log), POLL_SECONDS)
                     await log.refresh()
-                await _last_posts(store, log)
+                await _wait_for_posts(store, log)
             elif await remove(project, store, log, keep_audit=keep_audit, keep_notes=False):
                 return
 
 
 async def rewrite_file(store: Store) -> None:
-    """Until then, Redis's append-only file still holds all that was erased."""
+    """Rewrites Redis's append-only file, which until then still holds what was erased."""
 
     async def finished() -> None:
         while True:
             state = await store.redis.info("persistence")
             if not (state["aof_rewrite_in_progress"] or state["aof_rewrite_scheduled"]):
                 return
-            await asyncio.sleep(LOOK_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)
 
     await finished()  # one that is under way began too early
     with suppress(ResponseError):  # another has just begun
@@ -67,7 +67,7 @@ async def rewrite_file(store: Store) -> None:
 
 
 async def forks(store: Store, conversation: str) -> list[str]:
-    """Those that hold a copy of its turns, at any remove."""
+    """The conversations that hold a copy of its turns, including forks of forks."""
     found = []
     for task in await store.tasks():
         held = await store.conversations(task)
@@ -99,7 +99,7 @@ async def _recover(log: Log) -> bool:
     return True
 
 
-async def _last_posts(store: Store, log: Log) -> None:
+async def _wait_for_posts(store: Store, log: Log) -> None:
     """Gives the thread or the terminal a moment to show the ending, and its cards to close."""
 
     async def is_attended() -> bool:
@@ -110,4 +110,4 @@ async def _last_posts(store: Store, log: Log) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(LAST_POSTS_SECONDS):
             while await is_attended():  # noqa: ASYNC110
-                await asyncio.sleep(LOOK_SECONDS)
+                await asyncio.sleep(POLL_SECONDS)

@@ -1,4 +1,4 @@
-"""An experiment goes as a whole: its runs' conversations, their tasks, and then its records.
+"""Removes an experiment as a whole: its runs' conversations, their tasks, and then its records.
 
 After a crash the records are still there, so the next attempt removes the rest.
 """
@@ -24,26 +24,26 @@ return 1
 
 
 async def erase(project: Project, record: ExperimentRecord, by: Person) -> None:
-    """Stops it first."""
+    """Stops an experiment, and removes it."""
     while True:
         with suppress(RefusedError):
             await record.stop(by.name)
         while (await record.progress()).at_work:  # noqa: ASYNC110
-            await asyncio.sleep(erasing.LOOK_SECONDS)
+            await asyncio.sleep(erasing.POLL_SECONDS)
         with suppress(TimeoutError):
             async with asyncio.timeout(erasing.LAST_POSTS_SECONDS):
                 while await _has_posts_left(record):  # noqa: ASYNC110
-                    await asyncio.sleep(erasing.LOOK_SECONDS)
+                    await asyncio.sleep(erasing.POLL_SECONDS)
         if await _remove(project, record, by):
             return
 
 
 async def expire(project: Project, record: ExperimentRecord, cutoff: float) -> bool:
-    """If it has finished or was stopped, and none of its conversations has an entry since then."""
+    """Removes an experiment that is over and has no entry after `cutoff`. True if it did."""
     store, it = record.store, record.experiment
     if it.began > cutoff or await record.wants_work() or await _has_posts_left(record):
         return False
-    # Those that were under way come first, as they are the likeliest to hold it.
+    # Those that were under way come first, as they are the likeliest to be too recent.
     held = [it.clone(run).default_conversation for run in await record.pending()]
     held += [each for task in await _tasks(record) for each in await store.conversations(task)]
     for conversation in held:

@@ -2,6 +2,7 @@
 
 import shutil
 from datetime import timedelta
+from typing import Any
 
 from docket import Docket
 
@@ -57,9 +58,9 @@ return 1
 async def remove(
     project: Project, store: Store, log: Log, *, keep_audit: bool, keep_notes: bool
 ) -> bool:
-    """Of a meeting that has ended. False, with nothing removed, if its log has grown or gone.
+    """Removes an ended meeting. False, with nothing removed, if its log has grown or is gone.
 
-    The caller has looked at the log as it is now, with no `await` since.
+    The caller must have checked the log as it is now, with no `await` since.
     """
     start, name, length, last = log.state.start, log.id, log.length, log.entries[-1].time
     rows, queues = audit.to_keep(log) if keep_audit else b"", queues_for(start)
@@ -74,18 +75,18 @@ async def remove(
         *(key(name) for key in (keys.delivery, keys.files, keys.posted)),
         *(keys.lease(queue, name) for queue in queues),
     ]
-    if not await store.redis.register_script(REMOVE)(
-        names, [name, length, rows, last, default_of, int(not keep_notes), *map(keys.due, queues)]
-    ):
+    due = map(keys.due, queues)
+    values: list[Any] = [name, length, rows, last, default_of, int(not keep_notes), *due]
+    if not await store.redis.register_script(REMOVE)(names, values):
         return False
-    # If a crash comes first, these wake a worker once, which finds nothing and lets them go.
+    # If a crash comes first, these wake a worker once, which finds nothing and drops them.
     for queue in queues:
-        await _call_off(store, queue, name)
+        await _cancel_wake_ups(store, queue, name)
     shutil.rmtree(project.data_folder / "pictures" / name, ignore_errors=True)
     return True
 
 
-async def _call_off(store: Store, queue: str, conversation: str) -> None:
+async def _cancel_wake_ups(store: Store, queue: str, conversation: str) -> None:
     docket = Docket(keys.docket(queue), store.url, execution_ttl=timedelta(0))
     calls = [conversation, keys.timer(conversation)]
     if await store.redis.exists(*map(docket.runs_key, calls)):

@@ -1,4 +1,4 @@
-"""Puts a backup back. A write that waits in it may have run since, so none runs unasked."""
+"""Restores a backup. Its waiting writes may have run since, so each needs a new approval."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -22,14 +22,14 @@ from bot.upkeep.backups import Row
 
 
 async def restore(store: Store, rows: Sequence[Row], by: Person) -> dict[str, list[ToolExecution]]:
-    """Freezes all writes. Returns each conversation, with those of its own that had not ended."""
+    """Loads a backup with writes frozen. Returns each conversation's unfinished writes."""
     frozen = {"v": FORMAT, "by": by.name, "id": by.id, "time": time.time()}
     more, writes = [Row("string", keys.FROZEN, "", to_json(frozen).decode())], {}
     for key, entries in groupby((row for row in rows if row.kind == "stream"), lambda row: row.key):
         conversation, stored = key.removeprefix(keys.log("")), [row.stored for row in entries]
         state = _state(conversation, stored)
         writes[conversation] = [execution for execution in state.unfinished if execution.call.write]
-        more += _amends(conversation, len(stored), state)
+        more += _corrections(conversation, len(stored), state)
     await backups.load(store, [*rows, *more])
     await formats.upgrade(store.redis)
     return writes
@@ -46,11 +46,9 @@ def _state(conversation: str, stored: list[str]) -> State:
         ) from None
 
 
-def _amends(conversation: str, length: int, state: State) -> Iterator[Row]:
-    """Takes back each approval that is yet to be acted on, and has a worker set the timer again."""
-    approved = (
-        execution for execution in state.unfinished if execution.cleared and not execution.began
-    )
+def _corrections(conversation: str, length: int, state: State) -> Iterator[Row]:
+    """Rows that withdraw unused approvals, and make a worker set the timer again."""
+    approved = (each for each in state.unfinished if each.cleared and not each.began)
     lapsed: list[e.Event] = [e.ApprovalLapsed(execution.id, ()) for execution in approved]
     if lapsed:
         entry = encode(Entry(round(time.time(), 3), lapsed)).decode()

@@ -33,17 +33,19 @@ if redis.call('XLEN', KEYS[1]) == tonumber(ARGV[2]) then redis.call('ZREM', KEYS
 
 @dataclass(frozen=True)
 class Expired:
+    """How much one clean-up removed."""
+
     conversations: int = 0
     audits: int = 0
     experiments: int = 0
 
 
 async def expire(project: Project, store: Store, now: float) -> Expired:
+    """Removes the conversations, audits and experiments that are too old."""
     await formats.check(store.redis)
     retention, conversations = project.config.retention, 0
-    cutoff, audit_cutoff = (
-        now - days * DAY if days else 0 for days in (retention.days, retention.audit_days)
-    )
+    cutoff = now - retention.days * DAY if retention.days else 0
+    audit_cutoff = now - retention.audit_days * DAY if retention.audit_days else 0
     for conversation in await _older(store, keys.ENDED, cutoff):
         try:
             conversations += await _expire(project, store, conversation, cutoff)
@@ -60,9 +62,7 @@ async def expire(project: Project, store: Store, now: float) -> Expired:
 
 def is_settled(state: State) -> bool:
     """Whether it has ended, and nobody has anything left to do about it."""
-    unknown = any(
-        execution.is_unknown for execution in state.executions[state.inherited_executions :]
-    )
+    unknown = any(each.is_unknown for each in state.executions[state.inherited_executions :])
     return bool(state.ending) and not (state.unfinished or unknown or is_busy(state))
 
 
@@ -76,9 +76,8 @@ async def _expire(project: Project, store: Store, conversation: str, cutoff: flo
     length = log.length
     if not (length and is_settled(log.state)):
         # The append that settles it puts it back.
-        await store.redis.register_script(SET_ASIDE)(
-            [keys.log(conversation), keys.ENDED], [conversation, length]
-        )
+        set_aside = store.redis.register_script(SET_ASIDE)
+        await set_aside([keys.log(conversation), keys.ENDED], [conversation, length])
         return False
     # Only an append makes it due again, and that also makes the removal fail.
     for queue in queues_for(log.state.start):

@@ -1,4 +1,4 @@
-"""Holds a meeting's model calls back while too much else is at work."""
+"""Delays a meeting's model calls while too many meetings or calls are running."""
 
 import asyncio
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
@@ -15,16 +15,16 @@ from bot.text import counted
 
 
 class Admission(AsyncExitStack):
-    """Lasts while a worker drives the meeting, so one that waits for a person keeps nobody out."""
+    """Holds a meeting's slots while a worker drives it, and not while it waits for a person."""
 
     def __init__(self, project: Project, store: Store, log: Log) -> None:
         super().__init__()
         self._project, self._store, self._log = project, store, log
-        self._seated: set[str] = set()
+        self._held: set[str] = set()
         self._entering = asyncio.Lock()
 
     async def enter(self) -> None:
-        """An alert is never queued behind people, and an experiment has a limit of its own."""
+        """Waits for the person's and the channel's slots. Alerts and experiments need none."""
         state, caps = self._log.state, self._project.config.caps
         if state.start.experiment or state.start.by.platform == ALERT:
             return
@@ -35,20 +35,17 @@ class Admission(AsyncExitStack):
         )
         async with self._entering:
             for kind, holder, name, own in holders:
-                if (seats := own.meetings_at_once) and kind not in self._seated:
-                    why = f"{name} already has {counted(seats, 'meeting')} at work"
+                if (limit := own.meetings_at_once) and kind not in self._held:
+                    why = f"{name} already has {counted(limit, 'meeting')} at work"
                     queue = partial(self._log.submit, c.Queue(why))
-                    await self.enter_async_context(
-                        semaphore(self._store, f"{kind}:{holder}", seats, queue)
-                    )
-                    self._seated.add(kind)
+                    slot = semaphore(self._store, f"{kind}:{holder}", limit, queue)
+                    await self.enter_async_context(slot)
+                    self._held.add(kind)
 
     def call(self, target: Endpoint) -> AbstractAsyncContextManager[None] | None:
-        """An experiment's calls wait until no live meeting does."""
+        """The semaphore for a call to this model, if it has a limit. Experiments go last."""
         if not target.calls_at_once:
             return None
         queue = partial(self._log.submit, c.Queue(f"the model {target.model} is busy"))
-        gives_way = bool(self._log.state.start.experiment)
-        return semaphore(
-            self._store, f"model:{target.model}", target.calls_at_once, queue, gives_way
-        )
+        name, gives_way = f"model:{target.model}", bool(self._log.state.start.experiment)
+        return semaphore(self._store, name, target.calls_at_once, queue, gives_way)

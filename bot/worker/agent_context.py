@@ -1,4 +1,4 @@
-"""An agent at work on one turn, and the `Meter` for what its tools spend."""
+"""The context of one agent's turn."""
 
 from dataclasses import dataclass
 
@@ -17,6 +17,8 @@ from bot.storage.store import Store
 
 @dataclass(frozen=True)
 class AgentContext:
+    """An agent's view of its meeting during one turn, and the `Meter` for what its tools spend."""
+
     project: Project
     store: Store
     bases: Bases
@@ -28,7 +30,7 @@ class AgentContext:
     def role(self) -> Role:
         state = self.log.state
         role = state.space.role(state.turns[self.turn].speaker)
-        assert role, "only clerks have none, and they use no tools"
+        assert role, "only structured turns have no role, and they use no tools"
         return role
 
     @property
@@ -40,14 +42,14 @@ class AgentContext:
         return self.log.state.start.task
 
     async def warn(self, text: str) -> None:
+        """Shows a warning in the meeting."""
         await self.log.submit(c.Warn(text))
 
     async def reserve(self, model: str, price: PriceList | None, prompt: int, cap: int) -> int:
         async def reserve(cap: int) -> list[e.Event]:
             accounts = caps_of(self.project.config, self.log.state)
-            rate = priced(
-                model, price, accounts, prompt=prompt, limit=self.log.state.space.limits.cost
-            )
+            limit = self.log.state.space.limits.cost
+            rate = priced(model, price, accounts, prompt=prompt, limit=limit)
             tool = self.execution.call.tool if self.execution else "search_knowledge"
             command = c.ReserveForTool(self.turn, tool, model, rate, prompt, cap)
             return await self.log.submit(command, accounts=accounts)

@@ -31,6 +31,8 @@ logger = structlog.get_logger()
 
 @dataclass(frozen=True)
 class Driver:
+    """Runs a meeting's model calls and tool calls."""
+
     project: Project
     store: Store
     models: Models
@@ -40,60 +42,52 @@ class Driver:
     async def drive(
         self, log: Log, on_text: Callable[[int, str], None] | None = None
     ) -> int | None:
-        """The caller holds the lease. Returns the log's length if no work is left undone."""
+        """Runs steps until none is left, under the caller's lease.
+
+        Returns the log's length, or None if the meeting still has work to do.
+        """
         await log.submit(c.Recover())
         async with Admission(self.project, self.store, log) as admission:
-            caller = ModelCaller(
-                self.project,
-                self.store,
-                self.models,
-                self.toolbox,
-                self.bases,
-                log,
-                admission,
-                on_text,
-            )
-            news = asyncio.Event()  # that the log has grown, or a step has ended
-            with log.watched_by(news.set):
-                return await self._follow(log, caller, news)
+            services = self.project, self.store, self.models, self.toolbox, self.bases
+            caller = ModelCaller(*services, log, admission, on_text)
+            changed = asyncio.Event()  # set when the log grows, or a step ends
+            with log.watched_by(changed.set):
+                return await self._follow(log, caller, changed)
 
-    async def _follow(self, log: Log, caller: ModelCaller, news: asyncio.Event) -> int | None:
+    async def _follow(self, log: Log, caller: ModelCaller, changed: asyncio.Event) -> int | None:
         running: dict[Step, asyncio.Task[None]] = {}
-        tried: dict[Step, int] = {}  # a step that got nowhere waits for the log to grow
+        tried: dict[Step, int] = {}  # a step that changed nothing waits for the log to grow
         try:
             while True:
                 if (due := deadline(log.state)) and due <= time.time():
                     await log.submit(c.Tick())
-                news.clear()
+                changed.clear()
                 for step in [step for step, task in running.items() if task.done()]:
                     running.pop(step).result()
                 for step in steps(log.state):
                     if step not in running and tried.get(step) != log.length:
                         tried[step] = log.length
-                        running[step] = asyncio.create_task(self._take(step, log, caller))
-                        running[step].add_done_callback(lambda _: news.set())
+                        running[step] = asyncio.create_task(self._run_step(step, log, caller))
+                        running[step].add_done_callback(lambda _: changed.set())
                 if not running:
                     return None if is_busy(log.state) else log.length
                 due = deadline(log.state)
                 with suppress(TimeoutError):
                     async with asyncio.timeout(due and due - time.time()):
-                        await news.wait()
+                        await changed.wait()
         finally:
             await to_the_end(asyncio.gather(*map(cancel, running.values())))
 
-    async def _take(self, step: Step, log: Log, caller: ModelCaller) -> None:
+    async def _run_step(self, step: Step, log: Log, caller: ModelCaller) -> None:
         try:
             match step:
                 case Speak(turn):
                     await caller.call_for(turn)
                 case RunTool(execution):
-                    used = log.state.executions[execution]
-                    await run_tool_call(
-                        self.toolbox,
-                        MeetingToolContext(
-                            self.project, self.store, self.bases, log, used.turn, used
-                        ),
-                    )
+                    call = log.state.executions[execution]
+                    services = self.project, self.store, self.bases
+                    context = MeetingToolContext(*services, log, call.turn, call)
+                    await run_tool_call(self.toolbox, context)
         except (RedisError, FormatTooNewError):
             raise
         except UserError as error:
@@ -101,5 +95,5 @@ class Driver:
         except Exception as error:
             # Trying again would most likely fail again, and might be paid for each time.
             logger.exception("A step failed")
-            why = f"Greenroom met a fault of its own ({type(error).__name__}); its log has more."
+            why = f"Greenroom had an internal error ({type(error).__name__}); its log has more."
             await log.submit(c.Fail(why))

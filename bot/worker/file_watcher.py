@@ -10,7 +10,7 @@ SECONDS = 5
 
 
 async def watch(project: Project) -> None:
-    """So a bad edit is reported soon, and each space has a last good version to fall back on."""
+    """Reloads spaces regularly, to report a bad edit soon and to keep each last good version."""
     names: set[str] = set()
     while True:
         names.update(project.spaces.names)

@@ -52,7 +52,7 @@ TRUNCATED = (
 
 @dataclass(frozen=True)
 class _Call:
-    """What is settled before the prompt is written."""
+    """What is decided before the prompt is written."""
 
     turn: int
     endpoint: Endpoint
@@ -89,10 +89,8 @@ class ModelCaller:
             await self._remark(warning)
 
     async def _prepare(self, number: int) -> _Call | None:
-        state, context = (
-            self.log.state,
-            MeetingToolContext(self.project, self.store, self.bases, self.log, number),
-        )
+        state = self.log.state
+        context = MeetingToolContext(self.project, self.store, self.bases, self.log, number)
         turn, progress = state.turns[number], state.turns.open[number]
         if progress.retry:
             await asyncio.sleep(progress.retry.not_before - time.time())
@@ -108,12 +106,11 @@ class ModelCaller:
     async def _when_admitted(self, call: _Call, most: int) -> None:
         """A call that has to wait for room under a cap lets others use the model meanwhile."""
         async with AsyncExitStack() as stack:
-            if seat := self.admission.call(call.endpoint):
-                await self._while_open(call.turn, partial(stack.enter_async_context, seat))
+            if slot := self.admission.call(call.endpoint):
+                await self._while_open(call.turn, partial(stack.enter_async_context, slot))
             await catch_up(self.store, self.log)
-            if call.turn in self.log.state.turns.open and (
-                reserved := await self._reserve(call, most)
-            ):
+            is_open = call.turn in self.log.state.turns.open
+            if is_open and (reserved := await self._reserve(call, most)):
                 await self._send(call, *reserved)
 
     async def _reserve(self, call: _Call, most: int) -> tuple[e.Reserved, ModelRequest] | None:
@@ -126,26 +123,18 @@ class ModelCaller:
             must = free < call.least
             if await self.log.submit(c.MakeRoom(call.turn, must)) or must:
                 return None
-        accounts, prompt = (
-            caps_of(self.project.config, state),
-            estimate(state, endpoint.model, counted),
-        )
+        accounts = caps_of(self.project.config, state)
+        prompt = estimate(state, endpoint.model, counted)
         limit = state.space.limits.cost
         price = priced(endpoint.model, endpoint.price, accounts, prompt=prompt, limit=limit)
-        wanted = await reply_cap.wanted(self.store.redis, state, endpoint, accounts, prompt, price)
+        wanted = await reply_cap.wanted(
+            self.store.redis, state, endpoint, accounts=accounts, prompt=prompt, price=price
+        )
         cap = min(max(wanted, call.least), free, most)
         # Several calls with a lowered cap could all be cut off, and use the budget up.
         alone = wanted < endpoint.reply_tokens and reply_cap.is_untried(state, endpoint)
-        reserve = c.Reserve(
-            call.turn,
-            endpoint.model,
-            counted,
-            cap,
-            len(state.history.items),
-            price,
-            call.least,
-            alone,
-        )
+        size = len(state.history.items)
+        reserve = c.Reserve(call.turn, endpoint.model, counted, cap, size, price, call.least, alone)
         match await self.log.submit(reserve, accounts=accounts):
             case [e.Reserved() as reserved, *_]:
                 return reserved, replace(request, cap=reserved.cap)
@@ -191,14 +180,14 @@ class ModelCaller:
                 await self.log.submit(c.Warn(TRUNCATED.format(call.endpoint.model)))
 
     def _failed(self, call: _Call, reserved: e.Reserved, failure: ModelError) -> c.CallFailed:
-        summary, spare = failure.summary(self.project.secrets), call.fallback
+        summary, fallback = failure.summary(self.project.secrets), call.fallback
         return c.CallFailed(
             reserved.call,
             f"{summary} {failure.cure}",
             failure.refused,
             failure.kind,
             failure.retry_after,
-            e.FellBack(call.endpoint.entry, spare.model, summary) if spare else None,
+            e.FellBack(call.endpoint.entry, fallback.model, summary) if fallback else None,
         )
 
     def _streaming(self, turn: int) -> OnText | None:
@@ -222,7 +211,7 @@ class ModelCaller:
 def _endpoints(project: Project, state: State, turn: Turn) -> tuple[Endpoint, Endpoint | None]:
     """The model for a turn, and the one that takes over if it is down.
 
-    A clerk's work goes to no provider that the meeting does not use anyway.
+    A turn with no role, such as the minutes, uses a model that the meeting uses anyway.
     """
     role = state.space.role(turn.speaker)
     if role and (turn.purpose == "summary" or turn.purpose not in WITHOUT_A_ROLE):
@@ -230,13 +219,12 @@ def _endpoints(project: Project, state: State, turn: Turn) -> tuple[Endpoint, En
     else:
         names = [role.model for role in state.space.roles]
         name, temperature = "default" if "default" in names else names[0], None
-    stand_in = state.start.model if state.start.unattended else ""  # as any worker may take it
-    chain = list(project.endpoints.with_fallbacks(name, stand_in))
+    override = state.start.model if state.start.unattended else ""  # as any worker may take it
+    chain = list(project.endpoints.with_fallbacks(name, override))
     if state.start.experiment:  # its results would be another model's
         chain = chain[:1]
-    endpoint, *rest = [
-        each for each in chain if each.entry not in state.running.models_down
-    ] or chain[-1:]
+    available = [each for each in chain if each.entry not in state.running.models_down]
+    endpoint, *rest = available or chain[-1:]
     if temperature is not None:
         endpoint = replace(endpoint, temperature=temperature)
     return endpoint, next(iter(rest), None)

@@ -31,7 +31,7 @@ class Jobs:
             self._tasks[name].add_done_callback(lambda _: self._tasks.pop(name))
 
     async def close(self) -> None:
-        """Cancels it all."""
+        """Cancels every job, and waits for it to end."""
         while self._tasks:
             await to_the_end(asyncio.gather(*map(cancel, self._tasks.values())))
 
@@ -45,7 +45,7 @@ class Periodic:
     work: Callable[[Jobs], Awaitable[object]]
 
     def register(self, docket: Docket, jobs: Jobs) -> None:
-        """Docket's task only starts the work, as a slow one would hold up a reconnection."""
+        """Adds the task to Docket. It only starts a job, as a slow task delays reconnecting."""
 
         async def work() -> None:
             await self.work(jobs)

@@ -1,4 +1,4 @@
-"""Hands conversations that are due to whichever process has a worker for the queue."""
+"""Passes conversations that are due to any process that has a worker for the queue."""
 
 import asyncio
 from collections import defaultdict
@@ -49,10 +49,10 @@ return found
 
 
 class Queues:
-    """A conversation stays due until a job has dealt with its whole log.
+    """Wakes workers for conversations that are due, and runs their jobs.
 
-    So only the append that makes it due has to wake a worker, and a wake-up that a crash swallowed
-    is made up for by the sweep. A meeting that waits for a person is not due, and costs nothing.
+    A conversation stays due until a job has handled its whole log. So only the append that makes it
+    due has to wake a worker, and the sweep repeats a wake-up that was lost in a crash.
     """
 
     def __init__(self, store: Store) -> None:
@@ -60,7 +60,7 @@ class Queues:
         self._dockets: dict[str, Docket] = {}
         self._starters: dict[str, Callable[[str], object]] = {}
         self._too_new: set[str] = set()  # left to a process that can read them
-        self._sweeps = defaultdict[str, dict[str, int]](dict)  # that each has sat unattended
+        self._sweeps = defaultdict[str, dict[str, int]](dict)  # how many found each with no lease
         self._opening = asyncio.Lock()
         self._stack = AsyncExitStack()
 
@@ -72,14 +72,15 @@ class Queues:
         await self._stack.aclose()
 
     async def wake(self, queue: str, conversation: str) -> None:
+        """Asks one of the queue's workers to handle a conversation."""
         with suppress(RedisError):
             # `add` would drop the wake-up if the last job were still on its way out.
             docket = await self._docket(queue)
             await docket.replace("attend", when=datetime.now(UTC), key=conversation)(conversation)
 
     async def work(self, queue: str, job: Job, periodic: Sequence[Periodic] = ()) -> None:
-        """Runs until cancelled. Jobs are then cancelled too, and stay due for another process."""
-        leaving = asyncio.Event()
+        """Runs the queue's jobs until cancelled. Unfinished ones stay due for another process."""
+        stopping = asyncio.Event()
         docket, recurring = await self._docket(queue), Jobs()
         for task in periodic:
             task.register(docket, recurring)
@@ -91,28 +92,28 @@ class Queues:
         )
 
         async def attend(conversation: str) -> None:
-            work = partial(self._attend, queue, conversation, job)
+            work = partial(self._run_job, queue, conversation, job)
             with suppress(RedisError):  # it stays due
-                await unless(leaving.wait(), self._store.under_lease(queue, conversation, work, 1))
+                await unless(stopping.wait(), self._store.under_lease(queue, conversation, work, 1))
 
         async def run() -> None:
             async with asyncio.TaskGroup() as jobs, worker:
                 self._starters[queue] = lambda conversation: jobs.create_task(attend(conversation))
-                taking = asyncio.create_task(worker.run_forever())
-                while not (leaving.is_set() or taking.done()):
+                consuming = asyncio.create_task(worker.run_forever())
+                while not (stopping.is_set() or consuming.done()):
                     await self._sweep(queue)
-                    await unless(leaving.wait(), asyncio.sleep(SWEEP_SECONDS))
-            await taking
+                    await unless(stopping.wait(), asyncio.sleep(SWEEP_SECONDS))
+            await consuming
 
         running = asyncio.create_task(run())
         try:
             await asyncio.wait([running])
         finally:
-            leaving.set()
+            stopping.set()
             await to_the_end(asyncio.gather(running, recurring.close()))
             await recurring.close()  # those that began while the worker was leaving
 
-    async def _attend(self, queue: str, conversation: str, job: Job) -> bool:
+    async def _run_job(self, queue: str, conversation: str, job: Job) -> bool:
         settle = self._store.redis.register_script(SETTLE)
         names = [keys.log(conversation), keys.due(queue)]
         structlog.contextvars.bind_contextvars(conversation=conversation)
@@ -128,9 +129,9 @@ class Queues:
                     return True
         except ErasedError:
             return True
-        except FormatTooNewError as newer:
+        except FormatTooNewError as error:
             self._too_new.add(conversation)
-            logger.error(str(newer))
+            logger.error(str(error))
         except RedisError as error:
             logger.warning("Redis did not answer; this will be tried again", error=str(error))
         except Exception:
@@ -139,12 +140,12 @@ class Queues:
         return False
 
     async def _wake_at(self, when: float, conversation: str) -> None:
-        """Set before the conversation stops being due, so no crash can lose the timer."""
+        """Sets the timer. It is set while the conversation is due, so no crash can lose it."""
         docket, moment = await self._docket(STEPS), datetime.fromtimestamp(when, UTC)
         await docket.replace("ring", when=moment, key=keys.timer(conversation))(conversation)
 
     async def _sweep(self, queue: str) -> None:
-        """Ever more seldom for one that stays unattended, or a backlog would feed on itself."""
+        """Wakes due conversations that have no lease, less often the longer they have waited."""
         with suppress(RedisError):
             unattended = self._store.redis.register_script(UNATTENDED)
             found = await unattended([keys.due(queue)], [keys.lease(queue, "")])
@@ -156,7 +157,7 @@ class Queues:
                     await self.wake(queue, conversation)
 
     async def _docket(self, queue: str) -> Docket:
-        """Also for a queue that this process only wakes, such as another platform's."""
+        """The queue's Docket, opened on first use, even if this process only wakes it."""
 
         async def attend(conversation: str) -> None:
             """Only starts the job: after a break with Redis, Docket takes no more work until all
@@ -164,7 +165,7 @@ class Queues:
             self._starters[queue](conversation)
 
         async def ring(conversation: str, retry: Retry = RETRY) -> None:
-            """Once it is due, the sweep sees to it that the timer is not lost."""
+            """Marks the conversation due first, so that the sweep repeats a lost wake-up."""
             await self._store.redis.sadd(keys.due(queue), conversation)
             await self.wake(queue, conversation)
 

@@ -50,9 +50,9 @@ class ReplyReader:
             reserved.call,
             prompt=usage.prompt,
             output=usage.output,
-            text=_unsigned(hide(completion.text), self.state.turns[reserved.turn].speaker),
+            text=_without_name(hide(completion.text), self.state.turns[reserved.turn].speaker),
             cut=cut,
-            calls=tuple(self._timed(call) for call, _ in calls),
+            calls=tuple(self._with_timing(call) for call, _ in calls),
             faults=faults,
             counted=not completion.usage,
             cost=None if cost == reserved.price.of(usage.prompt, usage.output) else cost,
@@ -63,17 +63,17 @@ class ReplyReader:
         )
 
     def _counted(self, reserved: e.Reserved, completion: Completion, visible: int) -> Usage:
-        """For a server that sends no bill. A reply that was cut off has used its whole cap."""
+        """Estimates the usage if the server sent none. A reply that was cut off used its cap."""
         written = visible + self.counter.text(completion.reasoning)
         output = reserved.cap if completion.stop == "cap" else min(written, reserved.cap)
         return Usage(reserved.counted, output)
 
-    def _timed(self, call: ToolCall) -> ToolCall:
+    def _with_timing(self, call: ToolCall) -> ToolCall:
         timing = self.project.config.approvals.for_meeting(self.state, call.tool).timing
         return replace(call, timing=timing) if call.write else call
 
 
-def _unsigned(text: str, speaker: str) -> str:
-    """Models copy the "Name:" that they see before the others' turns."""
+def _without_name(text: str, speaker: str) -> str:
+    """Removes a leading "Name:", which models copy from the others' turns."""
     name = re.escape(speaker)
     return re.sub(rf"^(\*\*{name}[:：]\*\*|(\*\*{name}\*\*|{name})[:：])", "", text.strip()).strip()

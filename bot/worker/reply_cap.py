@@ -35,11 +35,12 @@ async def wanted(
     redis: Redis,
     state: State,
     endpoint: Endpoint,
+    *,
     accounts: Sequence[CappedAccount],
     prompt: int,
     price: Price,
 ) -> int:
-    """The cap to ask for.
+    """The reply cap to ask for.
 
     The default cap would tie up all of a small budget, and a lost call would then use it up. So
     a model's first call takes at most two thirds of what is left. If it does not reason, its later

@@ -1,4 +1,4 @@
-"""What an agent is handed before it speaks: its notes, and passages from its knowledge bases."""
+"""What an agent is given before it speaks: its notes, and passages from its knowledge bases."""
 
 from bot.errors import UserError
 from bot.knowledge.bases import entry_for
@@ -14,6 +14,7 @@ QUERY_CHARACTERS = 1500  # of the topic, and as many of the last message
 
 
 async def add_context(agent: AgentContext) -> None:
+    """Adds an agent's notes, and passages on the topic, to its turn."""
     log, role = agent.log, agent.role
     if "remember" in role.all_tools:
         kept = await memory.recall(agent.store, agent.task, agent.role_name)
@@ -24,7 +25,7 @@ async def add_context(agent: AgentContext) -> None:
 
 
 async def retrieve(agent: AgentContext, query: str) -> int:
-    """Returns how many passages were found. A base that fails is reported, and the rest go on."""
+    """Searches the agent's bases, and returns the number of passages. A failure is a warning."""
     passages: list[Passage] = []
     for name in agent.role.knowledge_bases:
         try:

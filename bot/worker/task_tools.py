@@ -20,7 +20,7 @@ Json = dict[str, Any]
 
 
 def task_tool(name: str, agent: AgentContext) -> Tool | None:
-    """None if this agent would have nothing to use it on."""
+    """The task tool of this name, or None if this agent has nothing to use it on."""
     match name:
         case "set_variable" | "set_private_variable":
             return _setter(agent, private=name == SET_PRIVATE)
@@ -59,9 +59,8 @@ def _setter(agent: AgentContext, private: bool) -> Tool | None:
 
 def _remember(agent: AgentContext) -> Tool:
     async def run(arguments: Json) -> str:
-        kept = await memory.keep(
-            agent.store, agent.task, agent.role_name, arguments["note"], agent.log.id
-        )
+        text = arguments["note"]
+        kept = await memory.keep(agent.store, agent.task, agent.role_name, text, agent.log.id)
         return f"It is kept as note {kept.id}."
 
     note = {"type": "string", "minLength": 1, "maxLength": memory.NOTE_CHARACTERS}
@@ -106,9 +105,8 @@ def _search(agent: AgentContext) -> Tool:
         return f"{counted(found, 'passage')} found. Those that you had not seen are quoted above."
 
     description = f"Searches your documents: {', '.join(agent.role.knowledge_bases)}."
-    return _tool(
-        "search_knowledge", description, {"query": {"type": "string", "minLength": 1}}, run
-    )
+    query = {"type": "string", "minLength": 1}
+    return _tool("search_knowledge", description, {"query": query}, run)
 
 
 def _tool(
@@ -118,9 +116,8 @@ def _tool(
         try:
             return Result("ok", await act(arguments))
         except UserError as why:
-            return failure(
-                "not_allowed" if isinstance(why, RefusedError) else "bad_arguments", str(why)
-            )
+            refused = isinstance(why, RefusedError)
+            return failure("not_allowed" if refused else "bad_arguments", str(why))
 
     schema = {"type": "object", "properties": parameters, "required": list(parameters)}
     return Tool(name, description, schema, False, run)

@@ -17,6 +17,7 @@ STORED_CHARACTERS = 1_000_000
 
 
 async def run_tool_call(toolbox: Toolbox, context: MeetingToolContext) -> None:
+    """Runs the context's tool call, and adds its result to the log."""
     project, store, log, execution = context.project, context.store, context.log, context.execution
     assert execution
     number, arguments = execution.id, json.loads(execution.call.arguments)
@@ -57,9 +58,8 @@ async def run_tool_call(toolbox: Toolbox, context: MeetingToolContext) -> None:
         if tool.write and not execution.call.write:
             raise RefusedError(f"'{tool.name}' now needs approval. Ask for it again.")
     except UserError as why:
-        await finish(
-            failure("not_allowed" if isinstance(why, RefusedError) else "unreachable", str(why))
-        )
+        refused = isinstance(why, RefusedError)
+        await finish(failure("not_allowed" if refused else "unreachable", str(why)))
     else:
         if execution.call.write:
             await to_the_end(write(tool))

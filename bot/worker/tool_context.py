@@ -1,4 +1,4 @@
-"""The `Workbench` of a meeting: what built-in tools may read in it, and do to it."""
+"""What built-in tools may read and change in a meeting."""
 
 from functools import partial
 
@@ -9,15 +9,16 @@ from bot.worker.task_tools import task_tool
 
 
 class MeetingToolContext(AgentContext):
+    """Gives an agent's tools access to the meeting's files and its task."""
+
     async def attachments(self) -> Attachments:
         names = await files.names(self.store, self.log.id)
         return {name: partial(files.load, self.store, self.log.id, name) for name in names}
 
     async def keep(self, picture: bytes) -> str:
         assert self.execution
-        await files.keep(
-            self.store, self.log.id, name := f"picture-{self.execution.id + 1}.png", picture
-        )
+        name = f"picture-{self.execution.id + 1}.png"
+        await files.keep(self.store, self.log.id, name, picture)
         return name
 
     def task_tool(self, name: str) -> Tool | None:

@@ -117,14 +117,15 @@ async def test_a_timer_is_set_again(team, model, folder, store, db, back_up):
     await team.idle(db)
     _, rows = backups.read(await back_up(), "copy")
     await team.close()
-    timers = db.zrange(f"{keys.docket('steps')}:queue", 0, -1, withscores=True)
-    assert len(timers) == 1
+
+    def timers():
+        return list(db.zscan_iter(f"{keys.docket('steps')}:queue", "*:timer"))
+
+    assert len(before := timers()) == 1
     db.flushall()
     await restoring.restore(store, rows, KIM)
     await folder.start("worker")
-    await eventually(
-        lambda: db.zrange(f"{keys.docket('steps')}:queue", 0, -1, withscores=True) == timers
-    )
+    await eventually(lambda: timers() == before)
 
 
 async def test_every_byte_comes_back(meet, store, db, back_up):
@@ -166,9 +167,9 @@ def resealed(old, new):
 @pytest.mark.parametrize(
     ("spoil", "why"),
     [
-        (lambda lines: [], "no file that"),
-        (lambda lines: [b"REDIS0010\xfa"], "no file that"),
-        (lambda lines: [b"[1]\n"], "no file that"),
+        (lambda lines: [], "not a file that"),
+        (lambda lines: [b"REDIS0010\xfa"], "not a file that"),
+        (lambda lines: [b"[1]\n"], "not a file that"),
         (lambda lines: lines[:1], "cut short"),
         (lambda lines: lines[:-1], "cut short"),
         (lambda lines: lines[:2] + lines[3:], "cut short"),

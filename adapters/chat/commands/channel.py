@@ -32,25 +32,30 @@ HELP = """\
 
 
 async def guide(context: ChatContext, request: Invocation) -> str:
+    """The answer to `help`."""
     return HELP
 
 
 async def use(context: ChatContext, request: Invocation) -> str:
+    """Sets the channel's default space."""
     space = await spaces.make_default(context.app, request.caller, request.text)
     return f"This channel's meetings are now **{literal(space.name)}**."
 
 
 async def list_spaces(context: ChatContext, request: Invocation) -> str:
+    """Lists the spaces that this channel may use."""
     app, place = context.app, request.caller.place
     default = normalize(await spaces.default(app, place))
-    return "\n".join(
-        f"- **{literal(space.name)}**{' (default here)' * (normalize(space.name) == default)}: "
-        + brief(space.description or ", ".join(space.cast), 200)
-        for space in spaces.usable(app.project, place)
-    )
+    lines = []
+    for space in spaces.usable(app.project, place):
+        mark = " (default here)" if normalize(space.name) == default else ""
+        about = brief(space.description or ", ".join(space.cast), 200)
+        lines.append(f"- **{literal(space.name)}**{mark}: {about}")
+    return "\n".join(lines)
 
 
 async def under_way(context: ChatContext, request: Invocation) -> str:
+    """The answer to `status`: the channel's space, any freeze, and its unfinished meetings."""
     app, place = context.app, request.caller.place
     lines = [
         f"- {brief(state.start.topic, 80)} · {literal(state.space.name)} · "

@@ -33,6 +33,7 @@ Flags = dict[str, Any]
 
 
 async def begin(context: ChatContext, request: Invocation) -> str:
+    """Starts an experiment in a new thread. A large one needs `--yes`."""
     app, project, place = context.app, context.project, request.caller.place
     await require_admin(project, request.caller)  # before an error can name the project's files
     subject, flags = _split(request.text)
@@ -48,9 +49,8 @@ async def begin(context: ChatContext, request: Invocation) -> str:
         return ""
     who, space = brief(request.caller.person.name, 80), literal(it.space.name)
     root = f"{who} began an experiment on **{space}**: {brief(it.subject, 700)}"
-    thread, message = await context.platform.open(
-        place, Post(f"{root}\n{proposal.statement}"), request.id
-    )
+    post = Post(f"{root}\n{proposal.statement}")
+    thread, message = await context.platform.open(place, post, request.id)
     await experiments.begin(app, it.model_copy(update={"place": thread}))
     return f"[Your experiment]({context.platform.link(place, message)}) has begun."
 
@@ -87,7 +87,7 @@ async def _line(record: ExperimentRecord) -> str:
 
 
 def _split(text: str) -> tuple[str, Flags]:
-    """A flag's value runs up to the next flag. It needs no quotes, but may have a shell's."""
+    """Splits text into its subject and flags. A value ends at the next flag, and may be quoted."""
     subject, *rest = FLAG.split(text)
     flags: Flags = {}
     for name, typed in zip(rest[::2], rest[1::2], strict=True):
@@ -118,7 +118,7 @@ def _design(project: Project, usual: str, subject: str, flags: Flags) -> Design:
 
 
 def _file(project: Project, name: str) -> Path:
-    """Chat picks among the files of one folder, and never gives a path."""
+    """Finds a file by name in the experiments folder. Chat can never give a path."""
     files = [path for path in (project.folder / FOLDER).glob("[!.]*") if path.is_file()]
     if not (found := named(name, files, lambda path: path.name)):
         fix = suggest(name, (path.name for path in files))

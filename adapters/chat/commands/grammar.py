@@ -12,12 +12,12 @@ from bot.text import normalize
 
 
 def word(text: str) -> str:
-    """The text as a command would be compared: phones add capitals and full stops."""
+    """Normalises text for matching a command, since phones add capitals and full stops."""
     return normalize(text).strip(" .!。`*_,:")
 
 
 def control(text: str, by: Person) -> PersonCommand | None:
-    """Only the bare word counts: "stop using Postgres?" is a topic."""
+    """Parses a bare stop, pause, resume or continue. "stop using Postgres?" is a topic."""
     match word(text).split():
         case ["stop"]:
             return c.Stop(by)
@@ -27,10 +27,8 @@ def control(text: str, by: Person) -> PersonCommand | None:
             return c.Resume(by)
         case ["continue"]:
             return c.Continue(by)
-        case ["continue", number] | ["continue", number, "round" | "rounds"] if re.fullmatch(
-            r"\d{1,6}", number
-        ):
-            return c.Continue(by, int(number))
+        case ["continue", n] | ["continue", n, "round" | "rounds"] if re.fullmatch(r"\d{1,6}", n):
+            return c.Continue(by, int(n))
     return None
 
 
@@ -49,7 +47,7 @@ def addressed(text: str) -> tuple[str, str]:
 
 
 def space_and_topic(text: str, spaces: SpaceRepository) -> tuple[str | None, str]:
-    """A topic may hold a colon too. What is nearly a space's name is not guessed at."""
+    """Splits "SPACE: TOPIC". A topic may have a colon too, but a misspelt space is an error."""
     name, topic = addressed(text)
     if name and spaces.has(name):
         return name, topic

@@ -35,6 +35,7 @@ QUOTED = re.compile(r"""["“'‘`]([^"“”`]+?)["”'’`](?:\s+|$)(.*)""", r
 
 
 async def answer(context: ChatContext, request: Invocation) -> str:
+    """Lists, searches or removes documents."""
     verb, *words = request.text.split() or ["list"]
     knowledge = Knowledge(context.app, request.caller)
     name, rest = await _base_and_rest(knowledge, " ".join(words))
@@ -55,7 +56,7 @@ async def answer(context: ChatContext, request: Invocation) -> str:
 
 
 async def base_to_add_to(context: ChatContext, incoming: IncomingMessage) -> str | None:
-    """Only the bare command counts: "knowledge add-ons: worth it?" is a topic."""
+    """The base in a bare `knowledge add BASE`. "knowledge add-ons: worth it?" is a topic."""
     words = incoming.text.split()
     if not incoming.mentioned or [*map(grammar.word, words[:2])] != ["knowledge", "add"]:
         return None
@@ -69,6 +70,7 @@ async def base_to_add_to(context: ChatContext, incoming: IncomingMessage) -> str
 async def add_and_tell(
     context: ChatContext, incoming: IncomingMessage, name: str, tell: Tell
 ) -> None:
+    """Adds a message's files to a base, and tells the person the result, even if cancelled."""
     lines = []
     try:
         async for line in _add(context, incoming, name):
@@ -142,7 +144,7 @@ async def _list_documents(knowledge: Knowledge, name: str) -> str:
 
 
 async def _base_and_rest(knowledge: Knowledge, text: str) -> tuple[str, str]:
-    """A name of several words needs quotes only while no base has it."""
+    """Splits off a base's name. A new name of several words needs quotes."""
     if quoted := QUOTED.fullmatch(text):
         return quoted[1], quoted[2]
     words, known = text.split(), await knowledge.names()

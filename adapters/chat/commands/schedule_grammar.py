@@ -63,6 +63,8 @@ _STRAIGHT = str.maketrans("“”„‘’", '"""\'\'')
 
 @dataclass
 class ParsedSchedule:
+    """The parts of a `schedule` command, not validated yet."""
+
     fields: dict[str, object] = field(default_factory=dict)  # as `ScheduleEntry` names them
     assignments: list[str] = field(default_factory=list)
     name: str | None = None
@@ -70,11 +72,12 @@ class ParsedSchedule:
 
 
 def parse(text: str) -> ParsedSchedule:
-    wish = ParsedSchedule()
-    rest = _start(wish, text)
-    while (shorter := _option(wish, rest)) != rest:
+    """Splits the text into when to start, the options, and the topic."""
+    parsed = ParsedSchedule()
+    rest = _start(parsed, text)
+    while (shorter := _option(parsed, rest)) != rest:
         rest = shorter
-    if "cron" in wish.fields and (more := _MORE_TIME.match(rest)):
+    if "cron" in parsed.fields and (more := _MORE_TIME.match(rest)):
         raise UserError(
             f"'{more[0].strip()}' is not understood as part of the time. Use a cron line, and a "
             "zone such as Europe/Berlin. If it begins the topic, put the topic in quotes."
@@ -82,39 +85,44 @@ def parse(text: str) -> ParsedSchedule:
     if late := _LATE_OPTION.search(rest):
         key = re.findall(r"\w+", late[0])[0]
         raise UserError(f"Put '{key}' before the topic, where it is read as an option.")
-    wish.rest = unquoted(rest)
-    return wish
+    parsed.rest = unquoted(rest)
+    return parsed
 
 
 def unquoted(text: str) -> str:
+    """The text without the quotes or backticks around it."""
     found = re.fullmatch(r"""`+([^`]*)`+|["“”„](.*)["“”]|['‘’](.*)['‘’]""", text, re.DOTALL)
     return "".join(found.groups("")).strip() if found else text
 
 
-def _start(wish: ParsedSchedule, text: str) -> str:
+def _start(parsed: ParsedSchedule, text: str) -> str:
     if found := _NOW.match(text):
-        wish.fields["now"] = True
+        parsed.fields["now"] = True
     elif found := _IN_WORDS.match(text) or _CRON.match(text):
-        wish.fields["cron"] = line = unquoted(found[1])
+        parsed.fields["cron"] = line = unquoted(found[1])
         if re.fullmatch(rf"{_FIELD}(?:\s+{_FIELD}){{0,3}}", line, re.IGNORECASE):
             raise UserError(
                 f"'{line}' arrived, but a cron line has five fields. Chat may take asterisks for "
                 "bold: put the line between backticks, or use words."
             )
     elif found := _ON_CHANGE.match(text):
-        wish.fields["on_change"] = unquoted(found[1]).removeprefix("vars.")
+        parsed.fields["on_change"] = unquoted(found[1]).removeprefix("vars.")
     else:
         raise UserError("Begin with when it should start: a time, 'on VARIABLE' or 'now'.")
     return text[found.end() :]
 
 
-def _option(wish: ParsedSchedule, text: str) -> str:
+def _option(parsed: ParsedSchedule, text: str) -> str:
     """Takes one from the start of the text, if there is one, and returns the rest."""
-    if "cron" in wish.fields and "time_zone" not in wish.fields and (found := _ZONE.match(text)):
-        wish.fields["time_zone"] = found[1]
+    if (
+        "cron" in parsed.fields
+        and "time_zone" not in parsed.fields
+        and (found := _ZONE.match(text))
+    ):
+        parsed.fields["time_zone"] = found[1]
         return text[found.end() :]
     if found := _ROUNDS.match(text):
-        wish.fields["rounds"] = found[1]
+        parsed.fields["rounds"] = found[1]
         return text[found.end() :]
     if not (found := _OPTION.match(text)):
         return text
@@ -122,13 +130,13 @@ def _option(wish: ParsedSchedule, text: str) -> str:
     value, rest = unquoted(typed), text[found.end() :]
     if key == "set":
         name, equals, given = value.partition("=")
-        wish.assignments.append(name + equals + unquoted(given))
+        parsed.assignments.append(name + equals + unquoted(given))
     elif key == "name":
-        wish.name = value
+        parsed.name = value
     elif key in ("when", "until"):
         if value == typed and re.match(r"[<>=!&|+*/%-]|(?:and|or|in)\s+(?:vars|\[|!)", rest):
             raise UserError("Put a condition that has spaces between backticks.")
-        wish.fields[key] = value.translate(_STRAIGHT)
+        parsed.fields[key] = value.translate(_STRAIGHT)
     else:
-        wish.fields[key] = value
+        parsed.fields[key] = value
     return rest

@@ -20,6 +20,7 @@ EXAMPLES = code_block("""\
 
 
 async def answer(context: ChatContext, request: Invocation) -> str:
+    """Adds, lists, pauses, resumes or removes the channel's schedules."""
     verb, *rest = request.text.split(maxsplit=1) or ["list"]
     verb, text = grammar.word(verb), "".join(rest)
     if verb == "help":
@@ -37,14 +38,14 @@ async def answer(context: ChatContext, request: Invocation) -> str:
 
 async def _add(context: ChatContext, request: Invocation, text: str) -> str:
     app, project, place = context.app, context.project, request.caller.place
-    wish = schedule_grammar.parse(text)
-    space, topic = grammar.space_and_topic(wish.rest, project.spaces)
+    parsed = schedule_grammar.parse(text)
+    space, topic = grammar.space_and_topic(parsed.rest, project.spaces)
     if not topic:
         raise UserError("The topic is missing. End with what the meeting should be about.")
     space = space or await spaces.default(app, place)
-    fields = wish.fields | {"topic": schedule_grammar.unquoted(topic)}
-    entry = schedules.entry_for(project, place, space, assignments=wish.assignments, fields=fields)
-    summary = await schedules.add(app, request.caller, entry, name=wish.name, once=request.id)
+    fields, lines = parsed.fields | {"topic": schedule_grammar.unquoted(topic)}, parsed.assignments
+    entry = schedules.entry_for(project, place, space, assignments=lines, fields=fields)
+    summary = await schedules.add(app, request.caller, entry, name=parsed.name, once=request.id)
     return f"Scheduled. It counts against your caps.\n{_item(summary)}"
 
 

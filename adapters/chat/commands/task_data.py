@@ -13,18 +13,20 @@ from bot.text import counted, utc
 
 
 async def set_values(context: ChatContext, request: Invocation) -> str:
+    """Sets variables of the channel's task."""
     task, text = await _task(context, request)
     changes = await task_data.assign(context.app, request.caller, task, _lines(text))
     return "\n".join(brief(variable_line(change), 400) for change in changes)
 
 
 async def set_in_meeting(context: ChatContext, request: Invocation, log: Log) -> None:
-    await task_data.assign_in(
-        context.app, request.caller, log, _lines(request.text), once=request.id
-    )
+    """Sets variables from within a meeting's thread."""
+    lines = _lines(request.text)
+    await task_data.assign_in(context.app, request.caller, log, lines, once=request.id)
 
 
 async def list_values(context: ChatContext, request: Invocation) -> str:
+    """Lists the task's variables and who set them, with private values hidden."""
     task, _ = await _task(context, request, only_a_space=True)
     changes, lines = await task_data.in_force(context.app, task), []
     for key, slot in slots(task.space).items():
@@ -33,12 +35,12 @@ async def list_values(context: ChatContext, request: Invocation) -> str:
         shown = "private" if slot.role else "not set" if value is None else show_value(value)
         origin = f" · set by {brief(change.by.name, 80)}, {utc(change.time)}" if change else ""
         lines.append(f"- **{literal(key)}** ({slot.variable.type}): {brief(shown, 300)}{origin}")
-    return "\n".join(
-        [f"**{literal(task.space.name)}** in this channel", *(lines or ["It has no variables."])]
-    )
+    heading = f"**{literal(task.space.name)}** in this channel"
+    return "\n".join([heading, *(lines or ["It has no variables."])])
 
 
 async def notes(context: ChatContext, request: Invocation) -> str:
+    """Lists or erases the notes of the task's agents."""
     task, text = await _task(context, request)
     match grammar.word(text).split():
         case ["erase", which]:
@@ -46,13 +48,9 @@ async def notes(context: ChatContext, request: Invocation) -> str:
             return f"Erased {counted(erased, 'note')}."
         case [] | ["list"]:
             kept = await task_data.notes(context.app, task)
-            lines = [
-                f"- `{each.id}` {literal(each.role)}: {brief(each.text, 600)}" for each in kept
-            ]
-            return (
-                "\n".join(lines)
-                or f"The agents of {literal(task.space.name)} remember nothing here."
-            )
+            lines = [f"- `{n.id}` {literal(n.role)}: {brief(n.text, 600)}" for n in kept]
+            space = literal(task.space.name)
+            return "\n".join(lines) or f"The agents of {space} remember nothing here."
     raise UserError(
         "Write 'memory [SPACE]', or 'memory [SPACE:] erase ID', with 'all' for every note."
     )

@@ -9,7 +9,7 @@ LARGEST = 8
 
 
 async def answer(context: ChatContext, request: Invocation) -> str:
-    """Other people's and other channels' own figures are for `greenroom stats`."""
+    """Shows the spend of this person, this channel and the deployment, but nobody else's."""
     usage, caps = await UsageReport.now(context.app), context.project.config.caps
     person, channel = request.caller.person.id, request.caller.place.channel_id
     lines = [

@@ -28,45 +28,48 @@ CORRECTING_SECONDS = 20
 
 
 class CardSync:
+    """Posts a meeting's cards, and edits them when the state changes."""
+
     def __init__(self, sender: Sender) -> None:
         self._sender = sender
         self._log, self._receipt = sender.log, sender.receipt
         self._status_shown_at = 0.0
 
-    async def put_up(self, name: str, key: str) -> None:
+    async def post(self, name: str, key: str) -> None:
+        """Posts a card, and records it in the receipt."""
         receipt = self._receipt
         card, unsure = self._draw(name, receipt.refused), receipt.unsure
-        message, whole = await self._sender.somehow(card, key)
+        message, whole = await self._sender.post_with_fallback(card, key)
         self._record(name, message, card, receipt.refused or not whole)
         if unsure:  # the one that was found may show an older state
             receipt.cards[name].digest = ""
 
     async def update(self) -> float | None:
-        """Returns how long to wait before calling again, if an edit had to be put off."""
+        """Edits outdated cards. If an edit must wait, returns the seconds until the next try."""
         limiter = RateLimiter(self._sender.app, self._log.state.place, "edit")
-        put_off = None
+        delay = None
         for name, shown in list(self._receipt.cards.items()):
             card = self._draw(name, shown.withheld)
             if _digest(card) == shown.digest:
                 continue
             early = self._status_shown_at + STATUS_SECONDS - time.monotonic()
             if name == STATUS and early > 0 and _buttons(card) == shown.buttons:
-                put_off = early
+                delay = early
                 continue
-            if wait := await limiter.closed_for():
+            if wait := await limiter.blocked_for():
                 return wait
             try:
                 await self._edit_in_time(name, shown, card, limiter)
             except (RateLimitError, OutcomeUnknownError) as error:
                 seconds = error.seconds if isinstance(error, RateLimitError) else EDIT_RETRY_SECONDS
-                await limiter.close(seconds)
+                await limiter.block(seconds)
                 return seconds
-        return put_off
+        return delay
 
     async def _edit_in_time(
         self, name: str, shown: Shown, card: Post, limiter: RateLimiter
     ) -> None:
-        """An edit that outlived our lease may have undone those of the process that took over."""
+        """Edits a card. If that outlived our lease, it repairs what it may have overwritten."""
         began = time.monotonic()
         try:
             await self._edit(name, shown, card)
@@ -76,7 +79,7 @@ class CardSync:
             raise
 
     async def _correct(self, name: str, shown: Shown, limiter: RateLimiter) -> None:
-        """Needs no lease, since it goes on until what it drew is still true afterwards."""
+        """Redraws a card until it matches the state, which is safe without a lease."""
         edit = partial(self._sender.platform.edit, self._log.state.place, shown.message)
         drawn = None
         with suppress(PlatformError, TimeoutError):
@@ -93,19 +96,19 @@ class CardSync:
     async def _edit(self, name: str, shown: Shown, card: Post) -> None:
         sender, message = self._sender, shown.message
         shown.digest = ""  # until it is known what it shows
-        await sender.save()
+        await sender.receipt.save()
         for form in (card, replace(card, raw=True), withheld(card, self._log.id)):
             try:
                 await sender.platform.edit(self._log.state.place, message, form)
             except MessageDeletedError:
                 if card.buttons:  # someone deleted a card that people still have to answer
-                    message, _ = await sender.somehow(card, f"{message}.again")
+                    message, _ = await sender.post_with_fallback(card, f"{message}.again")
             except RejectedError:
                 continue
             break
         self._record(name, message, card, shown.withheld)
         self._receipt.unsure = None
-        await sender.save()
+        await sender.receipt.save()
 
     def _draw(self, name: str, is_withheld: bool) -> Post:
         card = draw(self._sender.app, self._log, name)

@@ -28,16 +28,19 @@ DELETE_ATTEMPTS = 5
 
 @dataclass(frozen=True)
 class DuplicateRemover:
+    """Deletes extra copies of our posts in one thread."""
+
     app: App
     platform: Platform
     place: Place
 
     async def expect(self, conversation: str, marks: Iterable[str]) -> None:
+        """Records that a late copy of a post with these marks may still arrive."""
         for note in self._notes(marks):
             await self.app.delivery.note(note, EXPECTED_SECONDS, conversation)
 
     async def hear(self, sent: OwnMessage) -> None:
-        """For each new post of ours. It waits out a restart of Redis, as no second word comes."""
+        """Deletes a new post of ours if it is a copy. It retries, as the event comes only once."""
         if not sent.marks:
             return
         for _ in range(REDIS_ATTEMPTS):
@@ -51,7 +54,8 @@ class DuplicateRemover:
     async def remove_among(
         self, conversation: str, receipt: Receipt, found: Iterable[OwnMessage]
     ) -> None:
-        if not (spare := {sent.id for sent in found if receipt.can_spare(sent)}):
+        """Deletes those of these messages that the receipt shows to be copies."""
+        if not (spare := {sent.id for sent in found if receipt.is_duplicate(sent)}):
             return
         if await threads.conversation_in(self.app, self.place) not in (conversation, None):
             return  # a later meeting in the thread may have said the very same

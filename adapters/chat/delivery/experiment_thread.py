@@ -41,6 +41,7 @@ MOST_TABLES = 7
 
 
 def results_text(results: Results, progress: ExperimentProgress) -> str:
+    """An experiment's tables, findings and caveats as Markdown."""
     found, parts = tables.tables(results), []
     for table in found[:MOST_TABLES]:
         rows = [table.header, *table.rows[:MOST_BARS]]
@@ -90,9 +91,9 @@ class _Thread:
         posts = await asyncio.to_thread(list, self._results(results, progress))
         for part, post in enumerate(posts if results.runs else ()):
             if (key := f"{it.id}.{len(results.runs)}.{part}") not in self.receipt.done:
-                await self._somehow(post, key)
+                await self._post_with_fallback(post, key)
                 self.receipt.done.append(key)
-                await self._save()
+                await self.receipt.save()
         await record.delivered(len(results.runs))
 
     def _results(self, results: Results, progress: ExperimentProgress) -> Iterator[Post]:
@@ -100,7 +101,7 @@ class _Thread:
         drawn = chart(results)
         yield Post(brief(drawn.title, 200), file=File("chart.png", as_png(drawn)))
 
-    async def _somehow(self, post: Post, key: str) -> None:
+    async def _post_with_fallback(self, post: Post, key: str) -> None:
         notice = Post("The chart could not be attached.")
         plainer = notice if post.file else replace(post, raw=True)
         if self.receipt.unsure != f"{key}.plain":
@@ -114,22 +115,18 @@ class _Thread:
         after = receipt.last or self.platform.id_at(it.began - CLOCK_SKEW)
         poster = IdempotentPoster(self.app, self.platform, it.stored_name, receipt, after)
         receipt.last = await poster.post(it.place, post, key, tries)
-        receipt.be_sure()
+        receipt.clear_unsure()
         return receipt.last
 
     async def _edit(self, card: Post) -> None:
         shown, place = self.receipt.cards[STATUS], self.record.experiment.place
         if shown.digest != card.text:
             shown.digest = ""  # until it is known what it shows
-            await self._save()
+            await self.receipt.save()
             with suppress(RejectedError):  # the results come all the same
-                await self._limiter("edit").call(
-                    partial(self.platform.edit, place, shown.message, card)
-                )
+                edit = partial(self.platform.edit, place, shown.message, card)
+                await self._limiter("edit").call(edit)
             shown.digest = card.text
-
-    async def _save(self) -> None:
-        await self.receipt.save()
 
     def _limiter(self, kind: str) -> RateLimiter:
         return RateLimiter(self.app, self.record.experiment.place, kind)
@@ -143,9 +140,7 @@ def _card(it: Experiment, progress: ExperimentProgress) -> Post:
         f"{'▰' * filled}{'▱' * (BAR - filled)} {tables.progress(progress)}",
     ]
     if status == "stopped" and progress.halt:
-        lines += [
-            brief(progress.halt.why, 400),
-            f"To go on: `/greenroom experiments resume {it.id}`",
-        ]
+        lines.append(brief(progress.halt.why, 400))
+        lines.append(f"To go on: `/greenroom experiments resume {it.id}`")
     stop = Button("Stop", str(ActionId(HALT, it.id)), "danger")
     return Post("\n".join(lines), buttons=() if progress.is_over else (stop,))

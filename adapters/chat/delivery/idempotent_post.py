@@ -15,6 +15,8 @@ from bot.meeting.values import Place
 
 @dataclass(frozen=True)
 class IdempotentPoster:
+    """Sends posts, and records each attempt in the receipt so that none appears twice."""
+
     app: App
     platform: Platform
     name: str  # that the receipt is stored under
@@ -22,7 +24,7 @@ class IdempotentPoster:
     after: str  # a message that the post comes after, and none of our earlier posts does
 
     async def post(self, place: Place, post: Post, key: str, tries: int | None = None) -> str:
-        """A post whose answer was lost is looked for before it is sent again."""
+        """Sends a post, and returns its id. After a lost answer, it looks for the post first."""
         receipt, failures = self.receipt, itertools.count(1)
         marks = self.platform.marks(place, post, key)
         if receipt.unsure == key:
@@ -32,7 +34,7 @@ class IdempotentPoster:
             if receipt.unsure == key:
                 if found := receipt.arrived or await self._find(place, marks):
                     return found
-                await self._doubt(place, marks)
+                await self._expect_late_copy(place, marks)
                 if next(failures) == tries:
                     raise RejectedError("it fails every time")
             receipt.unsure, receipt.marks, receipt.arrived = key, marks, ""
@@ -57,8 +59,8 @@ class IdempotentPoster:
         found = {sent.id for sent in await self._latest(place) if sent.marks & marks}
         return min(found - self.receipt.spare, key=order, default=None)
 
-    async def _doubt(self, place: Place, marks: frozenset[str]) -> None:
-        """It has not arrived, but it still may."""
+    async def _expect_late_copy(self, place: Place, marks: frozenset[str]) -> None:
+        """Records that an earlier attempt has not arrived, but still may."""
         self.receipt.doubted = dict.fromkeys(marks, self.after) | self.receipt.doubted
         await DuplicateRemover(self.app, self.platform, place).expect(self.name, marks)
 
@@ -68,6 +70,5 @@ class IdempotentPoster:
         self.receipt.kept.add(message)
         await self.receipt.save()
         found = await RateLimiter(self.app, place, "post").call(partial(self._latest, place))
-        await DuplicateRemover(self.app, self.platform, place).remove_among(
-            self.name, self.receipt, found
-        )
+        remover = DuplicateRemover(self.app, self.platform, place)
+        await remover.remove_among(self.name, self.receipt, found)

@@ -37,18 +37,20 @@ LOCKED_OUT_SECONDS = 30
 
 
 async def deliver(app: App, platform: Platform, log: Log) -> int | None:
-    """The job of a platform's queue. It stays with a busy meeting, and leaves one that waits."""
+    """The job of a platform's queue: posts a meeting's events until it ends or waits."""
     receipt = await Receipt.load(app, log.id, of_log=True)
     delivery = Delivery(Sender(app, platform, log, receipt))
     with suppress(StaleReceiptError):
         try:
             return await delivery.follow()
-        except CannotPostError as gone:
-            return await delivery.give_up(gone)
+        except CannotPostError as error:
+            return await delivery.give_up(error)
     return None
 
 
 class Delivery:
+    """Posts one meeting's events in its thread."""
+
     def __init__(self, sender: Sender) -> None:
         self._project, self._sender = sender.app.project, sender
         self._log, self._receipt = sender.log, sender.receipt
@@ -60,12 +62,13 @@ class Delivery:
         return self._log.state.place
 
     async def follow(self) -> int:
+        """Posts and edits until the meeting is idle. Returns the log length that was delivered."""
         log = self._log
         if conversations.notice_in(log):
             return await self._give_notice()
         while True:
             length = log.length
-            await self._post_news()
+            await self._post_new_events()
             for reading in log.state.inbox.unread:
                 await read(self._app, self._platform, log, reading)
             wait = await self._cards.update()
@@ -75,19 +78,19 @@ class Delivery:
                 async with asyncio.timeout(wait):
                     await log.grown(length)
 
-    async def give_up(self, gone: CannotPostError) -> int | None:
+    async def give_up(self, error: CannotPostError) -> int | None:
         """Stops the meeting. The receipt keeps its place, in case the thread comes back."""
         log = self._log
-        logger.warning("Nothing can be posted in this thread", why=str(gone))
+        logger.warning("Nothing can be posted in this thread", why=str(error))
         # What has no thread yet costs nothing, and is tried until it gets through.
-        if not log.state.inbox.thread_wanted or _called_off(log.state):
-            await meetings.stop_if_live(log, str(gone))
-            if not isinstance(gone, TokenRefusedError):
+        if not log.state.inbox.thread_wanted or _stopped_by_a_person(log.state):
+            await meetings.stop_if_live(log, str(error))
+            if not isinstance(error, TokenRefusedError):
                 return None if await self._move_alerts() else log.length
         await asyncio.sleep(LOCKED_OUT_SECONDS)
         return None
 
-    async def _post_news(self) -> None:
+    async def _post_new_events(self) -> None:
         receipt, log, dialect = self._receipt, self._log, self._platform.dialect
         if wanted := log.state.inbox.thread_wanted:
             await self._announce(wanted)
@@ -96,10 +99,8 @@ class Delivery:
         while receipt.entries < log.length:
             for index, event in enumerate(news(log.entries[receipt.entries].events)):
                 links = await self._links() if isinstance(event, e.Minuted) else {}
-                items = list(
-                    outgoing(self._project, log.state, event, dialect=dialect, link=links.get)
-                )
-                for part, item in enumerate(items):
+                items = outgoing(self._project, log.state, event, dialect=dialect, link=links.get)
+                for part, item in enumerate(list(items)):
                     await self._send(item, f"{log.id}.{receipt.entries}.{index}.{part}")
             receipt.entries, receipt.done, receipt.refused = receipt.entries + 1, [], False
 
@@ -111,7 +112,7 @@ class Delivery:
         if kinds[-1:] != [e.Alerted]:  # it moves once for each piece of news
             return False
         receipt.last, receipt.cards, receipt.unsure = "", {}, None
-        await self._sender.save()
+        await self._receipt.save()
         await threads.want_new_thread(log)
         return True
 
@@ -132,17 +133,17 @@ class Delivery:
 
     async def _post_in_channel(self, post: Post) -> None:
         if not self._receipt.last:
-            await self._sender.somehow(post, f"{self._log.id}.alert.{self._receipt.entries}")
+            key = f"{self._log.id}.alert.{self._receipt.entries}"
+            await self._sender.post_with_fallback(post, key)
             self._receipt.unsure = None
-            await self._sender.save()
+            await self._receipt.save()
 
     async def _prepare(self) -> None:
-        """If no thread can be opened, the channel is told why."""
+        """Opens the thread or, if that fails, says why in the channel."""
         platform, place, log = self._platform, self._place, self._log
         try:
-            await RateLimiter(self._app, place, "post").call(
-                partial(platform.prepare, place, log.state.start.topic)
-            )
+            prepare = partial(platform.prepare, place, log.state.start.topic)
+            await RateLimiter(self._app, place, "post").call(prepare)
         except (RejectedError, CannotPostError) as error:
             why = f"No thread could be opened: {error}"
             with suppress(PlatformError):
@@ -155,9 +156,9 @@ class Delivery:
             return
         match item:
             case Card(name):
-                await self._cards.put_up(name, key)
+                await self._cards.post(name, key)
             case TurnPost(post, turn):
-                message, _ = await sender.somehow(post, key)
+                message, _ = await sender.post_with_fallback(post, key)
                 await self._app.delivery.record_turn(self._log.id, message, turn)
             case Excerpt(post) if self._project.config.minutes_to_channel and self._place.thread:
                 with suppress(RejectedError, CannotPostError):  # a forum takes no posts of its own
@@ -166,7 +167,7 @@ class Delivery:
                 picture = File(name, await conversations.file(self._app, self._log, name))
                 await self._send(Post("A generated picture:", file=picture), f"{key}.file")
             case Post(file=None):
-                receipt.refused |= not (await sender.somehow(item, key))[1]
+                receipt.refused |= not (await sender.post_with_fallback(item, key))[1]
             case Post(file=file) if file and not await self._attached(item, key):
                 for index, part in enumerate(as_text(file, self._platform.dialect)):
                     await self._send(part, f"{key}.{index}")
@@ -180,12 +181,12 @@ class Delivery:
         return False
 
     async def _links(self) -> dict[int, str]:
-        """Each turn's first message."""
+        """A link to each turn's first message."""
         posted = await self._app.delivery.turns(self._log.id)
         latest_first = sorted(posted, key=order, reverse=True)
         return {posted[m]: self._platform.link(self._place, m) for m in latest_first}
 
 
-def _called_off(state: State) -> bool:
+def _stopped_by_a_person(state: State) -> bool:
     """Whether a person has stopped it. An alert is posted all the same."""
     return bool(state.start.by.platform != ALERT and state.ending and state.ending.by)

@@ -31,26 +31,28 @@ class RateLimiter:
     def _key(self) -> str:
         return f"limited:{self.place.channel_id}:{self.kind}"
 
-    async def closed_for(self) -> float:
+    async def blocked_for(self) -> float:
+        """The seconds until this kind of call is allowed again, or 0."""
         return await self.app.delivery.seconds_left(self._key)
 
-    async def close(self, seconds: float) -> None:
-        if seconds > await self.closed_for():
+    async def block(self, seconds: float) -> None:
+        """Blocks this kind of call, in every replica, for at least this long."""
+        if seconds > await self.blocked_for():
             await self.app.delivery.note(self._key, seconds + 0.05)
 
     async def call(self, attempt: Callable[[], Awaitable[T]], tries: int | None = None) -> T:
-        """Waits out rate limits and outages. `attempt` must be safe to repeat."""
+        """Makes a call, retrying after rate limits and outages. It must be safe to repeat."""
         failures = itertools.count(1)
         while True:
-            while wait := await self.closed_for():  # noqa: ASYNC110  # replicas may extend it
+            while wait := await self.blocked_for():  # noqa: ASYNC110  # replicas may extend it
                 await asyncio.sleep(wait)
             try:
                 return await attempt()
-            except RateLimitError as later:
-                await self.close(later.seconds)
-            except OutcomeUnknownError as unclear:
+            except RateLimitError as error:
+                await self.block(error.seconds)
+            except OutcomeUnknownError as error:
                 if (failed := next(failures)) == tries:
                     raise
-                logger.warning("No clear answer", platform=self.place.platform, why=str(unclear))
+                logger.warning("No clear answer", platform=self.place.platform, why=str(error))
                 # The pause also lets a post that is still on its way arrive before we look.
                 await asyncio.sleep(min(2 ** min(failed - 1, 5), LONGEST_BACKOFF))

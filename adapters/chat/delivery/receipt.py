@@ -13,6 +13,8 @@ class StaleReceiptError(Exception):
 
 
 class Shown(BaseModel):
+    """A posted card: its message, and what that shows now."""
+
     message: str
     digest: str
     buttons: str
@@ -20,6 +22,8 @@ class Shown(BaseModel):
 
 
 class Receipt(BaseModel):
+    """What has been posted of a conversation, and which post may be on its way."""
+
     entries: int = 0  # how many of the log's entries are wholly posted
     done: list[str] = []  # the keys posted of the next one
     unsure: str | None = None  # a key that was sent, or was about to be, with no answer yet
@@ -45,15 +49,16 @@ class Receipt(BaseModel):
         return receipt
 
     async def save(self) -> None:
-        """Comes before every post and edit, which stops a process that outlived its lease."""
+        """Stores the receipt. It precedes each post, to stop a process that lost its lease."""
         if not await self._stored.swap(self.model_dump(exclude_defaults=True)):
             raise StaleReceiptError
 
-    def be_sure(self) -> None:
-        """The post that was on its way has been dealt with."""
+    def clear_unsure(self) -> None:
+        """Forgets the post that was on its way, now that its outcome is known."""
         self.unsure, self.marks, self.arrived = None, frozenset(), ""
 
-    def can_spare(self, sent: OwnMessage) -> bool:
+    def is_duplicate(self, sent: OwnMessage) -> bool:
+        """Whether a message is an extra copy that can be deleted."""
         if sent.id in self.kept or any(card.message == sent.id for card in self.cards.values()):
             return False
         if self.unsure and not self.arrived and sent.marks & self.marks:

@@ -20,13 +20,18 @@ CLOCK_SKEW = 300
 
 @dataclass(frozen=True)
 class Sender:
+    """Sends a meeting's posts, and keeps its receipt up to date."""
+
     app: App
     platform: Platform
     log: Log
     receipt: Receipt
 
-    async def somehow(self, post: Post, key: str) -> tuple[str, bool]:
-        """The message's id, and whether it holds the post, or only a notice of its refusal."""
+    async def post_with_fallback(self, post: Post, key: str) -> tuple[str, bool]:
+        """Posts as Markdown, else as plain text, else as a notice that the post was refused.
+
+        Returns the message's id, and whether it holds the post itself.
+        """
         place = self.log.state.place
         forms = {key: post, f"{key}.raw": replace(post, raw=True)}
         forms[f"{key}.notice"] = notice = withheld(post, self.log.id)
@@ -41,6 +46,7 @@ class Sender:
         raise CannotPostError(f"Every post is refused here ({why}).")
 
     async def once(self, place: Place, post: Post, key: str, tries: int | None = None) -> str:
+        """Sends a post as it is, exactly once, and returns its id."""
         receipt, first = self.receipt, self.log.entries[0]
         after = receipt.last or first.once or self.platform.id_at(first.time - CLOCK_SKEW)
         poster = IdempotentPoster(self.app, self.platform, self.log.id, receipt, after)
@@ -50,9 +56,7 @@ class Sender:
         return message
 
     async def done(self, key: str) -> None:
+        """Records that the post with this key was delivered."""
         self.receipt.done.append(key)
-        self.receipt.be_sure()
-        await self.save()
-
-    async def save(self) -> None:
+        self.receipt.clear_unsure()
         await self.receipt.save()

@@ -54,7 +54,7 @@ class _Reader:
         self._keep = partial(threads.keep_file, app, log) if has_reader else None
 
     async def messages(self, reading: Reading) -> list[ThreadMessage]:
-        """Up to and with the message that called for the reading."""
+        """The messages up to and including the one that asked for the reading."""
         found: dict[str, ThreadMessage] = {}
         try:
             if not reading.thread:
@@ -75,6 +75,7 @@ class _Reader:
         return [*before, *filter(None, [found.get(reading.message)])]
 
     async def files(self, attachments: list[Attachment]) -> list[Quote]:
+        """The text of the latest attachments that can be read."""
         if (extra := len(attachments) - MOST_FILES) > 0:
             self.left_out.append(f"I read the latest {MOST_FILES} files, and left out {extra}.")
         quotes = []
@@ -86,12 +87,12 @@ class _Reader:
         return quotes
 
     def fit_thread(self, messages: list[ThreadMessage], room: int) -> list[Quote]:
-        """The first message says what the thread is about, and the latest where it stands."""
+        """Quotes as much of the thread as fits: its first message, and the latest ones."""
         if not messages:
             return []
         lines = [f"{said.author}: {said.text}" for said in messages]
         if sum(_size(line) + 1 for line in lines) > room:
-            first = _ends(lines[0], room // 2)
+            first = _cut_middle(lines[0], room // 2)
             sizes = itertools.accumulate(_size(line) + 1 for line in reversed(lines[1:]))
             kept = sum(1 for size in sizes if size <= room - _size(first))
             dropped = len(lines) - 1 - kept
@@ -103,10 +104,10 @@ class _Reader:
         return [Quote("the thread so far", "\n".join(lines))]
 
     def fit_files(self, files: list[Quote], room: int) -> list[Quote]:
-        """Small files are read whole, and large ones share what is left."""
+        """Cuts files to fit. Small ones stay whole, and large ones share what is left."""
         fitted = []
         for index, file in enumerate(sorted(files, key=lambda file: _size(file.text))):
-            text = _ends(file.text, max(room, 0) // (len(files) - index))
+            text = _cut_middle(file.text, max(room, 0) // (len(files) - index))
             if text != file.text:
                 self.left_out.append(f"I read only the start and the end of {file.source}.")
             fitted.append(Quote(file.source, text))
@@ -134,8 +135,8 @@ def _size(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-def _ends(text: str, room: int) -> str:
-    """A log's end matters as much as a document's start."""
+def _cut_middle(text: str, room: int) -> str:
+    """Cuts out the middle of a text that is too long, since a log's end matters too."""
     if _size(text) <= room:
         return text
     data, half = text.encode(errors="replace"), max(room // 2, 1)

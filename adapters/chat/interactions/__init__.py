@@ -1,1 +1,1 @@
-"""What comes of people's messages, clicks and forms."""
+"""Handles people's messages, clicks and forms."""

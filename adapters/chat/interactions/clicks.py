@@ -1,4 +1,4 @@
-"""What comes of a button, a slash command or a message's menu."""
+"""Handles buttons, slash commands and a message's menu."""
 
 import asyncio
 
@@ -20,7 +20,7 @@ MOST_IN_A_FIELD = 3000  # characters, in Slack
 
 
 async def click(context: ChatContext, interaction: Interaction, action_text: str) -> None:
-    """A click on any of our buttons."""
+    """Handles a click on any of our buttons."""
     action, app, caller = ActionId.parse(action_text), context.app, context.caller(interaction)
     async with context.answering(interaction):
         if has_form(action.verb):
@@ -42,7 +42,7 @@ async def click(context: ChatContext, interaction: Interaction, action_text: str
 
 
 async def slash(context: ChatContext, interaction: Interaction, text: str) -> None:
-    """`/greenroom TEXT`."""
+    """Handles `/greenroom TEXT`."""
     if not text.strip():
         return await open_form(context, interaction)
     typed, *rest = context.project.secrets.hide(text).split(maxsplit=1)
@@ -66,9 +66,8 @@ async def open_form(
     project, place = context.project, interaction.place
     async with context.answering(interaction):
         name = project.spaces.get(space).name if space else await context.usual_space(place)
-        await interaction.show(
-            forms.START, forms.start_form(project, place, name, topic=topic, cast=cast)
-        )
+        form = forms.start_form(project, place, name, topic=topic, cast=cast)
+        await interaction.show(forms.START, form)
 
 
 async def fork_from(context: ChatContext, interaction: Interaction, message: str) -> None:
@@ -84,7 +83,7 @@ async def fork_from(context: ChatContext, interaction: Interaction, message: str
 
 
 async def _form(app: App, caller: Caller, action: ActionId) -> Form:
-    """Someone who could not submit it is told so at once."""
+    """The form behind a button. Raises at once if this person may not submit it."""
     async with asyncio.timeout(FORM_SECONDS):
         log = await conversations.load(app, caller, action.conversation)
         request = request_with(action.verb, log.state, action.number)

@@ -1,4 +1,4 @@
-"""What comes of a person's message."""
+"""Handles a person's message."""
 
 import asyncio
 from contextlib import suppress
@@ -40,8 +40,8 @@ async def hear(context: ChatContext, incoming: IncomingMessage, tell: Tell) -> N
         await context.tell(tell, answer)
 
 
-async def hear_patiently(context: ChatContext, incoming: IncomingMessage, tell: Tell) -> None:
-    """For a platform that never sends a message again: waits out a restart of Redis."""
+async def hear_with_retries(context: ChatContext, incoming: IncomingMessage, tell: Tell) -> None:
+    """Like `hear`, but retries while Redis restarts, for a platform that never redelivers."""
     for _ in range(ATTEMPTS):
         with suppress(StorageError):
             return await hear(context, incoming, tell)
@@ -69,23 +69,21 @@ async def _act_on(context: ChatContext, incoming: IncomingMessage) -> str | None
         command = control
     elif (verb := grammar.word(incoming.text)) in BY_MENTION:
         place = incoming.place if incoming.in_thread else replace(incoming.place, thread="")
-        answer = await COMMANDS[verb].answer(
-            context, Invocation(incoming.id, replace(caller, place=place), "")
-        )
+        request = Invocation(incoming.id, replace(caller, place=place), "")
+        answer = await COMMANDS[verb].answer(context, request)
         return None if verb.endswith("freeze") else answer  # a freeze announces itself
     elif assignments := grammar.assignments(incoming.text):
         request = Invocation(incoming.id, caller, assignments)
-        return await (
-            task_data.set_in_meeting(context, request, log)
-            if log
-            else task_data.set_values(context, request)
-        )
+        if not log:
+            return await task_data.set_values(context, request)
+        await task_data.set_in_meeting(context, request, log)
+        return None
     elif not (incoming.text or reading or (incoming.in_thread and not log)):
         return channel.HELP
     elif log and not _starts_anew(context, incoming, log):
         command = c.Ask(incoming.by, incoming.text or NO_TOPIC, reading)
     else:
-        return await _convene(context, incoming, reading, log)
+        return await _start_meeting(context, incoming, reading, log)
     if log:
         await meetings.send(app, log, command, incoming.id)
     elif incoming.mentioned:
@@ -93,7 +91,7 @@ async def _act_on(context: ChatContext, incoming: IncomingMessage) -> str | None
     return None
 
 
-async def _convene(
+async def _start_meeting(
     context: ChatContext, incoming: IncomingMessage, reading: Reading | None, after: Log | None
 ) -> str | None:
     project = context.project
@@ -102,9 +100,8 @@ async def _convene(
     reading = Reading(incoming.id, thread=True) if incoming.in_thread else reading
     topic = topic or (NO_TOPIC if reading else "")
     planned = meetings.plan(project, space, incoming.place, incoming.by, topic, reading=reading)
-    if await meetings.start(
-        context.app, context.caller(incoming), planned, once=incoming.id, after=after
-    ):
+    caller = context.caller(incoming)
+    if await meetings.start(context.app, caller, planned, once=incoming.id, after=after):
         return None
     return await _act_on(context, incoming)  # another delivery or mention got there first
 

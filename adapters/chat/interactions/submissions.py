@@ -1,4 +1,4 @@
-"""What comes of a form that was filled in."""
+"""Handles submitted forms."""
 
 from dataclasses import replace
 from functools import partial
@@ -18,7 +18,7 @@ NOT_TYPED = ("space", "cast", "model", "variables")  # or not worth giving back 
 async def submit(
     context: ChatContext, interaction: Interaction, action_text: str, given: Answers
 ) -> None:
-    """A submission of any of our forms."""
+    """Handles a submission of any of our forms."""
     action, app, caller = ActionId.parse(action_text), context.app, context.caller(interaction)
     text = {key: app.project.secrets.hide("".join(values)) for key, values in given.items()}
     typed = (each for key, each in text.items() if each and not key.startswith(NOT_TYPED))
@@ -27,7 +27,7 @@ async def submit(
         if action.verb == "start":
             if planned := await _plan(context, interaction, given, assignments):
                 await interaction.acknowledge()
-                await _convene(context, interaction, planned, "convened")
+                await _start_meeting(context, interaction, planned, "convened")
             return
         await interaction.acknowledge()
         log = await conversations.load(app, caller, action.conversation)
@@ -46,13 +46,13 @@ async def submit(
             assignments=assignments,
             model=text.get("model") or None,
         )
-        await _convene(context, interaction, planned, "forked")
+        await _start_meeting(context, interaction, planned, "forked")
 
 
 async def _plan(
     context: ChatContext, interaction: Interaction, given: Answers, lines: list[str]
 ) -> Plan | None:
-    """Each mistake is shown at the field that it is in."""
+    """Plans a meeting from the start form, or shows the error at the field that caused it."""
     project, topic = context.project, "".join(given["topic"])
     cast_key = next((key for key in given if key.startswith("cast")), "cast")
     field = "space"
@@ -67,19 +67,19 @@ async def _plan(
             project, space, interaction.place, interaction.by, topic, cast=cast, assignments=lines
         )
     except UserError as error:
-        await interaction.object_to(field, project.secrets.hide_in_error(str(error)))
+        await interaction.reject_form(field, project.secrets.hide_in_error(str(error)))
         return None
 
 
-async def _convene(context: ChatContext, interaction: Interaction, planned: Plan, did: str) -> None:
-    """A form has no message of its own, so the thread opens under one of ours."""
+async def _start_meeting(
+    context: ChatContext, interaction: Interaction, planned: Plan, did: str
+) -> None:
+    """Starts a meeting from a form, in a thread under a new message of ours."""
     started = planned.started
     by, space = brief(started.by.name, 80), literal(started.space.name)
     root = Post(f"{by} {did} **{space}**: {brief(started.topic, 700)}")
     open_thread = partial(context.platform.open, started.place, root, interaction.id)
     caller = context.caller(interaction)
     message = await meetings.start_in_thread(context.app, caller, planned, open_thread)
-    await context.tell(
-        interaction.tell,
-        f"[Your meeting]({context.platform.link(started.place, message)}) has begun.",
-    )
+    link = context.platform.link(started.place, message)
+    await context.tell(interaction.tell, f"[Your meeting]({link}) has begun.")

@@ -12,11 +12,13 @@ _DEEPEST = 20
 
 @dataclass(frozen=True, kw_only=True)
 class _Block:
-    gap: str = "\n"  # what parts it from the block before
+    gap: str = "\n"  # what separates it from the block before
 
 
 @dataclass(frozen=True)
 class Paragraph(_Block):
+    """Prose, which may be cut between words."""
+
     text: str
 
 
@@ -29,6 +31,8 @@ class Divider(_Block):
 
 @dataclass(frozen=True)
 class Code(_Block):
+    """A code block. `info` is what follows its opening fence."""
+
     text: str
     info: str
 
@@ -38,6 +42,8 @@ Row = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Table(_Block):
+    """A table, with each cell as Markdown."""
+
     header: Row
     rules: Row  # the row under the header, which says how each column is aligned
     rows: tuple[Row, ...]
@@ -64,6 +70,7 @@ _PARSER.block.ruler.before("table", "too_deep", _too_deep)
 
 
 def parse(text: str) -> tuple[Block, ...]:
+    """Parses Markdown into its top-level blocks."""
     return _children(SyntaxTreeNode(_PARSER.parse(text)), re.split(r"\r\n?|\n", text))
 
 

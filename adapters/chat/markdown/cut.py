@@ -23,7 +23,7 @@ _UNBROKEN = re.compile(
 
 
 def cut(text: str, fits: Fits) -> Iterator[str]:
-    """Slices that add up to the text, each ending at the best boundary that lets it fit."""
+    """Cuts text into slices that fit, each at the best boundary. No character is lost."""
     if fits(text):
         yield text
         return

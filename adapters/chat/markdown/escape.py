@@ -33,8 +33,9 @@ def code_block(text: str, language: str = "") -> str:
 
 
 def fence(text: str, info: str) -> str:
+    """Wraps text in a code block that it can't break out of."""
     # Discord knows no tilde fence and ends a block at any three backticks, so a longer fence
-    # would not hold: the backticks inside are parted instead.
+    # would not hold: the backticks inside are separated instead.
     body = re.sub("``(?=`)", f"``{BREAK}", text.removesuffix("\n"))
     # With a backtick the opening line is no fence, and with a pipe it may be a table's header.
     words = re.findall(r"[^\s`|]+", info)

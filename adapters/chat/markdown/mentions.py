@@ -1,4 +1,4 @@
-"""Mentions are broken in code too, since each platform has its own idea of what code is."""
+"""Disables mentions. It does so in code too, since platforms disagree on what code is."""
 
 import re
 
@@ -28,22 +28,23 @@ _AT = _spelled("@")
 _COMMAND = _spelled("!channel", "!here", "!everyone", "!group", "!subteam", "!date") + r"\b"
 _ADDRESS = r"(?<=[a-z0-9])@[a-z0-9-]+\.[a-z]"
 # Discord looks for no end of word. Slack does, which spares the decorator `@channel.on`.
-_CROWD = rf"(?:{_spelled('everyone', 'here')}|{_spelled('channel')}(?![._-]?[a-z0-9]))"
+_EVERYONE = rf"(?:{_spelled('everyone', 'here')}|{_spelled('channel')}(?![._-]?[a-z0-9]))"
 
 # Each alternative consumes only the character after which the break goes.
 _MENTION = re.compile(
     rf"{_spelled('<')}(?={_COMMAND}|{_AT}[\w&!\\]|{_spelled('#')}(?-i:[A-Z0-9&]))"  # <@U1>
     rf"|\](?=[(:]\s*(?:{_COMMAND}|{_AT}(?-i:[UW][A-Z0-9])))"  # [x](!here) and [x]: @U1
-    rf"|(?!{_ADDRESS}){_AT}(?={_CROWD})",  # @here
+    rf"|(?!{_ADDRESS}){_AT}(?={_EVERYONE})",  # @here
     re.IGNORECASE,
 )
-_CROWD_INITIAL = re.compile(rf"(?!{_ADDRESS})@(?={_CROWD})([a-z])", re.IGNORECASE | re.ASCII)
+_EVERYONE_INITIAL = re.compile(rf"(?!{_ADDRESS})@(?={_EVERYONE})([a-z])", re.IGNORECASE | re.ASCII)
 
 
 def without_mentions(text: str) -> str:
+    """The text with a zero-width space in each mention, so that it pings nobody."""
     return _MENTION.sub(rf"\g<0>{BREAK}", URL.sub(_respell_url, text))
 
 
 def _respell_url(url: re.Match[str]) -> str:
-    """A break would spoil `/@here`, whereas `/@%68ere` is the same address."""
-    return _CROWD_INITIAL.sub(lambda found: f"@%{ord(found[1]):02X}", url[0])
+    """Writes `/@here` as `/@%68ere`, since a zero-width space would break the address."""
+    return _EVERYONE_INITIAL.sub(lambda found: f"@%{ord(found[1]):02X}", url[0])

@@ -58,7 +58,7 @@ class _Room:
 
 
 def pieces(text: str, dialect: MessageLimits) -> list[str]:
-    """The text as messages, each harmless by itself and within the dialect's limits."""
+    """Splits text into messages, each harmless by itself and within the platform's limits."""
     room = _Room(dialect)
     result = []
     for part in _pack(parse(inert(text)), room):
@@ -105,7 +105,7 @@ def _parts(block: Block, room: _Room) -> list[_Part]:
 def _nested(group: Group, room: _Room) -> list[_Part]:
     inner = _Room(room.dialect, room.indent + len(group.marker), nested=True)
     if not inner.fits(fence(_LEAST_TEXT, "")):
-        # With no room to indent, the marker becomes text and the children stand by themselves.
+        # With no room to indent, the marker becomes text and the children are not nested.
         flat = (Paragraph(BREAK + group.marker), *group.children)
         return _pack(flat, _Room(room.dialect, room.indent))
     parts = _pack(group.children, inner) or [_Part("", 0)]
@@ -131,7 +131,7 @@ def _prose(text: str, room: _Room) -> Iterator[str]:
     for index, raw in enumerate(cut(_fenceless(text), room.fits)):
         part = _fenceless(raw.strip(" \t\n"))
         if part.strip():
-            # What stood in the middle of a line must not start a list or a heading.
+            # What was in the middle of a line must not start a list or a heading.
             yield BREAK + part if index and _BLOCK_START.match(part) else part
 
 

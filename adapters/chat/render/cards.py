@@ -26,7 +26,7 @@ def draw(app: App, log: Log, key: str) -> Post:
 
 
 def withheld(card: Post, conversation: str) -> Post:
-    """A notice in place of what the platform refused. Nobody approves what they can't read."""
+    """A notice for a post that was refused, without the buttons that need it to be read."""
     buttons = tuple(button for button in card.buttons if not button.needs_reading)
     text = f"A message was refused here. `greenroom show {conversation}` has it."
     return Post(text, buttons=buttons, ping=card.ping)

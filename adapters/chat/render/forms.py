@@ -45,7 +45,7 @@ def start_form(
 
 
 def cast_key(space: str) -> str:
-    """Another for each space, so that the roles chosen for one don't carry over to the next."""
+    """The key of the cast field. It differs by space, so chosen roles don't carry over."""
     return "cast-" + hashlib.sha256(space.encode()).hexdigest()[:8]
 
 
@@ -63,7 +63,7 @@ def fork_form(project: Project, turn: int, space: Space) -> Form:
 def _variables(space: Space) -> Field:
     declared = ", ".join(
         f"{key} ({each.type if slot.role or each.default is None else show_value(each.default)})"
-        + f": {each.description}" * bool(each.description)
+        + (f": {each.description}" if each.description else "")
         for key, slot in slots(space).items()
         for each in [slot.variable]
     )

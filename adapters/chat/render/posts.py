@@ -27,7 +27,7 @@ MOST_PINGS = 30
 
 @dataclass(frozen=True)
 class Card:
-    """Drawn when it is posted, and again whenever the state changes."""
+    """A message that is drawn when it is posted, and again whenever the state changes."""
 
     key: str
 
@@ -42,14 +42,14 @@ class TurnPost:
 
 @dataclass(frozen=True)
 class Excerpt:
-    """For the channel, not the thread."""
+    """The start of the minutes, posted in the channel and not in the thread."""
 
     post: Post
 
 
 @dataclass(frozen=True)
 class Picture:
-    """Fetched from the conversation's files when it is posted."""
+    """A picture that is loaded from the conversation's files when it is posted."""
 
     name: str
 
@@ -65,14 +65,14 @@ def outgoing(
     if isinstance(event, e.ToolsWanted):
         yield from _long_reason(state, event, dialect)
     elif not requests:
-        yield from _news(project, state, event, dialect, link)
+        yield from _event_posts(project, state, event, dialect, link)
     for request in requests:
         for material in request.material(CardStyle()):
             yield from _material(state, material, dialect)
         yield Card(request.key)
 
 
-def _news(
+def _event_posts(
     project: Project, state: State, event: e.Event, dialect: MessageLimits, link: minutes.Link
 ) -> Iterator[Outgoing]:
     match event:
@@ -81,9 +81,8 @@ def _news(
         case e.Alerted(alerts, listed):
             yield from map(Post, pieces("\n".join(_alert(a, listed) for a in alerts), dialect))
         case e.Reminded(number) | e.Escalated(number):
-            yield _reminder(
-                project, state, state.executions[number], isinstance(event, e.Escalated)
-            )
+            escalating = isinstance(event, e.Escalated)
+            yield _reminder(project, state, state.executions[number], escalating)
         case e.ToolFinished():
             yield from _result(state, event)
         case e.Planned(first=first):
@@ -104,7 +103,7 @@ def _news(
 
 
 def as_text(file: File, dialect: MessageLimits) -> list[Post]:
-    """For where files can't be attached. Only what must be read is posted in full."""
+    """Posts to send when a file can't be attached: Markdown and JSON in full, else a notice."""
     if not file.name.endswith((".md", ".json")):
         return [Post(f"{literal(file.name)} could not be attached. `greenroom show` has it.")]
     text = file.content.decode()
@@ -114,9 +113,8 @@ def as_text(file: File, dialect: MessageLimits) -> list[Post]:
 def _spoken(state: State, speaker: str, text: str, dialect: MessageLimits) -> list[Post]:
     roles = state.space.everyone
     role = state.space.role(speaker)
-    persona = Persona(
-        speaker, role.picture if role else "", roles.index(role) if role else len(roles)
-    )
+    position = roles.index(role) if role else len(roles)
+    persona = Persona(speaker, role.picture if role else "", position)
     return [Post(part, persona) for part in pieces(text, dialect)]
 
 
@@ -169,13 +167,10 @@ def _reminder(project: Project, state: State, execution: ToolExecution, escalati
 def _alert(alert: Alert, listed: bool) -> str:
     status = {"firing": "🔥 Firing", "repeated": "🔥 Still firing", "resolved": "✅ Resolved"}
     line = f"{status[alert.status]}: {literal(alert.title)}"
+    firing = alert.status == "firing"
     if listed:
-        return f"- {line}" + f" · {brief(alert.details, 200)}" * (alert.status == "firing")
-    return (
-        f"{line}\n{code_block(alert.details)}"
-        if alert.status == "firing" and alert.details
-        else line
-    )
+        return f"- {line} · {brief(alert.details, 200)}" if firing else f"- {line}"
+    return f"{line}\n{code_block(alert.details)}" if firing and alert.details else line
 
 
 def _only_a_list(state: State) -> bool:

@@ -16,7 +16,9 @@ Name = Annotated[
     str, Argument(metavar="ID", help="Its id, or the start of it. Left out: the latest.")
 ]
 Tokens = Annotated[int | None, Option(min=1, help="The budget of all its runs, in tokens.")]
-Cost = Annotated[float | None, Option(min=0.000001, max=1e9, help="The same in money.")]
+Cost = Annotated[
+    float | None, Option(min=0.000001, max=1e9, help="The budget of all its runs, in money.")
+]
 Sheet = Annotated[Path | None, Option("--csv", metavar="FILE", help="Write a row for each run.")]
 Chart = Annotated[Path | None, Option(metavar="FILE", help="Write the chart, as .png or .svg.")]
 Report = Annotated[Path | None, Option(metavar="FILE", help="Write an HTML report.")]
@@ -125,7 +127,7 @@ def resume(
     reveal: Reveal = False,
     as_json: Json = False,
 ) -> None:
-    """Go on with an experiment that was stopped or killed. No finished run is repeated."""
+    """Resume an experiment that was stopped or killed. No finished run is repeated."""
     from adapters.cli.handlers import experiments
     from adapters.cli.handlers.experiment_output import Output
 

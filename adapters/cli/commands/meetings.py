@@ -22,7 +22,7 @@ def run(
         Option("--role", metavar="NAME", help="Include only these roles. Repeats."),
     ] = None,
     rounds: Annotated[
-        int | None, Option(min=1, max=10_000, help="Play this many rounds, at most.")
+        int | None, Option(min=1, max=10_000, help="Run at most this many rounds.")
     ] = None,
     until: Annotated[
         str | None, Option(metavar="CEL", help="End once this holds, such as 'vars.agreed'.")
@@ -55,25 +55,19 @@ def run(
 @app.command()
 def fork(
     conversation: Conversation,
-    at: Annotated[int, Option(metavar="TURN", help="Keep the turns up to and with this one.")],
+    at: Annotated[int, Option(metavar="TURN", help="Keep the turns up to and including this one.")],
     hint: Annotated[str, Option(help="Something for the next speaker to read.")] = "",
     assignments: Assignments = None,
     model: Model = None,
     as_json: Json = False,
 ) -> None:
-    """Go on from any turn, here, as a new conversation."""
+    """Continue from any turn, as a new conversation in the terminal."""
     from adapters.cli.handlers import run
 
-    raise typer.Exit(
-        run.fork(
-            conversation,
-            at=at,
-            hint=hint,
-            assignments=assignments or [],
-            model=model,
-            as_json=as_json,
-        )
+    status = run.fork(
+        conversation, at=at, hint=hint, assignments=assignments or [], model=model, as_json=as_json
     )
+    raise typer.Exit(status)
 
 
 @app.command()
@@ -84,7 +78,7 @@ def resume(
     model: Model = None,
     as_json: Json = False,
 ) -> None:
-    """Take up a meeting that was interrupted, paused or failed."""
+    """Resume a meeting that was interrupted or paused, or that failed."""
     from adapters.cli.handlers import run
 
     raise typer.Exit(run.resume(conversation, model, as_json))

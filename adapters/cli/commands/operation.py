@@ -1,4 +1,4 @@
-"""Commands that run the service and look after it."""
+"""Commands that run and check the service."""
 
 from typing import Annotated
 
@@ -20,7 +20,7 @@ def serve(model: Model = None) -> None:
 
 @app.command()
 def worker(model: Model = None) -> None:
-    """Take model calls and tools for the replicas on the same Redis. Needs no chat tokens."""
+    """Run model and tool calls for the replicas on the same Redis. Needs no chat tokens."""
     from adapters.cli.handlers import serve
 
     raise typer.Exit(serve.serve(model, chat=False))

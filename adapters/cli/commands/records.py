@@ -1,4 +1,4 @@
-"""Commands that read what was stored, and look after it."""
+"""Commands that read and maintain stored data."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -49,7 +49,14 @@ def export(
     """Write conversations as Markdown, JSON Lines or training data."""
     from adapters.cli.handlers import export
 
-    export.export(conversations or [], form, space, truncated, private, output)
+    export.export(
+        conversations or [],
+        form=form,
+        space=space,
+        truncated=truncated,
+        private=private,
+        output=output,
+    )
 
 
 @app.command()
@@ -86,7 +93,7 @@ def erase(
 
 @app.command()
 def expire() -> None:
-    """Remove what is older than 'retention' keeps. Workers do this every hour."""
+    """Remove data that is older than 'retention' allows. Workers do this every hour."""
     from adapters.cli.handlers import erase
 
     erase.expire()

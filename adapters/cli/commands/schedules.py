@@ -32,12 +32,12 @@ def add(
         str | None, Option(metavar="CEL", help="But only if this holds: 'vars.spend > 100'.")
     ] = None,
     now: Annotated[bool, Option("--now", help="Start once, right now.")] = False,
-    rounds: Annotated[int | None, Option(min=1, help="Play this many rounds, at most.")] = None,
+    rounds: Annotated[int | None, Option(min=1, help="Run at most this many rounds.")] = None,
     until: Annotated[
         str | None, Option(metavar="CEL", help="End once this holds, such as 'vars.agreed'.")
     ] = None,
     assignments: Assignments = None,
-    name: Annotated[str | None, Option(help="To pause or remove it by.")] = None,
+    name: Annotated[str | None, Option(help="A name, for pausing or removing it.")] = None,
     channel: Channel = None,
     as_json: Json = False,
 ) -> None:
@@ -48,7 +48,14 @@ def add(
 
     start = {"cron": cron, "time_zone": time_zone, "on_change": on_change, "when": when, "now": now}
     fields = {"topic": topic, "rounds": rounds, "until": until, **start}
-    schedules.add(space, channel, name, assignments or [], fields, as_json)
+    schedules.add(
+        space,
+        channel=channel,
+        name=name,
+        assignments=assignments or [],
+        fields=fields,
+        as_json=as_json,
+    )
 
 
 @schedule.command("list")
@@ -61,7 +68,7 @@ def list_(channel: Channel = None, as_json: Json = False) -> None:
 
 @schedule.command()
 def pause(name: Name, channel: Channel = None) -> None:
-    """Start no more of its meetings until it is resumed."""
+    """Pause a schedule, so that it starts no meetings."""
     from adapters.cli.handlers import schedules
 
     schedules.pause(name, channel)
@@ -69,7 +76,7 @@ def pause(name: Name, channel: Channel = None) -> None:
 
 @schedule.command()
 def resume(name: Name, channel: Channel = None) -> None:
-    """Go on from now. What it missed while paused is not made up for."""
+    """Resume a schedule. Runs that it missed while paused are skipped."""
     from adapters.cli.handlers import schedules
 
     schedules.resume(name, channel)

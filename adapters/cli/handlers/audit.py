@@ -21,6 +21,7 @@ TABLE = ("asked_at", "asked_by", "tool", "arguments", "decided_by", "outcome", "
 
 
 def audit(names: list[str], form: str, reads: bool) -> None:
+    """Prints the audit as a table, JSON Lines or CSV."""
     found = with_any_config(lambda app: rows(app, names, reads=reads))
     if form == "jsonl":
         for row in found:
@@ -28,9 +29,8 @@ def audit(names: list[str], form: str, reads: bool) -> None:
     elif form == "csv":
         # With the mark in front, Excel reads it as UTF-8.
         print("\ufeff", end="")
-        csv.writer(sys.stdout).writerows(
-            [COLUMNS, *([cell(row[c]) for c in COLUMNS] for row in found)]
-        )
+        lines = ([cell(row[name]) for name in COLUMNS] for row in found)
+        csv.writer(sys.stdout).writerows([COLUMNS, *lines])
     else:
         headers = (Column(name.replace("_", " ").capitalize(), overflow="fold") for name in TABLE)
         table = Table(*headers, show_lines=True)
@@ -40,19 +40,14 @@ def audit(names: list[str], form: str, reads: bool) -> None:
 
 
 def set_freeze(lift: bool) -> None:
+    """Freezes all writes, or lifts the freeze."""
     project = Project()
-    if not (
-        project.settings.redis_url
-        or project.data_folder.exists()
-        or project.config_file.path.exists()
-    ):
-        raise UserError(f"{project.folder} is no project folder, so this would freeze nothing.")
+    paths = project.data_folder, project.config_file.path
+    if not (project.settings.redis_url or any(path.exists() for path in paths)):
+        raise UserError(f"{project.folder} is not a project folder, so this would freeze nothing.")
     with_any_config(lambda app: requests.set_freeze(app, terminal_caller(), frozen=not lift))
-    print(
-        "Writes can be approved again."
-        if lift
-        else f"All writes of {project.folder} are frozen. Lift that with --lift."
-    )
+    frozen = f"All writes of {project.folder} are frozen. Lift that with --lift."
+    print("Writes can be approved again." if lift else frozen)
 
 
 def _text(value: Any) -> str:
@@ -62,6 +57,6 @@ def _text(value: Any) -> str:
 
 
 def cell(value: Any) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """A value as a CSV cell, escaped so that a spreadsheet won't run it as a formula."""
     text = printable(_text(value))
     return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text

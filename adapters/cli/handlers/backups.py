@@ -13,7 +13,7 @@ from bot.text import counted, shorten, utc
 
 
 def backup(path: Path) -> None:
-    """The file is replaced only by a whole one, which only its owner can read."""
+    """Writes a backup that only its owner can read. An old file is replaced only on success."""
     if not path.parent.is_dir() or (path.exists() and not path.is_file()):
         raise UserError(f"{path} can't be written. Name a file in a folder that exists.")
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
@@ -26,6 +26,7 @@ def backup(path: Path) -> None:
 
 
 def restore(path: Path) -> None:
+    """Loads a backup, and lists the writes that someone has to check."""
     try:
         with path.open("rb") as file:
             made, rows = backups.read(file, str(path))
@@ -36,8 +37,8 @@ def restore(path: Path) -> None:
     print("All writes are frozen, as Greenroom knows nothing of those that ran after that.")
     if any(writes.values()):
         print("Find out whether each of these has run. If it has, use 'greenroom stop ID':")
-    for conversation, uses in writes.items():
-        for execution in uses:
+    for conversation, executions in writes.items():
+        for execution in executions:
             stage = "running" if execution.began else "approved" if execution.cleared else "waiting"
             call = shorten(f"{execution.call.tool} {execution.call.arguments}", 200)
             print(printable(f"  {conversation}  {stage}  {call}"))

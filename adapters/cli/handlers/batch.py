@@ -27,6 +27,7 @@ FAILURES_IN_A_ROW = 5  # a wrong key would fail them all
 
 
 def run(planner: Planner, path: Path, jobs: int, as_json: bool) -> int:
+    """Holds a meeting for each topic, `jobs` at a time, and returns the exit status."""
     plans = [planner.plan(topic) for topic in topics_in(path)]
     local_models.start_for(planner.app, plans[0].started.space)
 
@@ -36,13 +37,14 @@ def run(planner: Planner, path: Path, jobs: int, as_json: bool) -> int:
             await asyncio.gather(*(batch.work() for _ in range(jobs)))
         endings = ", ".join(f"{count} {reason}" for reason, count in Counter(batch.reasons).items())
         skipped = len(plans) - len(batch.reasons)
-        print(f"{endings}{f'; {skipped} not begun' * bool(skipped)}.", file=sys.stderr)
+        print(f"{endings}; {skipped} not begun." if skipped else f"{endings}.", file=sys.stderr)
         return batch.interruption.status or int("failed" in batch.reasons)
 
     return with_app(planner.app, hold_all)
 
 
 def topics_in(path: Path) -> list[str]:
+    """Reads the topics from a text file, one a line."""
     if path.suffix.lower() in (".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".yaml", ".yml"):
         raise UserError(
             f"{path} should be plain text, with one topic on each line. Save it as .txt."
@@ -89,9 +91,10 @@ class _Batch:
         self._progress, self._bar = progress, progress.add_task("Meetings", total=len(plans))
 
     async def work(self) -> None:
+        """Holds meetings one after another, until none is left or the batch is stopped."""
         for planned in self._waiting:
-            hopeless = self.reasons[-FAILURES_IN_A_ROW:] == ["failed"] * FAILURES_IN_A_ROW
-            if self.interruption.status or hopeless:
+            keeps_failing = self.reasons[-FAILURES_IN_A_ROW:] == ["failed"] * FAILURES_IN_A_ROW
+            if self.interruption.status or keeps_failing:
                 return
             log = await meetings.start(self._app, terminal_caller(), planned)
             assert log

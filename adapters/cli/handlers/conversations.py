@@ -28,6 +28,8 @@ Record = dict[str, Any]
 
 
 def list_all(everything: bool, as_json: bool) -> None:
+    """Prints each task with its latest conversations, or with all of them."""
+
     async def work(app: App) -> None:
         tasks = [task for task in await conversations.tasks(app) if not task.is_a_clone]
         if not (tasks or as_json):
@@ -39,6 +41,8 @@ def list_all(everything: bool, as_json: bool) -> None:
 
 
 def show(name: str, as_json: bool) -> None:
+    """Prints the task or the conversation with this id."""
+
     async def work(app: App) -> None:
         for task in await conversations.tasks(app):
             if task.id == name:
@@ -49,10 +53,12 @@ def show(name: str, as_json: bool) -> None:
 
 
 def pause(name: str) -> None:
+    """Pauses a meeting, and prints its status."""
     _command(name, c.Pause(current_user()))
 
 
 def stop(name: str) -> None:
+    """Stops a meeting, and prints its status."""
     _command(name, c.Stop(current_user()))
 
 
@@ -81,27 +87,14 @@ async def _show_task(app: App, task: Task, latest: int | None, as_json: bool) ->
     agents = {agent.name: _busiest(agent.name, summaries) for agent in task.agents}
     values = await task_data.shared(app, task)
     if as_json:
-        return print_json(
-            {
-                "type": "task",
-                "task": task.id,
-                "channel": task.channel,
-                "space": task.space.name,
-                "agents": agents,
-                "variables": values,
-                "default_conversation": task.default_conversation,
-                "conversations": summaries,
-            }
-        )
+        about = {"task": task.id, "channel": task.channel, "space": task.space.name}
+        held = {"default_conversation": task.default_conversation, "conversations": summaries}
+        return print_json({"type": "task", **about, "agents": agents, "variables": values, **held})
     ids = Column("Conversation", no_wrap=True)
     table = Table(ids, "Started", "Status", "Topic", box=None, pad_edge=False)
     for each in summaries:
-        cells = (
-            each["conversation"],
-            _when(each["time"]),
-            each["status"],
-            shorten(each["topic"], 60),
-        )
+        topic = shorten(each["topic"], 60)
+        cells = each["conversation"], _when(each["time"]), each["status"], topic
         table.add_row(*map(plain, cells))
     console = Console(highlight=False)
     console.print(plain(f"{task.space.name} in {task.channel} · task {task.id}", "bold"))
@@ -129,14 +122,9 @@ async def _show_conversation(app: App, log: Log, as_json: bool) -> None:
         console.print(render.message(state, said))
     await save_pictures(app, log)
     for execution in state.unfinished:
-        waits = (
-            "has begun; if no process is at work, its outcome is unknown"
-            if execution.began
-            else "waits"
-        )
-        console.print(
-            plain(f"{execution.call.tool} {waits}:\n{exact_arguments(execution.public)}", "yellow")
-        )
+        began = "has begun; if no process is at work, its outcome is unknown"
+        heading = f"{execution.call.tool} {began if execution.began else 'waits'}"
+        console.print(plain(f"{heading}:\n{exact_arguments(execution.public)}", "yellow"))
     return None
 
 

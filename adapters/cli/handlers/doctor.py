@@ -20,6 +20,7 @@ from bot.project.config import Config
 
 
 def doctor(model: str | None, seconds: float | None, as_json: bool) -> int:
+    """Runs every check, prints the findings, and returns the exit status."""
     project = Project(model=model)
     project.config_file.tolerate_faults()
     set_up_logging(project)
@@ -46,10 +47,10 @@ def _chat_checks(project: Project) -> list[Check]:
     channels, listed = _channels(project.config), list[Check]()
     for platform in registry.configured(project.environment):
         listed += registry.checks(platform, project.environment, channels.pop(platform.name, []))
-    return [*listed, Check("Alerts", _the_rest(project, bool(listed), channels), "")]
+    return [*listed, Check("Alerts", _other_findings(project, bool(listed), channels), "")]
 
 
-async def _the_rest(
+async def _other_findings(
     project: Project, has_tokens: bool, unchecked: dict[str, list[str]]
 ) -> AsyncIterator[Finding]:
     if not has_tokens:

@@ -29,6 +29,8 @@ PIPED_WIDTH = 160
 
 @dataclass(frozen=True)
 class Output:
+    """Where and how an experiment's results are written."""
+
     as_json: bool
     reveal: bool
     sheet: Path | None = None
@@ -36,7 +38,7 @@ class Output:
     report: Path | None = None
 
     def __post_init__(self) -> None:
-        """So that a slip shows before the runs are paid for."""
+        """Checks the file names now, before the runs are paid for."""
         if self.chart and self.chart.suffix.lower() not in (".png", ".svg"):
             raise UserError(f"End the chart's name with .png or .svg, not '{self.chart.name}'.")
         for path in filter(None, [self.sheet, self.chart, self.report]):
@@ -44,15 +46,17 @@ class Output:
                 raise UserError(f"{path} can't be written. Name a file in a folder that exists.")
 
     def run(self, it: Experiment, run: Run) -> None:
+        """Prints one finished run."""
         if self.as_json:
             return print_json(export.run_line(it, run, self.reveal))
         where = it.cell(run.number)
-        about = [label(it, where.combination, self.reveal)] * bool(it.factors or not it.baseline)
-        about += [shorten(it.questions[where.question].text, 50)] * it.baseline
+        about = [label(it, where.combination, self.reveal)] if it.factors or not it.baseline else []
+        about += [shorten(it.questions[where.question].text, 50)] if it.baseline else []
         line = f"{run.conversation:<10}  {run.reason:<11}  {' · '.join(about)}  {run.detail}"
         print(printable(line.rstrip()), flush=True)
 
     async def results(self, record: ExperimentRecord, runs: list[Run]) -> None:
+        """Prints the results, and writes the files that were asked for."""
         results, progress = Results(record.experiment, runs, self.reveal), await record.progress()
         if self.as_json:
             for line in export.summary_lines(results):
@@ -77,7 +81,7 @@ class Output:
 
 
 def _safe(value: Any) -> Any:
-    """A negative number is no formula."""
+    """A spreadsheet cell. Numbers are not escaped, as a negative one is not a formula."""
     if isinstance(value, int | float):
         return value
     return cell(value if isinstance(value, str | None) else show_value(value))

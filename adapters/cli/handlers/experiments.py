@@ -44,7 +44,7 @@ def begin(design: Design, model: str | None, yes: bool, output: Output) -> int:
             tell(f"Experiment {it.id}")
         else:
             tell(f"This is the unfinished experiment {record.experiment.id}, which now goes on.")
-        return await _see_through(app, record, output)
+        return await _run_to_end(app, record, output)
 
     return with_app(app, work)
 
@@ -58,12 +58,14 @@ def resume(name: str, tokens: int | None, cost: float | None, output: Output) ->
             return await _report(record, output, 0)
         experiments.start_local_models(app, record.experiment)
         record = await experiments.resume(app, terminal_caller(), record, budget)
-        return await _see_through(app, record, output)
+        return await _run_to_end(app, record, output)
 
     return with_app(App(Project()), work)
 
 
 def stop(name: str) -> None:
+    """Stops an experiment, and prints how far it got."""
+
     async def work(app: App) -> None:
         record = await experiments.find(app, HERE, name)
         await experiments.stop(app, terminal_caller(), record)
@@ -73,6 +75,8 @@ def stop(name: str) -> None:
 
 
 def show(name: str, with_runs: bool, output: Output) -> None:
+    """Prints an experiment's results so far."""
+
     async def work(app: App) -> None:
         record = await experiments.find(app, HERE, name)
         runs = await record.runs()
@@ -84,6 +88,8 @@ def show(name: str, with_runs: bool, output: Output) -> None:
 
 
 def list_all(as_json: bool) -> None:
+    """Prints every experiment, oldest first."""
+
     async def work(app: App) -> None:
         names = ("Begun", "Space", "About", "Status", "Progress")
         table = Table(Column("Experiment", no_wrap=True), *names, box=None, pad_edge=False)
@@ -91,13 +97,8 @@ def list_all(as_json: bool) -> None:
             it, counts = record.experiment, await record.progress()
             if as_json:
                 print_json(experiment_line(it, counts))
-            cells = (
-                it.id,
-                utc(it.began)[:10],
-                it.space.name,
-                shorten(it.subject, 40),
-                counts.status,
-            )
+            began, subject = utc(it.began)[:10], shorten(it.subject, 40)
+            cells = it.id, began, it.space.name, subject, counts.status
             table.add_row(*map(plain, cells), tables.progress(counts))
         if not as_json:
             Console().print(table if table.rows else "No experiment has been run here yet.")
@@ -105,8 +106,8 @@ def list_all(as_json: bool) -> None:
     with_any_config(work)
 
 
-async def _see_through(app: App, record: ExperimentRecord, output: Output) -> int:
-    """This process works on it like any worker, and on no other."""
+async def _run_to_end(app: App, record: ExperimentRecord, output: Output) -> int:
+    """Works on this experiment alone until it is over, and returns the exit status."""
     interruption = Interruption()
 
     async def work() -> None:
@@ -121,7 +122,7 @@ async def _see_through(app: App, record: ExperimentRecord, output: Output) -> in
 async def _follow(
     app: App, record: ExperimentRecord, output: Output, interruption: Interruption
 ) -> int:
-    """Until it is over. Returns how many runs were shown."""
+    """Prints runs as they finish, until the experiment is over. Returns how many it printed."""
     it, shown = record.experiment, 0
     with progress_bar() as progress:
         bar = progress.add_task("Runs", total=it.size)

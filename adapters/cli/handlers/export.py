@@ -19,12 +19,14 @@ TRAINING = ("openai", "camel")
 
 def export(
     names: list[str],
+    *,
     form: str,
     space: str | None,
     truncated: bool,
     private: bool,
     output: Path | None,
 ) -> None:
+    """Writes conversations in one format, to a file or to standard output."""
     if private and form not in ("jsonl", "openai"):
         raise UserError("Only the formats 'jsonl' and 'openai' can hold private variables.")
     records_of: dict[str, Callable[[Log], Iterator[transcripts.Record]]] = {
@@ -35,9 +37,8 @@ def export(
     logs = with_any_config(lambda app: conversations.find_all(app, names))
     if space:
         spaces = {log.state.space.name for log in logs}
-        if not (
-            logs := [log for log in logs if normalize(log.state.space.name) == normalize(space)]
-        ):
+        logs = [log for log in logs if normalize(log.state.space.name) == normalize(space)]
+        if not logs:
             raise UserError(f"No conversation is of the space '{space}'. {suggest(space, spaces)}")
     parts, left_out = [], Counter[str]()
     for log in logs:

@@ -16,20 +16,21 @@ LINE_BYTES = 100
 
 
 def import_from(path: Path, overwrite: bool) -> int:
+    """Converts and saves seed files, reports on them, and returns the exit status."""
     project = Project()
-    shelves, notes = convert(read_seeds(path))
-    placed = save(project.folder, shelves, overwrite)
+    folders, notes = convert(read_seeds(path))
+    placed = save(project.folder, folders, overwrite)
     _report("Without a counterpart in Greenroom", notes.unused)
     _report("Left out", notes.left_out)
     _report("Guessed", notes.guessed)
     if not placed:
         raise UserError(f"{path} holds no space, role or rule that can be imported.")
-    _report("Files", _of_note(placed, project.folder))
-    for folder in reversed(shelves):
+    _report("Files", _notable_files(placed, project.folder))
+    for folder in reversed(folders):
         outcomes = Counter(each.outcome for each in placed if each.path.parent.name == folder)
         if outcomes:
             print(f"{folder}/: {', '.join(f'{n} {outcome}' for outcome, n in outcomes.items())}")
-    spaces = [space["name"] for space in shelves["spaces"]]
+    spaces = [space["name"] for space in folders["spaces"]]
     problems = project.check(spaces) if spaces else []
     for problem in problems:
         print(printable(str(problem)))
@@ -40,11 +41,10 @@ def import_from(path: Path, overwrite: bool) -> int:
     return 0
 
 
-def _of_note(placed: list[SavedFile], project: Path) -> dict[str, list[str]]:
+def _notable_files(placed: list[SavedFile], project: Path) -> dict[str, list[str]]:
+    kept = [each for each in placed if each.outcome == "kept"]
     groups = {
-        "Kept, though the data differs. To replace them, add --overwrite": [
-            each for each in placed if each.outcome == "kept"
-        ],
+        "Kept, though the data differs. To replace them, add --overwrite": kept,
         "Replaced": [each for each in placed if each.outcome == "replaced"],
         "Used from now on in place of a built-in one": list(filter(_hides_a_built_in, placed)),
     }
@@ -67,7 +67,7 @@ def _report(heading: str, groups: dict[str, list[str]]) -> None:
     for title, things in groups.items():
         lines = [""]
         for thing, times in Counter(things).items():
-            entry = " ".join(thing.split()) + f" (×{times})" * (times > 1) + ", "
+            entry = " ".join(thing.split()) + (f" (×{times}), " if times > 1 else ", ")
             if lines[-1] and len((lines[-1] + entry).encode()) > LINE_BYTES:
                 lines.append("")
             lines[-1] += entry

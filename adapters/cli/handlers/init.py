@@ -31,7 +31,7 @@ def init(folder: Path, url: str | None) -> None:
 
 
 def _write(path: Path, text: str) -> bool:
-    """Never over a file that is there."""
+    """Writes a file unless it exists, and returns whether it did."""
     if path.exists():
         return False
     try:

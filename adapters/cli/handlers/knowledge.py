@@ -28,7 +28,7 @@ HIDDEN = (".", "~$")  # the second is Word's mark on a file that is open
 
 
 def add(base: str, paths: list[Path]) -> int:
-    """A file that can't be read keeps no other from being added. Returns the exit status."""
+    """Adds and indexes files, skipping any that can't be read. Returns the exit status."""
     base, files = check_name(base), _files(paths)
 
     async def work(knowledge: Knowledge) -> int:
@@ -49,6 +49,8 @@ def add(base: str, paths: list[Path]) -> int:
 
 
 def index(base: str) -> None:
+    """Brings a base's index up to date."""
+
     async def work(knowledge: Knowledge) -> None:
         await knowledge.documents(base, required=True)
         if not await _index(knowledge, base):
@@ -76,6 +78,7 @@ def list_documents(base: str, as_json: bool) -> None:
 
 
 def search(base: str, query: str, as_json: bool) -> None:
+    """Prints the passages that match a query."""
     found = _with_bases(lambda knowledge: knowledge.search(base, query))
     if as_json:
         for passage in found:
@@ -86,6 +89,7 @@ def search(base: str, query: str, as_json: bool) -> None:
 
 
 def remove(base: str, documents: list[str], everything: bool) -> None:
+    """Removes the named documents from a base, or all of them."""
     if bool(documents) == everything:
         raise UserError("Either name the documents to remove, or give --all.")
 
@@ -131,7 +135,7 @@ def _bar() -> Progress:
 
 
 def _files(paths: list[Path]) -> dict[str, Path]:
-    """By their names as documents. Within a folder, that is the path from the folder."""
+    """The files by document name. In a folder, the name is the path from that folder."""
     files: dict[str, tuple[str, Path]] = {}
     for given in paths:
         if not os.path.exists(given):  # noqa: PTH110  # pathlib's raises in a closed folder

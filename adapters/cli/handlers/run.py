@@ -71,7 +71,7 @@ def fork(
 
 
 def resume(name: str | None, model: str | None, as_json: bool) -> int:
-    """Has a meeting go on: here, if it began in a terminal and no other process holds it."""
+    """Resumes a meeting: here, if it began in a terminal and no other process is running it."""
 
     async def hold(app: App) -> int:
         log = await (conversations.find(app, name) if name else _latest_unfinished(app))
@@ -85,7 +85,7 @@ def resume(name: str | None, model: str | None, as_json: bool) -> int:
         if state.ending and state.ending.reason not in RESUMABLE:
             raise UserError(f"This meeting has ended. See 'greenroom show {log.id}'.")
         if state.start.unattended:
-            return await _hand_to_the_workers(app, log, model)
+            return await _resume_on_workers(app, log, model)
         app.project.model = model or state.start.model
         local_models.start_for(app, state.space)
         if state.ending or state.paused:
@@ -113,12 +113,12 @@ async def _hold(app: App, log: Log, as_json: bool, shown: int = 0) -> int:
     await save_pictures(app, log)
     assert log.state.ending
     if log.state.ending.reason in RESUMABLE:
-        tell(f"To take it up again: greenroom resume {log.id}")
+        tell(f"To resume it: greenroom resume {log.id}")
     return interruption.status or int(log.state.ending.reason == "failed")
 
 
-async def _hand_to_the_workers(app: App, log: Log, model: str | None) -> int:
-    """Any of them takes an unattended meeting as soon as it is due, so it can't be held here."""
+async def _resume_on_workers(app: App, log: Log, model: str | None) -> int:
+    """Resumes an unattended meeting, which runs on a worker and never in this terminal."""
     if model:
         raise UserError("Workers hold this meeting, with their own models. Leave '--model' out.")
     if resumed := bool(log.state.ending or log.state.paused):
@@ -131,7 +131,7 @@ async def _hand_to_the_workers(app: App, log: Log, model: str | None) -> int:
 
 
 async def _latest_unfinished(app: App) -> Log:
-    """A schedule's meeting was not begun by whoever asks, and is resumed only by its id."""
+    """The terminal's latest unfinished meeting, not counting those that a schedule began."""
     unfinished = [
         log
         async for log in conversations.every_log(app, TERMINAL)

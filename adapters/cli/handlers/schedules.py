@@ -19,17 +19,18 @@ from bot.text import shorten
 
 def add(
     space: str,
+    *,
     channel: str | None,
     name: str | None,
     assignments: list[str],
     fields: Mapping[str, object],
     as_json: bool,
 ) -> None:
+    """Stores a new schedule, and prints it."""
     project, place, once = Project(), place_named(channel), secrets.token_hex(8)
     entry = schedules.entry_for(project, place, space, assignments=assignments, fields=fields)
-    adding = partial(
-        schedules.add, caller=terminal_caller(place), entry=entry, name=name, once=once
-    )
+    caller = terminal_caller(place)
+    adding = partial(schedules.add, caller=caller, entry=entry, name=name, once=once)
     _show(with_app(App(project), adding), as_json)
     needed = "'greenroom serve'" if place.in_chat else "'greenroom worker' or 'serve'"
     print(f"Its meetings are held while {needed} runs.", file=sys.stderr)
@@ -51,16 +52,19 @@ def list_all(channel: str | None, as_json: bool) -> None:
 
 
 def pause(name: str, channel: str | None) -> None:
+    """Stops a schedule from starting meetings."""
     _change(schedules.pause, name, channel)
     print(f"Paused {name}. A meeting that it has started goes on.")
 
 
 def resume(name: str, channel: str | None) -> None:
+    """Lets a paused schedule start meetings again."""
     _change(schedules.resume, name, channel)
     print(f"Resumed {name}.")
 
 
 def remove(name: str, channel: str | None) -> None:
+    """Deletes a schedule."""
     _change(schedules.remove, name, channel)
     print(f"Removed {name}. A meeting that it has started goes on.")
 

@@ -27,6 +27,7 @@ from bot.app.alerts import check_settings as check_alert_settings
 from bot.app.service import Service, load_slow_parts, open_service
 from bot.cancellation import cancel, to_the_end, unless
 from bot.errors import UserError
+from bot.platforms import PLATFORMS
 from bot.project import Project
 
 logger = structlog.get_logger()
@@ -35,7 +36,7 @@ LONGEST_BACKOFF = 30
 
 
 def serve(model: str | None, chat: bool) -> int:
-    """Why it ended goes to the log too, so that nothing but log lines is ever written."""
+    """Runs the service, and returns the exit status. Errors go to the log, like all output."""
     app = App(project := Project(model=model))
     set_up_logging(project, service=True)
     try:
@@ -44,7 +45,7 @@ def serve(model: str | None, chat: bool) -> int:
         load_slow_parts()
         for problem in project.check([]):
             logger.warning(str(problem))
-        # With a thousand meetings, looking through what never dies took a fifth of the CPU.
+        # With a thousand meetings, collecting long-lived objects took a fifth of the CPU.
         gc.freeze()
         gc.set_threshold(20_000, 20, 50)
         asyncio.run(_until_signalled(app, server))
@@ -52,7 +53,9 @@ def serve(model: str | None, chat: bool) -> int:
         logger.error(str(error))
         return 2
     except Exception:
-        logger.exception("Greenroom can't go on. What Redis has stored, another process takes up")
+        logger.exception(
+            "Greenroom can't go on. Another process can continue from what Redis has stored"
+        )
         return 1
     logger.info("Stopped")
     return 0
@@ -67,7 +70,7 @@ async def _until_signalled(app: App, server: "Server") -> None:
 
 
 async def _exit_if_stuck(app: App, signalled: asyncio.Event) -> None:
-    """On its way out, Docket waits for ever on a Redis that is frozen, and can't be cancelled."""
+    """Exits if shutdown hangs: Docket waits for ever on a frozen Redis, even when cancelled."""
     await signalled.wait()
     project = app.project
     longest_write = max((s.timeout_seconds for s in project.config.sources.values()), default=0)
@@ -130,11 +133,11 @@ class Server:
 
     async def _connect(self, name: str, service: Service) -> str:
         """Keeps one platform connected, whatever the others do. Returns why it gave up."""
-        app, backoff = self._app, 1
+        app, title, backoff = self._app, PLATFORMS[name].title, 1
         while True:
             try:
                 async with self._connections[name].connect(partial(ChatContext, app)) as platform:
-                    logger.info(f"Connected to {name}")
+                    logger.info(f"Connected to {title}")
                     backoff = 1
                     await service.deliver(
                         name,
@@ -146,9 +149,9 @@ class Server:
                     logger.error(str(error))
                 return str(error)
             except (PlatformError, StorageError) as error:
-                logger.warning(f"Not connected to {name} yet", why=str(error))
+                logger.warning(f"Not connected to {title} yet", why=str(error))
             except Exception:
-                logger.exception(f"The connection to {name} failed")
+                logger.exception(f"The connection to {title} failed")
             await asyncio.sleep(backoff)
             backoff = min(2 * backoff, LONGEST_BACKOFF)
 
@@ -159,7 +162,7 @@ async def _told_to_stop(stop: asyncio.Event) -> None:
 
 
 async def _until_one_ends(*work: Coroutine[Any, Any, object]) -> None:
-    """The rest are cancelled all at once, so one that must finish a write holds up no other."""
+    """Runs tasks until one ends, then cancels the rest together, so none waits for another."""
     tasks = [asyncio.create_task(each) for each in work]
     try:
         ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

@@ -20,10 +20,11 @@ NOT_THE_SCRIPT = ("completed", "stopped", "failed")
 
 KINDS = ("channel", "person", "model", "purpose")
 
-Held = tuple[str, bool, int, int, int]  # why it ended, if cut short, rounds, tokens and cost
+Meeting = tuple[str, bool, int, int, int]  # why it ended, if cut short, rounds, tokens and cost
 
 
 def show(as_json: bool) -> None:
+    """Prints each space's endings and rounds, and this month's spend."""
     rows, usage = with_any_config(_read)
     spends = [(kind, name, balance) for kind in KINDS for name, balance in usage.by(f"{kind}:")]
     if as_json:
@@ -54,7 +55,7 @@ def _table(*headings: str) -> Table:
 
 
 async def _read(app: App) -> tuple[list[dict[str, Any]], UsageReport]:
-    meetings = defaultdict[str, list[Held]](list)
+    meetings = defaultdict[str, list[Meeting]](list)
     async for log in every_log(app):
         state, spend = log.state, log.state.spend
         reason = state.ending.reason if state.ending else "unfinished"
@@ -65,12 +66,12 @@ async def _read(app: App) -> tuple[list[dict[str, Any]], UsageReport]:
 
 
 def _was_cut_short(state: State) -> bool:
-    """A stop, a provider's failure or a cap that others share says nothing about the script."""
+    """Whether the space's own limits ended it, and not a stop, a failure or a shared cap."""
     ending = state.ending
     return bool(ending and not ending.cause and ending.reason not in NOT_THE_SCRIPT)
 
 
-def _row(space: str, held: list[Held]) -> dict[str, Any]:
+def _row(space: str, held: list[Meeting]) -> dict[str, Any]:
     reasons, cuts, rounds, tokens, costs = zip(*held, strict=True)
     ended = [reason for reason in reasons if reason != "unfinished"]
     cut_short = sum(cuts) / max(len(ended), 1)

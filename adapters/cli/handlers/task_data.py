@@ -17,6 +17,7 @@ from bot.text import counted, shorten, utc
 
 
 def set_values(space: str, channel: str | None, assignments: list[str]) -> None:
+    """Sets a task's variables, and prints each change."""
     app, task = _task(space, channel)
     caller = terminal_caller()
     for change in with_app(app, lambda app: task_data.assign(app, caller, task, assignments)):
@@ -26,6 +27,7 @@ def set_values(space: str, channel: str | None, assignments: list[str]) -> None:
 def list_values(
     space: str, channel: str | None, private: bool, history: bool, as_json: bool
 ) -> None:
+    """Prints a task's variables, or with `history` their changes."""
     app, task = _task(space, channel)
     if history:
         changes = with_app(app, lambda app: task_data.history(app, task))
@@ -35,9 +37,8 @@ def list_values(
         ]
     else:
         latest = with_app(app, lambda app: task_data.in_force(app, task))
-        rows = [
-            _row(key, slot, latest.get(key), private) for key, slot in slots(task.space).items()
-        ]
+        declared = slots(task.space).items()
+        rows = [_row(key, slot, latest.get(key), private) for key, slot in declared]
     for row in rows:
         print_json(row) if as_json else print(printable(_line(row)))
     if not (rows or as_json):
@@ -45,16 +46,14 @@ def list_values(
 
 
 def notes(space: str, channel: str | None, erase: str | None, as_json: bool) -> None:
+    """Prints the notes of a task's agents, or erases some."""
     app, task = _task(space, channel)
     if erase:
-        count = with_app(
-            app, lambda app: task_data.erase_notes(app, terminal_caller(), task, erase)
-        )
-        return (
-            print_json({"type": "erased", "notes": count})
-            if as_json
-            else print(f"Erased {counted(count, 'note')}.")
-        )
+        caller = terminal_caller()
+        count = with_app(app, lambda app: task_data.erase_notes(app, caller, task, erase))
+        if as_json:
+            return print_json({"type": "erased", "notes": count})
+        return print(f"Erased {counted(count, 'note')}.")
     kept = with_app(app, lambda app: task_data.notes(app, task))
     for each in kept:
         if as_json:

@@ -15,10 +15,9 @@ SECONDS, SLOW_SECONDS = 15, 600  # how long a check may take, unless the person 
 async def examine(
     project: Project, by: Person, chat: list[Check], seconds: float | None
 ) -> list[Finding]:
-    """All findings. Redis comes first, as a model is called only if it can be counted there."""
-    findings = await _run(
-        [files.check(project), storage.check(project, seconds or SECONDS)], seconds
-    )
+    """Runs every check. Redis comes first, as a model call must be charged there."""
+    first = [files.check(project), storage.check(project, seconds or SECONDS)]
+    findings = await _run(first, seconds)
     can_count = storage.WRITABLE in findings
     rest = [*chat, *models.checks(project, by if can_count else None)]
     rest += [*knowledge.checks(project), *tools.checks(project)]

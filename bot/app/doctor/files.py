@@ -10,14 +10,14 @@ FIX = "Fix that line, and run 'greenroom check'."
 
 
 def check(project: Project) -> Check:
+    """Checks the config and the spaces."""
     return Check(NAME, _findings(project), "Run 'greenroom check'.")
 
 
 async def _findings(project: Project) -> AsyncIterator[Finding]:
     problems = project.check([])
     for problem in problems:
-        yield Finding(
-            NAME, "failed" if problem.severity == "error" else "warning", str(problem), FIX
-        )
+        is_error = problem.severity == "error"
+        yield Finding(NAME, "failed" if is_error else "warning", str(problem), FIX)
     if not problems:
-        yield Finding(NAME, "ok", f"The config and the spaces of {project.folder} are sound.")
+        yield Finding(NAME, "ok", f"The config and the spaces of {project.folder} are valid.")

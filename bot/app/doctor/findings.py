@@ -10,6 +10,8 @@ from bot.errors import UserError
 
 @dataclass(frozen=True)
 class Finding:
+    """One result of a check: what was found, and how to fix it."""
+
     check: str
     status: Literal["ok", "warning", "failed"]
     found: str
@@ -17,7 +19,7 @@ class Finding:
 
     @classmethod
     def of(cls, check: str, error: UserError) -> "Finding":
-        """A mistake's first sentence says what was wrong, unless the fix is all there is to say."""
+        """A failed finding. The error's first sentence is the cause, and the rest is the fix."""
         found, *fix = re.split(r"\.\s+|\n", str(error).strip(), maxsplit=1)
         if not fix:
             return cls(check, "failed", "A setting is missing or wrong.", found)
@@ -26,7 +28,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Check:
-    """Runs beside the others. If it raises or takes too long, what it had found still counts."""
+    """A named source of findings. If it raises or times out, its earlier findings still count."""
 
     name: str
     findings: AsyncIterator[Finding]

@@ -9,6 +9,7 @@ from bot.project.config.knowledge import KnowledgeEntry
 
 
 def checks(project: Project) -> list[Check]:
+    """One check for each graph knowledge base."""
     return [
         Check(check, _findings(project, base, check), "Check its entry in greenroom.yaml.")
         for name, base in project.config.knowledge_bases.items()

@@ -26,25 +26,18 @@ from bot.storage.store import open_store
 
 IMAGES = "Image model"
 TRY_A_PICTURE = """To pay for one: greenroom tools try image_generator '{"prompt": "A dot"}'"""
-SILENT = f"{ADDRESS} If the model is only slow, raise --timeout."
+IF_SILENT = f"{ADDRESS} If the model is only slow, raise --timeout."
 
 
 def checks(project: Project, payer: Person | None) -> list[Check]:
-    """One for each model. With no `payer` to count a call against, none is made."""
+    """One check for each model. Without a `payer` to charge, no model is called."""
     with_tools = _models_with_tools(project)
-    return [
-        *(
-            Check(
-                check,
-                _findings(project, name, check, payer=payer, has_tools=tools),
-                SILENT,
-                is_slow=tools,
-            )
-            for name in dict.fromkeys(["default", *project.config.models])
-            for check, tools in [(f"Model {name}", name in with_tools)]
-        ),
-        Check(IMAGES, _image_findings(project), ADDRESS),
-    ]
+    listed = []
+    for name in dict.fromkeys(["default", *project.config.models]):
+        check, has_tools = f"Model {name}", name in with_tools
+        findings = _findings(project, name, check, payer=payer, has_tools=has_tools)
+        listed.append(Check(check, findings, IF_SILENT, is_slow=has_tools))
+    return [*listed, Check(IMAGES, _image_findings(project), ADDRESS)]
 
 
 def _models_with_tools(project: Project) -> set[str]:
@@ -89,7 +82,7 @@ async def _findings(
 
 
 async def _image_findings(project: Project) -> AsyncIterator[Finding]:
-    """No picture is made, as one costs what a whole meeting may."""
+    """Checks the image model without making a picture, which can cost as much as a meeting."""
     if "image_generator" not in {*project.config.model_fields_set, *dict(named_tools(project))}:
         return
     target = project.endpoints.of("image_generator", project.endpoints.image_entry)
@@ -120,7 +113,7 @@ def _without_starting(check: str, target: Endpoint, has_tools: bool) -> Finding 
 
 
 async def _is_listed(target: Endpoint) -> bool:
-    """Some servers show their list to anyone, and then it says nothing about the key."""
+    """Whether the server lists the model, and only to a valid key. A public list proves nothing."""
     if first_guess(target).api == "messages":
         return False
     async with openai_client(target) as client:
@@ -154,6 +147,7 @@ async def _call(
     project: Project, check: str, target: Endpoint, *, payer: Person, has_tools: bool
 ) -> list[Finding]:
     models, found = Models(), f"'{target.model}' answered"
+    bases = project.config.knowledge_bases.values()
     async with open_store(project, read_only=True) as store:
         meter = StandaloneMeter(project, store, HERE, payer, "doctor")
         probe = Probe(models, target, meter)
@@ -161,10 +155,7 @@ async def _call(
             if has_tools:
                 await probe.use_a_tool()
                 found = f"'{target.model}' used a tool with 'api: {models.dialect(target).api}'"
-            elif any(
-                base.embedding_model == target.entry
-                for base in project.config.knowledge_bases.values()
-            ):
+            elif any(base.embedding_model == target.entry for base in bases):
                 await _embed(target, meter)
             else:
                 await probe.greet()

@@ -16,42 +16,42 @@ from bot.storage.embedded import embedded_redis
 from bot.storage.entries import FormatTooNewError
 
 OLDEST = 7
-SILENT = "Check that it runs at REDIS_URL, or unset that to use the embedded Redis."
+IF_SILENT = "Check that it runs at REDIS_URL, or unset that to use the embedded Redis."
 WRITABLE = Finding("Redis access", "ok", "It runs our scripts, and takes writes.")
 PROBE = "return redis.call('SET', KEYS[1], 1, 'EX', 1)"
 WHERE = "in redis.conf, or in your provider's settings."
 
 
 def check(project: Project, seconds: float) -> Check:
-    return Check("Redis", _findings(project, seconds), SILENT)
+    """Checks Redis's version, access, persistence and eviction policy."""
+    return Check("Redis", _findings(project, seconds), IF_SILENT)
 
 
 async def _findings(project: Project, seconds: float) -> AsyncIterator[Finding]:
     with ExitStack() as stack:
-        url = project.settings.redis_url or stack.enter_context(
-            embedded_redis(project.data_folder, seconds)
-        )
+        given = project.settings.redis_url
+        url = given or stack.enter_context(embedded_redis(project.data_folder, seconds))
         once = Retry(NoBackoff(), 0)
         async with Redis.from_url(url, retry=once, protocol=2, decode_responses=True) as redis:
             try:
                 info = await redis.info()
-                yield _version(info, embedded=not project.settings.redis_url)
+                yield _version(info, embedded=not given)
                 await formats.check(redis)
                 yield await _access(redis)
                 yield _persistence(info, await _setting(redis, "appendfsync"))
                 yield _eviction(info.get("maxmemory_policy"))
-            except FormatTooNewError as newer:
-                yield Finding("Stored data", "failed", str(newer), "Install the newest release.")
+            except FormatTooNewError as error:
+                yield Finding("Stored data", "failed", str(error), "Install the newest release.")
             except RedisError as error:
-                yield Finding("Redis", "failed", f"It can't be used: {error}", _cure(error))
+                yield Finding("Redis", "failed", f"It can't be used: {error}", _fix_for(error))
 
 
-def _cure(error: RedisError) -> str:
+def _fix_for(error: RedisError) -> str:
     if isinstance(error, AuthenticationError):
         return "Correct the user and the password in REDIS_URL, percent-encoded."
     if isinstance(error, ResponseError):
         return "Allow INFO for this user: before each write, it shows if there are replicas."
-    return SILENT
+    return IF_SILENT
 
 
 def _version(info: Mapping[str, Any], embedded: bool) -> Finding:
@@ -60,7 +60,7 @@ def _version(info: Mapping[str, Any], embedded: bool) -> Finding:
         return Finding(check, "failed", f"It is {version}.", f"Use {OLDEST}.0 or later, or Valkey.")
     if info.get("cluster_enabled"):
         return Finding(check, "failed", "It is a cluster.", "Use a Redis with cluster mode off.")
-    return Finding(check, "ok", f"It is {version}{', embedded' * embedded}.")
+    return Finding(check, "ok", f"It is {version}{', embedded' if embedded else ''}.")
 
 
 async def _access(redis: Redis) -> Finding:
@@ -103,7 +103,7 @@ def _persistence(info: Mapping[str, Any], fsync: str | None) -> Finding:
 def _eviction(policy: str | None) -> Finding:
     check, fix = "Redis eviction", f"Set 'maxmemory-policy noeviction' {WHERE}"
     if not policy:
-        return Finding(check, "warning", "It does not tell its policy.", fix)
+        return Finding(check, "warning", "It does not report its policy.", fix)
     if policy != "noeviction":
         return Finding(check, "failed", f"With '{policy}' it drops keys when memory is full.", fix)
     return Finding(check, "ok", "It drops no key.")

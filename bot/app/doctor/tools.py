@@ -13,21 +13,20 @@ from bot.tools.mcp import McpSource
 from bot.tools.python import in_daemon_thread, python_tools
 from bot.tools.tool import Tool
 
-SILENT = "Check its entry in greenroom.yaml. If it is only slow to start, raise --timeout."
+IF_SILENT = "Check its entry in greenroom.yaml. If it is only slow to start, raise --timeout."
 
 
 def checks(project: Project) -> list[Check]:
-    return [
-        Check(check, _findings(project, name, check), SILENT)
-        for name, source in project.config.sources.items()
-        for check in [
-            f"{'Python tools' if isinstance(source, PythonTools) else 'MCP server'} {name}"
-        ]
-    ]
+    """One check for each Python module and MCP server."""
+    listed = []
+    for name, source in project.config.sources.items():
+        check = f"{'Python tools' if isinstance(source, PythonTools) else 'MCP server'} {name}"
+        listed.append(Check(check, _findings(project, name, check), IF_SILENT))
+    return listed
 
 
 def named_tools(project: Project) -> Iterator[tuple[str, str]]:
-    """Each with what names it."""
+    """Each tool that the config or a space names, and where it is named."""
     config = project.config
     for name, source in config.sources.items():
         yield from ((f"{name}.{tool}", "'read_only'") for tool in source.read_only)
