@@ -28,7 +28,7 @@ def outcome(log: Log) -> Record:
     return {"conversation": log.id, "reason": reason, "truncated": reason != "completed"}
 
 
-def is_whole(log: Log) -> bool:
+def is_trainable(log: Log) -> bool:
     """Whether it is fit for training: it completed, with some work done and no turn cut off."""
     state = log.state
     author = mode_of(state.space).author(state.space)
@@ -57,7 +57,7 @@ def as_markdown(log: Log) -> str:
     return "\n\n".join(lines) + "\n"
 
 
-def as_ours(log: Log, private: bool = False) -> Iterator[Record]:
+def as_greenroom(log: Log, private: bool = False) -> Iterator[Record]:
     """One record in Greenroom's own format. `private` adds the private variables."""
     state = log.state
     yield {
@@ -91,7 +91,7 @@ def as_openai(log: Log, private: bool = False) -> Iterator[Record]:
                 "messages": chat_messages(without_provider_state(messages)),
                 "agent": speaker,
                 **outcome(log),
-                "truncated": not is_whole(log),
+                "truncated": not is_trainable(log),
             }
 
 
@@ -118,7 +118,7 @@ def as_camel(log: Log) -> Iterator[Record]:
         "specified_task": state.task,
         **messages,
         "termination_reason": ending["reason"],
-        "truncated": not is_whole(log),
+        "truncated": not is_trainable(log),
         "num_messages": len(messages),
     }
 

@@ -11,8 +11,16 @@ from bot.storage.embedded import embedded_redis
 from tests.doubles.model import Model
 from tests.support import KEY, Folder
 
+QUICK = ("experiments", "llm", "markdown", "meeting", "mesalogo", "schedules", "spaces", "tests")
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name in QUICK and "redis_server" not in item.fixturenames:
+            item.add_marker("quick")
 
 
 @pytest.fixture(autouse=True)

@@ -109,7 +109,7 @@ class Folder:
     def project(self):
         return Project({**self.env, "GREENROOM_CONFIG": str(self.path)})
 
-    async def start(self, *arguments, command=(sys.executable, "-m", "adapters.cli"), **streams):
+    async def start(self, *arguments, command=(sys.executable, "-Pm", "adapters.cli"), **streams):
         pipe = asyncio.subprocess.PIPE
         streams = {"stdin": asyncio.subprocess.DEVNULL, "stdout": pipe, "stderr": pipe} | streams
         env = {"PATH": os.environ["PATH"], "HOME": str(self.path), "USER": "kim"}

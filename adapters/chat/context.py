@@ -75,7 +75,7 @@ class ChatContext:
     async def tell(self, tell: Tell, text: str) -> None:
         """Sends an answer in pieces that fit. A failure is only logged."""
         try:
-            for piece in pieces(text, self.platform.dialect):
+            for piece in pieces(text, self.platform.limits):
                 await tell(piece)
         except PlatformError as error:
             logger.warning("A private answer could not be delivered", why=str(error))

@@ -147,7 +147,7 @@ class Platform(Protocol):
     """A chat platform's API. A method never retries, and raises `PlatformError` if it fails."""
 
     name: str
-    dialect: MessageLimits
+    limits: MessageLimits
 
     async def open(self, place: Place, post: Post, key: str) -> tuple[Place, str]:
         """Posts a message for a meeting to be held under. Returns that place, and its id."""

@@ -3,7 +3,7 @@
 import structlog
 
 from bot.meeting import events as e
-from bot.meeting.forks import news
+from bot.meeting.forks import own_events
 from bot.meeting.state import State
 
 logger = structlog.get_logger()
@@ -11,7 +11,7 @@ logger = structlog.get_logger()
 
 def log_milestones(state: State, events: list[e.Event]) -> None:
     """Logs when a meeting or a write begins or ends, and when a model call is retried."""
-    for event in news(events):
+    for event in own_events(events):
         match event:
             case e.Started():
                 space, channel = state.space.name, state.place.channel_id

@@ -41,7 +41,7 @@ class DiscordApi:
 
     name = "discord"
     # Of 2,000 characters, the rest is for an agent's name where there is no webhook.
-    dialect = MessageLimits(chars=1840, blocks=None, tables=False)
+    limits = MessageLimits(chars=1840, blocks=None, tables=False)
 
     def __init__(self, client: discord.Client) -> None:
         self._client = client

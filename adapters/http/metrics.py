@@ -17,7 +17,7 @@ from prometheus_client import (
 from adapters.http.health import Sockets
 from bot.app import App, monitoring
 from bot.meeting import events as e
-from bot.meeting.forks import news
+from bot.meeting.forks import own_events
 from bot.meeting.state import State
 from bot.meeting.values import Outcome, Reason
 from bot.platforms import PLATFORMS
@@ -57,7 +57,7 @@ class Metrics:
         self._redis_up = gauge("redis_up", "Whether Redis answers")
 
     def _observe(self, state: State, events: list[e.Event]) -> None:
-        for event in news(events):
+        for event in own_events(events):
             match event:
                 case e.Reserved():
                     self._calls.labels(event.model).inc()

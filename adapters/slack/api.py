@@ -87,7 +87,7 @@ class SlackApi:
 
     name = "slack"
     # A `markdown` block holds 12,000 characters, and expands into blocks of which 50 fit.
-    dialect = MessageLimits(chars=10_000, blocks=40, tables=True)
+    limits = MessageLimits(chars=10_000, blocks=40, tables=True)
 
     def __init__(self, token: str, base_url: str, session: aiohttp.ClientSession) -> None:
         # The SDK's own retries would post again after a dropped connection, without looking.

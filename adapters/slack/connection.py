@@ -27,7 +27,7 @@ from bot.errors import UserError
 
 logger = structlog.get_logger()
 
-DEAF_SECONDS = 60
+DISCONNECTED_SECONDS = 60
 
 logging.getLogger("slack_bolt").setLevel(logging.ERROR)
 
@@ -158,9 +158,9 @@ async def _authorized(api: SlackApi) -> AuthorizeResult:
 async def _stay_connected(client: SocketModeClient) -> None:
     """Connects, and raises if the socket stays closed, as the SDK may retry for ever."""
     with suppress(TimeoutError):
-        await asyncio.wait_for(client.connect(), DEAF_SECONDS)  # type: ignore[no-untyped-call]
+        await asyncio.wait_for(client.connect(), DISCONNECTED_SECONDS)  # type: ignore[no-untyped-call]
         last_open = time.monotonic()
-        while time.monotonic() - last_open < DEAF_SECONDS:
+        while time.monotonic() - last_open < DISCONNECTED_SECONDS:
             await asyncio.sleep(1)
             last_open = time.monotonic() if await client.is_connected() else last_open
     raise OutcomeUnknownError("Slack's socket stays closed")

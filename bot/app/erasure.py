@@ -23,7 +23,7 @@ async def describe(app: App, name: str, *, with_audit: bool) -> tuple[str, str]:
     """The whole id of what `name` stands for, and what to know before erasing it."""
     store = app.store
     stored, gone = await every_id(app), await audit.kept(store)
-    run = {each.experiment.id: each.experiment for each in await records.every(store)}
+    run = {each.experiment.id: each.experiment for each in await records.load_all(store)}
     found = whole_id(name, [*stored, *gone, *run])
     if it := run.get(found):
         size, subject = counted(it.size, "run"), shorten(it.subject, 60)

@@ -38,7 +38,7 @@ async def listed(app: App, place: Place) -> list[ExperimentRecord]:
     """The experiments that were begun in this channel, oldest first. The terminal sees all."""
     return [
         each
-        for each in await records.every(app.store)
+        for each in await records.load_all(app.store)
         if place.is_terminal or each.experiment.place.channel_id == place.channel_id
     ]
 

@@ -14,7 +14,7 @@ from bot.meeting.values import Person, Place
 from bot.project import Project
 from bot.project.checks.schedules import schedule_faults
 from bot.project.config.schedules import ScheduleEntry, schedule_name
-from bot.schedules.from_config import armed, in_config
+from bot.schedules.from_config import in_config, with_next_firing
 from bot.schedules.listing import ScheduleSummary
 from bot.schedules.stored import Schedule, change, every_schedule
 from bot.spaces.variables import read_values
@@ -69,7 +69,7 @@ async def add(
     if sum(not each.is_over for each in others) >= MOST_IN_A_CHANNEL:
         raise UserError(f"A channel holds up to {MOST_IN_A_CHANNEL} schedules. Remove one.")
     new = Schedule(id=own_id, name=name, entry=entry, by=caller.person)
-    new = await armed(app.project, app.store, new)
+    new = await with_next_firing(app.project, app.store, new)
     stored = await change(app.store, new.key, lambda old: old or new)
     if not stored or stored.id != own_id:
         raise taken
@@ -100,7 +100,7 @@ async def pause(app: App, caller: Caller, name: str) -> None:
 async def resume(app: App, caller: Caller, name: str) -> None:
     """Has a paused schedule fire for what comes from now on."""
     for found in await _to_change(app, caller, name):
-        fresh = await armed(app.project, app.store, found)
+        fresh = await with_next_firing(app.project, app.store, found)
         await change(app.store, found.key, partial(_resumed, fresh))
 
 

@@ -22,7 +22,7 @@ from bot.meeting.fold import begin
 from bot.meeting.values import Allowance, Person, Place
 from bot.meeting_setup import TOPIC_CHARACTERS, task_for
 from bot.project import Project
-from bot.spaces.cel import faults
+from bot.spaces.cel import problems_in
 from bot.spaces.files import InvalidFileError
 from bot.spaces.loading import Loader
 from bot.spaces.templates import Role, Space
@@ -204,7 +204,7 @@ def _expressions(design: Design, space: Space) -> dict[str, str]:
     for name, text in design.measures.items():
         if named(name, (*measures.ALWAYS, measures.CORRECT, *measures.JUDGED)) or "." in name:
             raise UserError(f"A measure of your own can't be called '{name}'. Rename it.")
-        for fault in faults(text, measures.IN_EXPRESSIONS, space.shared_variables):
+        for fault in problems_in(text, measures.IN_EXPRESSIONS, space.shared_variables):
             raise UserError(f"The measure '{name}' is wrong. {fault}")
     return design.measures
 

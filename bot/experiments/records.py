@@ -64,7 +64,7 @@ class ExperimentProgress:
     total: int
     done: int
     halt: Halt | None
-    at_work: bool
+    is_running: bool
     spent: Balance
 
     @property
@@ -72,7 +72,7 @@ class ExperimentProgress:
         """The state in one word. `waiting` means that it should run, but no process has it."""
         if self.done == self.total:
             return "finished"
-        return "running" if self.at_work else "stopped" if self.halt else "waiting"
+        return "running" if self.is_running else "stopped" if self.halt else "waiting"
 
     @property
     def is_over(self) -> bool:
@@ -127,7 +127,7 @@ class ExperimentRecord:
         """Store the conversation id of a judge or baseline call. The first id is kept."""
         await self.store.redis.hsetnx(self._key("calls"), name, conversation)
 
-    async def wants_work(self) -> bool:
+    async def is_active(self) -> bool:
         """Check that the experiment has neither finished nor been halted."""
         return await self.store.redis.zscore(RUNNING, self.experiment.id) is not None
 
@@ -168,10 +168,10 @@ class ExperimentRecord:
         it, redis, halt = self.experiment, self.store.redis, await self.halted()
         clones = (it.clone(run).default_conversation for run in await self.pending())
         leases = [keys.lease(STEPS, conversation) for conversation in clones]
-        at_work = bool(leases and await redis.exists(*leases))
+        is_running = bool(leases and await redis.exists(*leases))
         done: Any = await redis.llen(self._key("runs"))
         spent = await balance(redis, keys.spend(experiment_name(it.id)), DEPLOYMENT)
-        return ExperimentProgress(it.size, done, halt, at_work, spent)
+        return ExperimentProgress(it.size, done, halt, is_running, spent)
 
     def _key(self, part: str) -> str:
         return keys.experiments(f"{self.experiment.id}:{part}")
@@ -183,7 +183,7 @@ async def load(store: Store, experiment: str) -> ExperimentRecord | None:
     return _record(store, stored) if stored else None
 
 
-async def every(store: Store) -> list[ExperimentRecord]:
+async def load_all(store: Store) -> list[ExperimentRecord]:
     """List all experiments, oldest first."""
     stored: Any = await store.redis.hvals(ALL)
     return sorted((_record(store, each) for each in stored), key=lambda it: it.experiment.began)

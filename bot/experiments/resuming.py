@@ -17,7 +17,7 @@ async def resume(project: Project, record: ExperimentRecord, given: Allowance) -
     if not await record.pending():
         raise RefusedError(f"The experiment {it.id} has finished.")
     budget = Allowance(given.tokens or it.budget.tokens, given.cost or it.budget.cost)
-    if budget != it.budget and progress.at_work:
+    if budget != it.budget and progress.is_running:
         raise RefusedError("Its budget can't change while it runs. Stop it first.")
     [account] = experiment_budget(it.id, budget)
     for target in await asyncio.to_thread(endpoints_of, project, it):
@@ -27,7 +27,7 @@ async def resume(project: Project, record: ExperimentRecord, given: Allowance) -
         ("--tokens", budget.tokens, progress.spent.tokens, CapReachedError(account, "token_limit")),
         ("--cost", budget.cost, progress.spent.cost, CapReachedError(account, "cost_limit")),
     ):
-        if most and not progress.at_work and (most <= spent or str(reached) in why):
+        if most and not progress.is_running and (most <= spent or str(reached) in why):
             raise RefusedError(
                 f"That budget is used up at {tables.progress(progress)}. Give a larger one with "
                 f"{flag}. It counts what was spent so far."

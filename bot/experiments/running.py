@@ -31,7 +31,7 @@ async def work(driver: Driver, record: ExperimentRecord) -> None:
 async def _run_loop(driver: Driver, record: ExperimentRecord) -> None:
     """Do one run after another. Release the semaphore after each, so that processes take turns."""
     it = record.experiment
-    while await record.wants_work():
+    while await record.is_active():
         async with semaphore(driver.store, it.stored_name, it.jobs, partial(asyncio.sleep, 0)):
             if await _run_next(driver, record):
                 continue
@@ -50,7 +50,7 @@ async def _run_next(driver: Driver, record: ExperimentRecord) -> bool:
 async def _run(trial: Trial) -> bool:
     record = trial.record
     # Either may have changed while the lease was being taken.
-    if not (await record.wants_work() and trial.run in await record.pending()):
+    if not (await record.is_active() and trial.run in await record.pending()):
         return False
     with suppress(ExperimentStoppedError):
         run = await _result(trial)

@@ -100,7 +100,7 @@ class Brief:
 
 
 @dataclass(frozen=True)
-class Hear:
+class SyncVariables:
     """Passes on changes to the task's variables."""
 
     changes: tuple[VariableSet, ...]
@@ -300,7 +300,7 @@ Command = (
     | Queue
     | RunOut
     | Remark
-    | Hear
+    | SyncVariables
     | Recall
     | Retrieve
     | WriteChecklist

@@ -54,7 +54,7 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return person_messages.ask(state, command)
         case c.Respond(choice, number):
             return request_with(choice, state, number).respond(command, now)
-        case c.Hear(changes):
+        case c.SyncVariables(changes):
             return [*variables.heard(state, changes)]
         case c.Recall():
             return capabilities.recall(state, command)

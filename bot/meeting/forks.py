@@ -63,7 +63,7 @@ def _differs(state: State, change: e.VariableSet) -> bool:
     return values.get(change.name) != change.value
 
 
-def news(events: Sequence[e.Event]) -> Sequence[e.Event]:
+def own_events(events: Sequence[e.Event]) -> Sequence[e.Event]:
     """The events of one log entry, without any that a fork copied."""
     forks = [index for index, event in enumerate(events) if isinstance(event, e.Forked)]
     return [events[0], *events[forks[-1] :]] if forks else events

@@ -238,7 +238,7 @@ class Policy:
 
 
 NO_POLICY = Policy()
-KEYBOARD = Policy(approvers=(TERMINAL,))
+TERMINAL_POLICY = Policy(approvers=(TERMINAL,))
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ class Clock:
         self._skipped = {key: end for key, end in self._skipped.items() if end > time.monotonic()}
         await self._attempt("config", self._follow_config)
         self._awaited = [
-            await self._attempt(key, partial(firing.attend, self._project, self._store, key))
+            await self._attempt(key, partial(firing.fire_if_due, self._project, self._store, key))
             for key in await stored.due(self._store, time.time())
         ]
 

@@ -33,7 +33,7 @@ logger = structlog.get_logger()
 LISTED_SECONDS = 24 * 3600  # how long one that ran once stays in the list
 
 
-async def attend(project: Project, store: Store, key: str) -> Log | None:
+async def fire_if_due(project: Project, store: Store, key: str) -> Log | None:
     """Fires the schedule if it is due. Returns its last run, if it has to wait for that."""
     schedule, stored = await load(store, key)
     if not schedule or schedule.paused_by:

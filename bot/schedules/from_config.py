@@ -20,7 +20,7 @@ async def follow_config(project: Project, store: Store) -> None:
     """Makes the stored schedules of the config match the config."""
     written = {each.key: each for each in in_config(project)}
     for key, each in written.items():
-        fresh = await armed(project, store, each.but(id=secrets.token_hex(8)))
+        fresh = await with_next_firing(project, store, each.but(id=secrets.token_hex(8)))
         await change(store, key, partial(_edited, fresh))
     for each in await every_schedule(store):
         if each.from_config and each.key not in written:
@@ -35,7 +35,7 @@ def in_config(project: Project) -> list[Schedule]:
     ]
 
 
-async def armed(project: Project, store: Store, schedule: Schedule) -> Schedule:
+async def with_next_firing(project: Project, store: Store, schedule: Schedule) -> Schedule:
     """The schedule, set to fire at its next time or at the next change from now on."""
     entry, now = schedule.entry, time.time()
     if not entry.on_change:

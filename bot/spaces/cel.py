@@ -88,7 +88,7 @@ def members_in(text: str, name: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def faults(text: str, names: Collection[str], variables: Collection[str]) -> Iterator[str]:
+def problems_in(text: str, names: Collection[str], variables: Collection[str]) -> Iterator[str]:
     """Yield what is wrong with an expression that may use these names and these `vars`."""
     if len(text) > LONGEST:
         yield f"An expression holds up to {LONGEST:,} characters. Split it."

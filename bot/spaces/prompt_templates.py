@@ -61,7 +61,7 @@ class PromptTemplates:
             raise UserError(f"The prompt '{name}' can't be filled in: {error}.") from None
 
 
-def fault_in(name: str, override: str) -> str | None:
+def problem_in(name: str, override: str) -> str | None:
     """Return what is wrong with a space's own version of a prompt, or None.
 
     It may use the values that the built-in template uses, and those that are always given.

@@ -43,8 +43,8 @@ def inception(wording: PromptTemplates, space: Space, role: Role) -> str:
     return wording(side, role=role, partner=partner)
 
 
-def lacks(space: Space) -> Iterator[tuple[str, str]]:
-    """Yield the side and a message for each required part that a rendered prompt lacks."""
+def missing_parts(space: Space) -> Iterator[tuple[str, str]]:
+    """Yield the side and a message for each required part that a rendered prompt missing_parts."""
     wording = PromptTemplates(space, "…")
     for side, pattern, part, example in NEEDS:
         try:

@@ -189,7 +189,7 @@ class Space(UserWritten):
         return (*self.roles, *filter(None, [self.critic_role, self.supervisor]))
 
     @property
-    def misfit(self) -> str | None:
+    def cast_problem(self) -> str | None:
         """A message if the number of roles does not suit the mode, or else None."""
         mode = _mode(self.mode)
         fits = mode.fewest_roles <= len(self.roles) <= mode.most_roles
@@ -229,8 +229,8 @@ class Space(UserWritten):
         wanted = set(map(normalize, names or self.cast))
         roles = tuple(role for role in self.roles if normalize(role.name) in wanted)
         smaller = self.model_copy(update={"roles": roles})
-        if smaller.misfit:
-            raise UserError(smaller.misfit)
+        if smaller.cast_problem:
+            raise UserError(smaller.cast_problem)
         fixed = _mode(self.mode).fixed_role  # without it, another role would take its position
         if fixed is not None and roles[fixed] != self.roles[fixed]:
             raise UserError(f"'{self.name}' can't meet without {self.roles[fixed].name}.")

@@ -20,7 +20,7 @@ from bot.meeting import events as e
 from bot.meeting.commands import Command
 from bot.meeting.decide import decide
 from bot.meeting.fold import begin, fold
-from bot.meeting.forks import news
+from bot.meeting.forks import own_events
 from bot.meeting.state import State
 from bot.storage import keys
 from bot.storage.entries import Entry, FormatTooNewError, decode, encode
@@ -101,7 +101,7 @@ class Log:
 
     def events(self, since: int = 0) -> Iterator[tuple[e.Event, float]]:
         """Each event with its time, except those that a fork copied from its source."""
-        return ((e, entry.time) for entry in self.entries[since:] for e in news(entry.events))
+        return ((e, entry.time) for entry in self.entries[since:] for e in own_events(entry.events))
 
     def all_events(self) -> Iterator[tuple[e.Event, float]]:
         """Each event with its time, including those that a fork copied."""

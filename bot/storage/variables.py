@@ -83,7 +83,7 @@ async def assign_in(
         if change.key not in start.own:
             await _set(store, start.task, replace(change, conversation=log.id), ANY)
     own = tuple(change for change in wanted if change.key in start.own)
-    await log.submit(c.Hear((*(await latest(store, start.task)).values(), *own)), once)
+    await log.submit(c.SyncVariables((*(await latest(store, start.task)).values(), *own)), once)
 
 
 async def propose(store: Store, log: Log, wanted: VariableSet, seen: int) -> None:
@@ -91,7 +91,7 @@ async def propose(store: Store, log: Log, wanted: VariableSet, seen: int) -> Non
     start = log.state.start
     wanted = replace(wanted, conversation=log.id, depth=start.depth, time=round(time.time(), 3))
     if wanted.key in start.own:
-        await log.submit(c.Hear((wanted,)))
+        await log.submit(c.SyncVariables((wanted,)))
         return
     other = await _set(store, start.task, wanted, seen)
     await catch_up(store, log)
@@ -106,7 +106,7 @@ async def catch_up(store: Store, log: Log) -> None:
     """Brings the task's latest values into a meeting's log."""
     start = log.state.start
     if start.space.shared_variables or any(role.variables for role in start.space.everyone):
-        await log.submit(c.Hear(tuple((await latest(store, start.task)).values())))
+        await log.submit(c.SyncVariables(tuple((await latest(store, start.task)).values())))
 
 
 def changes(space: Space, by: Person, values: Values) -> list[VariableSet]:

@@ -29,7 +29,7 @@ def import_from(folder: Path, module: str) -> ModuleType:
 def _clashing(folder: Path) -> list[str]:
     if Path(__file__).resolve().parents[2] == folder:  # Greenroom's own folder
         return []
-    return [n for n in OUR_PACKAGES if any([*folder.glob(f"{n}.py"), *folder.glob(f"{n}/*.py")])]
+    return [n for n in OUR_PACKAGES if any([*folder.glob(f"{n}.py"), *folder.glob(f"{n}/**/*.py")])]
 
 
 @cache

@@ -64,7 +64,7 @@ class ToolContext(Meter, Protocol):
         """Return the task tool of this name, such as `search_knowledge`, if it is available."""
 
 
-def interpret(
+def parse_call(
     tools: list[Tool], name: str, written: str, reference: str
 ) -> tuple[ToolCall, Fault | None]:
     """Check a model's tool call. Return the call and, if it can't be made, the reason."""

@@ -28,7 +28,7 @@ async def erase(project: Project, record: ExperimentRecord, by: Person) -> None:
     while True:
         with suppress(RefusedError):
             await record.stop(by.name)
-        while (await record.progress()).at_work:  # noqa: ASYNC110
+        while (await record.progress()).is_running:  # noqa: ASYNC110
             await asyncio.sleep(erasing.POLL_SECONDS)
         with suppress(TimeoutError):
             async with asyncio.timeout(erasing.LAST_POSTS_SECONDS):
@@ -41,7 +41,7 @@ async def erase(project: Project, record: ExperimentRecord, by: Person) -> None:
 async def expire(project: Project, record: ExperimentRecord, cutoff: float) -> bool:
     """Removes an experiment that is over and has no entry after `cutoff`. True if it did."""
     store, it = record.store, record.experiment
-    if it.began > cutoff or await record.wants_work() or await _has_posts_left(record):
+    if it.began > cutoff or await record.is_active() or await _has_posts_left(record):
         return False
     # Those that were under way come first, as they are the likeliest to be too recent.
     held = [it.clone(run).default_conversation for run in await record.pending()]

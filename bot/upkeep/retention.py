@@ -54,7 +54,9 @@ async def expire(project: Project, store: Store, now: float) -> Expired:
     audits = await _older(store, keys.AUDITS, audit_cutoff)
     for conversation in audits:
         await audit.drop(store, conversation)
-    over = [await experiments.expire(project, each, cutoff) for each in await records.every(store)]
+    over = [
+        await experiments.expire(project, each, cutoff) for each in await records.load_all(store)
+    ]
     if (expired := Expired(conversations, len(audits), sum(over))) != Expired():
         logger.info("Removed what had expired", **asdict(expired))
     return expired

@@ -11,7 +11,7 @@ from bot.meeting import events as e
 from bot.meeting.state import State
 from bot.meeting.values import Fault, ToolCall
 from bot.project import Project
-from bot.tools.tool import Tool, interpret
+from bot.tools.tool import Tool, parse_call
 
 MOST_CALLS = 50  # that are read of one reply, if only to be refused
 
@@ -38,7 +38,7 @@ class ReplyReader:
         cost, unseen = self.endpoint.cost(usage), max(usage.output - visible, 0)
         reasons = unseen > visible // 2 + SMALLEST_REASONING or (cut and not completion.visible)
         calls = [
-            interpret(tools, call.name, hide(call.arguments), call.id)
+            parse_call(tools, call.name, hide(call.arguments), call.id)
             for call in completion.calls[:MOST_CALLS]
         ]
         faults = {index: fault for index, (_, fault) in enumerate(calls) if fault}

@@ -63,7 +63,7 @@ async def test_a_denial_goes_back_to_the_agent(team, chat, model):
     )
     await eventually(lambda: "Denied by Kim" in card.text)
     await chat.click(team.kim, card, "Approve", stale=True)
-    await team.told_privately(team.kim, "already been settled")
+    await team.told_privately(team.kim, "Kim has already denied")
     assert team.folder.writes == []
 
 
@@ -98,7 +98,7 @@ async def test_stop_closes_a_waiting_card(team, chat, model):
     await team.mention("stop", thread=thread)
     await eventually(lambda: not card.buttons)
     await chat.click(team.kim, card, "Approve", stale=True)
-    await team.told_privately(team.kim, "already been settled")
+    await team.told_privately(team.kim, "no longer waiting for approval")
     assert team.folder.writes == []
 
 

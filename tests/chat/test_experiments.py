@@ -45,7 +45,7 @@ async def test_a_flag_may_be_quoted_as_in_a_shell(team, model, store, db):
     model.reply = lambda _: "Answer: Paris"
     flags = """--vary 'tier="a, b"' --expected “Paris” --measure twice="rounds * 2" --jobs `1`"""
     await finished(team, await begin(team, f"experiment duo: Where? {flags}"), db)
-    [record] = await records.every(store)
+    [record] = await records.load_all(store)
     [run] = await record.runs()
     assert (run.variables, run.measures["correct"], run.measures["twice"]) == (
         {"tier": "a, b"},

@@ -151,14 +151,14 @@ async def test_at_the_keyboard_a_card_is_edited_and_a_draft_chosen(folder, model
     async with terminal(folder, "run", "duo", "A bot") as screen:
         await screen.answer("[e]dit", "e")
         for question, line in [
-            ("Task:", "A safe bot"),
+            ("Task (", "A safe bot"),
             ("instructs", ""),
             ("solves", "Coder"),
-            ("Steps, ", "a; b"),
+            ("Steps (", "a; b"),
         ]:
             await screen.answer(question, line)
         await screen.answer("[e]dit", "")
-        await screen.answer("Choose 1 to 2", "2")
+        await screen.answer("[1], [2]", "2")
         await screen.expect("round limit")
     assert model.speakers[1:] == ["Ada", "Coder", "Coder"]
     assert "Task: A safe bot\nSteps:\n1. a\n2. b" in model.requests[1].text

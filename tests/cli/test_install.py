@@ -60,7 +60,7 @@ async def test_it_holds_a_meeting(installed, folder):
     command = [installed / "greenroom"]
     assert (await folder.cli("init", command=command)).status == 0
     done = await folder.cli("run", "expert-meeting", "Shard?", "--json", command=command)
-    assert (done.ending["reason"], len(done.turns.all)) == ("completed", 6)
+    assert (done.ending["reason"], len(done.turns)) == ("completed", 6)
     assert (folder.path / ".env").exists()
     where = await folder.cli(
         "-c", "import bot; print(bot.__file__)", command=[installed / "python"]

@@ -185,7 +185,7 @@ async def test_a_typo_in_the_config_breaks_neither_a_meeting_nor_stop(folder, mo
     await eventually(lambda: model.requests[1:])
     await folder.cli("stop", (await only_conversation(folder))["conversation"])
     done = await finish(running)
-    assert (len(done.turns.all), done.ending["reason"]) == (1, "stopped")
+    assert (len(done.turns), done.ending["reason"]) == (1, "stopped")
     assert done.err.count("Did you mean 'approvals'?") == 1
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import redis
 
 from bot.meeting import commands as c
-from bot.meeting.values import KEYBOARD
+from bot.meeting.values import TERMINAL_POLICY
 from tests.doubles.model import Say
 from tests.support import role
 from tests.worker.conftest import KIM
@@ -29,7 +29,7 @@ def order(item: str) -> str:
     return f"Ordered {item}."
 '''
 ORDER = Say("We are out of it.", [("shop__order", {"item": "paper"})])
-AT_THE_KEYBOARD = c.Responder(KIM, KEYBOARD)
+AT_THE_KEYBOARD = c.Responder(KIM, TERMINAL_POLICY)
 APPROVE = c.Respond("approve", 0, AT_THE_KEYBOARD)
 
 

@@ -30,7 +30,12 @@ STORED = [*get_args(Event), Task, Memory, Receipt, Experiment, Run, Halt, Schedu
 
 
 # Of all these classes, only the events are stored under their names.
-RENAMED = {"meeting.Step": "meeting.ChecklistStep", "runtime": "storage", "config": "project"}
+RENAMED = {
+    "knowledge.Reply": "knowledge.CachedReply",
+    "meeting.Step": "meeting.ChecklistStep",
+    "runtime": "storage",
+    "config": "project",
+}
 
 
 def as_named_today(listing):

@@ -121,7 +121,8 @@ async def test_a_timer_is_set_again(team, model, folder, store, db, back_up):
     def timers():
         return list(db.zscan_iter(f"{keys.docket('steps')}:queue", "*:timer"))
 
-    assert len(before := timers()) == 1
+    before = timers()
+    assert len(before) == 1
     db.flushall()
     await restoring.restore(store, rows, KIM)
     await folder.start("worker")

@@ -13,7 +13,7 @@ from bot.experiments.running import work
 from bot.knowledge import snapshots
 from bot.knowledge.reply_cache import ReplyCache
 from bot.storage import freeze, keys
-from bot.storage.entries import FORMAT
+from bot.storage.entries import FORMAT, decode
 from bot.upkeep import backups, restoring
 from tests.data.parts import DUMPS, furnish
 from tests.data.shapes import as_named_today, shapes
@@ -108,7 +108,7 @@ async def test_what_no_command_shows_is_read_too(restored, store, db, driver, tm
         assert (await Receipt.load(app_on(None, store), key.removeprefix(keys.delivery("")))).cards
     assert (await snapshots.load(store.redis, "plans", tmp_path / "graph")).type == "lightrag"
     assert await ReplyCache(store.redis, "plans").recall("Who?") == "Ada."
-    queued = (await records.every(store))[-1]
+    queued = (await records.load_all(store))[-1]
     await work(driver, queued)
     assert [run.reason for run in await queued.runs()] == ["completed"] * 2
 
@@ -126,3 +126,17 @@ async def test_its_waiting_meeting_is_approved_and_goes_on_to_its_end(
     await driver.drive(log)
     assert (log.state.ending.reason, folder.writes) == ("completed", ["paper"])
     assert [log.state.turns[turn].speaker for turn in log.state.turns.said] == ["Ada", "Bob"]
+
+
+@pytest.mark.parametrize(
+    ("reason", "detail", "cause"),
+    [
+        ("token_limit", "", None),
+        ("cost_limit", "This channel has reached its cap.", "shared_cap"),
+        ("stopped", "Its experiment was stopped.", "experiment"),
+        ("stopped", "Its thread was deleted.", None),
+    ],
+)
+def test_an_ending_of_format_1_gets_its_cause_from_its_sentence(reason, detail, cause):
+    entry = {"v": 1, "time": 0, "events": [{"Ended": {"reason": reason, "detail": detail}}]}
+    assert decode(json.dumps(entry)).events[0].cause == cause

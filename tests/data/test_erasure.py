@@ -11,7 +11,7 @@ from adapters.chat.platform import Post
 from bot.app import alerts
 from bot.meeting import commands as c
 from bot.meeting.events import VariableSet
-from bot.meeting.values import HERE, KEYBOARD, Alert, Place
+from bot.meeting.values import HERE, TERMINAL_POLICY, Alert, Place
 from bot.meeting_setup import plan_fork
 from bot.storage import audit, files, keys, memory, variables
 from bot.storage.log import ErasedError
@@ -163,7 +163,7 @@ async def test_a_write_whose_process_died_is_audited_as_unknown(shop, meet, mode
     model.script = [ORDER]
     log = await meet()
     await log.submit(APPROVE)
-    await log.submit(c.BeginWrite(0, KEYBOARD))
+    await log.submit(c.BeginWrite(0, TERMINAL_POLICY))
     await erase(log.id)
     assert [row["outcome"] for row in await audit.kept_rows(store, log.id)] == ["unknown"]
 

@@ -69,7 +69,7 @@ async def test_a_run_is_erased_only_with_its_experiment(team, chat, folder, stor
     await team.serve()
     await chat.command(team.kim, "experiment duo: Zebras? --repeats 2")
     await eventually(lambda: any(message.files for message in chat.messages))
-    [record] = await records.every(store)
+    [record] = await records.load_all(store)
     name, runs = record.experiment.id, [run.conversation for run in await record.runs()]
     assert f"greenroom erase {name}" in (await folder.cli("erase", runs[0], "--yes")).err
     assert (await folder.cli("erase", name, "--yes")).out.startswith(f"Erased {name}.")

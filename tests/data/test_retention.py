@@ -6,7 +6,7 @@ import time
 import pytest
 
 from bot.meeting import commands as c
-from bot.meeting.values import KEYBOARD, Place
+from bot.meeting.values import TERMINAL_POLICY, Place
 from bot.meeting_setup import plan
 from bot.storage import audit, keys, memory
 from bot.storage.store import open_store
@@ -99,7 +99,7 @@ async def test_an_unknown_outcome_and_a_second_run_hold_it_until_they_are_settle
 ):
     model.script = [ORDER]
     log = await meet()
-    for command in (APPROVE, c.BeginWrite(0, KEYBOARD), c.Stop(KIM)):
+    for command in (APPROVE, c.BeginWrite(0, TERMINAL_POLICY), c.Stop(KIM)):
         await log.submit(command)
     for command in (
         c.Recover(),

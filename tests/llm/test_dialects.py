@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from bot.app import App
 from bot.meeting import commands as c
 from bot.meeting.waits import phase
-from bot.transcripts import as_markdown, as_openai, as_ours
+from bot.transcripts import as_greenroom, as_markdown, as_openai
 from tests.chat.team import Team
 from tests.data.parts import APPROVE, AT_THE_KEYBOARD, ORDER, open_shop
 from tests.doubles.model import DIALECTS, THOUGHT, Model, Refuse, Say
@@ -73,7 +73,7 @@ async def test_an_approved_write_is_held_across_a_restart(
     assert bool(shown) == is_streamed
     assert ("signed-" in json.dumps(model.requests[1].body)) == (provider in SENDS_STATE)
     others = [request.body for request in model.requests if request.speaker != "Ada"]
-    seen = str([shown, others, as_markdown(log), *as_ours(log, True), *as_openai(log, True)])
+    seen = str([shown, others, as_markdown(log), *as_greenroom(log, True), *as_openai(log, True)])
     assert THOUGHT not in seen
     assert "signed-" not in seen
 

@@ -82,7 +82,7 @@ async def test_6000_tokens_of_thought_hold_every_built_in_space_to_its_end(
     model.reply = play_along()
     log = await convene(space=space)
     await driver.drive(log)
-    if phase(log.state) == "card":
+    if phase(log.state) == "task":
         await log.submit(respond("go", 0, KIM))
         await driver.drive(log)
         assert len(log.state.kept_turns("Writer")) == 8
@@ -102,14 +102,22 @@ async def test_under_a_limit_it_is_given_room_once_it_has_shown_the_need(
 ):
     use(provider, {"thinks": 6000})
     folder.space(rounds=9, minutes=True, limits={"output_tokens": 30_000})
-    model.script = [Say("Lost.", thinks=11_000)]
+    model.script = [Say("Quick.", thinks=0), Say("Lost.", thinks=11_000)]
     log = await meet()
-    assert model.requests[0].cap < model.requests[1].cap
+    assert model.requests[1].cap < model.requests[2].cap
     assert (log.state.ending.reason, model.speakers[-1]) == ("token_limit", "Minutes")
     assert turns(log)
     assert not any(spoke.cut for spoke in log.state.turns.spoken.values())
     assert "No model wrote" not in str(notices(log))
     assert model.output <= 30_000
+
+
+async def test_a_small_cap_on_money_leaves_room_for_a_first_turn(folder, model, use, meet):
+    use("openai", {"thinks": 6000}, price={"input": 2, "output": 12})
+    folder.space(rounds=3, limits={"cost": 0.15})
+    log = await meet()
+    assert (len(turns(log)), log.state.ending.reason) == (1, "cost_limit")
+    assert log.state.spend.cost <= 150_000
 
 
 @on_each_api

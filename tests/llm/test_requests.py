@@ -13,7 +13,7 @@ from bot.project import Project
 from tests.data.parts import traces
 from tests.doubles.model import PNG, Refuse, Say
 from tests.llm.conftest import notices, on_each_api, turns
-from tests.support import KEY, role
+from tests.support import KEY, Folder, role
 
 
 @pytest.mark.parametrize(
@@ -27,8 +27,8 @@ from tests.support import KEY, role
 async def test_an_entrys_settings_reach_the_server(
     folder, model, use, meet, driver, db, provider, expected
 ):
-    driver.project.environment["TEAM"] = folder.env["TEAM"] = "team-secret-123"
-    headers, extra = {"X-Team": "is ${TEAM}"}, {"metadata": {"user_id": "ops"}}
+    driver.project.environment["TEAM_TOKEN"] = folder.env["TEAM_TOKEN"] = "team-secret-123"
+    headers, extra = {"X-Team": "is ${TEAM_TOKEN}"}, {"metadata": {"user_id": "ops"}}
     use(provider, reasoning_effort="high", top_p=0.5, seed=7, headers=headers, extra_body=extra)
     model.script = ["We are team-secret-123."]
     await meet()
@@ -129,3 +129,20 @@ async def test_the_chat_path_imports_no_other_sdk(folder):
     )
     done = await folder.cli("run", "duo", "Shard?", command=(sys.executable, "-c", script))
     assert (done.status, done.out.splitlines()[-1]) == (0, "set()")
+
+
+@pytest.mark.parametrize(
+    ("entry", "keys", "sent"),
+    [
+        ({"name": "claude-sonnet-5-5"}, "oa", "o"),
+        ({"name": "claude-sonnet-5-5"}, "a", "a"),
+        ({"name": "claude-sonnet-5-5", "api": "messages"}, "oa", "a"),
+        ({"name": "glm-5", "api": "messages"}, "oa", "o"),
+        ({"name": "glm-5"}, "a", ""),
+    ],
+)
+def test_anthropics_key_goes_to_a_gateway_only_for_claude(tmp_path, entry, keys, sent):
+    names = {"o": "OPENAI_API_KEY", "a": "ANTHROPIC_API_KEY"}
+    folder = Folder(tmp_path, {names[key]: key for key in keys})
+    folder.config(models={"default": {"base_url": "http://localhost:1/v1", **entry}})
+    assert folder.project().endpoints.named("default").key == sent

@@ -306,7 +306,7 @@ class Rules(Meeting):
 
     @rule(value=st.sampled_from([0, 150]))
     def spend(self, value):
-        self.send(c.Hear((e.VariableSet("spend", value, LEE),)))
+        self.send(c.SyncVariables((e.VariableSet("spend", value, LEE),)))
 
     @precondition(lambda self: self.table.state.rules.awaiting_ruling)
     @rule(allowed=st.booleans())

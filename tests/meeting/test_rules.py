@@ -27,7 +27,7 @@ def table(*rules, spend=0, **keys):
 
 
 def spending(table, value):
-    table.do(c.Hear((e.VariableSet("spend", value, LEE),)))
+    table.do(c.SyncVariables((e.VariableSet("spend", value, LEE),)))
 
 
 def setting(value):

@@ -5,10 +5,11 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 import pytest
-from adapters.cli.doctor.examining import examine
 from aiohttp import web
 
+from adapters.cli.handlers import doctor
 from bot.app.doctor import storage
+from bot.app.doctor.examination import examine
 from tests.chat.team import Team
 from tests.doubles.discord import Discord
 from tests.doubles.model import DIALECTS, Refuse, Say
@@ -16,11 +17,12 @@ from tests.doubles.slack import Slack
 from tests.knowledge.graphs import GraphModel
 from tests.operation.parts import on_slack
 from tests.support import KEY, PATIENCE, free_port
+from tests.worker.conftest import KIM
 
 
 async def findings(folder, seconds=PATIENCE):
     """By check. Of one that is there twice, the later."""
-    found = await examine(folder.project(), seconds)
+    found = await examine(project := folder.project(), KIM, doctor._chat_checks(project), seconds)
     assert all(each.fix for each in found if each.status != "ok")
     return {each.check: each for each in found}
 

@@ -13,7 +13,7 @@ from tests.support import eventually
 
 async def test_a_dead_socket_is_not_ready_until_it_is_back(team, chat, monkeypatch):
     """Slack's SDK would keep trying its expired address, so here the watchdog has to step in."""
-    monkeypatch.setattr(connection, "DEAF_SECONDS", 1)
+    monkeypatch.setattr(connection, "DISCONNECTED_SECONDS", 1)
     port = Port(team.folder)
     await team.serve()
     ready = {"ready": True, "stopping": False, "redis": True, chat.name: True}

@@ -47,7 +47,7 @@ async def test_one_run_whichever_call_to_redis_a_process_stops_at(works, folder,
         await (works.miss() if "cron" in start else works.assign("n=1"))
         async with open_store(folder.project()) as own:
             stopped, woken = _stopping(own.redis, stop_at)
-            process = asyncio.create_task(firing.attend(folder.project(), own, schedule.key))
+            process = asyncio.create_task(firing.fire_if_due(folder.project(), own, schedule.key))
             process.add_done_callback(lambda _, stopped=stopped: stopped.set())
             await stopped.wait()
             got_through = process.done()

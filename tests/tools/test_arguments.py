@@ -5,7 +5,7 @@ import pytest
 from bot.tools.built_in.code import code_executor
 from bot.tools.built_in.files import file_reader
 from bot.tools.built_in.web import web_fetch
-from bot.tools.tool import interpret
+from bot.tools.tool import parse_call
 
 
 @pytest.mark.parametrize(
@@ -18,5 +18,5 @@ from bot.tools.tool import interpret
     ],
 )
 def test_arguments_that_do_not_fit_never_reach_the_tool(name, written):
-    _, fault = interpret([code_executor(), web_fetch(), file_reader(None, {})], name, written, "")
+    _, fault = parse_call([code_executor(), web_fetch(), file_reader(None, {})], name, written, "")
     assert fault.code == "bad_arguments"

@@ -120,3 +120,15 @@ async def test_a_sync_function_cannot_block_exit(load):
 def test_a_mistake_shows_the_fix(load, code, reference, fix):
     with pytest.raises(UserError, match=fix):
         load(code, reference)
+
+
+@pytest.mark.parametrize("file", ["bot.py", "adapters/erp.py", "bot/tools/erp.py"])
+async def test_a_project_may_use_the_names_of_our_own_packages(folder, file):
+    module = file.removesuffix(".py").replace("/", ".")
+    folder.write(file, 'def stock() -> int:\n    """Counts."""\n    return 7\n')
+    twice = 'def twice() -> int:\n    """Doubles."""\n    return 2 * stock()\n'
+    folder.write("shop.py", f"from {module} import stock\n{twice}")
+    functions = [f"{module}:stock", "shop:twice"]
+    folder.config(python_tools={"own": {"functions": functions, "read_only": ["stock", "twice"]}})
+    results = [await folder.cli("tools", "try", f"own.{name}", "{}") for name in ("stock", "twice")]
+    assert [(each.out, each.err) for each in results] == [("7\n", ""), ("14\n", "")]

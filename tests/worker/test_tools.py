@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from bot.meeting.values import KEYBOARD
+from bot.meeting.values import TERMINAL_POLICY
 from bot.meeting.waits import phase
 from tests.doubles.model import Say
 from tests.support import OPS, eventually, free_port, respond
@@ -26,7 +26,7 @@ def ends(log):
 
 
 async def approve(log, driver):
-    await log.submit(respond("approve", 0, KIM, KEYBOARD))
+    await log.submit(respond("approve", 0, KIM, TERMINAL_POLICY))
     await driver.drive(log)
 
 

@@ -97,7 +97,7 @@ class _Thread:
         await record.delivered(len(results.runs))
 
     def _results(self, results: Results, progress: ExperimentProgress) -> Iterator[Post]:
-        yield from map(Post, pieces(results_text(results, progress), self.platform.dialect))
+        yield from map(Post, pieces(results_text(results, progress), self.platform.limits))
         drawn = chart(results)
         yield Post(brief(drawn.title, 200), file=File("chart.png", as_png(drawn)))
 

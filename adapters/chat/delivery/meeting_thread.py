@@ -26,7 +26,7 @@ from adapters.chat.platform import (
 from adapters.chat.render.posts import Card, Excerpt, Outgoing, Picture, TurnPost, as_text, outgoing
 from bot.app import App, Log, conversations, meetings, threads
 from bot.meeting import events as e
-from bot.meeting.forks import news
+from bot.meeting.forks import own_events
 from bot.meeting.state import State
 from bot.meeting.steps import is_busy
 from bot.meeting.values import ALERT, Place
@@ -91,15 +91,15 @@ class Delivery:
         return None
 
     async def _post_new_events(self) -> None:
-        receipt, log, dialect = self._receipt, self._log, self._platform.dialect
+        receipt, log, limits = self._receipt, self._log, self._platform.limits
         if wanted := log.state.inbox.thread_wanted:
             await self._announce(wanted)
         if wanted or not (receipt.entries or receipt.done):
             await self._prepare()
         while receipt.entries < log.length:
-            for index, event in enumerate(news(log.entries[receipt.entries].events)):
+            for index, event in enumerate(own_events(log.entries[receipt.entries].events)):
                 links = await self._links() if isinstance(event, e.Minuted) else {}
-                items = outgoing(self._project, log.state, event, dialect=dialect, link=links.get)
+                items = outgoing(self._project, log.state, event, limits=limits, link=links.get)
                 for part, item in enumerate(list(items)):
                     await self._send(item, f"{log.id}.{receipt.entries}.{index}.{part}")
             receipt.entries, receipt.done, receipt.refused = receipt.entries + 1, [], False
@@ -169,7 +169,7 @@ class Delivery:
             case Post(file=None):
                 receipt.refused |= not (await sender.post_with_fallback(item, key))[1]
             case Post(file=file) if file and not await self._attached(item, key):
-                for index, part in enumerate(as_text(file, self._platform.dialect)):
+                for index, part in enumerate(as_text(file, self._platform.limits)):
                     await self._send(part, f"{key}.{index}")
         await sender.done(key)
 

@@ -43,29 +43,29 @@ class _Part:
 class _Room:
     """What is left of a message inside the lists and quotes around a block."""
 
-    dialect: MessageLimits
+    limits: MessageLimits
     indent: int = 0
     nested: bool = False
 
     def fits(self, text: str) -> bool:
         units = len(text.encode("utf-16-le", "surrogatepass")) // 2
-        return units + self.indent * (text.count("\n") + 1) <= self.dialect.chars
+        return units + self.indent * (text.count("\n") + 1) <= self.limits.chars
 
     def holds(self, part: _Part) -> bool:
-        most = self.dialect.blocks
+        most = self.limits.blocks
         # The list or quote around a nested part is a block too.
         return self.fits(part.text) and (most is None or part.blocks + self.nested <= most)
 
 
-def pieces(text: str, dialect: MessageLimits) -> list[str]:
+def pieces(text: str, limits: MessageLimits) -> list[str]:
     """Splits text into messages, each harmless by itself and within the platform's limits."""
-    room = _Room(dialect)
+    room = _Room(limits)
     result = []
     for part in _pack(parse(inert(text)), room):
         # A cut can turn code into prose. Making that harmless adds characters, so the piece may
         # have to be split again.
         piece = inert(part.text)
-        result += [piece] if room.fits(piece) else pieces(piece, dialect)
+        result += [piece] if room.fits(piece) else pieces(piece, limits)
     return result
 
 
@@ -95,7 +95,7 @@ def _parts(block: Block, room: _Room) -> list[_Part]:
         case Code():
             return [_Part(part, special) for part in _fences(block, room)]
         case Table():
-            show = tables.native if room.dialect.tables else tables.monospace
+            show = tables.native if room.limits.tables else tables.monospace
             parts = [_Part(part, special) for part in show(block, room.fits)]
             return parts or _parts(tables.listed(block), room)
         case Group():
@@ -103,11 +103,11 @@ def _parts(block: Block, room: _Room) -> list[_Part]:
 
 
 def _nested(group: Group, room: _Room) -> list[_Part]:
-    inner = _Room(room.dialect, room.indent + len(group.marker), nested=True)
+    inner = _Room(room.limits, room.indent + len(group.marker), nested=True)
     if not inner.fits(fence(_LEAST_TEXT, "")):
         # With no room to indent, the marker becomes text and the children are not nested.
         flat = (Paragraph(BREAK + group.marker), *group.children)
-        return _pack(flat, _Room(room.dialect, room.indent))
+        return _pack(flat, _Room(room.limits, room.indent))
     parts = _pack(group.children, inner) or [_Part("", 0)]
     return [_Part(_marked(part.text, group.marker), part.blocks) for part in parts]
 

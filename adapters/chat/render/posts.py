@@ -58,28 +58,28 @@ Outgoing = Post | TurnPost | Card | Excerpt | Picture
 
 
 def outgoing(
-    project: Project, state: State, event: e.Event, *, dialect: MessageLimits, link: minutes.Link
+    project: Project, state: State, event: e.Event, *, limits: MessageLimits, link: minutes.Link
 ) -> Iterator[Outgoing]:
     """An event's posts. They are the same for any later state, so any process can go on."""
     requests = requests_opened_by(state, event)
     if isinstance(event, e.ToolsWanted):
-        yield from _long_reason(state, event, dialect)
+        yield from _long_reason(state, event, limits)
     elif not requests:
-        yield from _event_posts(project, state, event, dialect, link)
+        yield from _event_posts(project, state, event, limits, link)
     for request in requests:
         for material in request.material(CardStyle()):
-            yield from _material(state, material, dialect)
+            yield from _material(state, material, limits)
         yield Card(request.key)
 
 
 def _event_posts(
-    project: Project, state: State, event: e.Event, dialect: MessageLimits, link: minutes.Link
+    project: Project, state: State, event: e.Event, limits: MessageLimits, link: minutes.Link
 ) -> Iterator[Outgoing]:
     match event:
         case e.Started() if not _only_a_list(state):
             yield Card(STATUS)
         case e.Alerted(alerts, listed):
-            yield from map(Post, pieces("\n".join(_alert(a, listed) for a in alerts), dialect))
+            yield from map(Post, pieces("\n".join(_alert(a, listed) for a in alerts), limits))
         case e.Reminded(number) | e.Escalated(number):
             escalating = isinstance(event, e.Escalated)
             yield _reminder(project, state, state.executions[number], escalating)
@@ -90,57 +90,57 @@ def _event_posts(
         case e.Ruled():
             return  # its card says so
         case e.Minuted():
-            yield from _minutes(state, minutes.markdown(state, event, link), dialect)
+            yield from _minutes(state, minutes.markdown(state, event, link), limits)
         case _ if said := message(state, event, 0):
             if said.type == "system":
                 yield Post(brief(said.content, 800) + _how_to_go_on(event))
             elif said.origin != "person":
-                posts = _spoken(state, said.sender, said.content, dialect)
+                posts = _spoken(state, said.sender, said.content, limits)
                 posts += [replace(posts[0], text=f"_{CUT}_")] if said.cut and posts else []
                 yield from (TurnPost(post, said.turn) if said.turn else post for post in posts)
                 if said.calls is not None:  # as ourselves, so that no model can write such a line
                     yield Post(f"🔎 {brief(evidence_line(said.calls), 800)}")
 
 
-def as_text(file: File, dialect: MessageLimits) -> list[Post]:
+def as_text(file: File, limits: MessageLimits) -> list[Post]:
     """Posts to send when a file can't be attached: Markdown and JSON in full, else a notice."""
     if not file.name.endswith((".md", ".json")):
         return [Post(f"{literal(file.name)} could not be attached. `greenroom show` has it.")]
     text = file.content.decode()
-    return list(map(Post, pieces(text if file.name.endswith(".md") else code_block(text), dialect)))
+    return list(map(Post, pieces(text if file.name.endswith(".md") else code_block(text), limits)))
 
 
-def _spoken(state: State, speaker: str, text: str, dialect: MessageLimits) -> list[Post]:
+def _spoken(state: State, speaker: str, text: str, limits: MessageLimits) -> list[Post]:
     roles = state.space.everyone
     role = state.space.role(speaker)
     position = roles.index(role) if role else len(roles)
     persona = Persona(speaker, role.picture if role else "", position)
-    return [Post(part, persona) for part in pieces(text, dialect)]
+    return [Post(part, persona) for part in pieces(text, limits)]
 
 
-def _minutes(state: State, text: str, dialect: MessageLimits) -> Iterator[Outgoing]:
-    start = "".join(pieces(text, replace(dialect, chars=EXCERPT_CHARACTERS))[:1])
+def _minutes(state: State, text: str, limits: MessageLimits) -> Iterator[Outgoing]:
+    start = "".join(pieces(text, replace(limits, chars=EXCERPT_CHARACTERS))[:1])
     if mode_of(state.space).has_deliverable and len(text) > FILE_CHARACTERS:
-        yield from _spoken(state, MINUTES_WRITER, f"{start}\n\n…", dialect)
+        yield from _spoken(state, MINUTES_WRITER, f"{start}\n\n…", limits)
         yield Post("The whole deliverable:", file=File("deliverable.md", text.encode()))
     else:
-        yield from _spoken(state, MINUTES_WRITER, text, dialect)
+        yield from _spoken(state, MINUTES_WRITER, text, limits)
     yield Excerpt(Post(f"**Minutes** · {brief(state.start.topic, 100)}\n\n{start}"))
 
 
-def _long_reason(state: State, event: e.ToolsWanted, dialect: MessageLimits) -> Iterator[Outgoing]:
+def _long_reason(state: State, event: e.ToolsWanted, limits: MessageLimits) -> Iterator[Outgoing]:
     is_public = all(call.tool != SET_PRIVATE for call in event.calls)
     if len(event.reason) > REASON_CHARACTERS and is_public and not enforcing.screens_turns(state):
-        yield from _spoken(state, state.turns[event.turn].speaker, event.reason, dialect)
+        yield from _spoken(state, state.turns[event.turn].speaker, event.reason, limits)
 
 
-def _material(state: State, material: Material, dialect: MessageLimits) -> list[Post]:
+def _material(state: State, material: Material, limits: MessageLimits) -> list[Post]:
     if material.file_name:
         return [Post(material.title, file=File(material.file_name, material.text.encode()))]
     text = f"**{material.title}**\n\n{material.text}" if material.title else material.text
     if material.speaker:
-        return _spoken(state, material.speaker, text, dialect)
-    return list(map(Post, pieces(text, dialect)))
+        return _spoken(state, material.speaker, text, limits)
+    return list(map(Post, pieces(text, limits)))
 
 
 def _result(state: State, end: e.ToolFinished) -> Iterator[Outgoing]:

@@ -30,7 +30,7 @@ def export(
     if private and form not in ("jsonl", "openai"):
         raise UserError("Only the formats 'jsonl' and 'openai' can hold private variables.")
     records_of: dict[str, Callable[[Log], Iterator[transcripts.Record]]] = {
-        "jsonl": partial(transcripts.as_ours, private=private),
+        "jsonl": partial(transcripts.as_greenroom, private=private),
         "openai": partial(transcripts.as_openai, private=private),
         "camel": transcripts.as_camel,
     }
@@ -44,7 +44,7 @@ def export(
     for log in logs:
         if form == "markdown":
             parts.append(printable(transcripts.as_markdown(log)))
-        elif form in TRAINING and not (truncated or transcripts.is_whole(log)):
+        elif form in TRAINING and not (truncated or transcripts.is_trainable(log)):
             left_out["truncated; use --include-truncated to keep them"] += 1
         elif records := list(records_of[form](log)):
             parts += map(json_line, records)

@@ -36,7 +36,7 @@ def rule_problems(rule: Rule, source: Source, space: Space | None) -> Iterator[P
 def expression_faults(text: str, names: tuple[str, ...], space: Space | None) -> list[str]:
     """What is wrong with a CEL expression that may use these `names`."""
     variables = space.shared_variables if space else cel.members_in(text, "vars")
-    faults = list(cel.faults(text, names, variables))
+    faults = list(cel.problems_in(text, names, variables))
     for field in cel.members_in(text, "tool"):
         if field not in TOOL_FIELDS:
             faults.append(f"A tool call has no '{field}'. {suggest(field, TOOL_FIELDS)}")

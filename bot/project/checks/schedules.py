@@ -34,7 +34,9 @@ def schedule_faults(entry: ScheduleEntry, space: Space) -> Iterator[tuple[str, s
         yield "channel", f"'{space.name}' can't be used here: its 'channels' leave this one out."
     if (name := entry.on_change) and not named(name, slots(space)):
         yield "on_change", f"'{space.name}' has no variable '{name}'. {suggest(name, slots(space))}"
-    for fault in cel.faults(entry.when, ["vars"], space.shared_variables) if entry.when else ():
+    for fault in (
+        cel.problems_in(entry.when, ["vars"], space.shared_variables) if entry.when else ()
+    ):
         yield "when", f"The condition 'when' is wrong. {fault}"
     for fault in expression_faults(entry.until, NAMES, space) if entry.until else ():
         yield "until", f"The condition 'until' is wrong. {fault}"

@@ -9,8 +9,8 @@ from bot.project.checks.tools import tool_problems
 from bot.project.config import Config
 from bot.spaces.files import Problem, Source
 from bot.spaces.loading import TemplateLibrary
-from bot.spaces.prompt_templates import fault_in
-from bot.spaces.role_play_prompts import is_generic, lacks
+from bot.spaces.prompt_templates import problem_in
+from bot.spaces.role_play_prompts import is_generic, missing_parts
 from bot.spaces.templates import Role, Space
 from bot.text import normalize, suggest
 
@@ -65,8 +65,8 @@ def space_problems(space: Space, source: Source, config: Config | None) -> Itera
 
 
 def _cast_problems(space: Space, source: Source) -> Iterator[Problem]:
-    if space.misfit:
-        yield source["roles"].problem(f"{space.misfit} This has {len(space.roles)}.")
+    if space.cast_problem:
+        yield source["roles"].problem(f"{space.cast_problem} This has {len(space.roles)}.")
     names = [normalize(role.name) for role in space.everyone]
     for index, role in enumerate(space.everyone):
         apart = "critic" if role is space.critic else "supervisor"
@@ -87,7 +87,11 @@ def _cast_problems(space: Space, source: Source) -> Iterator[Problem]:
 
 
 def _prompt_problems(space: Space, source: Source) -> Iterator[Problem]:
-    faults = [(name, fault_in(name, text)) for name, text in space.prompts.items()]
-    if not any(fault for _, fault in faults) and space.mode == "role_play" and not space.misfit:
-        faults += lacks(space)
+    faults = [(name, problem_in(name, text)) for name, text in space.prompts.items()]
+    if (
+        not any(fault for _, fault in faults)
+        and space.mode == "role_play"
+        and not space.cast_problem
+    ):
+        faults += missing_parts(space)
     yield from (source["prompts"][name].problem(fault) for name, fault in faults if fault)

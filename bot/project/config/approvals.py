@@ -6,7 +6,7 @@ from pydantic import Field
 
 from bot.frozen import UserWritten
 from bot.meeting.state import State
-from bot.meeting.values import KEYBOARD, Policy, Timing
+from bot.meeting.values import TERMINAL_POLICY, Policy, Timing
 from bot.spaces.field_types import ChatId, ChatIds, Count, Text
 from bot.text import named
 
@@ -39,7 +39,7 @@ class Approvals(PolicyEntry):
     def for_meeting(self, state: State, tool: str) -> Policy:
         """The policy for a write, in the place where the meeting began."""
         if state.place.is_terminal:
-            return KEYBOARD
+            return TERMINAL_POLICY
         return self.policy(state.space.name, state.place.channel_id, tool)
 
     def policy(self, space: str, channel: str, tool: str) -> Policy:

@@ -5,7 +5,7 @@ roles:
     system_prompt: >-
       You carry the pager for production services. You look before you touch, you quote the tool
       result behind every claim, and you prefer the smallest change that can be undone.
-    boundary: Diagnose and mend with your tools; claim nothing that they did not show.
+    boundary: Diagnose and fix with your tools; claim nothing that they did not show.
     tools: ["*"]
   - name: Incident lead
     system_prompt: >-
@@ -14,12 +14,22 @@ roles:
     boundary: Judge the evidence; run nothing yourself.
 acts:
   - name: diagnosis
-    goal: Look with the read tools. State the most likely cause, and the evidence for it.
+    goal: Find the most likely cause, and the evidence for it.
     writes: 0
   - name: remedy
-    goal: If one write would mend that cause, the engineer calls it now and says why. If none would, say so.
+    goal: Fix that cause with one write. If no write would fix it, say so.
     writes: 1
   - name: verification
-    goal: Read the service's state again, and say from that fresh result whether it has recovered.
+    goal: Find out from a fresh reading whether the service has recovered.
     writes: 0
+prompts:
+  # Asked for its opinion, a small model makes up results and calls no tool.
+  cue_speak: |
+    {% if not role.all_tools %}
+    {{ turn.speaker }}, what do the tool results so far show, and what is only guessed?
+    {% elif turn.round == 2 %}
+    Call the tool that fixes it now. A person will approve that call before it runs.
+    {% else %}
+    Call your tools now to check the service. Write your answer only after their results have come.
+    {% endif %}
 rule_sets: [phone-sized]
