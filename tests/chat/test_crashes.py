@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from tests.doubles.model import Say
-from tests.support import LEASE, eventually
+from tests.support import eventually
 
 
 def with_write(team, model, tool="roll_back"):
@@ -134,8 +134,9 @@ async def test_votes_and_timers_survive_a_kill(team, chat, model, db):
 
 
 async def test_a_replica_that_outlived_its_lease_doubles_nothing(team, chat, model, db):
-    late = model.hold("Too late.")
+    late, port = model.hold("Too late."), Port(team.folder)
     sleeper = await team.spawn()
+    del team.folder.env["GREENROOM_HTTP_PORT"]
     thread = await team.mention("Shard?")
     await team.card(thread, "Stop")
     await eventually(lambda: model.requests and '"unsure"' not in db.get(*db.keys("*:delivery:*")))
@@ -144,24 +145,26 @@ async def test_a_replica_that_outlived_its_lease_doubles_nothing(team, chat, mod
     await team.ended(thread)
     late.set()
     sleeper.send_signal(signal.SIGCONT)
-    await asyncio.sleep(LEASE / 2)  # for it to do its worst
+    await port.readiness(200)  # it has read what came meanwhile, and has been to Redis since
     sleeper.terminate()
     assert await sleeper.wait() == 0
     assert team.turns(thread) == [("Ada", "Point 2 from Ada."), ("Bob", "Point 3 from Bob.")]
 
 
-async def test_sigterm_lets_a_write_finish(team, chat, model):
+async def test_sigterm_lets_a_write_finish(team, chat, model, db):
     with_write(team, model, "migrate")
     first = await team.spawn()
     thread = await team.mention("It is down")
     await chat.click(team.kim, await team.card(thread, "Approve"), "Approve")
     await eventually(lambda: team.folder.writes)
     first.terminate()
-    await asyncio.sleep(LEASE + 1)
+    [lease] = db.keys("*:lease:steps:*")
+    await eventually(lambda: not chat.connections)  # all else has stopped
+    expires = db.pexpiretime(lease)
+    await eventually(lambda: db.pexpiretime(lease) > expires)  # and yet it renews this
     team.folder.write("release", "")
     assert await first.wait() == 0
 
-    await eventually(lambda: not chat.connections)
     await team.spawn()
     await team.ended(thread)
     assert "migrated" in model.requests[-1].text

@@ -1,7 +1,5 @@
 """A replica whose connections to Redis are cut."""
 
-import asyncio
-
 from tests.support import eventually
 
 
@@ -11,7 +9,7 @@ async def test_a_meeting_at_work_keeps_no_new_one_from_starting_afterwards(team,
     await team.card(first, "Stop")
     await eventually(lambda: model.requests and '"unsure"' not in db.get(*db.keys("*:delivery:*")))
     db.client_kill_filter(_type="normal", skipme=True)
-    await asyncio.sleep(1)  # for the workers to notice
+    await eventually(lambda: sum(c["cmd"] == "xreadgroup" for c in db.client_list()) >= 2)
     await team.ended(await team.mention("Go on"))
     slow.set()
     await team.ended(first)

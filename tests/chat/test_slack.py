@@ -1,6 +1,5 @@
 """What only Slack has."""
 
-import asyncio
 import json
 
 import aiohttp
@@ -11,7 +10,8 @@ from bot.errors import UserError
 from tests.chat.team import Team
 from tests.doubles.model import Say
 from tests.doubles.slack import Slack
-from tests.support import eventually, free_port, role
+from tests.operation.parts import Port
+from tests.support import role
 
 
 @pytest.fixture
@@ -22,12 +22,10 @@ async def chat(request):
 
 
 async def over_http(team, chat):
-    port = free_port()
-    team.folder.env["GREENROOM_HTTP_PORT"] = str(port)
-    chat.request_url = f"http://127.0.0.1:{port}/slack/events"
+    port = Port(team.folder)
+    chat.request_url = f"http://127.0.0.1:{port.number}/slack/events"
     await team.serve(wait=False)
-    await eventually(lambda: "auth.test" in chat.calls)
-    await asyncio.sleep(0.1)
+    await port.readiness(200)
 
 
 @pytest.mark.parametrize("chat", ["http"], indirect=True)

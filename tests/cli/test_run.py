@@ -9,7 +9,7 @@ import pytest
 
 from tests.cli.terminal import terminal
 from tests.doubles.model import Refuse, Say
-from tests.support import KEY, LEASE, eventually, finish
+from tests.support import KEY, eventually, finish
 
 ROLL_BACK = Say("It is down.", [("ops__roll_back", {"service": "api"})])
 
@@ -189,7 +189,7 @@ async def test_a_typo_in_the_config_breaks_neither_a_meeting_nor_stop(folder, mo
     assert done.err.count("Did you mean 'approvals'?") == 1
 
 
-async def test_a_meeting_outlasts_a_suspension_and_is_resumed_from_elsewhere(folder, model):
+async def test_a_meeting_outlasts_a_suspension_and_is_resumed_from_elsewhere(folder, model, db):
     folder.space()
     gate = model.hold()
     running = await folder.start("run", "duo", "Shard?", "--json")
@@ -199,7 +199,7 @@ async def test_a_meeting_outlasts_a_suspension_and_is_resumed_from_elsewhere(fol
     gate.set()
     await running.stdout.readline()
     running.send_signal(signal.SIGSTOP)
-    await asyncio.sleep(LEASE + 0.5)
+    await eventually(lambda: not db.keys("*:lease:*"))
     running.send_signal(signal.SIGCONT)
     assert (await folder.cli("resume", conversation)).status == 0
     assert (await finish(running)).ending["reason"] == "completed"

@@ -95,7 +95,7 @@ async def test_a_delivery_that_is_stuck_neither_holds_erasure_up_nor_outlives_it
     await eventually(lambda: log.state.ending or log.refresh())
     posted = len(chat.messages)
     await erase(log.id)
-    await asyncio.sleep(1.5)
+    await team.idle(db)
     await eventually(lambda: traces(db, log.id, "ebras") == [])
     assert len(chat.messages) == posted
     assert "A job failed" not in caplog.text

@@ -79,7 +79,8 @@ async def test_a_worker_leaves_a_newer_entry_to_another_and_goes_on(
         assert other.state.ending.reason == "completed"
 
         ours.wake = AsyncMock(wraps=ours.wake)
-        await asyncio.sleep(2 * queues.LONGEST_GAP * queues.SWEEP_SECONDS)
+        ours._sweep = AsyncMock(wraps=ours._sweep)
+        await eventually(lambda: ours._sweep.await_count > 2 * queues.LONGEST_GAP)
         ours.wake.assert_not_called()
         await cancel(working)
     assert db.xrange(keys.log(log.id)) == stored

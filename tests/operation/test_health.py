@@ -1,4 +1,3 @@
-import asyncio
 import json
 import re
 import signal
@@ -25,7 +24,8 @@ async def test_a_dead_socket_is_not_ready_until_it_is_back(team, chat, monkeypat
     assert (await port.get("/healthz"))[0] == 200
     assert (await port.metrics())[f"socket_up:{chat.name}"] == 0
 
-    await asyncio.sleep(0.2)  # for the SDK to fetch an address that will have expired
+    if chat.name == "slack":  # its SDK fetches an address, which will have expired
+        await eventually(lambda: chat.calls.count("apps.connections.open") > 1)
     chat.refuse_sockets(False)
     await port.readiness(200)
     await team.ended(await team.mention("Go"))

@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 import signal
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -113,7 +114,13 @@ async def test_data_moves_between_the_wheels_server_and_the_systems(tmp_path, mo
             client(url).xadd("log", {"a": "b"}, id="0-1")
             client(url).bgrewriteaof()
             await eventually(lambda: not client(url).info()["aof_rewrite_in_progress"])
-    await asyncio.sleep(0.5)
+
+    def has_stopped():
+        with suppress(redis.ConnectionError):
+            return not client(url).ping()
+        return True
+
+    await eventually(has_stopped)
     with embedded_redis(tmp_path) as url:
         assert client(url).xrange("log") == [("0-1", {"a": "b"})]
 

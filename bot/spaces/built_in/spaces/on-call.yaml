@@ -25,7 +25,7 @@ acts:
 prompts:
   # Asked for its opinion, a small model makes up results and calls no tool.
   cue_speak: |
-    {% if not role.all_tools %}
+    {% if turn.speaker == "Incident lead" %}
     {{ turn.speaker }}, what do the tool results so far show, and what is only guessed?
     {% elif turn.round == 2 %}
     Call the tool that fixes it now. A person will approve that call before it runs.
