@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from tests.doubles.model import Say
+from tests.operation.parts import Port
 from tests.support import eventually
 
 
