@@ -127,7 +127,7 @@ def test_an_act_bounds_its_writes_and_states_its_goal():
     table = Table(
         acts=[{"name": "remedy", "goal": "Fix it.", "writes": 1}, {"name": "rest", "rounds": 2}]
     )
-    assert (table.state.rounds, "Fix it." in table.prompt()[-1].text) == (3, True)
+    assert (table.state.rounds, "Fix it." in table.prompt()[-2].text) == (3, True)
     table.say("Both.", WRITE, replace(WRITE, arguments="{}"))
     assert codes(table) == [None, "not_allowed"]
 

@@ -164,9 +164,9 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
             return
         case e.TurnOpened(turn) if _is_own(turn, viewer):
             role = state.space.role(turn.speaker)
-            yield UserMessage(wording(f"cue_{turn.cue}", turn=turn, role=role))
             if (act := state.space.act(turn.round)) and act.goal and turn.purpose == "speak":
                 yield UserMessage(wording("act", act=act))
+            yield UserMessage(wording(f"cue_{turn.cue}", turn=turn, role=role))
             if turn.rules:
                 yield UserMessage(wording("in_force", rules=_rules(state, turn)))
         case e.TimePassed(time):

@@ -28,8 +28,8 @@ prompts:
     {% if turn.speaker == "Incident lead" %}
     {{ turn.speaker }}, what do the tool results so far show, and what is only guessed?
     {% elif turn.round == 2 %}
-    Call the tool that fixes it now. A person will approve that call before it runs.
+    A person approves a write before it runs. Call the tool that fixes it now.
     {% else %}
-    Call your tools now to check the service. Write your answer only after their results have come.
+    Call a tool now to check the service.
     {% endif %}
 rule_sets: [phone-sized]
