@@ -15,7 +15,12 @@ service = httpx2.Client(base_url=f"http://127.0.0.1:{os.environ['CHECKOUT_PORT']
 def service_status() -> str:
     """Tries five checkouts, and says how many failed and which releases there are."""
     failed = sum(service.get("/checkout").is_error for _ in range(5))
-    return f"{failed} of 5 checkouts failed. {service.get('/releases').text}"
+    state = service.get("/releases").json()
+    releases = (
+        f"Release {n} ({title}) {'is running' if int(n) == state['running'] else 'is on standby'}."
+        for n, title in reversed(state["releases"].items())
+    )
+    return f"{failed} of 5 checkouts failed. {' '.join(releases)}"
 
 
 @server.tool()
@@ -25,8 +30,10 @@ def recent_log() -> str:
 
 
 @server.tool()
-def roll_back(to_version: Annotated[int, Field(description="The release to go back to.")]) -> str:
-    """Deploys an earlier release of the checkout service."""
+def roll_back(
+    to_version: Annotated[int, Field(description="Not the release that is running.")],
+) -> str:
+    """Replaces the running release of the checkout service with an earlier one."""
     return service.post(f"/deploy/{to_version}").raise_for_status().text
 
 
