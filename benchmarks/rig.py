@@ -137,6 +137,8 @@ async def project(model):
 class BigSlack(Slack):
     """The double with its threads indexed, so that its own searches delay nothing."""
 
+    enforces_rates = False
+
     def __init__(self):
         super().__init__()
         self._threads = defaultdict(list)

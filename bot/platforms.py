@@ -1,6 +1,7 @@
 """What the product has to know of each chat platform. An adapter registers its own."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,6 +15,10 @@ class PlatformInfo:
     id_example: str
     tokens: tuple[str, ...]  # environment variables; with any of them set, it is connected
     other_secrets: tuple[str, ...] = ()
+    message_link: str  # a pattern for the start of a link to one of its messages
+    anyone_can_add: bool = False  # whether a stranger can add the bot to a workspace of their own
+    # For each kind of call that is limited over the whole workspace, how many it takes a minute.
+    calls_a_minute: Mapping[str, int] = field(default_factory=dict)
 
 
 PLATFORMS: dict[str, PlatformInfo] = {}

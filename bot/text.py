@@ -1,6 +1,7 @@
 """Small operations on names and prose, in any script."""
 
 import difflib
+import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -41,6 +42,15 @@ def shorten(text: str, length: int) -> str:
 def clip(text: str, length: int) -> str:
     """The start of a text, with its lines kept."""
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def with_straight_quotes(typed: str) -> str:
+    """JSON that a phone or a chat client has given curly quotes. Valid JSON stays as it is."""
+    try:
+        json.loads(typed)
+    except (ValueError, RecursionError):
+        return re.sub("[“”„‟＂]", '"', typed)
+    return typed
 
 
 def well_formed(text: str) -> str:

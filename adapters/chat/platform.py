@@ -2,10 +2,11 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Protocol
 
 from adapters.chat.markdown import MessageLimits
+from bot.app.access import Origin
 from bot.errors import ServiceError
 from bot.meeting.values import Person, Place
 from bot.meeting.waits.request import Emphasis, Form
@@ -57,15 +58,21 @@ class Post:
 
 @dataclass(frozen=True)
 class IncomingMessage:
-    """A person's new message. Outside a thread, its place is the thread that would open there."""
+    """A new message, or one that an edit has made a mention.
+
+    Outside a thread, its place is the thread that would open there.
+    """
 
     id: str
     place: Place
     by: Person
-    text: str  # with names for ids, and without the mention of us
+    _: KW_ONLY
+    text: str  # what was typed, as Markdown with names for ids, and without the mention of us
+    words: str  # the same without any mention of anyone
     mentioned: bool
     in_thread: bool
-    has_files: bool
+    has_more: bool  # whether `Platform.message` may find files or other parts in it
+    bot_ids: tuple[str, ...] = ()  # if no person wrote it: the ids that its author may be listed by
 
 
 @dataclass(frozen=True)
@@ -84,8 +91,10 @@ class ThreadMessage:
 
     id: str
     author: str
-    text: str
+    text: str  # what its author typed, as Markdown
     attachments: tuple[Attachment, ...] = ()
+    more: str = ""  # all else that it shows, such as a table, a forward or the message it answers
+    left_out: tuple[str, ...] = ()  # sentences that name what can't be read, with the cure
 
 
 @dataclass(frozen=True)
@@ -148,6 +157,19 @@ class Platform(Protocol):
 
     name: str
     limits: MessageLimits
+    writing_seconds: float  # how long after `show_writing` it has to be called again
+
+    def workspaces(self) -> list[str]:
+        """The ids of the workspaces that the bot is in, as the config writes them, oldest first."""
+
+    async def origin(self, place: Place, person: Person, served: Sequence[str]) -> Origin:
+        """Whether a person who acts in this place belongs to one of the served workspaces."""
+
+    async def show_heard(self, place: Place, message: str) -> None:
+        """Shows in the best way that is allowed that a mention was heard."""
+
+    async def show_writing(self, place: Place, status: str) -> None:
+        """Shows that an agent is at work, as in "Ada is writing". An empty status ends that."""
 
     async def open(self, place: Place, post: Post, key: str) -> tuple[Place, str]:
         """Posts a message for a meeting to be held under. Returns that place, and its id."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 
 from bot.platforms import PLATFORMS, PlatformInfo
+from bot.project import Project
 
 if TYPE_CHECKING:
     from aiohttp import web
@@ -50,11 +51,9 @@ def connection(platform: PlatformInfo, environment: Mapping[str, str]) -> Connec
     return cast(Connection, import_module(f"{platform.package}.connection").create(environment))
 
 
-def checks(
-    platform: PlatformInfo, environment: Mapping[str, str], channels: Sequence[str]
-) -> list["Check"]:
+def checks(platform: PlatformInfo, project: Project, channels: Sequence[str]) -> list["Check"]:
     """What `doctor` asks the platform, about itself and about these channels."""
-    return list(import_module(f"{platform.package}.doctor").checks(environment, channels))
+    return list(import_module(f"{platform.package}.doctor").checks(project, channels))
 
 
 def instructions(

@@ -22,17 +22,19 @@ from adapters.chat.platform import (
     ThreadMessage,
     digest,
 )
-from adapters.discord import components, transport
-from adapters.discord.messages import thread_message
-from adapters.discord.permissions import lacking
+from adapters.discord import cdn, components, forums, servers, transport
+from adapters.discord.dialect import displayable
+from adapters.discord.permissions import obstacle
+from adapters.discord.reading.history import History
+from adapters.discord.reading.payloads import Json, button_ids
 from adapters.discord.transport import translated
 from adapters.discord.webhooks import Webhooks, avatar, username
+from bot.app.access import Origin
 from bot.meeting.values import Person, Place
 from bot.text import shorten
 
 TIMEOUT_SECONDS = 30
-PAGE = 100
-HISTORY = "Read Message History"
+HEARD = "👀"
 NOBODY = discord.AllowedMentions.none()
 
 
@@ -42,28 +44,67 @@ class DiscordApi:
     name = "discord"
     # Of 2,000 characters, the rest is for an agent's name where there is no webhook.
     limits = MessageLimits(chars=1840, blocks=None, tables=False)
+    writing_seconds: float = 8  # Discord shows typing for 10
 
     def __init__(self, client: discord.Client) -> None:
         self._client = client
         self._webhooks = Webhooks(client)
+        self.history = History(client, self.is_ours)
 
-    def lacking(self, place: Place) -> str | None:
-        """Which permissions are missing for a meeting here, as a sentence."""
+    def obstacle(self, place: Place) -> str | None:
+        """Why no meeting can be held here, as a sentence with the cure."""
         channel = self._client.get_channel(int(place.channel))
         if not isinstance(channel, discord.abc.GuildChannel):
             return None
-        return lacking(channel.permissions_for(channel.guild.me).value, bool(place.thread))
+        return obstacle(channel, bool(place.thread))
+
+    def is_ours(self, message: Json) -> bool:
+        """Whether the bot or one of its webhooks posted a message."""
+        client, author = self._client, int(message["author"]["id"])
+        return (
+            bool(client.user and author == client.user.id)
+            or message.get("application_id") == str(client.application_id)
+            or self._webhooks.has(author)
+        )
+
+    def workspaces(self) -> list[str]:
+        return servers.joined(self._client)
+
+    async def origin(self, place: Place, person: Person, served: Sequence[str]) -> Origin:
+        if place.direct:
+            return Origin(await servers.has_member(self._client, _ids(served), *_ids([person.id])))
+        return Origin(await servers.of_channel(self._client, int(place.channel)) in _ids(served))
+
+    async def show_heard(self, place: Place, message: str) -> None:
+        channel = self._client.get_channel(int(place.channel))
+        if message == place.thread and not isinstance(channel, discord.ForumChannel):
+            place = replace(place, thread="")  # the thread is yet to be opened under it
+        may_react = (
+            not isinstance(channel, discord.abc.GuildChannel)
+            or channel.permissions_for(channel.guild.me).add_reactions
+        )
+        if may_react:
+            with suppress(RejectedError), translated():
+                target = self._channel(place).get_partial_message(int(message))
+                return await target.add_reaction(HEARD)
+        await self._show_typing(place)
+
+    async def show_writing(self, place: Place, status: str) -> None:
+        """Typing has no text, and can't be ended: it runs out."""
+        if status:
+            await self._show_typing(place)
 
     async def open(self, place: Place, post: Post, key: str) -> tuple[Place, str]:
-        if missing := self.lacking(place):
-            raise CannotPostError(missing)
+        if why := self.obstacle(place):
+            raise CannotPostError(why)
         if not (forum := self._forum(place)):
             message = await self.post(place, post, key)
             return under(place, message), message
         with translated("Send Messages"):
             thread, _ = await forum.create_thread(
                 name=shorten(post.text.replace("**", ""), 100),
-                content=post.text,
+                content=_text(post),
+                applied_tags=forums.tags_for_post(forum),
                 allowed_mentions=NOBODY,
                 suppress_embeds=True,
             )
@@ -111,27 +152,27 @@ class DiscordApi:
         with translated("Attach Files" if post.file else sending):
             async with asyncio.timeout(TIMEOUT_SECONDS):
                 persona = None if place.direct else post.persona
-                message = persona and await self._as_agent(place, post.text, persona)
+                message = persona and await self._as_agent(place, _text(post), persona)
                 return message or await self._as_bot(place, post, key)
 
     def marks(self, place: Place, post: Post, key: str) -> frozenset[str]:
         """A webhook's post can carry no key, so it is known by its text, and a card by a button."""
-        texts = (post.text.strip(), self._content(place, post).strip())
+        texts = (_text(post).strip(), self._content(place, post).strip())
         return frozenset(map(digest, [*texts, *(button.action for button in post.buttons)]))
 
     async def sent(self, place: Place, after: str) -> list[OwnMessage]:
         found = list[OwnMessage]()
-        while messages := await self._after(place, after or "0"):
+        while messages := await self.history.after(place, after or "0"):
             found += filter(None, map(self.as_sent, messages))
-            after = str(messages[-1].id)
+            after = messages[-1]["id"]
         return found
 
-    def as_sent(self, message: discord.Message) -> OwnMessage | None:
+    def as_sent(self, message: Json) -> OwnMessage | None:
         """A message with its marks, or None if it can't be ours."""
-        if not (message.webhook_id or message.author == self._client.user):
+        if not (message.get("webhook_id") or self.is_ours(message)):
             return None
-        marks = map(digest, [message.content.strip(), *_actions(message)])
-        return OwnMessage(str(message.id), frozenset(marks))
+        marks = map(digest, [message["content"].strip(), *button_ids(message)])
+        return OwnMessage(message["id"], frozenset(marks))
 
     async def edit(self, place: Place, message: str, post: Post) -> None:
         # A partial message's edit leaves previews off, where a full message's turns them on.
@@ -140,12 +181,12 @@ class DiscordApi:
         with translated():
             async with asyncio.timeout(TIMEOUT_SECONDS):
                 try:
-                    await target.edit(content=post.text, view=view, allowed_mentions=NOBODY)
+                    await target.edit(content=_text(post), view=view, allowed_mentions=NOBODY)
                 except discord.HTTPException as error:
                     if error.code != transport.ARCHIVED:
                         raise
                     await self._client.http.edit_channel(place.thread, archived=False)
-                    await target.edit(content=post.text, view=view, allowed_mentions=NOBODY)
+                    await target.edit(content=_text(post), view=view, allowed_mentions=NOBODY)
 
     async def delete(self, place: Place, message: str) -> None:
         """A webhook deletes its own posts. The bot would need Manage Messages to do it."""
@@ -158,20 +199,17 @@ class DiscordApi:
     async def page(
         self, place: Place, cursor: str | None
     ) -> tuple[list[ThreadMessage], str | None]:
-        messages = await self._after(place, cursor or "0")
-        return list(map(thread_message, messages)), str(messages[-1].id) if messages else None
+        return await self.history.page(place, cursor)
 
     async def message(self, place: Place, message: str) -> ThreadMessage:
-        with translated(HISTORY):
-            if message == place.thread:  # in the channel, unless it is a forum's post
-                with suppress(discord.HTTPException):
-                    parent = self._channel(replace(place, thread=""))
-                    return thread_message(await parent.fetch_message(int(message)))
-            return thread_message(await self._channel(place).fetch_message(int(message)))
+        return await self.history.message(place, message)
 
     async def download(self, attachment: Attachment) -> bytes:
+        return await cdn.download(attachment.url)
+
+    async def _show_typing(self, place: Place) -> None:
         with translated():
-            return await self._client.http.get_from_cdn(attachment.url)
+            await self._channel(place).typing()
 
     async def _as_agent(self, place: Place, text: str, persona: Persona) -> str | None:
         """Posts through the webhook under the agent's name. None if the bot has to post instead."""
@@ -226,12 +264,7 @@ class DiscordApi:
         roles, users = self._pinged(place, post)
         pings = [*(f"<@&{role.id}>" for role in roles), *(f"<@{user.id}>" for user in users)]
         signature = f"**{literal(post.persona.name)}**" if post.persona else ""
-        return "\n".join(filter(None, [" ".join(pings), signature, post.text]))
-
-    async def _after(self, place: Place, after: str) -> list[discord.Message]:
-        with translated(HISTORY):
-            history = self._channel(place).history(limit=PAGE, after=discord.Object(after))
-            return [message async for message in history]
+        return "\n".join(filter(None, [" ".join(pings), signature, _text(post)]))
 
     def _channel(self, place: Place) -> discord.PartialMessageable:
         """Needs no cache, which archived threads are not in."""
@@ -257,6 +290,5 @@ def _ids(entries: Sequence[str]) -> list[int]:
     return [int(each.removeprefix("discord:")) for each in entries if each.startswith("discord:")]
 
 
-def _actions(message: discord.Message) -> list[str]:
-    rows = (row for row in message.components if isinstance(row, discord.ActionRow))
-    return [child.custom_id for row in rows for child in row.children if child.custom_id]
+def _text(post: Post) -> str:
+    return post.text if post.raw else displayable(post.text)

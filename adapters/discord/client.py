@@ -4,9 +4,9 @@ import asyncio
 import hashlib
 import itertools
 import json
-import re
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -20,20 +20,18 @@ from adapters.chat.interactions import clicks, mentions, submissions
 from adapters.chat.interactions.action_ids import PREFIX
 from adapters.chat.platform import IncomingMessage, Platform, PlatformError, Post
 from adapters.discord import components, slash
-from adapters.discord.api import NOBODY, DiscordApi, under
-from adapters.discord.interaction import (
-    AnsweredElsewhereError,
-    DiscordInteraction,
-    person,
-    place_of,
-)
-from adapters.discord.messages import plain
-from adapters.discord.transport import single_attempts, translated
+from adapters.discord.api import NOBODY, DiscordApi
+from adapters.discord.incoming import incoming_message, is_mention, is_spoken
+from adapters.discord.interaction import AnsweredElsewhereError, DiscordInteraction, place_of
+from adapters.discord.reading.payloads import Json, is_from_bot
+from adapters.discord.transport import ProxyConnector, single_attempts, translated
+from bot.app import StorageError
 from bot.meeting.values import Place
 
 logger = structlog.get_logger()
 
-FROM_PEOPLE = (discord.MessageType.default, discord.MessageType.reply)
+# Less than the time for which a handled mention is remembered, so no edit repeats one.
+EDITS_HEARD_FOR = timedelta(hours=12)
 
 
 class DiscordClient(discord.Client):
@@ -45,10 +43,14 @@ class DiscordClient(discord.Client):
                 guilds=True, guild_messages=True, dm_messages=True, message_content=True
             ),
             allowed_mentions=NOBODY,
+            connector=ProxyConnector(),
             http_trace=single_attempts(),
             max_messages=None,
             guild_ready_timeout=0.5,
         )
+        # Messages are read from their JSON, as discord.py drops the parts that it doesn't know.
+        self._connection.parsers["MESSAGE_CREATE"] = partial(self.dispatch, "message_created")
+        self._connection.parsers["MESSAGE_UPDATE"] = partial(self.dispatch, "message_updated")
         self.api = DiscordApi(self)
         self._context = context_for(self.api)
         self._tree = _Tree(self)
@@ -73,29 +75,23 @@ class DiscordClient(discord.Client):
                 logger.warning("Slash commands are not set up yet", why=str(error))
                 await asyncio.sleep(2 ** min(attempt, 12))
 
-    async def on_message(self, message: discord.Message) -> None:
+    async def on_connect(self) -> None:
+        await self._settle_servers()
+
+    async def on_guild_join(self, _: discord.Guild) -> None:
+        await self._settle_servers()
+
+    async def on_message_created(self, message: Json) -> None:
         if sent := self.api.as_sent(message):
             place = await self._place(message)
-            return await DuplicateRemover(self._context.app, self.api, place).hear(sent)
-        if message.author.bot or message.type not in FROM_PEOPLE:
-            return None
-        text, times = self._mention(message).subn("", message.content)
-        mentioned = bool(times) or not message.guild
-        here = await self._place(message)
-        if not (mentioned or here.thread):
-            return None
-        if mentioned and (missing := self.api.lacking(here)):
-            return await self._say(message, here, missing)
-        incoming = IncomingMessage(
-            str(message.id),
-            under(here, str(message.id)),
-            person(message.author),
-            plain(message, text),
-            mentioned,
-            in_thread=bool(here.thread) and here.thread != str(message.id),
-            has_files=bool(message.attachments),
-        )
-        await mentions.hear_with_retries(self._context, incoming, partial(self._say, message, here))
+            await DuplicateRemover(self._context.app, self.api, place).hear(sent)
+        await self._hear(message, only_mention=is_from_bot(message))
+
+    async def on_message_updated(self, message: Json) -> None:
+        """A link preview, a pin and a new thread are updates too, but they are no edits."""
+        age = discord.utils.utcnow() - discord.utils.snowflake_time(int(message["id"]))
+        if message.get("edited_timestamp") and age < EDITS_HEARD_FOR:
+            await self._hear(message, only_mention=True)
 
     async def on_raw_thread_delete(self, deleted: discord.RawThreadDeleteEvent) -> None:
         place = Place("discord", str(deleted.parent_id), str(deleted.thread_id))
@@ -116,28 +112,49 @@ class DiscordClient(discord.Client):
     async def on_error(self, event: str, /, *_: Any, **__: Any) -> None:
         logger.exception("What Discord sent could not be handled", kind=event)
 
-    async def _place(self, message: discord.Message) -> Place:
-        channel: object = message.channel
-        if message.guild and isinstance(channel, discord.PartialMessageable):
-            channel = await self.fetch_channel(channel.id)  # a thread that was archived
-        return place_of(channel, message.channel.id, direct=not message.guild)
+    async def _settle_servers(self) -> None:
+        """Records the servers that are served by default, before a stranger can add another."""
+        with suppress(StorageError):
+            await self._context.served_workspaces()
 
-    def _mention(self, message: discord.Message) -> re.Pattern[str]:
-        """A pattern for a mention of us, or of our role, which Discord often suggests instead."""
-        assert self.user
-        role = message.guild and message.guild.self_role
-        ids = f"!?{self.user.id}|&{role.id}" if role else f"!?{self.user.id}"
-        return re.compile(rf"<@(?:{ids})>[,:，：]?")
+    async def _hear(self, message: Json, *, only_mention: bool) -> None:
+        if self.api.is_ours(message) or not is_spoken(message):
+            return
+        mentioned = is_mention(self, self.api, message)
+        if only_mention and not mentioned:
+            return
+        here = await self._place(message)
+        if not (mentioned or here.thread):
+            return
+        incoming = incoming_message(self, self.api, message, here)
+        tell = partial(self._say, incoming, here)
+        why = self.api.obstacle(here) if mentioned else None
+        if why and incoming.bot_ids:
+            logger.warning("A bot's mention started no meeting", why=why)
+        elif why and await self._context.membership(incoming.by, here) != "outsider":
+            why = (await self._context.translator(here, incoming.words)).stored(why)
+            await self._context.when_changed(f"refused:{incoming.id}", why, partial(tell, why))
+        else:
+            await mentions.hear_with_retries(self._context, incoming, tell)
 
-    async def _say(self, message: discord.Message, place: Place, text: str) -> None:
+    async def _place(self, message: Json) -> Place:
+        channel, direct = int(message["channel_id"]), "guild_id" not in message
+        # A thread that was archived is not in the cache.
+        found = None if direct else self.get_channel(channel) or await self.fetch_channel(channel)
+        return place_of(found, channel, direct)
+
+    async def _say(self, message: IncomingMessage, place: Place, text: str) -> None:
         """Answers a message in public or, where we can't post, in a direct message."""
         key = f"{message.id}:{text}"
         try:
             await self.api.post(place, Post(text), key)
         except PlatformError as error:
             logger.warning("An answer could not be posted", why=str(error))
+            if message.bot_ids:
+                return
             with suppress(PlatformError), translated():
-                direct = Place("discord", str((await message.author.create_dm()).id), direct=True)
+                author = discord.Object(message.by.id.removeprefix("discord:"))
+                direct = Place("discord", str((await self.create_dm(author)).id), direct=True)
                 await self.api.post(direct, Post(text), key)
 
 

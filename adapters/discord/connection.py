@@ -44,6 +44,9 @@ class Discord:
         async with DiscordClient(context_for) as client:
             self._client = client
             await log_in(client, self._settings)
+            # Each try at the gateway counts towards the limit at which Discord resets the token.
+            if not reads_content(client):
+                raise UserError(NO_CONTENT)
             async with watching(_listen(client), client.sync_commands()):
                 await client.wait_until_ready()
                 yield client.api
@@ -71,6 +74,13 @@ async def log_in(client: discord.Client, settings: DiscordSettings) -> None:
             "and copy the new one."
         ) from None
     DiscordWebSocket.DEFAULT_GATEWAY = URL(gateway["url"])
+
+
+def reads_content(client: discord.Client) -> bool:
+    """Whether the application that has logged in has the Message Content intent."""
+    assert client.application
+    flags = client.application.flags
+    return flags.gateway_message_content or flags.gateway_message_content_limited
 
 
 async def _listen(client: DiscordClient) -> None:

@@ -8,6 +8,7 @@ import discord
 from adapters.chat.markdown import literal
 from adapters.discord import components, transport
 from adapters.discord.api import NOBODY
+from adapters.discord.dialect import displayable
 from bot.meeting.values import Person, Place
 from bot.meeting.waits.request import Form
 
@@ -48,7 +49,9 @@ class DiscordInteraction:
         response = self._interaction.response
         send = self._interaction.followup.send if response.is_done() else response.send_message
         with _first_answer():
-            await send(text, ephemeral=True, allowed_mentions=NOBODY, suppress_embeds=True)
+            await send(
+                displayable(text), ephemeral=True, allowed_mentions=NOBODY, suppress_embeds=True
+            )
 
     async def show(self, action: str, form: Form) -> None:
         with _first_answer():

@@ -1,5 +1,7 @@
 """The fewest permissions with which everything works."""
 
+import discord
+
 # In Discord's own words, with each one's bit.
 PERMISSIONS = {
     "View Channel": 1 << 10,
@@ -9,16 +11,29 @@ PERMISSIONS = {
     "Send Messages in Threads": 1 << 38,
     "Attach Files": 1 << 15,
     "Manage Webhooks": 1 << 29,
+    "Add Reactions": 1 << 6,
 }
-OPTIONAL = ("Attach Files", "Manage Webhooks")
+# Those that meetings can do without, with what each one adds.
+OPTIONAL = {
+    "Attach Files": "posts pictures and long results",
+    "Manage Webhooks": "gives each agent its own name",
+    "Add Reactions": "marks a mention as heard",
+}
+NO_THREADS = (
+    "The chat of a voice or stage channel has no threads, so it can't hold a meeting. "
+    "Use a text channel or a forum."
+)
 INVITE = (
     "https://discord.com/oauth2/authorize?client_id=APPLICATION_ID"
     f"&scope=bot+applications.commands&permissions={sum(PERMISSIONS.values())}"
 )
 
 
-def lacking(granted: int, in_thread: bool) -> str | None:
-    """A sentence that names the permissions that a meeting here lacks, or None."""
+def obstacle(channel: discord.abc.GuildChannel, in_thread: bool) -> str | None:
+    """A sentence that says why this channel can't hold a meeting, or None."""
+    if isinstance(channel, discord.VoiceChannel | discord.StageChannel):
+        return NO_THREADS
+    granted = channel.permissions_for(channel.guild.me).value
     needed = ["View Channel", "Read Message History", "Send Messages in Threads"]
     needed += [] if in_thread else ["Send Messages", "Create Public Threads"]
     if missing := [name for name in needed if not granted & PERMISSIONS[name]]:

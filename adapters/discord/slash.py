@@ -8,7 +8,9 @@ from discord import Interaction, Message, app_commands
 from adapters.chat.commands.table import COMMANDS
 from adapters.chat.context import ChatContext
 from adapters.chat.interactions import clicks
+from adapters.chat.platform import PlatformError
 from adapters.discord.interaction import DiscordInteraction
+from bot.app import StorageError
 from bot.app.spaces import usable
 from bot.errors import UserError
 from bot.text import normalize
@@ -21,11 +23,15 @@ def commands(context: ChatContext) -> app_commands.Group:
     group = app_commands.Group(name="greenroom", description="Convene AI experts")
 
     async def spaces(interaction: Interaction, typed: str) -> Choices:
+        if not await _is_served(context, interaction):
+            return []
         here = usable(context.project, DiscordInteraction(interaction).place)
         return _choices((space.name for space in here), typed)
 
     async def roles(interaction: Interaction, typed: str) -> Choices:
         """Completes the last of a list of names."""
+        if not await _is_served(context, interaction):
+            return []
         *before, last = (name.strip() for name in typed.split(","))
         place = DiscordInteraction(interaction).place
         name = interaction.namespace.space or await context.usual_space(place)
@@ -81,6 +87,13 @@ def fork(context: ChatContext) -> app_commands.ContextMenu:
         await clicks.fork_from(context, DiscordInteraction(interaction), str(message.id))
 
     return app_commands.ContextMenu(name="Fork from here", callback=chosen)
+
+
+async def _is_served(context: ChatContext, interaction: Interaction) -> bool:
+    with suppress(UserError, PlatformError, StorageError):
+        await context.admit(DiscordInteraction(interaction))
+        return True
+    return False
 
 
 def _choices(names: Iterable[str], typed: str, prefix: str = "") -> Choices:

@@ -18,6 +18,7 @@ from adapters.chat.platform import (
     RejectedError,
     TokenRefusedError,
 )
+from bot.proxies import proxy_for
 
 UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, UNKNOWN_WEBHOOK = 10003, 10008, 10015
 ALREADY_ANSWERED, UNKNOWN_INTERACTION = 40060, 10062
@@ -32,6 +33,23 @@ GONE = {
 }
 
 MESSAGES = re.compile(r"/channels/\d+/messages(/\d+)?$|/webhooks/\d+/[^/]+(/messages/\d+)?$")
+
+
+class ProxyConnector(aiohttp.TCPConnector):
+    """Sends each request through the proxy that the environment names for its address.
+
+    discord.py ignores the environment, and its own setting is one proxy for all of its hosts.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(limit=0)
+
+    async def connect(
+        self, req: aiohttp.ClientRequest, *args: Any, **kwargs: Any
+    ) -> aiohttp.connector.Connection:
+        if proxy := proxy_for(str(req.url)):
+            req.update_proxy(URL(proxy), None, None)
+        return await super().connect(req, *args, **kwargs)
 
 
 def single_attempts() -> aiohttp.TraceConfig:

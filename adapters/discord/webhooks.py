@@ -37,6 +37,10 @@ class Webhooks:
                     self._refused[channel] = time.monotonic() + ASK_AGAIN_SECONDS
         return self._known.get(channel)
 
+    def has(self, webhook: int) -> bool:
+        """Whether this is the id of a webhook that this process posts through."""
+        return any(each.id == webhook for each in self._known.values())
+
     def forget(self, channel: int) -> None:
         """Drops a deleted webhook from the cache."""
         self._known.pop(channel, None)

@@ -11,5 +11,7 @@ register(
         id_example="U012AB3CD",
         tokens=("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"),
         other_secrets=("SLACK_SIGNING_SECRET",),
+        message_link=r"https://[\w.-]+\.slack\.com/archives/",
+        calls_a_minute={"edit": 50, "read": 50, "delete": 50},
     )
 )

@@ -6,6 +6,7 @@ from typing import Any
 
 from adapters.chat.markdown import inert
 from adapters.chat.platform import Answers, Button, Persona, Post
+from adapters.slack.bold import with_working_bold
 from bot.meeting.values import Place
 from bot.meeting.waits.request import Field, Form
 from bot.text import shorten
@@ -18,7 +19,7 @@ RELOAD = "reload"
 
 def content(post: Post) -> Json:
     """A post's blocks, and its `text` for notifications, escaped so that it pings nobody."""
-    blocks: list[Json] = [{"type": "markdown", "text": post.text}]
+    blocks: list[Json] = [{"type": "markdown", "text": with_working_bold(post.text)}]
     if post.raw:
         parts = (post.text[start : start + 3000] for start in range(0, len(post.text), 3000))
         blocks = [{"type": "section", "text": {"type": "plain_text", "text": p}} for p in parts]

@@ -19,11 +19,13 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from adapters.chat.context import ChatContext
 from adapters.chat.platform import CannotPostError, OutcomeUnknownError, Platform, RejectedError
 from adapters.chat.watching import watching
-from adapters.slack.api import TIMEOUT_SECONDS, SlackApi, translated
+from adapters.slack.api import TIMEOUT_SECONDS, SlackApi
+from adapters.slack.errors import translated
 from adapters.slack.listeners import Listeners
-from adapters.slack.manifest import PATH, SCOPES
+from adapters.slack.manifest import OPTIONAL_SCOPES, PATH, SCOPES
 from adapters.slack.settings import SlackSettings
 from bot.errors import UserError
+from bot.proxies import proxy_for
 
 logger = structlog.get_logger()
 
@@ -61,6 +63,7 @@ class Slack:
         async with AsyncExitStack() as stack:
             session = await stack.enter_async_context(open_session())
             api = SlackApi(settings.slack_bot_token, settings.slack_api_url, session)
+            stack.push_async_callback(api.directory.close)
             identity = await _authorized(api)
 
             async def authorize() -> AuthorizeResult:
@@ -78,11 +81,12 @@ class Slack:
             )
             context = context_for(api)
             stack.push_async_callback(context.background.cancel_all)
-            Listeners(api, context, identity.bot_user_id or "").register(app)
+            Listeners(api, context, identity.bot_user_id or "", identity.bot_id or "").register(app)
             if settings.slack_app_token:
                 socket = AsyncSocketModeHandler(app, settings.slack_app_token)
                 stack.push_async_callback(socket.client.close)
-                socket.client.wss_uri = await socket_address(api, settings.slack_app_token)
+                address = await socket_address(api, settings.slack_app_token)
+                socket.client.wss_uri, socket.client.proxy = address, proxy_for(address)
                 await stack.enter_async_context(watching(_stay_connected(socket.client)))
                 self._socket = socket.client
             self._app = app
@@ -128,9 +132,11 @@ async def identify(api: SlackApi) -> AsyncSlackResponse:
 
 
 def lacking_scopes(identity: AsyncSlackResponse) -> list[str] | None:
-    """The scopes that the token lacks, or None if Slack did not list them."""
+    """The scopes that the token lacks, optional ones too, or None if Slack did not list them."""
     granted = {s.strip() for s in identity.headers.get("x-oauth-scopes", "").split(",")} - {""}
-    return [scope for scope in SCOPES if scope not in granted] if granted else None
+    return (
+        [scope for scope in SCOPES | OPTIONAL_SCOPES if scope not in granted] if granted else None
+    )
 
 
 async def socket_address(api: SlackApi, token: str) -> str:
@@ -148,8 +154,11 @@ async def socket_address(api: SlackApi, token: str) -> str:
 async def _authorized(api: SlackApi) -> AuthorizeResult:
     identity = await identify(api)
     api.workspace_url = identity.get("url", api.workspace_url)
+    api.own_teams = [identity[key] for key in ("team_id", "enterprise_id") if identity.get(key)]
     for scope in lacking_scopes(identity) or ():
-        logger.warning("The Slack app lacks a scope", scope=scope, needed_to=SCOPES[scope])
+        api.guard.lacking_scopes.add(scope)
+        if scope in SCOPES:
+            logger.warning("The Slack app lacks a scope", scope=scope, needed_to=SCOPES[scope])
     return AuthorizeResult.from_auth_test_response(
         bot_token=api.client.token, auth_test_response=identity
     )

@@ -1,23 +1,26 @@
 """Checks the tokens, the scopes and the channels. It posts nothing, and opens no socket."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Sequence
 
 from adapters.chat.platform import CannotPostError, PlatformError, RejectedError
-from adapters.slack.api import SlackApi, translated
+from adapters.slack.api import SlackApi
 from adapters.slack.connection import Slack, identify, lacking_scopes, open_session, socket_address
-from adapters.slack.manifest import SCOPES
+from adapters.slack.errors import translated
+from adapters.slack.manifest import OPTIONAL_SCOPES, SCOPES
 from adapters.slack.settings import SlackSettings
 from bot.app.doctor.findings import Check, Finding
+from bot.project import Project
 
 BOT, APP = "Slack bot token", "Slack app token"
 IF_SILENT = "Check that this machine can reach Slack, and SLACK_API_URL if it is set."
 REINSTALL = "Add that on the app's 'OAuth & Permissions' page, and install the app again."
+GROUP_EVENT = "Under 'Event Subscriptions', also add the bot event message.mpim."
 
 
-def checks(environment: Mapping[str, str], channels: Sequence[str]) -> list[Check]:
+def checks(project: Project, channels: Sequence[str]) -> list[Check]:
     """What `doctor` asks Slack."""
-    settings = SlackSettings.of(environment)
+    settings = SlackSettings.of(project.environment)
     listed = [Check("Slack events", _transport(settings), IF_SILENT)]
     if settings.slack_bot_token:
         listed.append(Check(BOT, _bot(settings, channels), IF_SILENT))
@@ -48,10 +51,14 @@ def _scopes(lacking: list[str] | None) -> Finding:
     if lacking is None:
         fix = "Compare the app's 'OAuth & Permissions' page with slack-manifest.json."
         return Finding(check, "warning", "Slack did not list them.", fix)
+    uses = SCOPES | OPTIONAL_SCOPES
+    needs = ", ".join(f"{scope} (to {uses[scope]})" for scope in lacking)
+    fix = f"{REINSTALL} {GROUP_EVENT}" if "mpim:history" in lacking else REINSTALL
+    if SCOPES.keys() & lacking:
+        return Finding(check, "failed", f"The app lacks {needs}.", fix)
     if lacking:
-        needs = ", ".join(f"{scope} (to {SCOPES[scope]})" for scope in lacking)
-        return Finding(check, "failed", f"The app lacks {needs}.", REINSTALL)
-    return Finding(check, "ok", f"It has all {len(SCOPES)}.")
+        return Finding(check, "warning", f"The app works, but could also use {needs}.", fix)
+    return Finding(check, "ok", f"It has all {len(uses)}.")
 
 
 async def _channel(api: SlackApi, channel: str) -> Finding:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 
 from adapters.chat.platform import CannotPostError, Post
 from adapters.slack import blocks
-from adapters.slack.api import SlackApi, translated
+from adapters.slack.api import SlackApi
 from adapters.slack.blocks import Json
+from adapters.slack.errors import translated
 from bot.meeting.values import Person, Place
 from bot.meeting.waits.request import Form
+from bot.proxies import proxy_for
 
 
 @dataclass
@@ -36,8 +38,9 @@ class SlackInteraction:
             # It takes no `markdown` block.
             text = blocks.escaped(text.replace("**", "*"))
             message = {"response_type": "ephemeral", "text": text, "unfurl_links": False}
+            url, proxy = self.response_url, proxy_for(self.response_url)
             with translated():
-                await self.api.session.post(self.response_url, json=message, raise_for_status=True)
+                await self.api.session.post(url, json=message, proxy=proxy, raise_for_status=True)
 
     async def show(self, action: str, form: Form) -> None:
         with translated():

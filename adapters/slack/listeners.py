@@ -18,13 +18,15 @@ from adapters.chat.context import ChatContext
 from adapters.chat.delivery.duplicates import DuplicateRemover
 from adapters.chat.interactions import clicks, mentions, submissions
 from adapters.chat.interactions.action_ids import PREFIX
-from adapters.chat.platform import IncomingMessage
+from adapters.chat.platform import IncomingMessage, Post, digest
 from adapters.chat.render.forms import START, start_form
 from adapters.slack import blocks
-from adapters.slack.api import SlackApi, as_sent, forwarded
+from adapters.slack.api import SlackApi
 from adapters.slack.blocks import Json
 from adapters.slack.interaction import SlackInteraction, post_ephemeral
 from adapters.slack.manifest import FORK
+from adapters.slack.marks import as_sent
+from adapters.slack.reading import has_mention, read
 from bot.app import threads
 from bot.meeting.values import Place
 
@@ -32,18 +34,18 @@ logger = structlog.get_logger()
 
 # Slack waits for 3 s. Before an interaction, up to 1 s may have gone on finding the person's name.
 EVENT_SECONDS, INTERACTION_SECONDS = 2, 1.5
-FROM_PEOPLE = (None, "file_share", "thread_broadcast", "me_message")
+WRITTEN = (None, "file_share", "thread_broadcast", "me_message", "bot_message")
 OURS = re.compile(f"^{PREFIX}:")
 
 
 class Listeners:
     """Our Bolt listeners. Bolt must be set to answer Slack only when a listener returns."""
 
-    def __init__(self, api: SlackApi, context: ChatContext, user_id: str) -> None:
+    def __init__(self, api: SlackApi, context: ChatContext, user_id: str, bot_id: str) -> None:
         self._api = api
         self._context = context
         self._user_id = user_id
-        self._mention = re.compile(rf"<@{user_id}(\|[^>]*)?>[,:，：]?")
+        self._bot_id = bot_id
         self._handling = BackgroundTasks()  # not the context's, which are cancelled on exit
 
     def register(self, app: AsyncApp) -> None:
@@ -79,10 +81,10 @@ class Listeners:
 
     async def command(self, ack: AsyncAck, body: Json) -> None:
         """Handles the slash command."""
-        by = await self._api.person(body["user_id"])
+        by = await self._api.directory.person(body["user_id"], body.get("team_id"))
         place, url = _place(body["channel_id"]), body["response_url"]
         interaction = SlackInteraction(self._api, body["trigger_id"], place, by, url)
-        text = await self._api.plain(body.get("text", ""))
+        text = (await read(self._api.directory, {"text": body.get("text", "")})).text
         await self._answer(ack, interaction, clicks.slash(self._context, interaction, text))
 
     async def submit(self, ack: AsyncAck, body: Json, view: Json) -> None:
@@ -106,31 +108,65 @@ class Listeners:
     async def _hear(self, event: Json) -> None:
         context, channel, subtype = self._context, event["channel"], event.get("subtype")
         if subtype == "message_deleted":
-            return await mentions.thread_deleted(context, _place(channel, event["deleted_ts"]))
-        if subtype == "message_changed" and event["message"].get("subtype") == "tombstone":
-            return await mentions.thread_deleted(context, _place(channel, event["message"]["ts"]))
-        if "bot_id" in event or event.get("user") == self._user_id:
+            await mentions.thread_deleted(context, _place(channel, event["deleted_ts"]))
+        elif subtype == "message_changed":
+            await self._hear_edit(channel, event["message"], event.get("previous_message"))
+        elif self._is_ours(event):
             place = _place(channel, event.get("thread_ts", ""))
-            return await DuplicateRemover(context.app, self._api, place).hear(as_sent(event))
-        if subtype not in FROM_PEOPLE or "edited" in event:
-            return None
-        in_thread = event.get("thread_ts", event["ts"]) != event["ts"]
-        place = _place(channel, event.get("thread_ts") or event["ts"])
-        text, times = self._mention.subn("", event.get("text", ""))
-        mentioned = bool(times) or place.direct
+            await DuplicateRemover(context.app, self._api, place).hear(as_sent(event))
+        elif "edited" not in event:  # an edit's `app_mention` doesn't say what was there before
+            await self._hear_message(channel, event)
+
+    async def _hear_edit(self, channel: str, message: Json, before: Json | None) -> None:
+        if message.get("subtype") == "tombstone":
+            await mentions.thread_deleted(self._context, _place(channel, message["ts"]))
+        elif before and not (self._is_ours(message) or _place(channel).direct):
+            was_mention = has_mention(before, self._user_id)
+            if has_mention(message, self._user_id) and not was_mention:
+                await self._hear_message(channel, message)
+
+    async def _hear_message(self, channel: str, message: Json) -> None:
+        context, directory = self._context, self._api.directory
+        if message.get("subtype") not in WRITTEN:
+            return
+        in_thread = message.get("thread_ts", message["ts"]) != message["ts"]
+        place = _place(channel, message.get("thread_ts") or message["ts"])
+        named = has_mention(message, self._user_id)
+        mentioned = named or place.direct
         if not (mentioned or (in_thread and await threads.conversation_in(context.app, place))):
-            return None
-        text = "\n".join([text, *(each["text"] for each in forwarded(event))])
-        by, text = await asyncio.gather(self._api.person(event["user"]), self._api.plain(text))
-        has_files = bool(event.get("files"))
-        incoming = IncomingMessage(event["ts"], place, by, text, mentioned, in_thread, has_files)
-        # A private answer in a thread that nobody has opened would never be seen.
-        visible = place if in_thread else replace(place, thread="")
-        tell = partial(post_ephemeral, self._api, visible, by)
-        return await mentions.hear(context, incoming, tell)
+            return
+        author = await directory.author(message)
+        if author.bot_ids and not named:
+            return
+        shown = await read(directory, message, by_app=bool(author.bot_ids), without=self._user_id)
+        incoming = IncomingMessage(
+            message["ts"],
+            place,
+            author.person,
+            text=shown.text,
+            words=shown.words,
+            mentioned=mentioned,
+            in_thread=in_thread,
+            has_more=bool(shown.more or shown.files or shown.left_out),
+            bot_ids=author.bot_ids,
+        )
+        await mentions.hear(context, incoming, partial(self._tell, incoming))
+
+    async def _tell(self, incoming: IncomingMessage, text: str) -> None:
+        """Answers a person privately, and a bot in the open, where its owners can see it."""
+        place = incoming.place
+        if incoming.bot_ids:
+            await self._api.post(place, Post(text), digest(incoming.id))
+        else:
+            # A private answer in a thread that nobody has opened would never be seen.
+            visible = place if incoming.in_thread else replace(place, thread="")
+            await post_ephemeral(self._api, visible, incoming.by, text)
+
+    def _is_ours(self, message: Json) -> bool:
+        return message.get("user") == self._user_id or message.get("bot_id") == self._bot_id
 
     async def _interaction(self, body: Json, place: Place) -> SlackInteraction:
-        by = await self._api.person(body["user"]["id"])
+        by = await self._api.directory.person(body["user"]["id"], body["user"].get("team_id"))
         return SlackInteraction(self._api, body["trigger_id"], place, by)
 
     async def _answer(

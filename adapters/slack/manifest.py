@@ -8,14 +8,20 @@ SCOPES = {
     "chat:write": "post, edit, and delete a post that was doubled",
     "chat:write.customize": "post under each agent's name and picture",
     "commands": "offer /greenroom",
-    "files:read": "read attached text files",
+    "files:read": "read attached files",
     "files:write": "attach what is too long for a message",
     "groups:history": "hear replies, and read a thread, in private channels",
     "im:history": "hear direct messages",
     "usergroups:read": "look up approvers and admins who are listed as a user group",
     "users:read": "tell agents who is speaking",
 }
-EVENTS = ["app_mention", "message.channels", "message.groups", "message.im"]
+OPTIONAL_SCOPES = {
+    "channels:read": "tell agents the name of a public channel that someone links to",
+    "mpim:history": "hear replies, and read files, in group direct messages",
+    "reactions:write": "show with a reaction that a mention was heard",
+}
+EVENTS = ["app_mention", "message.channels", "message.groups", "message.im", "message.mpim"]
+METADATA = "greenroom_post"
 FORK = "fork"
 PATH = "/slack/events"
 
@@ -37,7 +43,15 @@ def manifest(public_url: str | None = None) -> dict[str, Any]:
         "callback_id": FORK,
         "description": "Go on from this turn in a new thread",
     }
+    metadata = {
+        "title": "Greenroom post",
+        "description": "Lets Greenroom find a post again, so that it is not sent twice",
+        "type": "object",
+        "properties": {"key": {"type": "string"}},
+        "required": ["key"],
+    }
     return {
+        "_metadata": {"major_version": 2},  # the version that has `events`
         "display_information": {"name": "Greenroom", "description": "AI experts in a thread"},
         "features": {
             "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
@@ -45,10 +59,11 @@ def manifest(public_url: str | None = None) -> dict[str, Any]:
             "slash_commands": [command],
             "shortcuts": [fork],
         },
-        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "oauth_config": {"scopes": {"bot": sorted(SCOPES | OPTIONAL_SCOPES)}},
         "settings": {
             "event_subscriptions": {"bot_events": EVENTS, **request_url},
             "interactivity": {"is_enabled": True, **request_url},
             "socket_mode_enabled": not url,
         },
+        "events": {METADATA: metadata},
     }

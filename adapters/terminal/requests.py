@@ -10,6 +10,7 @@ from adapters.terminal.keyboard import Keyboard, terminal_caller
 from bot.app import Caller
 from bot.meeting.values import HERE, TERMINAL, Person, Policy
 from bot.meeting.waits.request import Choice, Field, Request
+from bot.translation import ENGLISH
 
 NOBODY = Caller(Person(f"{TERMINAL}:nobody", "Greenroom, as nobody is at the keyboard"), HERE)
 SKIP = Choice("", "Skip", "skip")  # for a request that the meeting does not wait for
@@ -25,6 +26,8 @@ class Response(NamedTuple):
 
 class PlainStyle:
     """The `TextStyle` of the terminal: plain text, with nothing cut."""
+
+    tr = ENGLISH
 
     def quote(self, text: str, most: int) -> str:
         return text

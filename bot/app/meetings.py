@@ -20,7 +20,7 @@ from bot.storage.log import Log
 
 __all__ = ["TOPIC_CHARACTERS", "Plan", "place_named", "plan", "plan_fork", "with_length"]
 
-PersonCommand = c.Reply | c.Ask | c.Pause | c.Resume | c.Stop | c.Continue
+PersonCommand = c.Reply | c.Ask | c.Overhear | c.Pause | c.Resume | c.Stop | c.Continue
 OpenThread = Callable[[], Awaitable[tuple[Place, str]]]  # gives its place, and its first message
 
 
@@ -65,7 +65,7 @@ async def with_key(app: App, key: str) -> Log | None:
 
 async def send(app: App, log: Log, command: PersonCommand, once: str | None = None) -> None:
     """Gives a meeting a person's words or order. Of those with the same `once`, one counts."""
-    if isinstance(command, c.Reply | c.Ask):
+    if isinstance(command, c.Reply | c.Ask | c.Overhear):
         if len(command.text) > TOPIC_CHARACTERS:
             raise UserError(
                 f"A reply holds up to {TOPIC_CHARACTERS:,} characters, so no agent reads that one."

@@ -17,6 +17,7 @@ class Caller:
     person: Person
     place: Place
     find_groups: FindGroups | None = None  # asks their platform
+    is_guest: bool = False  # if so, they never freeze writes or act as an admin
 
     async def groups_among(self, listed: Sequence[str]) -> tuple[str, ...]:
         """Their groups in this list. Nobody is asked if the list has the person's own id."""
@@ -28,13 +29,13 @@ class Caller:
         """Whoever uses the terminal has the project's files, so they are on every list."""
         if self.person.platform == TERMINAL or self.person.id in listed:
             return True
-        return bool(await self.groups_among(listed))
+        return not self.is_guest and bool(await self.groups_among(listed))
 
 
 async def is_admin(project: Project, caller: Caller) -> bool:
-    """Whether the caller is an admin. With no `admins` in the config, everyone is."""
+    """Whether the caller is an admin. With no `admins` in the config, every member is."""
     admins = project.config.admins
-    return admins is None or await caller.is_among(admins)
+    return not caller.is_guest if admins is None else await caller.is_among(admins)
 
 
 async def require_admin(project: Project, caller: Caller) -> None:
@@ -44,10 +45,10 @@ async def require_admin(project: Project, caller: Caller) -> None:
 
 
 async def require_may_freeze(project: Project, caller: Caller, *, lifting: bool) -> None:
-    """With no admins listed anyone may freeze writes, but only someone listed may lift that."""
+    """With no admins listed any member may freeze writes, but only someone listed may lift it."""
     config = project.config
     approvers = (each for e in config.approvals.entries for each in (*e.approvers, *e.escalate_to))
-    open_to_all = not lifting and config.admins is None
+    open_to_all = not lifting and config.admins is None and not caller.is_guest
     if not (open_to_all or await caller.is_among([*(config.admins or ()), *approvers])):
         verb = "unfreeze" if lifting else "freeze"
         raise ForbiddenError(f"Only admins and approvers may {verb} writes.")

@@ -3,7 +3,6 @@
 import asyncio
 import importlib
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import httpx2
@@ -45,6 +44,7 @@ class Models:
     def __init__(self) -> None:
         self._models: dict[tuple[Endpoint, Dialect], Model] = {}
         self._dialects: dict[tuple[object, ...], Dialect] = {}
+        self._pools: dict[bool, httpx2.AsyncClient] = {}  # by whether they are for local models
         self._warned: set[str] = set()
         self._servers: dict[str, LocalServer] = {}
         self._starting = asyncio.Lock()
@@ -110,21 +110,23 @@ class Models:
 
     async def close(self) -> None:
         """Closes the connections, and stops the local models."""
-        if self._models:
-            await self._http.aclose()
+        for pool in self._pools.values():
+            await pool.aclose()
         for server in self._servers.values():
             server.close()
 
-    @cached_property
-    def _http(self) -> httpx2.AsyncClient:
-        return http_client()
+    def _http(self, endpoint: Endpoint) -> httpx2.AsyncClient:
+        if endpoint.is_local not in self._pools:
+            self._pools[endpoint.is_local] = http_client(is_local=endpoint.is_local)
+        return self._pools[endpoint.is_local]
 
     async def _call(
         self, endpoint: Endpoint, dialect: Dialect, request: ModelRequest, on_text: OnText | None
     ) -> Completion:
         if not (model := self._models.get((endpoint, dialect))):
             provider = await asyncio.to_thread(importlib.import_module, PROVIDERS[dialect.api])
-            model = self._models[endpoint, dialect] = provider.create(endpoint, dialect, self._http)
+            model = provider.create(endpoint, dialect, self._http(endpoint))
+            self._models[endpoint, dialect] = model
         if request.messages is not (
             own := for_model(request.messages, dialect.state_key(endpoint))
         ):

@@ -16,10 +16,14 @@ STREAM_BYTES = 32 << 20  # each token comes in an event of some hundred bytes
 CONNECT_SECONDS = 10
 
 
-def http_client() -> httpx2.AsyncClient:
-    """A pool of connections, which stops reading a reply that is too large."""
+def http_client(*, is_local: bool = False) -> httpx2.AsyncClient:
+    """A pool of connections, which stops reading a reply that is too large.
+
+    It goes through the environment's proxy, unless it is for our own local models.
+    """
     # The usual transport looks through all its connections for each call.
     return openai.DefaultAioHttpClient(
+        trust_env=not is_local,
         limits=httpx2.Limits(max_connections=MOST_CONNECTIONS),
         event_hooks={"response": [_refuse_pages, _limit_size]},
     )

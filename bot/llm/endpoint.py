@@ -42,6 +42,8 @@ class Endpoint:
     price: PriceList | None
     takes_reported_cost: bool  # whether a cost in dollars from the server replaces ours
     calls_at_once: int | None
+    sees_images: bool = False
+    image_reader: str | None = None  # the entry that describes images for it
     fallback: str | None
 
     @property

@@ -145,6 +145,8 @@ def _diagnosis(status: int, keywords: str, endpoint: Endpoint) -> tuple[FailureK
         return "overloaded", WAIT
     if status in (408, 409) or status >= 500:
         return "unavailable", WAIT
+    if endpoint.sees_images and re.search(r"image|vision|multimodal", keywords, re.IGNORECASE):
+        return "rejected", "If it can't see images, set 'images: false' for it in greenroom.yaml."
     return "rejected", ENTRY
 
 

@@ -9,8 +9,10 @@ from dataclasses import dataclass, replace
 class Image:
     """A picture in a prompt."""
 
-    data: bytes
-    media_type: str
+    data: bytes = b""
+    media_type: str = ""
+    reference: str = ""  # where it is stored, while it has no data
+    tokens: int = 0  # the most that it may be billed as, if that is more than is usual
 
 
 @dataclass(frozen=True)

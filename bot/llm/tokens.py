@@ -46,7 +46,7 @@ class TokenCounter:
     def _message(self, message: Message) -> int:
         total = self.text(message.text) + FRAMING
         if isinstance(message, UserMessage):
-            total += IMAGE_TOKENS * len(message.images)
+            total += sum(image.tokens or IMAGE_TOKENS for image in message.images)
         elif isinstance(message, AssistantMessage):
             total += sum(self.text(c.name + c.arguments) + TOOL_FRAMING for c in message.calls)
             total += message.provider_state.tokens if message.provider_state else 0

@@ -44,6 +44,15 @@ class Ask:
 
 
 @dataclass(frozen=True)
+class Overhear:
+    """The words of someone outside the team, which agents get only as quoted material."""
+
+    by: Person
+    text: str
+    reading: Reading | None = None
+
+
+@dataclass(frozen=True)
 class Pause:
     by: Person
 
@@ -88,6 +97,14 @@ class Respond:
 
 
 # From workers
+
+
+@dataclass(frozen=True)
+class Describe:
+    """Keeps the words for an image."""
+
+    image: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -296,6 +313,8 @@ Command = (
     | Continue
     | Respond
     | Brief
+    | Describe
+    | Overhear
     | Reserve
     | Queue
     | RunOut

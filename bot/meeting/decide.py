@@ -33,6 +33,7 @@ def start(
         started,
         *map(e.Noted, remarks),
         *mode_of(started.space).opening_notes(started),
+        *person_messages.link_notice(begin(started), started.topic),
         *person_messages.reading_wanted(reading),
     ]
     return with_consequences(begin(started), opening, 0)
@@ -49,7 +50,7 @@ def decide(state: State, command: c.Command, now: float) -> list[e.Event]:
 def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
     match command:
         case c.Reply():
-            return person_messages.reply(command)
+            return person_messages.reply(state, command)
         case c.Ask():
             return person_messages.ask(state, command)
         case c.Respond(choice, number):
@@ -70,6 +71,10 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return summaries.make_room(state, turn, must)
         case c.Brief(reading, quotes, left_out):
             return [e.Briefed(reading, quotes, left_out)] if reading in state.inbox.unread else []
+        case c.Describe(image, text):
+            return [] if state.inbox.images.get(image) else [e.Described(image, text)]
+        case c.Overhear():
+            return person_messages.overhear(command)
         case c.Pause():
             return endings.pause(state, command)
         case c.Resume():

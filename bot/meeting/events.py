@@ -238,6 +238,14 @@ class Briefed:
 
 
 @dataclass(frozen=True)
+class Described:
+    """An image has been put into words, for the models that can't see it."""
+
+    image: str
+    text: str
+
+
+@dataclass(frozen=True)
 class CardWanted:
     card: int
 
@@ -592,6 +600,7 @@ Event = (
     | Asked
     | ReadingWanted
     | Briefed
+    | Described
     | CardWanted
     | CardSettled
     | ReviewWanted

@@ -121,7 +121,10 @@ def apply(state: State, event: e.Event) -> State:
             return state.updated(replace(inbox, unread=(*inbox.unread, reading)))
         case e.Briefed(reading):
             unread = tuple(other for other in inbox.unread if other != reading)
-            return state.updated(history.plus(event), replace(inbox, unread=unread))
+            images = {**{quote.image: "" for quote in event.quotes if quote.image}, **inbox.images}
+            return state.updated(history.plus(event), replace(inbox, unread=unread, images=images))
+        case e.Described(image, text):
+            return state.updated(replace(inbox, images={**inbox.images, image: text}))
         case e.ReviewWanted():
             reviews = (*critique.reviews, Review(state.round, event.turns, event.choosing))
             critique = replace(critique, reviews=reviews, in_review=True)

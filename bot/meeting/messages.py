@@ -9,7 +9,7 @@ from bot.meeting.modes import mode_of
 from bot.meeting.records import RESULT_CHARACTERS, ToolExecution
 from bot.meeting.rules.lines import rule_line
 from bot.meeting.state import State
-from bot.meeting.tools.evidence import evidence, how_it_ended
+from bot.meeting.tools.evidence import evidence, how_it_ended, shown_result
 from bot.meeting.values import (
     AGENT,
     MINUTES_WRITER,
@@ -23,6 +23,7 @@ from bot.meeting.waits import blocking_request
 from bot.meeting.waits.task_card import card_text
 from bot.spaces.variables import show_value
 from bot.text import shorten
+from bot.translation import ENGLISH, Translator
 
 GREENROOM = "Greenroom"
 CUT = "This turn was cut off at its token limit."
@@ -52,6 +53,17 @@ ENDINGS: dict[Reason, str] = {
     "stopped": "The meeting was stopped",
     "failed": "The meeting failed",
 }
+ENDED_STATUSES: dict[Reason, str] = {
+    "completed": "completed",
+    "round_limit": "round limit",
+    "stalled": "stalled",
+    "token_limit": "token limit",
+    "cost_limit": "cost limit",
+    "time_limit": "time limit",
+    "rule": "rule",
+    "stopped": "stopped",
+    "failed": "failed",
+}
 DRIFTS: dict[Drift, str] = {
     "swapped": "took the other's part",
     "echoed": "only echoed the instruction",
@@ -77,7 +89,9 @@ class TranscriptMessage:
     result: str | None = None  # a tool call's, whole
 
 
-def message(state: State, event: e.Event, time: float) -> TranscriptMessage | None:
+def message(
+    state: State, event: e.Event, time: float, tr: Translator = ENGLISH
+) -> TranscriptMessage | None:
     """The message that an event makes, if any. `state` may be any from that event on."""
     match event:
         case e.Started(by=by, topic=text) | e.Replied(by, text) | e.Asked(by, text):
@@ -90,7 +104,7 @@ def message(state: State, event: e.Event, time: float) -> TranscriptMessage | No
             said, speaker = state.turns.spoken[turn], state.turns[turn].speaker
             number, rejected = state.number(turn), turn in state.critique.rejected
             role = state.space.role(speaker)
-            ran = evidence(u for u in state.executions if u.turn == turn and not u.rerun)
+            ran = evidence((u for u in state.executions if u.turn == turn and not u.rerun), tr)
             calls = ran if ran or (role and set(role.all_tools) - set(TASK_TOOLS)) else None
             return TranscriptMessage(
                 "text", "agent", speaker, said.text, time, said.cut, number, rejected, calls
@@ -100,9 +114,9 @@ def message(state: State, event: e.Event, time: float) -> TranscriptMessage | No
             return TranscriptMessage("text", "chair", state.space.cast[0], text, time)
         case e.Reviewed(Person() as by, "accept" | "revise"):
             origin: Origin = "critic" if by.platform == AGENT else "person"
-            return TranscriptMessage("text", origin, by.name, verdict_line(event), time)
+            return TranscriptMessage("text", origin, by.name, verdict_line(event, tr), time)
         case e.CardWanted(number):
-            text = card_text(state.preparation.cards[number])
+            text = card_text(state.preparation.cards[number], tr)
             return TranscriptMessage("text", "card", GREENROOM, text, time)
         case e.Minuted():
             text = minutes.markdown(state, event)
@@ -112,63 +126,70 @@ def message(state: State, event: e.Event, time: float) -> TranscriptMessage | No
             assert execution.end
             caller, text, result = (
                 state.caller(execution),
-                tool_line(execution),
+                tool_line(execution, tr),
                 execution.end.result,
             )
             return TranscriptMessage("tool_call", "agent", caller, text, time, result=result)
         case e.VariableSet(by=by):
-            return TranscriptMessage("system", "variable", by.name, variable_line(event), time)
+            return TranscriptMessage("system", "variable", by.name, variable_line(event, tr), time)
         case e.Planned(by, steps):
             return TranscriptMessage("text", "checklist", by, checklist_text(steps), time)
         case e.Breached() | e.Ruled(by=Person()) | e.Unevaluable() | e.Dropped():
-            return TranscriptMessage("system", "rule", GREENROOM, rule_line(state, event), time)
+            return TranscriptMessage("system", "rule", GREENROOM, rule_line(state, event, tr), time)
         case e.Alerted(alerts):
             lines = (f"{a.status.capitalize()}: {a.title}\n{a.details}" for a in alerts)
             return TranscriptMessage("system", "alert", "Alert", "\n".join(lines).strip(), time)
-    notice = _notice(state, event)
+    notice = _notice(state, event, tr)
     return TranscriptMessage("system", "greenroom", GREENROOM, notice, time) if notice else None
 
 
-def _notice(state: State, event: e.Event) -> str | None:
+def _notice(state: State, event: e.Event, tr: Translator) -> str | None:
     match event:
         case e.Noted(text) | e.Warned(text):
-            return text
+            return tr.stored(text)
         case e.Briefed(left_out=left_out):
-            return " ".join(left_out)
+            return " ".join(map(tr.stored, left_out))
         case e.Reviewed(verdict="unreviewed" | "leave", note=why) if why:
-            return f"This goes on unreviewed. {why}".strip()
+            return tr("This goes on unreviewed. {why}", why=tr.stored(why)).strip()
         case e.Nudged(turn, drift):
-            return f"{state.turns[turn].speaker} {DRIFTS[drift]}, and is asked once more."
+            name, did = state.turns[turn].speaker, tr(DRIFTS[drift])
+            return tr("{name} {did}, and is asked once more.", name=name, did=did)
         case e.Confirmed(number, by):
-            return f"{by.name} checked {state.executions[number].call.tool}: {event.finding}."
+            tool, found = state.executions[number].call.tool, tr(event.finding)
+            return tr("{name} checked {tool}: {finding}.", name=by.name, tool=tool, finding=found)
         case e.Queued(why, again=False):
-            return f"This meeting is queued, as {why}. It goes on by itself."
+            return tr("This meeting is queued, as {why}. It goes on by itself.", why=tr.stored(why))
         case e.FellBack(fallback=fallback, why=why):
-            return f"{why} The model '{fallback}' takes over for the rest of this meeting."
+            template = "{why} The model '{model}' takes over for the rest of this meeting."
+            return tr(template, why=tr.stored(why), model=fallback)
         case e.Summarised():
-            return (
+            return tr(
                 "The meeting is near the model's context size, so its older turns were summarised. "
                 "The task, the rules and people's own words are kept as they were."
             )
         case e.Forked(source, at):
-            return f"This goes on from turn {at} of conversation {source}, which stays as it was."
+            template = "This goes on from turn {turn} of conversation {id}, which stays as it was."
+            return tr(template, turn=at, id=source)
         case e.Ended(again=False):
-            return ending_line(event)
+            return ending_line(event, tr)
     return None
 
 
-def verdict_line(verdict: e.Reviewed) -> str:
+def verdict_line(verdict: e.Reviewed, tr: Translator = ENGLISH) -> str:
     """A critic's verdict and note."""
     if verdict.verdict == "revise":
-        return f"Revise: {verdict.note}"
-    return f"{f'Draft {verdict.choice}' if verdict.choice else 'Accepted'}. {verdict.note}".strip()
+        return tr("Revise: {note}", note=verdict.note)
+    taken = tr("Draft {number}", number=verdict.choice) if verdict.choice else tr("Accepted")
+    return tr("{taken}. {note}", taken=taken, note=verdict.note).strip()
 
 
-def variable_line(change: e.VariableSet) -> str:
+def variable_line(change: e.VariableSet, tr: Translator = ENGLISH) -> str:
     """Says who set a variable. A private one's value is left out."""
+    by, name = change.by.name, change.name
     if change.role:
-        return f"{change.by.name} set {change.role}'s private variable {change.name}."
-    return f"{change.by.name} set {change.name} to {shorten(show_value(change.value), 300)}"
+        return tr("{by} set {role}'s private variable {name}.", by=by, role=change.role, name=name)
+    value = shorten(show_value(change.value), 300)
+    return tr("{by} set {name} to {value}", by=by, name=name, value=value)
 
 
 def checklist_text(steps: tuple[ChecklistStep, ...]) -> str:
@@ -176,45 +197,51 @@ def checklist_text(steps: tuple[ChecklistStep, ...]) -> str:
     return "\n".join(f"{n}. {'☑' if s.done else '☐'} {s.text}" for n, s in enumerate(steps, 1))
 
 
-def tool_line(execution: ToolExecution) -> str:
+def tool_line(execution: ToolExecution, tr: Translator) -> str:
     """A finished tool call and its outcome, on one line."""
     execution = execution.public
     end = execution.end
     assert end
-    line = f"{execution.call.tool} {shorten(execution.call.arguments, 100)} → {how_it_ended(end)}"
+    call = execution.call
+    line = f"{call.tool} {shorten(call.arguments, 100)} → {how_it_ended(end, tr)}"
     if end.outcome == "ok":
         is_cut = len(end.result) > RESULT_CHARACTERS
-        return f"{line}, and truncated for the agents" if is_cut else line
-    return f"{line}: {shorten(end.result, 150)}" if end.result else line
+        return tr("{line}, and truncated for the agents", line=line) if is_cut else line
+    return f"{line}: {shorten(shown_result(end, tr), 150)}" if end.result else line
 
 
-def evidence_line(calls: list[str]) -> str:
+def evidence_line(calls: list[str], tr: Translator = ENGLISH) -> str:
     """Says which tool calls really ran for a turn."""
-    return f"From the log: {'; '.join(calls) or 'no tool ran for this turn'}."
+    return tr("From the log: {calls}.", calls="; ".join(calls) or tr("no tool ran for this turn"))
 
 
-def ending_line(ending: e.Ended) -> str:
+def ending_line(ending: e.Ended, tr: Translator) -> str:
     """Says how the meeting ended, and why."""
-    by = f" by {ending.by.name}" if ending.by else ""
-    return f"{ENDINGS[ending.reason]}{by}. {ending.detail}".strip()
+    ended = tr(ENDINGS[ending.reason])
+    if ending.by:
+        ended = tr("{ended} by {name}", ended=ended, name=ending.by.name)
+    return tr("{ended}. {detail}", ended=ended, detail=tr.stored(ending.detail)).strip()
 
 
-def status(state: State) -> str:
+def status(state: State, tr: Translator = ENGLISH) -> str:
     """What the meeting is doing, in a few words."""
     if state.ending:
-        return state.ending.reason.replace("_", " ")
+        return tr(ENDED_STATUSES[state.ending.reason])
     if state.paused:
-        return f"paused by {state.paused.by.name}"
+        return tr("paused by {name}", name=state.paused.by.name)
     if state.running.queued:
-        return f"queued, as {state.running.queued.why}"
+        return tr("queued, as {why}", why=tr.stored(state.running.queued.why))
     if state.inbox.thread_wanted:
-        return "waiting to be posted"
+        return tr("waiting to be posted")
     if state.inbox.unread:
-        return "reading the thread"
+        return tr("reading the thread")
     if request := blocking_request(state):
-        return request.status
-    doing = (f"{state.turns[n].speaker} is {_activity(state, n)}" for n in state.turns.open)
-    return ", ".join(dict.fromkeys(doing)) or "finishing a write"
+        return tr(request.status)
+    doing = (
+        tr("{name} is {doing}", name=state.turns[n].speaker, doing=_activity(state, n, tr))
+        for n in state.turns.open
+    )
+    return ", ".join(dict.fromkeys(doing)) or tr("finishing a write")
 
 
 def agent_status(state: State, name: str) -> str:
@@ -223,18 +250,18 @@ def agent_status(state: State, name: str) -> str:
         return "done"
     for turn in state.turns.open:
         if state.turns[turn].speaker == name:
-            return "paused" if state.paused else _activity(state, turn)
+            return "paused" if state.paused else _activity(state, turn, ENGLISH)
     is_due = name in mode_of(state.space).speakers_left(state) and not state.aside
     return "waiting to speak" if is_due else "listening"
 
 
-def _activity(state: State, turn: int) -> str:
+def _activity(state: State, turn: int, tr: Translator) -> str:
     executions = [execution for execution in state.unfinished if execution.turn == turn]
     if any(execution.awaits_approval for execution in executions):
-        return "waiting for approval"
+        return tr("waiting for approval")
     if executions:
-        return f"using {executions[0].call.tool}"
+        return tr("using {tool}", tool=executions[0].call.tool)
     if state.turns.open[turn].retry:
-        return "waiting for the model"
+        return tr("waiting for the model")
     verbs = {"review": "reviewing", "supervise": "checking a turn", "summary": "summarising"}
-    return verbs.get(state.turns[turn].purpose, "writing")
+    return tr(verbs.get(state.turns[turn].purpose, "writing"))

@@ -16,6 +16,7 @@ from bot.meeting.tools.evidence import evidence
 from bot.meeting.values import Minutes, Point
 from bot.spaces.prompt_templates import PromptTemplates
 from bot.text import normalize, shorten, terms
+from bot.translation import ENGLISH, Translator
 
 Link = Callable[[int], str | None]
 
@@ -43,7 +44,9 @@ def without_a_model(state: State) -> e.Minuted:
     return _minuted(state, text)
 
 
-def markdown(state: State, minuted: e.Minuted, link: Link = lambda _: None) -> str:
+def markdown(
+    state: State, minuted: e.Minuted, link: Link = lambda _: None, tr: Translator = ENGLISH
+) -> str:
     """The minutes as Markdown. `link` gives the address of a turn."""
     wording = PromptTemplates(state.space, state.start.topic)
     return wording(
@@ -52,7 +55,7 @@ def markdown(state: State, minuted: e.Minuted, link: Link = lambda _: None) -> s
         text=minuted.text,
         cut_short=minuted.cut_short,
         link=link,
-        evidence=evidence(state.executions[: minuted.uses]),
+        evidence=evidence(state.executions[: minuted.uses], tr),
     )
 
 

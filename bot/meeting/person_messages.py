@@ -9,8 +9,14 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.endings import must_have_tokens
 from bot.meeting.state import State
-from bot.meeting.values import Reading
+from bot.meeting.values import Quote, Reading
+from bot.platforms import PLATFORMS
 from bot.text import named, terms
+
+NO_LINKS = (
+    "Nobody in this meeting can open links, so paste the text that matters. To change that, set "
+    "'web_fetch: {experts: true}' in greenroom.yaml, or give your own role the tool web_fetch."
+)
 
 
 def reading_wanted(reading: Reading | None) -> list[e.Event]:
@@ -18,22 +24,40 @@ def reading_wanted(reading: Reading | None) -> list[e.Event]:
     return [e.ReadingWanted(reading)] if reading else []
 
 
-def reply(command: c.Reply | c.Ask) -> list[e.Event]:
+def reply(state: State, command: c.Reply | c.Ask) -> list[e.Event]:
     """Adds a person's message to the meeting."""
     said = [e.Replied(command.by, command.text, isinstance(command, c.Ask))] if command.text else []
+    return [*said, *link_notice(state, command.text), *reading_wanted(command.reading)]
+
+
+def overhear(command: c.Overhear) -> list[e.Event]:
+    """Quotes an outsider's words."""
+    quote = Quote(f"a message from {command.by.name}, who is not on the team", command.text)
+    said = [e.Briefed(Reading(""), (quote,))] if command.text else []
     return [*said, *reading_wanted(command.reading)]
+
+
+def link_notice(state: State, text: str) -> list[e.Event]:
+    """Says once, to people and agents, that links are not opened. Platforms show their own."""
+    links = re.findall(r"https?://\S+", text)
+    if all(any(re.match(p.message_link, link) for p in PLATFORMS.values()) for link in links):
+        return []
+    can_fetch = any("web_fetch" in role.all_tools for role in state.space.roles)
+    is_quiet = state.start.experiment or e.Warned(NO_LINKS) in state.history.items
+    return [] if can_fetch or is_quiet else [e.Warned(NO_LINKS)]
 
 
 def ask(state: State, command: c.Ask) -> list[e.Event]:
     """Handles a mention: as a reply while the meeting runs, and as a question after its end."""
     if not (state.ending or state.aside):
-        return reply(command)
+        return reply(state, command)
     if state.ending and state.ending.reason == "failed":
         raise RefusedError("This meeting failed. Fix the cause, say 'resume', and then ask again.")
     must_have_tokens(state)
     addressed = named(re.split("[:：]", command.text)[0].strip("*_` "), state.space.cast)
     role = addressed or _most_fitting(state, command.text)
-    return [e.Asked(command.by, command.text, role), *reading_wanted(command.reading)]
+    asked = e.Asked(command.by, command.text, role)
+    return [asked, *link_notice(state, command.text), *reading_wanted(command.reading)]
 
 
 def _most_fitting(state: State, question: str) -> str:

@@ -9,6 +9,7 @@ from bot.meeting.values import SET_PRIVATE, SET_VARIABLE, Person, ToolCall
 from bot.spaces.templates import Role
 
 RESULT_CHARACTERS = 8000  # of a tool's result, agents see this much
+IMAGE_CHARACTERS = 6400  # an image takes about as many tokens as this much text
 
 
 @dataclass(frozen=True)
@@ -166,7 +167,7 @@ def characters(item: Item) -> int:
         case e.Spoke(text=text) | e.Replied(text=text) | e.Asked(text=text) | e.Reviewed(note=text):
             return len(text)
         case e.Briefed(quotes=quotes):
-            return sum(len(quote.text) for quote in quotes)
+            return sum(IMAGE_CHARACTERS if quote.image else len(quote.text) for quote in quotes)
         case e.Alerted(alerts):
             return sum(len(alert.details) for alert in alerts)
         case e.Retrieved(passages=parts) | e.Recalled(notes=parts) | e.Planned(steps=parts):

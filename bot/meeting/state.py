@@ -153,6 +153,7 @@ class Inbox:
     thread_wanted: e.ThreadWanted | None = None
     alerts: Mapping[str, str] = field(default_factory=dict)  # id -> status
     unread: tuple[Reading, ...] = ()
+    images: Mapping[str, str] = field(default_factory=dict)  # each one -> its description, if any
     questions: tuple[e.Asked, ...] = ()
     askers: tuple[Person, ...] = ()  # who has asked for something since the start
 

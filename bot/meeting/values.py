@@ -122,7 +122,7 @@ HERE = Place(TERMINAL)
 class Reading:
     """What has to be fetched from the platform before anyone speaks again."""
 
-    message: str  # whose attachments are read
+    message: str  # whose files and other parts are read
     thread: bool = False  # whether all that came before it is read too
 
 
@@ -132,6 +132,7 @@ class Quote:
 
     source: str
     text: str
+    image: str = ""  # CONVERSATION/NAME of a stored file
 
 
 @dataclass(frozen=True)

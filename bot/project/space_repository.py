@@ -14,6 +14,7 @@ from bot.project.config import Config
 from bot.project.config_file import ConfigFile
 from bot.spaces.files import InvalidFileError, Problem, read
 from bot.spaces.loading import TemplateFolder, TemplateLibrary
+from bot.spaces.template_index import BUILT_IN
 from bot.spaces.templates import Space
 from bot.text import normalize
 
@@ -97,6 +98,8 @@ class FileSpaces:
         try:
             source = library.spaces.find(name)
             space, warnings = self._reader().space(library, config, source)
+            if config.web_fetch.experts and source.path.is_relative_to(BUILT_IN):
+                space = _with_web_fetch(space)
             last = _Loaded(space, warnings, source.path, library, config)
         except UserError as error:
             # A file that can't be parsed no longer says what its space is called.
@@ -106,6 +109,10 @@ class FileSpaces:
             logger.error("The last good space stays in force", space=name, problem=str(error))
         self._loaded |= dict.fromkeys(map(normalize, (name, last.space.name)), last)
         return last
+
+
+def _with_web_fetch(space: Space) -> Space:
+    return space.recast(lambda r: {"tools": (*r.tools, "web_fetch")} if r in space.roles else {})
 
 
 def _is_broken(path: Path) -> bool:

@@ -12,7 +12,7 @@ from pydantic import FiniteFloat, JsonValue, TypeAdapter, ValidationError, model
 from bot.errors import UserError
 from bot.frozen import UserWritten
 from bot.spaces.field_types import Names
-from bot.text import named, shorten, suggest
+from bot.text import named, shorten, suggest, with_straight_quotes
 
 if TYPE_CHECKING:
     from bot.spaces.templates import Space
@@ -78,7 +78,7 @@ class Variable(UserWritten):
             raise UserError(f"{limit} Shorten '{name}'.")
         try:
             if self.type in ("list", "object"):
-                value = adapter.validate_json(typed)
+                value = adapter.validate_json(with_straight_quotes(typed))
                 json.dumps(value, allow_nan=False)
                 return value
             return adapter.validate_python(typed.strip())

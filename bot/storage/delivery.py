@@ -17,6 +17,18 @@ redis.call('SET', KEYS[1], ARGV[2])
 return 1
 """
 
+# KEYS: the times of the latest calls, newest first. ARGV: the most in a window, its length in ms.
+TAKE = """
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local wait = (redis.call('LINDEX', KEYS[1], ARGV[1] - 1) or 0) + ARGV[2] - now
+if wait > 0 then return wait end
+redis.call('LPUSH', KEYS[1], string.format('%d', now))
+redis.call('LTRIM', KEYS[1], 0, 999)
+redis.call('PEXPIRE', KEYS[1], ARGV[2])
+return 0
+"""
+
 
 @dataclass
 class StoredReceipt:
@@ -75,3 +87,8 @@ class DeliveryStore:
     async def seconds_left(self, name: str) -> float:
         """The time until a note expires, or 0 if there is none."""
         return max(0, int(await self._redis.pttl(keys.note(name)))) / 1000
+
+    async def take_turn(self, name: str, most: int, seconds: float) -> float:
+        """Counts a call and returns 0 or, if `most` were made in the last `seconds`, the wait."""
+        take = self._redis.register_script(TAKE)
+        return int(await take([keys.note(name)], [most, int(seconds * 1000)])) / 1000

@@ -6,6 +6,8 @@ from typing import Any
 from bot.storage import keys
 from bot.storage.store import Store
 
+SHOWN = "shown:"  # starts the name of an image that goes into prompts
+
 
 async def keep(store: Store, conversation: str, name: str, content: bytes) -> None:
     """Stores a file with a conversation."""

@@ -6,6 +6,7 @@ FORMAT = f"{PREFIX}:format"  # string: the newest format that anything is stored
 TASKS = f"{PREFIX}:tasks"  # hash: task id -> the task
 CHANNELS = f"{PREFIX}:channels"  # hash: channel -> the name of its default space
 THREADS = f"{PREFIX}:threads"  # hash: thread, or alert -> its latest conversation
+WORKSPACES = f"{PREFIX}:workspaces"  # hash: platform -> the workspaces that it serves by default
 FROZEN = f"{PREFIX}:frozen"  # string: who froze all writes
 ENDED = f"{PREFIX}:ended"  # sorted set: conversations that may expire, by their last entry
 AUDITS = f"{PREFIX}:audits"  # sorted set: removed conversations whose audit is kept, likewise

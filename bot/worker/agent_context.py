@@ -25,6 +25,7 @@ class AgentContext:
     log: Log
     turn: int
     execution: ToolExecution | None = None  # none yet while its turn is prepared
+    purpose: str = "search_knowledge"  # what a model call is charged under, with no execution
 
     @property
     def role(self) -> Role:
@@ -50,7 +51,7 @@ class AgentContext:
             accounts = caps_of(self.project.config, self.log.state)
             limit = self.log.state.space.limits.cost
             rate = priced(model, price, accounts, prompt=prompt, limit=limit)
-            tool = self.execution.call.tool if self.execution else "search_knowledge"
+            tool = self.execution.call.tool if self.execution else self.purpose
             command = c.ReserveForTool(self.turn, tool, model, rate, prompt, cap)
             return await self.log.submit(command, accounts=accounts)
 

@@ -35,6 +35,7 @@ from bot.tools.tool import Tool
 from bot.tools.toolbox import Toolbox
 from bot.worker import reply_cap
 from bot.worker.admission import Admission
+from bot.worker.images import MeetingImages
 from bot.worker.replies import ReplyReader
 from bot.worker.retrieval import add_context
 from bot.worker.tool_context import MeetingToolContext
@@ -59,6 +60,7 @@ class _Call:
     fallback: Endpoint | None
     tools: list[Tool]
     least: int  # the smallest cap that is of use to the reply
+    images: int  # how many of the meeting's images were made ready
 
 
 @dataclass(frozen=True)
@@ -100,8 +102,10 @@ class ModelCaller:
         if not turn.is_structured:
             tools = await self.toolbox.offer(state, number, context)
             await add_context(context)
+        images = len(self.log.state.inbox.images)
+        await self._images.prepare(context, endpoint)
         least = max(SMALLEST_REPLY, min(progress.least, endpoint.reply_tokens))
-        return _Call(number, endpoint, fallback, tools, least)
+        return _Call(number, endpoint, fallback, tools, least, images)
 
     async def _when_admitted(self, call: _Call, most: int) -> None:
         """A call that has to wait for room under a cap lets others use the model meanwhile."""
@@ -110,7 +114,9 @@ class ModelCaller:
                 await self._while_open(call.turn, partial(stack.enter_async_context, slot))
             await catch_up(self.store, self.log)
             is_open = call.turn in self.log.state.turns.open
-            if is_open and (reserved := await self._reserve(call, most)):
+            # If an image has come meanwhile, the driver begins this step again.
+            is_ready = is_open and call.images == len(self.log.state.inbox.images)
+            if is_ready and (reserved := await self._reserve(call, most)):
                 await self._send(call, *reserved)
 
     async def _reserve(self, call: _Call, most: int) -> tuple[e.Reserved, ModelRequest] | None:
@@ -144,6 +150,8 @@ class ModelCaller:
         state, tools = self.log.state, [tool.definition for tool in call.tools]
         turn, allowed = state.turns[call.turn], may_use_tools(state, call.turn)
         messages = self.prompter.prompt(state, turn)
+        if call.images:
+            messages = self._images.fill_in(messages, state, call.endpoint)
         if tools and not allowed and state.turns.open[call.turn].failures:
             # Some servers accept the parameter that forbids calls, and ignore it.
             messages, tools = [*messages, no_more_tools(state)], []
@@ -174,7 +182,8 @@ class ModelCaller:
         for warning in completion.warnings:
             await self._remark(warning)
         turn, usage = self.log.state.turns[call.turn], completion.usage
-        if usage and not call.endpoint.is_local:  # ours refuses a prompt that is too long
+        # Our own server refuses a prompt that is too long, and an image's tokens are only a guess.
+        if usage and not (call.endpoint.is_local or (call.images and call.endpoint.sees_images)):
             reader = f"{call.endpoint.model} {turn.purpose if turn.is_structured else turn.speaker}"
             if self._truncation.was_truncated(reader, request, usage.prompt):
                 await self.log.submit(c.Warn(TRUNCATED.format(call.endpoint.model)))
@@ -202,6 +211,10 @@ class ModelCaller:
 
     async def _while_open(self, turn: int, work: Callable[[], Awaitable[T]]) -> T | None:
         return await self.log.unless(lambda state: turn not in state.turns.open, work)
+
+    @cached_property
+    def _images(self) -> MeetingImages:
+        return MeetingImages(self.models)
 
     @cached_property
     def _truncation(self) -> TruncationDetector:

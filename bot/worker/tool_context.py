@@ -13,7 +13,11 @@ class MeetingToolContext(AgentContext):
 
     async def attachments(self) -> Attachments:
         names = await files.names(self.store, self.log.id)
-        return {name: partial(files.load, self.store, self.log.id, name) for name in names}
+        return {
+            name: partial(files.load, self.store, self.log.id, name)
+            for name in names
+            if not name.startswith(files.SHOWN)
+        }
 
     async def keep(self, picture: bytes) -> str:
         assert self.execution

@@ -16,11 +16,12 @@ def service_status() -> str:
     """Tries five checkouts, and says how many failed and which releases there are."""
     failed = sum(service.get("/checkout").is_error for _ in range(5))
     state = service.get("/releases").json()
-    releases = (
-        f"Release {n} ({title}) {'is running' if int(n) == state['running'] else 'is on standby'}."
-        for n, title in reversed(state["releases"].items())
-    )
-    return f"{failed} of 5 checkouts failed. {' '.join(releases)}"
+    lines = [f"{failed} of 5 checkouts failed."]
+    for version, title in state["releases"].items():
+        age = int(version) - state["running"]
+        which = "Previous" if age < 0 else "Later" if age else "Current"
+        lines.append(f"{which} version: {version} ({title})")
+    return "\n".join(lines)
 
 
 @server.tool()
@@ -30,10 +31,8 @@ def recent_log() -> str:
 
 
 @server.tool()
-def roll_back(
-    to_version: Annotated[int, Field(description="Not the release that is running.")],
-) -> str:
-    """Replaces the running release of the checkout service with an earlier one."""
+def roll_back(to_version: Annotated[int, Field(description="The previous version.")]) -> str:
+    """Deploys an earlier release of the checkout service."""
     return service.post(f"/deploy/{to_version}").raise_for_status().text
 
 

@@ -118,7 +118,9 @@ async def test_the_token_reaches_only_its_own_meetings(api, team, db):
 @on_slack
 async def test_a_bad_request_names_its_fault_and_stores_nothing(api, team, db):
     rule = {"type": "logic", "content": 'tool.name != "x" || vars.safe', "on_breach": "block"}
-    team.folder.space("guarded", shared_variables={"safe": False}, rule_sets=[rule])
+    team.folder.space(
+        "guarded", tools=["code_executor"], shared_variables={"safe": False}, rule_sets=[rule]
+    )
     team.folder.space("closed", channels=["slack:C0OTHER"])
     team.folder.config(admins=[team.id(team.kim)])
     good = {"space": "duo", "topic": "Shard?"}

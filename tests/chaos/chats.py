@@ -89,6 +89,7 @@ class Staffed:
 
 
 class StormySlack(Staffed, Slack):
+    enforces_rates = False
     faulty = property(lambda self: self)
     runner = property(lambda self: self._server.runner)
 

@@ -93,6 +93,10 @@ class Team:
         await eventually(lambda: "Stop" not in self.chat.thread(thread)[0].buttons)
         return ending
 
+    async def ended_in_chinese(self, thread):
+        await self.post(thread, "会议已完成")
+        await eventually(lambda: "停止" not in self.chat.thread(thread)[0].buttons)
+
     async def deny(self, user, card, reason=""):
         form = await self.chat.click(user, card, "Deny")
         await self.chat.submit(form, {"Reason": reason} if reason else {})

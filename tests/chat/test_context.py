@@ -59,7 +59,8 @@ async def test_attached_text_is_read_and_the_rest_is_named(team, model):
     assert '<quoted source="the file app.log">\nOOM at 12:00\n' in text
     assert "print('修复')" in text
     [notice] = team.find(thread, "graph.png")
-    assert "old.txt: it is not UTF-8" in notice.text
+    assert "old.txt. It is binary, or text that isn't UTF-8" in notice.text.replace("\\", "")
+    assert "I left out graph.png. It is damaged" in text
 
 
 async def test_a_huge_log_keeps_its_start_and_end(team, model):

@@ -118,12 +118,6 @@ async def test_a_missing_permission_is_named(team, chat, model, permission, name
     assert model.requests == []
 
 
-async def test_a_missing_intent_is_named(folder):
-    async with Discord(content_intent=False) as chat:
-        with pytest.raises(UserError, match="Message Content Intent"):
-            await (await Team(chat, folder).serve(wait=False))
-
-
 async def test_a_wrong_token_is_named(team):
     team.folder.env["DISCORD_TOKEN"] += "wrong"
     with pytest.raises(UserError, match="Discord refuses DISCORD_TOKEN"):

@@ -32,7 +32,7 @@ async def test_a_channel_with_no_space_holds_an_expert_meeting(team, chat, model
 @pytest.mark.parametrize("text", ["评审：要分库吗", "**评审:** 要分库吗"])
 async def test_a_space_is_named_before_a_colon(team, model, text):
     team.folder.space("评审", roles=[role("Cy")])
-    await team.ended(await team.mention(text))
+    await team.ended_in_chinese(await team.mention(text))
     assert model.speakers == ["Cy"]
     assert model.requests[0].messages[1]["content"].splitlines()[0].endswith("要分库吗")
     assert "评审" not in model.requests[0].messages[1]["content"]
@@ -199,7 +199,7 @@ async def test_other_bots_edits_and_link_previews_trigger_nothing(team, chat, mo
     await chat.other_bot_says(f"{chat.mention} hello")
     await chat.other_bot_says(f"{chat.mention} continue", thread=asked.id)
     await chat.edit(asked, f"{chat.mention} Should we shard now?")
-    await chat.edit(await chat.say(team.lee, "Hm."), f"{chat.mention} Hm.")
+    await chat.edit(await chat.say(team.lee, "Hm."), "Hm, no.")
     await chat.preview_link(asked)
     await chat.preview_link(chat.thread(asked.id)[1])
     await chat.say(team.lee, "Thanks, all.", thread=asked.id)

@@ -5,7 +5,7 @@ import json
 import aiohttp
 import pytest
 
-from adapters.slack.manifest import EVENTS, SCOPES
+from adapters.slack.manifest import EVENTS, OPTIONAL_SCOPES, SCOPES
 from bot.errors import UserError
 from tests.chat.team import Team
 from tests.doubles.model import Say
@@ -17,7 +17,7 @@ from tests.support import role
 @pytest.fixture
 async def chat(request):
     async with Slack(http=getattr(request, "param", "") == "http") as chat:
-        chat.scopes, chat.subscriptions = set(SCOPES), set(EVENTS)
+        chat.scopes, chat.subscriptions = set(SCOPES | OPTIONAL_SCOPES), set(EVENTS)
         yield chat
 
 
@@ -64,10 +64,12 @@ async def test_the_manifest_has_exactly_the_scopes_in_use(team, chat, model):
     await chat.command(team.kim, "help")
     direct = chat.direct_channel(team.kim)
     await team.ended(await team.mention("duo: Hi", channel=direct, files={"a.log": b"boom"}))
+    group = chat.group_channel()
+    await team.ended(await team.mention(f"duo: See <#{chat.channel}>", channel=group))
 
     assert chat.violations == []
     # The double has no private channels, which need what public ones do under another name.
-    assert set(SCOPES) - chat.scopes_used == {"groups:history"}
+    assert set(SCOPES | OPTIONAL_SCOPES) - chat.scopes_used == {"groups:history"}
 
 
 async def test_an_event_is_left_for_slack_to_send_again_while_redis_is_slow(team, chat, model, db):
@@ -121,4 +123,4 @@ async def test_the_form_says_so_where_the_app_is_not_invited(team, chat):
 
 async def test_a_link_keeps_its_address(team, model):
     await team.ended(await team.mention("See <https://example.com/runbook|runbook>"))
-    assert "runbook (https://example.com/runbook)" in model.requests[0].text
+    assert "[runbook](https://example.com/runbook)" in model.requests[0].text

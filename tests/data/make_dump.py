@@ -19,6 +19,7 @@ from bot.knowledge.reply_cache import ReplyCache
 from bot.meeting.values import HERE, Alert, Person, Place
 from bot.meeting_setup import plan
 from bot.schedules import stored
+from bot.storage.access import first_workspaces
 from bot.storage.embedded import embedded_redis
 from bot.storage.entries import FORMAT
 from bot.storage.store import open_store
@@ -28,6 +29,7 @@ from tests.data.shapes import shapes
 from tests.doubles.model import Model, Refuse, Say
 from tests.doubles.slack import Slack
 from tests.support import KEY, Folder, app_on, eventually, free_port
+from tests.tools.samples import picture
 from tests.worker.conftest import KIM
 
 SEAT = {"expertise": "Knows it well.", "boundary": "Leaves the rest."}
@@ -199,7 +201,10 @@ class Scenes:
     async def unserved(self):
         """A terminal's meeting, a graph of a stand-in's files, and work that is left queued."""
         project, redis = self.folder.project(), self.store.redis
-        await self.cli("run", "solo", "In a terminal?")
+        self.folder.config(image_reader="default")
+        self.folder.write("screen.png", picture((8, 8)))
+        await self.cli("run", "solo", "In a terminal?", "--attach", "screen.png")
+        await first_workspaces(self.store, "discord", ["discord:80351110224678912"])
         await self.cli("knowledge", "add", "plans", "leave.md")
         header = snapshots.Header(
             type="lightrag", embedding_model="e", dimensions=2, passages={"a"}

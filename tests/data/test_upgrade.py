@@ -52,7 +52,7 @@ async def test_old_cards_are_answered_and_an_old_timer_rings(team, chat, threads
     form = await chat.click(team.kim, await team.card(review, "Revise"), "Revise")
     await chat.submit(form, {"What should change?": "Say more."})
     await team.post(review, "sent back by Kim")
-    await team.post(timed, "Expired.")
+    await team.post(timed, "Nobody answered.")
     for thread in (approval, timed):
         await team.ended(thread)
     assert (team.folder.writes, "Approved by Kim" in card.text) == (["paper"], True)

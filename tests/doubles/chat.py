@@ -49,6 +49,12 @@ class Chat(ABC):
     previews: list[str]  # each URL in the app's posts and edits that would have been previewed
     violations: list[str]  # each broken limit, missed deadline, unknown method or missing scope
     calls: list[str]  # each API call that arrived; "post", "edit", "history", "upload" or its name
+    heard: list[str]  # the id of each message that the app reacted to
+    writing: list[tuple[str, str]]  # (thread, text) of each status line, or sign of typing
+    workspace: str  # the team's id
+    outside_workspace: str  # and that of an outsider's
+    outside_channel: str  # where an outsider can write to the app
+    other_bot: str  # the id that the config would list it by
     history_page: int  # the most messages that one page of history holds
 
     @property
@@ -61,6 +67,10 @@ class Chat(ABC):
     @abstractmethod
     def add_user(self, name):
         """Returns the new person's id."""
+
+    @abstractmethod
+    def add_outsider(self, name):
+        """Returns the id of a new person who is not on the team."""
 
     @abstractmethod
     def add_group(self, name, members):
@@ -82,6 +92,10 @@ class Chat(ABC):
     @abstractmethod
     async def say(self, user, text, *, channel=None, thread=None, files=None):
         """Posts and returns a Message. `files` maps names to bytes."""
+
+    @abstractmethod
+    async def say_rich(self, user, text, *, table=None, forward=None, files=None, thread=None):
+        """The same with a pasted table's rows, or a forwarded alert's `title` and `fields`."""
 
     @abstractmethod
     async def redeliver(self, message):

@@ -300,3 +300,23 @@ async def test_a_bad_token_and_a_missing_intent(chat, connect, ann):
     for text, seen in (("Hello", ""), (chat.mention, chat.mention)):
         await chat.say(ann, text)
         assert (await bot.hear()).content == seen
+
+
+async def test_a_forum_that_requires_a_tag_refuses_a_post_without_a_usable_one(chat, connect):
+    forum_id = chat.add_forum("ideas", required_tags={"Solved": True, "Idea": False})
+    forum = (await connect()).get_channel(int(forum_id))
+    solved, idea = forum.available_tags
+    assert forum.flags.require_tag
+    with pytest.raises(discord.HTTPException, match="40067"):
+        await forum.create_thread(name="Shard?", content="Go")
+    with pytest.raises(discord.Forbidden):
+        await forum.create_thread(name="Shard?", content="Go", applied_tags=[solved])
+    await forum.create_thread(name="Shard?", content="Go", applied_tags=[idea])
+
+
+async def test_the_first_outsider_adds_the_app_to_a_second_server(chat, connect):
+    bot = await connect()
+    assert [str(guild.id) for guild in bot.guilds] == [chat.workspace]
+    joined = asyncio.create_task(bot.wait_for("guild_join", timeout=5))
+    await chat.say(chat.add_outsider("Eve"), "Hello", channel=chat.outside_channel)
+    assert str((await joined).id) == str((await bot.hear()).guild.id) == chat.outside_workspace

@@ -343,6 +343,21 @@ async def test_tokens_scopes_and_channels_are_checked(slack, client, ann):
     assert slack.scopes_used == {"chat:write", "users:read"}
 
 
+async def test_a_method_is_limited_over_the_whole_workspace(slack, client):
+    channels = [slack.channel, slack.add_channel("other")]
+    posts = [await client.chat_postMessage(channel=channel, text="x") for channel in channels]
+    edits = [{"channel": post["channel"], "ts": post["ts"], "text": "y"} for post in posts]
+    for edit in edits * 25:
+        await client.chat_update(**edit)
+    with pytest.raises(SlackApiError) as caught:
+        await client.chat_update(**edits[0])
+    response = caught.value.response
+    assert (response.status_code, slack.limited) == (429, ["chat.update"])
+    assert 0 < int(response.headers["Retry-After"]) <= 60
+    slack.enforces_rates = False
+    await client.chat_update(**edits[0])
+
+
 @pytest.mark.parametrize(
     ("fault", "posts"), [("limited", 0), ("down", 0), ("lost", 1), ("bad_gateway", 1), ("hang", 1)]
 )

@@ -5,15 +5,19 @@ import json
 import sys
 
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import RawTestServer
 
 from bot.llm.client import Models
+from bot.llm.connections import http_client
 from bot.llm.messages import Image, UserMessage
 from bot.llm.model import ModelRequest
 from bot.project import Project
 from tests.data.parts import traces
-from tests.doubles.model import PNG, Refuse, Say
+from tests.doubles.model import Refuse, Say
 from tests.llm.conftest import notices, on_each_api, turns
 from tests.support import KEY, Folder, role
+from tests.tools.samples import picture
 
 
 @pytest.mark.parametrize(
@@ -73,12 +77,13 @@ async def test_azures_address_keeps_its_query(model, use, meet):
 @on_each_api
 async def test_an_image_reaches_the_model(folder, model, use, provider):
     use(provider)
-    models, picture = Models(), UserMessage("What is this?", (Image(PNG, "image/png"),))
+    png = picture((8, 8))
+    models, question = Models(), UserMessage("What is this?", (Image(png, "image/png"),))
     await models.complete(
-        folder.project().endpoints.named("default"), ModelRequest(messages=[picture], cap=500)
+        folder.project().endpoints.named("default"), ModelRequest(messages=[question], cap=500)
     )
     await models.close()
-    assert base64.b64encode(PNG).decode() in json.dumps(model.requests[0].body)
+    assert base64.b64encode(png).decode() in json.dumps(model.requests[0].body)
 
 
 async def test_a_model_with_a_smaller_cap_than_our_default_works(model, meet):
@@ -146,3 +151,25 @@ def test_anthropics_key_goes_to_a_gateway_only_for_claude(tmp_path, entry, keys,
     folder = Folder(tmp_path, {names[key]: key for key in keys})
     folder.config(models={"default": {"base_url": "http://localhost:1/v1", **entry}})
     assert folder.project().endpoints.named("default").key == sent
+
+
+@pytest.mark.parametrize(
+    ("no_proxy", "is_local", "proxied"),
+    [("", False, True), ("127.0.0.1", False, False), ("", True, False)],
+)
+async def test_calls_go_through_the_proxy_but_for_our_own_local_model(
+    monkeypatch, no_proxy, is_local, proxied
+):
+    def server(name):
+        async def answer(_):
+            return web.Response(text=name)
+
+        return RawTestServer(answer)
+
+    async with server("proxy") as proxy, server("model") as direct:
+        monkeypatch.setenv("http_proxy", str(proxy.make_url("")))
+        monkeypatch.setenv("no_proxy", no_proxy)
+        async with http_client(is_local=is_local) as client:
+            assert (await client.get(str(direct.make_url("/")))).text == (
+                "proxy" if proxied else "model"
+            )

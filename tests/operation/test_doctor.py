@@ -53,6 +53,7 @@ async def test_a_sound_project_passes_and_nothing_is_posted_or_written(folder, m
     async with Slack() as slack, Discord() as discord:
         teams = Team(slack, folder), Team(discord, folder)
         folder.ops()
+        folder.config(admins=[team.id(team.kim) for team in teams])
         folder.config(channels={team.id(team.chat.channel): "duo" for team in teams})
         done = await folder.cli("doctor", "--json", "--timeout", str(PATIENCE))
         assert [(chat.messages, chat.violations) for chat in (slack, discord)] == [([], [])] * 2
@@ -173,9 +174,19 @@ async def test_the_intent_and_permissions_are_named_and_optional_ones_only_warn(
     assert "Message Content Intent" in failed["Discord intents"]
     assert "lacks Create Public Threads" in failed[f"Channel {team.id(other)}"]
     assert set(having("warning", found)) == {
+        "Admins",
         "Discord server Team",
         f"Channel {team.id(chat.channel)}",
     }
+
+
+async def test_it_warns_of_no_admins_and_of_a_platform_that_no_listed_workspace_is_on(folder):
+    async with Slack() as chat:
+        Team(chat, folder)
+        folder.config(access={"workspaces": ["discord:80351110224678912"]})
+        warnings = having("warning", await findings(folder))
+    assert "under 'admins'" in warnings["Admins"]
+    assert "access: workspaces" in warnings["Access"]
 
 
 # Redis

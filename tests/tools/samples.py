@@ -1,7 +1,9 @@
 """Small documents, made on the spot."""
 
+import io
 from io import BytesIO
 
+from PIL import Image
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
@@ -22,3 +24,8 @@ def pdf(text, password=None):
 
 def entries(**values):
     return DictionaryObject({NameObject(f"/{key}"): value for key, value in values.items()})
+
+
+def picture(size=(640, 400), colour="red", form="PNG", mode="RGB", **options):
+    Image.new(mode, size, colour).save(file := io.BytesIO(), form, **options)
+    return file.getvalue()

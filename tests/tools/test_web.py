@@ -92,8 +92,9 @@ async def test_a_private_address_is_not_reached_directly_or_by_redirect(site, ho
     assert [request.path for request in site.requests] == ["/"]
 
 
-async def test_follows_redirects_with_no_cookies_or_proxy(site, monkeypatch):
+async def test_follows_redirects_with_no_cookies(site, monkeypatch):
     monkeypatch.setenv("http_proxy", site.url(host="127.0.0.1"))
+    monkeypatch.setenv("no_proxy", "site.test")
     site.redirect("/", "/next")
     site.pages["/next"] = {"text": "here"}
     assert (await fetch(site.url(), ["127.0.0.0/8"])).text == "here"
@@ -147,3 +148,15 @@ def test_hosts_and_networks_can_be_allowed():
     assert not guard.admits("not.wiki.test", "192.168.1.1")
     with pytest.raises(UserError, match="Use a host name"):
         Guard.allowing(["10.0.0.0/33"])
+
+
+async def test_through_a_proxy_the_guard_still_holds(monkeypatch):
+    proxy = Site()
+    proxy.pages["/"] = {"text": "Through the proxy."}
+    async with proxy.server:
+        monkeypatch.setenv("http_proxy", proxy.url(host="127.0.0.1"))
+        monkeypatch.setenv("no_proxy", "")
+        refused = await web_fetch((), Loopback()).run({"url": "http://wiki.test/"})
+        assert (refused.code, proxy.requests) == ("not_allowed", [])
+        fetched = await web_fetch(["wiki.test"], Loopback()).run({"url": "http://wiki.test/"})
+    assert (fetched.text, proxy.requests[0].host) == ("Through the proxy.", "wiki.test")

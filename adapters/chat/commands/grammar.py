@@ -3,10 +3,7 @@
 import difflib
 import re
 
-from bot.app.meetings import PersonCommand
 from bot.errors import UserError
-from bot.meeting import commands as c
-from bot.meeting.values import Person
 from bot.project.space_repository import SpaceRepository
 from bot.text import normalize
 
@@ -14,22 +11,6 @@ from bot.text import normalize
 def word(text: str) -> str:
     """Normalises text for matching a command, since phones add capitals and full stops."""
     return normalize(text).strip(" .!。`*_,:")
-
-
-def control(text: str, by: Person) -> PersonCommand | None:
-    """Parses a bare stop, pause, resume or continue. "stop using Postgres?" is a topic."""
-    match word(text).split():
-        case ["stop"]:
-            return c.Stop(by)
-        case ["pause"]:
-            return c.Pause(by)
-        case ["resume"]:
-            return c.Resume(by)
-        case ["continue"]:
-            return c.Continue(by)
-        case ["continue", n] | ["continue", n, "round" | "rounds"] if re.fullmatch(r"\d{1,6}", n):
-            return c.Continue(by, int(n))
-    return None
 
 
 def assignments(text: str) -> str | None:

@@ -13,7 +13,7 @@ from adapters.chat.context import UNCONFIRMED, ChatContext, Tell
 from adapters.chat.delivery.rate_limits import RateLimiter
 from adapters.chat.markdown import brief, literal
 from adapters.chat.platform import Attachment, IncomingMessage, PlatformError
-from bot.app import StorageError
+from bot.app import Caller, StorageError
 from bot.app.knowledge import Knowledge, check_size
 from bot.cancellation import to_the_end
 from bot.errors import UserError
@@ -55,7 +55,9 @@ async def answer(context: ChatContext, request: Invocation) -> str:
     return USAGE
 
 
-async def base_to_add_to(context: ChatContext, incoming: IncomingMessage) -> str | None:
+async def base_to_add_to(
+    context: ChatContext, caller: Caller, incoming: IncomingMessage
+) -> str | None:
     """The base in a bare `knowledge add BASE`. "knowledge add-ons: worth it?" is a topic."""
     words = incoming.text.split()
     if not incoming.mentioned or [*map(grammar.word, words[:2])] != ["knowledge", "add"]:
@@ -63,17 +65,17 @@ async def base_to_add_to(context: ChatContext, incoming: IncomingMessage) -> str
     text = " ".join(words[2:]).rstrip(".!。")
     if not text:
         raise UserError("Name the base too, as in '@Greenroom knowledge add handbook'.")
-    name, rest = await _base_and_rest(Knowledge(context.app, context.caller(incoming)), text)
+    name, rest = await _base_and_rest(Knowledge(context.app, caller), text)
     return None if rest or text.endswith(("?", "？")) else name
 
 
 async def add_and_tell(
-    context: ChatContext, incoming: IncomingMessage, name: str, tell: Tell
+    context: ChatContext, caller: Caller, incoming: IncomingMessage, name: str, tell: Tell
 ) -> None:
     """Adds a message's files to a base, and tells the person the result, even if cancelled."""
     lines = []
     try:
-        async for line in _add(context, incoming, name):
+        async for line in _add(context, caller, incoming, name):
             lines.append(line)
     except asyncio.CancelledError:
         lines.append("\nGreenroom was interrupted. Attach the files again, to finish adding them.")
@@ -89,10 +91,12 @@ async def add_and_tell(
         await to_the_end(context.tell(tell, "\n".join(lines)))
 
 
-async def _add(context: ChatContext, incoming: IncomingMessage, name: str) -> AsyncIterator[str]:
-    knowledge = Knowledge(context.app, context.caller(incoming))
+async def _add(
+    context: ChatContext, caller: Caller, incoming: IncomingMessage, name: str
+) -> AsyncIterator[str]:
+    knowledge = Knowledge(context.app, caller)
     await knowledge.require_may_change(name)
-    if not incoming.has_files:
+    if not incoming.has_more:
         raise UserError("Attach the files to that message: Markdown, text, PDF or DOCX.")
     limiter = RateLimiter(context.app, incoming.place, "read")
     said = await limiter.call(partial(context.platform.message, incoming.place, incoming.id), TRIES)

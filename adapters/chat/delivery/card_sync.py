@@ -21,8 +21,10 @@ from adapters.chat.platform import (
 from adapters.chat.render.cards import STATUS, draw, withheld
 from bot.app import StorageError
 from bot.cancellation import to_the_end
+from bot.meeting.steps import is_busy
 
 STATUS_SECONDS = 2  # changes within this time become one edit, unless the buttons change
+PROGRESS_SHARE, STATUS_SHARE = 0.3, 0.7  # of a workspace's edits a minute
 EDIT_RETRY_SECONDS = 2
 CORRECTING_SECONDS = 20
 
@@ -58,6 +60,9 @@ class CardSync:
                 continue
             if wait := await limiter.blocked_for():
                 return wait
+            if name == STATUS and (wait := await self._status_wait(shown, card, limiter)):
+                delay = wait
+                continue
             try:
                 await self._edit_in_time(name, shown, card, limiter)
             except (RateLimitError, OutcomeUnknownError) as error:
@@ -65,6 +70,16 @@ class CardSync:
                 await limiter.block(seconds)
                 return seconds
         return delay
+
+    async def _status_wait(self, shown: Shown, card: Post, limiter: RateLimiter) -> float:
+        """Status edits leave room for requests' cards. Those of mere progress leave the most."""
+        state, has_new_buttons = self._log.state, _buttons(card) != shown.buttons
+        if has_new_buttons and not state.ending:  # someone has paused or resumed, and is watching
+            return 0
+        is_progress = is_busy(state) and not has_new_buttons
+        if wait := await limiter.wait_for_share(PROGRESS_SHARE if is_progress else STATUS_SHARE):
+            self._status_shown_at = time.monotonic()
+        return wait
 
     async def _edit_in_time(
         self, name: str, shown: Shown, card: Post, limiter: RateLimiter
@@ -97,7 +112,7 @@ class CardSync:
         sender, message = self._sender, shown.message
         shown.digest = ""  # until it is known what it shows
         await sender.receipt.save()
-        for form in (card, replace(card, raw=True), withheld(card, self._log.id)):
+        for form in (card, replace(card, raw=True), withheld(card, self._log)):
             try:
                 await sender.platform.edit(self._log.state.place, message, form)
             except MessageDeletedError:
@@ -112,7 +127,7 @@ class CardSync:
 
     def _draw(self, name: str, is_withheld: bool) -> Post:
         card = draw(self._sender.app, self._log, name)
-        return withheld(card, self._log.id) if is_withheld else card
+        return withheld(card, self._log) if is_withheld else card
 
     def _record(self, name: str, message: str, card: Post, is_withheld: bool) -> None:
         self._receipt.cards[name] = Shown(

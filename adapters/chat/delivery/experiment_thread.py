@@ -32,6 +32,7 @@ from bot.experiments.chart import MOST_BARS, chart
 from bot.experiments.chart_images import as_png
 from bot.experiments.experiment import Experiment
 from bot.experiments.results import Results
+from bot.translation import Translator, translator_for
 
 logger = structlog.get_logger()
 
@@ -102,7 +103,8 @@ class _Thread:
         yield Post(brief(drawn.title, 200), file=File("chart.png", as_png(drawn)))
 
     async def _post_with_fallback(self, post: Post, key: str) -> None:
-        notice = Post("The chart could not be attached.")
+        tr = _translator(self.record.experiment)
+        notice = Post(tr("The chart could not be attached."))
         plainer = notice if post.file else replace(post, raw=True)
         if self.receipt.unsure != f"{key}.plain":
             with suppress(RejectedError):
@@ -132,15 +134,20 @@ class _Thread:
         return RateLimiter(self.app, self.record.experiment.place, kind)
 
 
+def _translator(it: Experiment) -> Translator:
+    return translator_for(it.subject, it.space)
+
+
 def _card(it: Experiment, progress: ExperimentProgress) -> Post:
+    tr = _translator(it)
     filled = BAR * progress.done // progress.total
     status = progress.status if progress.is_over else "running"
     lines = [
-        f"**Experiment** `{it.id}` · {status}",
-        f"{'▰' * filled}{'▱' * (BAR - filled)} {tables.progress(progress)}",
+        tr("**Experiment** `{id}` · {status}", id=it.id, status=tr(status)),
+        f"{'▰' * filled}{'▱' * (BAR - filled)} {tr.stored(tables.progress(progress))}",
     ]
     if status == "stopped" and progress.halt:
-        lines.append(brief(progress.halt.why, 400))
-        lines.append(f"To go on: `/greenroom experiments resume {it.id}`")
-    stop = Button("Stop", str(ActionId(HALT, it.id)), "danger")
+        lines.append(brief(tr.stored(progress.halt.why), 400))
+        lines.append(tr("To go on: `/greenroom experiments resume {id}`", id=it.id))
+    stop = Button(tr("Stop"), str(ActionId(HALT, it.id)), "danger")
     return Post("\n".join(lines), buttons=() if progress.is_over else (stop,))

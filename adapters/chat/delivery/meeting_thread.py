@@ -12,6 +12,7 @@ from adapters.chat.delivery.rate_limits import RateLimiter
 from adapters.chat.delivery.receipt import Receipt, StaleReceiptError
 from adapters.chat.delivery.sender import TRIES_AS_MARKDOWN, Sender
 from adapters.chat.delivery.thread_reader import read
+from adapters.chat.delivery.writing_sign import WritingSign
 from adapters.chat.markdown import brief
 from adapters.chat.platform import (
     CannotPostError,
@@ -23,6 +24,7 @@ from adapters.chat.platform import (
     TokenRefusedError,
     order,
 )
+from adapters.chat.render.language import translator_of
 from adapters.chat.render.posts import Card, Excerpt, Outgoing, Picture, TurnPost, as_text, outgoing
 from bot.app import App, Log, conversations, meetings, threads
 from bot.meeting import events as e
@@ -56,6 +58,7 @@ class Delivery:
         self._log, self._receipt = sender.log, sender.receipt
         self._app, self._platform = sender.app, sender.platform
         self._cards = CardSync(sender)
+        self._tr = translator_of(sender.log.state)
 
     @property
     def _place(self) -> Place:
@@ -63,9 +66,13 @@ class Delivery:
 
     async def follow(self) -> int:
         """Posts and edits until the meeting is idle. Returns the log length that was delivered."""
-        log = self._log
-        if conversations.notice_in(log):
+        if conversations.notice_in(self._log):
             return await self._give_notice()
+        async with WritingSign(self._sender):
+            return await self._follow()
+
+    async def _follow(self) -> int:
+        log = self._log
         while True:
             length = log.length
             await self._post_new_events()
@@ -146,8 +153,9 @@ class Delivery:
             await RateLimiter(self._app, place, "post").call(prepare)
         except (RejectedError, CannotPostError) as error:
             why = f"No thread could be opened: {error}"
+            shown = brief(self._tr.stored(why), 500)
             with suppress(PlatformError):
-                await platform.post(replace(place, thread=""), Post(brief(why, 500)), log.id)
+                await platform.post(replace(place, thread=""), Post(shown), log.id)
             raise error if isinstance(error, CannotPostError) else CannotPostError(why) from None
 
     async def _send(self, item: Outgoing, key: str) -> None:
@@ -165,11 +173,12 @@ class Delivery:
                     await sender.once(replace(self._place, thread=""), post, key, TRIES_AS_MARKDOWN)
             case Picture(name):
                 picture = File(name, await conversations.file(self._app, self._log, name))
-                await self._send(Post("A generated picture:", file=picture), f"{key}.file")
+                post = Post(self._tr("A generated picture:"), file=picture)
+                await self._send(post, f"{key}.file")
             case Post(file=None):
                 receipt.refused |= not (await sender.post_with_fallback(item, key))[1]
             case Post(file=file) if file and not await self._attached(item, key):
-                for index, part in enumerate(as_text(file, self._platform.limits)):
+                for index, part in enumerate(as_text(file, self._platform.limits, self._tr)):
                     await self._send(part, f"{key}.{index}")
         await sender.done(key)
 

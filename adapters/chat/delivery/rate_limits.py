@@ -11,17 +11,19 @@ import structlog
 from adapters.chat.platform import OutcomeUnknownError, RateLimitError
 from bot.app import App
 from bot.meeting.values import Place
+from bot.platforms import PLATFORMS
 
 T = TypeVar("T")
 
 logger = structlog.get_logger()
 
 LONGEST_BACKOFF = 30
+MINUTE = 61  # seconds, with one to spare
 
 
 @dataclass(frozen=True)
 class RateLimiter:
-    """Paces one kind of call in one channel. A wait holds up no other kind or channel."""
+    """Paces one kind of call: in one channel or, if the platform limits it so, in the workspace."""
 
     app: App
     place: Place
@@ -29,7 +31,19 @@ class RateLimiter:
 
     @property
     def _key(self) -> str:
-        return f"limited:{self.place.channel_id}:{self.kind}"
+        return f"limited:{self.place.platform if self._most else self.place.channel_id}:{self.kind}"
+
+    @property
+    def _most(self) -> int | None:
+        return PLATFORMS[self.place.platform].calls_a_minute.get(self.kind)
+
+    async def wait_for_share(self, share: float) -> float:
+        """Counts a call that may use only part of the workspace's limit, or returns the wait."""
+        if not self._most:
+            return 0
+        return await self.app.delivery.take_turn(
+            f"{self._key}:share", int(self._most * share), MINUTE
+        )
 
     async def blocked_for(self) -> float:
         """The seconds until this kind of call is allowed again, or 0."""

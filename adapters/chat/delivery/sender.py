@@ -34,7 +34,7 @@ class Sender:
         """
         place = self.log.state.place
         forms = {key: post, f"{key}.raw": replace(post, raw=True)}
-        forms[f"{key}.notice"] = notice = withheld(post, self.log.id)
+        forms[f"{key}.notice"] = notice = withheld(post, self.log)
         # After a crash, go on with the form that was being sent.
         first = list(forms).index(self.receipt.unsure) if self.receipt.unsure in forms else 0
         for form_key, form in list(forms.items())[first:]:

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from adapters.chat.commands import grammar
+from adapters.chat.commands import control_words, grammar
 from adapters.chat.commands.command import Invocation
 from adapters.chat.commands.table import COMMANDS
 from adapters.chat.context import FORM_SECONDS, ChatContext
@@ -10,7 +10,8 @@ from adapters.chat.delivery.experiment_thread import HALT
 from adapters.chat.interactions.action_ids import ActionId
 from adapters.chat.platform import Interaction
 from adapters.chat.render import forms
-from bot.app import App, Caller, conversations, experiments, meetings, requests, threads
+from adapters.chat.render.language import translator_of
+from bot.app import conversations, experiments, meetings, requests, threads
 from bot.errors import UserError
 from bot.meeting.waits import has_form, request_with
 from bot.meeting.waits.request import Form
@@ -21,16 +22,17 @@ MOST_IN_A_FIELD = 3000  # characters, in Slack
 
 async def click(context: ChatContext, interaction: Interaction, action_text: str) -> None:
     """Handles a click on any of our buttons."""
-    action, app, caller = ActionId.parse(action_text), context.app, context.caller(interaction)
+    action, app = ActionId.parse(action_text), context.app
     async with context.answering(interaction):
         if has_form(action.verb):
-            return await interaction.show(action_text, await _form(app, caller, action))
+            return await interaction.show(action_text, await _form(context, interaction, action))
         await interaction.acknowledge()
+        caller = await context.admit(interaction)
         if action.verb == HALT:
             record = await experiments.find(app, caller.place, action.conversation)
             return await experiments.stop(app, caller, record)
         log = await conversations.load(app, caller, action.conversation)
-        if command := grammar.control(action.verb, caller.person):
+        if command := control_words.meant(action.verb, caller.person):
             return await meetings.send(app, log, command, interaction.id)
         request = request_with(action.verb, log.state, action.number)
         if any(each.reveals for each in request.choices() if each.code == action.verb):
@@ -48,9 +50,10 @@ async def slash(context: ChatContext, interaction: Interaction, text: str) -> No
     typed, *rest = context.project.secrets.hide(text).split(maxsplit=1)
     async with context.answering(interaction):
         await interaction.acknowledge()
+        caller = await context.admit(interaction)
         if not (verb := COMMANDS.get(grammar.word(typed))):
             raise UserError(f"There is no command '{typed}'. {suggest(typed, COMMANDS)}")
-        request = Invocation(interaction.id, context.caller(interaction), "".join(rest).strip())
+        request = Invocation(interaction.id, caller, "".join(rest).strip())
         await context.tell(interaction.tell, await verb.answer(context, request))
 
 
@@ -65,6 +68,8 @@ async def open_form(
     """Opens the form that starts a meeting, with these fields filled in."""
     project, place = context.project, interaction.place
     async with context.answering(interaction):
+        async with asyncio.timeout(FORM_SECONDS):
+            await context.admit(interaction)
         name = project.spaces.get(space).name if space else await context.usual_space(place)
         form = forms.start_form(project, place, name, topic=topic, cast=cast)
         await interaction.show(forms.START, form)
@@ -74,20 +79,24 @@ async def fork_from(context: ChatContext, interaction: Interaction, message: str
     """Opens the form that forks a meeting from the turn in a message."""
     async with context.answering(interaction):
         async with asyncio.timeout(FORM_SECONDS):
+            await context.admit(interaction)
             log = await threads.log_in(context.app, interaction.place)
             turn = (await context.app.delivery.turns(log.id)).get(message) if log else None
         if not (log and turn):
             raise UserError("A fork starts from an agent's turn in this thread's latest meeting.")
-        form = forms.fork_form(context.project, turn, log.state.space)
+        form = forms.fork_form(context.project, turn, log.state.space, translator_of(log.state))
         await interaction.show(str(ActionId("fork", log.id, turn)), form)
 
 
-async def _form(app: App, caller: Caller, action: ActionId) -> Form:
+async def _form(context: ChatContext, interaction: Interaction, action: ActionId) -> Form:
     """The form behind a button. Raises at once if this person may not submit it."""
     async with asyncio.timeout(FORM_SECONDS):
+        app, caller = context.app, await context.admit(interaction)
         log = await conversations.load(app, caller, action.conversation)
         request = request_with(action.verb, log.state, action.number)
-        form = (await requests.look_at(app, caller, request, action.verb)).form
+        await requests.look_at(app, caller, request, action.verb)
+    choices = request.choices(translator_of(log.state))
+    form = next(choice.form for choice in choices if choice.code == action.verb)
     assert form
     for field in form.fields:
         if len(field.text) > MOST_IN_A_FIELD:

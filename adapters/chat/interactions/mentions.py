@@ -3,39 +3,65 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-from adapters.chat.commands import channel, grammar, knowledge, task_data
+import structlog
+
+from adapters.chat.commands import channel, control_words, grammar, knowledge, task_data
 from adapters.chat.commands.command import Invocation
 from adapters.chat.commands.table import COMMANDS
-from adapters.chat.context import UNCONFIRMED, ChatContext, Tell
+from adapters.chat.context import UNCONFIRMED, ChatContext, OutsiderError, Tell
 from adapters.chat.platform import IncomingMessage, PlatformError
-from bot.app import Log, StorageError, meetings, spaces, threads
+from adapters.chat.render.language import translator_of
+from bot.app import Caller, Log, StorageError, access, meetings, spaces, threads
 from bot.errors import UserError
 from bot.meeting import commands as c
 from bot.meeting.values import Place, Reading
 
+logger = structlog.get_logger()
+
 REMEMBER_SECONDS = 24 * 3600  # longer than any platform goes on redelivering
 ATTEMPTS = 30
 BY_MENTION = ("help", "spaces", "status", "vars", "usage", "freeze", "unfreeze")
+TOO_MANY_FROM_BOTS = (
+    f"Bots have started {access.BOT_MEETINGS} meetings in a row here, so I ignore them for an "
+    "hour, in case this is a loop. A person can still mention me."
+)
 NO_TOPIC = "What should we make of this?"
 
 
 async def hear(context: ChatContext, incoming: IncomingMessage, tell: Tell) -> None:
     """Acts on a message once. Raises if Redis does not answer, so that it is sent again."""
-    delivery, handled = context.app.delivery, f"handled:{incoming.place.channel_id}:{incoming.id}"
+    delivery, handled = (
+        context.app.delivery,
+        f"handled:{incoming.place.channel_id}:{_key(incoming)}",
+    )
+    if incoming.bot_ids and not await _is_call_from_bot(context, incoming):
+        return
     if await delivery.notes(handled):
         return
     incoming = replace(incoming, text=context.project.secrets.hide(incoming.text))
-    base = answer = None
+    adding = answer = None
     try:
-        if not (base := await knowledge.base_to_add_to(context, incoming)):
-            answer = await _act_on(context, incoming)
+        if incoming.bot_ids:
+            answer = await _start_for_bot(context, incoming)
+        else:
+            caller = await context.admit(incoming)
+            _show_heard(context, incoming)
+            if base := await knowledge.base_to_add_to(context, caller, incoming):
+                adding = partial(knowledge.add_and_tell, context, caller, incoming, base, tell)
+            else:
+                answer = await _act_on(context, caller, incoming)
+    except OutsiderError as error:
+        await _overhear(context, incoming)
+        if incoming.mentioned:
+            answer = (await context.translator(incoming.place, incoming.words)).stored(str(error))
     except (UserError, PlatformError) as error:
-        answer = context.explained(error)
+        answer = context.explained(error, await context.translator(incoming.place, incoming.words))
     if not await delivery.is_first(handled, REMEMBER_SECONDS):
         return
-    if base:  # the platform won't wait while files are read and indexed
-        context.background.begin(knowledge.add_and_tell(context, incoming, base, tell))
+    if adding:  # the platform won't wait while files are read and indexed
+        context.background.begin(adding())
     elif answer:
         await context.tell(tell, answer)
 
@@ -47,7 +73,8 @@ async def hear_with_retries(context: ChatContext, incoming: IncomingMessage, tel
             return await hear(context, incoming, tell)
         await asyncio.sleep(1)
     if incoming.mentioned:
-        await context.tell(tell, UNCONFIRMED)
+        tr = await context.translator(incoming.place, incoming.words)
+        await context.tell(tell, tr(UNCONFIRMED))
 
 
 async def thread_deleted(context: ChatContext, place: Place) -> None:
@@ -56,16 +83,64 @@ async def thread_deleted(context: ChatContext, place: Place) -> None:
         await meetings.stop_if_live(log, "Its thread was deleted.")
 
 
-async def _act_on(context: ChatContext, incoming: IncomingMessage) -> str | None:
+def _key(incoming: IncomingMessage) -> str:
+    """A reply has another key than a mention, so it still counts if an edit makes it one."""
+    return incoming.id if incoming.mentioned else f"{incoming.id}:reply"
+
+
+def _reading(incoming: IncomingMessage) -> Reading | None:
+    return Reading(incoming.id) if incoming.has_more else None
+
+
+def _show_heard(context: ChatContext, incoming: IncomingMessage) -> None:
+    async def show() -> None:
+        name = f"heard:{incoming.place.channel_id}:{incoming.id}"  # it may be delivered twice
+        with suppress(PlatformError, StorageError):
+            if await context.app.delivery.is_first(name, 600):
+                await context.platform.show_heard(incoming.place, incoming.id)
+
+    if incoming.mentioned:
+        context.background.begin(show())
+
+
+async def _overhear(context: ChatContext, incoming: IncomingMessage) -> None:
+    if log := await threads.log_in(context.app, incoming.place):
+        words = c.Overhear(incoming.by, incoming.text, _reading(incoming))
+        with suppress(UserError):
+            await meetings.send(context.app, log, words, _key(incoming))
+
+
+async def _is_call_from_bot(context: ChatContext, incoming: IncomingMessage) -> bool:
+    """A bot can only start a meeting, and only where there has been none."""
+    if not (incoming.mentioned and access.is_listed_bot(context.project, incoming.bot_ids)):
+        return False
+    return not await threads.conversation_in(context.app, incoming.place)
+
+
+async def _start_for_bot(context: ChatContext, incoming: IncomingMessage) -> str | None:
+    """Bots are answered once an hour at most, as each answer might set one off again."""
+    app, place = context.app, incoming.place
+    try:
+        if not await access.may_bot_start(app, place, incoming.id):
+            raise UserError(TOO_MANY_FROM_BOTS)
+        await _start_meeting(context, Caller(incoming.by, place, is_guest=True), incoming, None)
+    except UserError as error:
+        logger.warning("A bot's mention started no meeting", why=str(error))
+        if await app.delivery.is_first(f"answered-bot:{place.channel_id}", access.BOT_GAP_SECONDS):
+            return context.explained(error)
+    return None
+
+
+async def _act_on(context: ChatContext, caller: Caller, incoming: IncomingMessage) -> str | None:
     """Returns an answer for the person alone, if one is called for."""
-    app, caller = context.app, context.caller(incoming)
+    app, answer = context.app, None
     log = await threads.log_in(app, incoming.place)
-    if log and log.has(incoming.id):
+    if log and (log.has(incoming.id) or log.has(_key(incoming))):
         return None
-    reading = Reading(incoming.id) if incoming.has_files else None
+    reading = _reading(incoming)
     if not incoming.mentioned:
         command: meetings.PersonCommand = c.Reply(incoming.by, incoming.text, reading)
-    elif control := grammar.control(incoming.text, incoming.by):
+    elif control := control_words.meant(incoming.words, incoming.by, in_meeting=bool(log)):
         command = control
     elif (verb := grammar.word(incoming.text)) in BY_MENTION:
         place = incoming.place if incoming.in_thread else replace(incoming.place, thread="")
@@ -82,28 +157,29 @@ async def _act_on(context: ChatContext, incoming: IncomingMessage) -> str | None
         return channel.HELP
     elif log and not _starts_anew(context, incoming, log):
         command = c.Ask(incoming.by, incoming.text or NO_TOPIC, reading)
-    else:
-        return await _start_meeting(context, incoming, reading, log)
+        if hint := control_words.hint(incoming.words, log.state):
+            answer = translator_of(log.state).stored(hint)
+    elif await _start_meeting(context, caller, incoming, log):
+        return None
+    else:  # another delivery or mention got there first
+        return await _act_on(context, caller, incoming)
     if log:
-        await meetings.send(app, log, command, incoming.id)
+        await meetings.send(app, log, command, _key(incoming))
     elif incoming.mentioned:
         raise UserError("There is no meeting here. Say that in a meeting's thread.")
-    return None
+    return answer
 
 
 async def _start_meeting(
-    context: ChatContext, incoming: IncomingMessage, reading: Reading | None, after: Log | None
-) -> str | None:
+    context: ChatContext, caller: Caller, incoming: IncomingMessage, after: Log | None
+) -> Log | None:
     project = context.project
     name, topic = grammar.space_and_topic(incoming.text, project.spaces)
     space = project.spaces.get(name or await spaces.default(context.app, incoming.place))
-    reading = Reading(incoming.id, thread=True) if incoming.in_thread else reading
+    reading = Reading(incoming.id, thread=True) if incoming.in_thread else _reading(incoming)
     topic = topic or (NO_TOPIC if reading else "")
     planned = meetings.plan(project, space, incoming.place, incoming.by, topic, reading=reading)
-    caller = context.caller(incoming)
-    if await meetings.start(context.app, caller, planned, once=incoming.id, after=after):
-        return None
-    return await _act_on(context, incoming)  # another delivery or mention got there first
+    return await meetings.start(context.app, caller, planned, once=incoming.id, after=after)
 
 
 def _starts_anew(context: ChatContext, incoming: IncomingMessage, log: Log) -> bool:

@@ -7,29 +7,33 @@ from adapters.chat.context import ChatContext
 from adapters.chat.interactions.action_ids import ActionId
 from adapters.chat.markdown import brief, literal
 from adapters.chat.platform import Answers, Interaction, Post
-from bot.app import conversations, meetings, requests
+from bot.app import Caller, conversations, meetings, requests
 from bot.app.meetings import Plan, plan, plan_fork
 from bot.errors import UserError
 from bot.spaces.variables import read_values
+from bot.translation import translator_for
 
 NOT_TYPED = ("space", "cast", "model", "variables")  # or not worth giving back after an error
+CONVENED, FORKED = "{name} convened **{space}**: {topic}", "{name} forked **{space}**: {topic}"
 
 
 async def submit(
     context: ChatContext, interaction: Interaction, action_text: str, given: Answers
 ) -> None:
     """Handles a submission of any of our forms."""
-    action, app, caller = ActionId.parse(action_text), context.app, context.caller(interaction)
+    action, app = ActionId.parse(action_text), context.app
     text = {key: app.project.secrets.hide("".join(values)) for key, values in given.items()}
     typed = (each for key, each in text.items() if each and not key.startswith(NOT_TYPED))
     assignments = [line for line in text.get("variables", "").splitlines() if line.strip()]
     async with context.answering(interaction, " / ".join(typed)):
         if action.verb == "start":
+            caller = await context.admit(interaction)
             if planned := await _plan(context, interaction, given, assignments):
                 await interaction.acknowledge()
-                await _start_meeting(context, interaction, planned, "convened")
+                await _start_meeting(context, caller, interaction, planned, CONVENED)
             return
         await interaction.acknowledge()
+        caller = await context.admit(interaction)
         log = await conversations.load(app, caller, action.conversation)
         if action.verb != "fork":
             code, number = action.verb, action.number
@@ -46,7 +50,7 @@ async def submit(
             assignments=assignments,
             model=text.get("model") or None,
         )
-        await _start_meeting(context, interaction, planned, "forked")
+        await _start_meeting(context, caller, interaction, planned, FORKED)
 
 
 async def _plan(
@@ -72,14 +76,14 @@ async def _plan(
 
 
 async def _start_meeting(
-    context: ChatContext, interaction: Interaction, planned: Plan, did: str
+    context: ChatContext, caller: Caller, interaction: Interaction, planned: Plan, heading: str
 ) -> None:
     """Starts a meeting from a form, in a thread under a new message of ours."""
     started = planned.started
+    tr = translator_for(started.topic, started.space)
     by, space = brief(started.by.name, 80), literal(started.space.name)
-    root = Post(f"{by} {did} **{space}**: {brief(started.topic, 700)}")
+    root = Post(tr(heading, name=by, space=space, topic=brief(started.topic, 700)))
     open_thread = partial(context.platform.open, started.place, root, interaction.id)
-    caller = context.caller(interaction)
     message = await meetings.start_in_thread(context.app, caller, planned, open_thread)
     link = context.platform.link(started.place, message)
-    await context.tell(interaction.tell, f"[Your meeting]({link}) has begun.")
+    await context.tell(interaction.tell, tr("[Your meeting]({link}) has begun.", link=link))

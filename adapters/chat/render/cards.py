@@ -3,6 +3,7 @@
 from adapters.chat.interactions.action_ids import ActionId
 from adapters.chat.markdown import brief, literal
 from adapters.chat.platform import Button, Post
+from adapters.chat.render.language import translator_of
 from adapters.chat.render.requests import request_card
 from bot.app import App, Log
 from bot.meeting.budget.limits import token_limit
@@ -21,37 +22,44 @@ def draw(app: App, log: Log, key: str) -> Post:
         return _status(log.id, log.state)
     if key == CHECKLIST:
         lines = checklist_text(log.state.variables.checklist).splitlines()
-        return Post("\n".join(["**Checklist**", *(brief(line, 150) for line in lines)]))
+        tr = translator_of(log.state)
+        return Post("\n".join([tr("**Checklist**"), *(brief(line, 150) for line in lines)]))
     return request_card(app, log.id, request_at(key, log.state))
 
 
-def withheld(card: Post, conversation: str) -> Post:
+def withheld(card: Post, log: Log) -> Post:
     """A notice for a post that was refused, without the buttons that need it to be read."""
     buttons = tuple(button for button in card.buttons if not button.needs_reading)
-    text = f"A message was refused here. `greenroom show {conversation}` has it."
+    tr = translator_of(log.state)
+    text = tr("A message was refused here. `greenroom show {id}` has it.", id=log.id)
     return Post(text, buttons=buttons, ping=card.ping)
 
 
 def _status(conversation: str, state: State) -> Post:
-    doing = status(state)
+    tr = translator_of(state)
+    doing = status(state, tr)
     if state.ending and state.ending.by:
-        doing += f" by {state.ending.by.name}"
-    spent = f"{state.spend.tokens:,} tokens"
+        doing = tr("{ended} by {name}", ended=doing, name=state.ending.by.name)
+    spent = tr("{spent:,} tokens", spent=state.spend.tokens)
     if state.space.limits.tokens:
-        spent = f"{state.spend.tokens:,} of {token_limit(state):,} tokens"
+        spent = tr(
+            "{spent:,} of {most:,} tokens", spent=state.spend.tokens, most=token_limit(state)
+        )
     if most := Allowance.of(None, state.space.limits.cost).cost:
-        spent += f" · cost {money(state.spend.cost)} of {money(most)}"
+        spent += tr(" · cost {spent} of {most}", spent=money(state.spend.cost), most=money(most))
     elif state.spend.cost:
-        spent += f" · cost {money(state.spend.cost)}"
+        spent += tr(" · cost {spent}", spent=money(state.spend.cost))
+    rounds = tr("Round {round} of {rounds}", round=max(state.round, 1), rounds=state.rounds)
+    retries = [turn.retry for turn in state.turns.open.values() if turn.retry]
     lines = [
         f"**{literal(state.space.name)}** · {brief(doing, 200)}",
         brief(", ".join(state.space.cast), 250),
-        f"Round {max(state.round, 1)} of {state.rounds} · {spent} · `{conversation}`",
-        *[brief(turn.retry.why, 250) for turn in state.turns.open.values() if turn.retry][:1],
+        f"{rounds} · {spent} · `{conversation}`",
+        *(brief(tr.stored(retry.why), 250) for retry in retries[:1]),
     ]
-    pause = Button("Pause", str(ActionId("pause", conversation)))
-    resume = Button("Resume", str(ActionId("resume", conversation)))
-    stop = Button("Stop", str(ActionId("stop", conversation)), "danger")
+    pause = Button(tr("Pause"), str(ActionId("pause", conversation)))
+    resume = Button(tr("Resume"), str(ActionId("resume", conversation)))
+    stop = Button(tr("Stop"), str(ActionId("stop", conversation)), "danger")
     if state.ending:
         return Post("\n".join(lines), buttons=(resume,) if state.ending.reason == "failed" else ())
     return Post("\n".join(lines), buttons=(resume if state.paused else pause, stop))

@@ -11,6 +11,7 @@ from bot.project import Project
 from bot.spaces.templates import Space
 from bot.spaces.variables import show_value, slots
 from bot.text import named
+from bot.translation import ENGLISH, Translator
 
 START = str(ActionId("start"))
 
@@ -39,7 +40,7 @@ def start_form(
                 chosen=tuple(space.with_cast(cast).cast) if cast else (),
                 several=True,
             ),
-            _variables(space),
+            _variables(space, ENGLISH),
         ),
     )
 
@@ -49,23 +50,24 @@ def cast_key(space: str) -> str:
     return "cast-" + hashlib.sha256(space.encode()).hexdigest()[:8]
 
 
-def fork_form(project: Project, turn: int, space: Space) -> Form:
+def fork_form(project: Project, turn: int, space: Space, tr: Translator) -> Form:
     """The form that forks a meeting."""
     fields = [
-        Field("hint", "Hint", "The next speaker reads it.", required=False),
-        _variables(space),
+        Field("hint", tr("Hint"), tr("The next speaker reads it."), required=False),
+        _variables(space, tr),
     ]
     if models := tuple(project.config.models):
-        fields.append(Field("model", "Model", "For every role.", required=False, options=models))
-    return Form(f"Fork from turn {turn}", "Fork", tuple(fields))
+        hint = tr("For every role.")
+        fields.append(Field("model", tr("Model"), hint, required=False, options=models))
+    return Form(tr("Fork from turn {turn}", turn=turn), tr("Fork"), tuple(fields))
 
 
-def _variables(space: Space) -> Field:
+def _variables(space: Space, tr: Translator) -> Field:
     declared = ", ".join(
         f"{key} ({each.type if slot.role or each.default is None else show_value(each.default)})"
         + (f": {each.description}" if each.description else "")
         for key, slot in slots(space).items()
         for each in [slot.variable]
     )
-    hint = f"One NAME=VALUE a line. This space has: {declared or 'none'}."
-    return Field("variables", "Variables", hint, required=False)
+    hint = tr("One NAME=VALUE a line. This space has: {names}.", names=declared or tr("none"))
+    return Field("variables", tr("Variables"), hint, required=False)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from adapters.chat.markdown import MessageLimits, brief, code_block, literal, pieces
 from adapters.chat.platform import File, Persona, Post
 from adapters.chat.render.cards import CHECKLIST, STATUS
+from adapters.chat.render.language import translator_of
 from adapters.chat.render.requests import CardStyle
 from bot.meeting import events as e
 from bot.meeting import minutes
@@ -19,6 +20,7 @@ from bot.meeting.waits import requests_opened_by
 from bot.meeting.waits.approval import REASON_CHARACTERS, approvers
 from bot.meeting.waits.request import Material
 from bot.project import Project
+from bot.translation import Translator
 
 EXCERPT_CHARACTERS = 400
 FILE_CHARACTERS = 3000
@@ -67,7 +69,7 @@ def outgoing(
     elif not requests:
         yield from _event_posts(project, state, event, limits, link)
     for request in requests:
-        for material in request.material(CardStyle()):
+        for material in request.material(CardStyle(translator_of(state))):
             yield from _material(state, material, limits)
         yield Card(request.key)
 
@@ -75,37 +77,39 @@ def outgoing(
 def _event_posts(
     project: Project, state: State, event: e.Event, limits: MessageLimits, link: minutes.Link
 ) -> Iterator[Outgoing]:
+    tr = translator_of(state)
     match event:
         case e.Started() if not _only_a_list(state):
             yield Card(STATUS)
         case e.Alerted(alerts, listed):
-            yield from map(Post, pieces("\n".join(_alert(a, listed) for a in alerts), limits))
+            yield from map(Post, pieces("\n".join(_alert(a, listed, tr) for a in alerts), limits))
         case e.Reminded(number) | e.Escalated(number):
             escalating = isinstance(event, e.Escalated)
             yield _reminder(project, state, state.executions[number], escalating)
         case e.ToolFinished():
-            yield from _result(state, event)
+            yield from _result(state, event, tr)
         case e.Planned(first=first):
             yield from [Card(CHECKLIST)] if first else []
         case e.Ruled():
             return  # its card says so
         case e.Minuted():
-            yield from _minutes(state, minutes.markdown(state, event, link), limits)
-        case _ if said := message(state, event, 0):
+            yield from _minutes(state, minutes.markdown(state, event, link, tr), limits, tr)
+        case _ if said := message(state, event, 0, tr):
             if said.type == "system":
-                yield Post(brief(said.content, 800) + _how_to_go_on(event))
+                yield Post(brief(said.content, 800) + _how_to_go_on(event, tr))
             elif said.origin != "person":
                 posts = _spoken(state, said.sender, said.content, limits)
-                posts += [replace(posts[0], text=f"_{CUT}_")] if said.cut and posts else []
+                posts += [replace(posts[0], text=f"_{tr(CUT)}_")] if said.cut and posts else []
                 yield from (TurnPost(post, said.turn) if said.turn else post for post in posts)
                 if said.calls is not None:  # as ourselves, so that no model can write such a line
-                    yield Post(f"🔎 {brief(evidence_line(said.calls), 800)}")
+                    yield Post(f"🔎 {brief(evidence_line(said.calls, tr), 800)}")
 
 
-def as_text(file: File, limits: MessageLimits) -> list[Post]:
+def as_text(file: File, limits: MessageLimits, tr: Translator) -> list[Post]:
     """Posts to send when a file can't be attached: Markdown and JSON in full, else a notice."""
     if not file.name.endswith((".md", ".json")):
-        return [Post(f"{literal(file.name)} could not be attached. `greenroom show` has it.")]
+        name = literal(file.name)
+        return [Post(tr("{file} could not be attached. `greenroom show` has it.", file=name))]
     text = file.content.decode()
     return list(map(Post, pieces(text if file.name.endswith(".md") else code_block(text), limits)))
 
@@ -118,14 +122,14 @@ def _spoken(state: State, speaker: str, text: str, limits: MessageLimits) -> lis
     return [Post(part, persona) for part in pieces(text, limits)]
 
 
-def _minutes(state: State, text: str, limits: MessageLimits) -> Iterator[Outgoing]:
+def _minutes(state: State, text: str, limits: MessageLimits, tr: Translator) -> Iterator[Outgoing]:
     start = "".join(pieces(text, replace(limits, chars=EXCERPT_CHARACTERS))[:1])
     if mode_of(state.space).has_deliverable and len(text) > FILE_CHARACTERS:
         yield from _spoken(state, MINUTES_WRITER, f"{start}\n\n…", limits)
-        yield Post("The whole deliverable:", file=File("deliverable.md", text.encode()))
+        yield Post(tr("The whole deliverable:"), file=File("deliverable.md", text.encode()))
     else:
         yield from _spoken(state, MINUTES_WRITER, text, limits)
-    yield Excerpt(Post(f"**Minutes** · {brief(state.start.topic, 100)}\n\n{start}"))
+    yield Excerpt(Post(f"{tr('**Minutes**')} · {brief(state.start.topic, 100)}\n\n{start}"))
 
 
 def _long_reason(state: State, event: e.ToolsWanted, limits: MessageLimits) -> Iterator[Outgoing]:
@@ -143,30 +147,33 @@ def _material(state: State, material: Material, limits: MessageLimits) -> list[P
     return list(map(Post, pieces(text, limits)))
 
 
-def _result(state: State, end: e.ToolFinished) -> Iterator[Outgoing]:
+def _result(state: State, end: e.ToolFinished, tr: Translator) -> Iterator[Outgoing]:
     execution = state.executions[end.use]
-    yield Post(f"🔧 {literal(state.caller(execution))}: {literal(tool_line(execution))}")
+    yield Post(f"🔧 {literal(state.caller(execution))}: {literal(tool_line(execution, tr))}")
     if end.file:
         yield Picture(end.file)
     if len(end.result) > RESULT_CHARACTERS:
         file = File(f"result-{execution.id + 1}.txt", end.result.encode())
-        yield Post("The whole result:", file=file)
+        yield Post(tr("The whole result:"), file=file)
 
 
 def _reminder(project: Project, state: State, execution: ToolExecution, escalating: bool) -> Post:
     policy = project.config.approvals.for_meeting(state, execution.call.tool)
-    tool = brief(execution.call.tool, 80)
+    tool, tr = brief(execution.call.tool, 80), translator_of(state)
     if escalating:
-        text = f"Nobody has settled **{tool}** yet, so you may now approve or deny it too."
+        text = tr(
+            "Nobody has settled **{tool}** yet, so you may now approve or deny it too.", tool=tool
+        )
         return Post(text, ping=policy.escalate_to[:MOST_PINGS])
     voted = {vote.by.id for vote in execution.votes}
     awaited = tuple(each for each in approvers(execution, policy) if each not in voted)
-    return Post(f"Reminder: **{tool}** still waits for approval.", ping=awaited[:MOST_PINGS])
+    text = tr("Reminder: **{tool}** still waits for approval.", tool=tool)
+    return Post(text, ping=awaited[:MOST_PINGS])
 
 
-def _alert(alert: Alert, listed: bool) -> str:
+def _alert(alert: Alert, listed: bool, tr: Translator) -> str:
     status = {"firing": "🔥 Firing", "repeated": "🔥 Still firing", "resolved": "✅ Resolved"}
-    line = f"{status[alert.status]}: {literal(alert.title)}"
+    line = f"{tr(status[alert.status])}: {literal(alert.title)}"
     firing = alert.status == "firing"
     if listed:
         return f"- {line} · {brief(alert.details, 200)}" if firing else f"- {line}"
@@ -177,10 +184,10 @@ def _only_a_list(state: State) -> bool:
     return any(isinstance(item, e.Alerted) and item.listed for item in state.history.items[:1])
 
 
-def _how_to_go_on(event: e.Event) -> str:
+def _how_to_go_on(event: e.Event, tr: Translator) -> str:
     match event:
         case e.Ended("failed"):
-            return " Its turns are kept: fix the cause, then mention me with `resume`."
+            return tr(" Its turns are kept: fix the cause, then mention me with `resume`.")
         case e.Ended("completed" | "stopped" | "round_limit" | "stalled" | "time_limit"):
-            return " Mention me with a question, or with `continue`."
+            return tr(" Mention me with a question, or with `continue`.")
     return ""

@@ -27,6 +27,10 @@ def run(
     until: Annotated[
         str | None, Option(metavar="CEL", help="End once this holds, such as 'vars.agreed'.")
     ] = None,
+    attach: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Show this file or image to the agents. Repeats."),
+    ] = None,
     topics: Annotated[
         Path | None, Option(metavar="FILE", help="Hold a meeting for each line of this file.")
     ] = None,
@@ -46,6 +50,7 @@ def run(
         model=model,
         rounds=rounds,
         until=until,
+        attach=attach or [],
     )
     if topics:
         raise typer.Exit(batch.run(planner, topics, jobs, as_json))

@@ -12,11 +12,10 @@ from rich.progress import Progress
 from adapters.cli.handlers.run import Planner
 from adapters.cli.process import with_app
 from adapters.json_lines import ending_of, print_json
-from adapters.terminal.keyboard import terminal_caller
 from adapters.terminal.render import printable, progress_bar
 from adapters.terminal.session import Interruption, Session
 from adapters.terminal.views import Unwatched
-from bot.app import App, local_models, meetings
+from bot.app import App, local_models
 from bot.app.meetings import TOPIC_CHARACTERS, Plan
 from bot.errors import UserError
 from bot.text import shorten
@@ -33,7 +32,7 @@ def run(planner: Planner, path: Path, jobs: int, as_json: bool) -> int:
 
     async def hold_all(app: App) -> int:
         with progress_bar() as progress:
-            batch = _Batch(app, plans, progress, as_json)
+            batch = _Batch(planner, plans, progress, as_json)
             await asyncio.gather(*(batch.work() for _ in range(jobs)))
         endings = ", ".join(f"{count} {reason}" for reason, count in Counter(batch.reasons).items())
         skipped = len(plans) - len(batch.reasons)
@@ -84,10 +83,12 @@ def _text_of(path: Path) -> str:
 
 
 class _Batch:
-    def __init__(self, app: App, plans: list[Plan], progress: Progress, as_json: bool) -> None:
+    def __init__(
+        self, planner: Planner, plans: list[Plan], progress: Progress, as_json: bool
+    ) -> None:
         self.reasons: list[str] = []
         self.interruption = Interruption()
-        self._app, self._waiting, self._as_json = app, iter(plans), as_json
+        self._planner, self._waiting, self._as_json = planner, iter(plans), as_json
         self._progress, self._bar = progress, progress.add_task("Meetings", total=len(plans))
 
     async def work(self) -> None:
@@ -96,9 +97,9 @@ class _Batch:
             keeps_failing = self.reasons[-FAILURES_IN_A_ROW:] == ["failed"] * FAILURES_IN_A_ROW
             if self.interruption.status or keeps_failing:
                 return
-            log = await meetings.start(self._app, terminal_caller(), planned)
-            assert log
-            await Session(self._app, log, Unwatched(), self.interruption, attended=False).hold()
+            log = await self._planner.start(planned)
+            app = self._planner.app
+            await Session(app, log, Unwatched(), self.interruption, attended=False).hold()
             ending, topic = ending_of(log), planned.started.topic
             self.reasons.append(ending["reason"])
             self._progress.advance(self._bar)

@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import redirect_stdout
 from dataclasses import asdict
 
@@ -46,7 +46,7 @@ def _chat_checks(project: Project) -> list[Check]:
     """Those of each platform that has tokens, and of the alerts' settings."""
     channels, listed = _channels(project.config), list[Check]()
     for platform in registry.configured(project.environment):
-        listed += registry.checks(platform, project.environment, channels.pop(platform.name, []))
+        listed += registry.checks(platform, project, channels.pop(platform.name, []))
     return [*listed, Check("Alerts", _other_findings(project, bool(listed), channels), "")]
 
 
@@ -63,7 +63,25 @@ async def _other_findings(
     for platform, channels in unchecked.items():
         found = f"There are no tokens here for {platform}, so {', '.join(channels)} went unchecked."
         yield Finding("Chat", "warning", found, "Set them, or run this where they are set.")
+    for finding in _access_findings(project):
+        yield finding
     alerts.check_settings(project)
+
+
+def _access_findings(project: Project) -> Iterator[Finding]:
+    config = project.config
+    if not config.admins:
+        found = "No admins are listed, so every member may change settings and freeze all writes."
+        if config.admins is not None:
+            found = "The list of admins is empty, so nobody may change settings in chat."
+        yield Finding(
+            "Admins", "warning", found, "List people's ids under 'admins' in greenroom.yaml."
+        )
+    for platform in registry.configured(project.environment):
+        listed = config.access.workspaces
+        if listed is not None and not any(each.startswith(f"{platform.name}:") for each in listed):
+            found = f"No workspace of {platform.title} is listed, so its people are not served."
+            yield Finding("Access", "warning", found, "Add its id under 'access: workspaces'.")
 
 
 def _channels(config: Config) -> dict[str, list[str]]:

@@ -1,20 +1,24 @@
 """`greenroom run`, `resume` and `fork`."""
 
 from functools import partial
+from pathlib import Path
 
 from adapters.cli.handlers.conversations import save_pictures
 from adapters.cli.process import with_app
+from adapters.terminal.attached_files import read_files
 from adapters.terminal.keyboard import current_user, terminal_caller
 from adapters.terminal.render import tell
 from adapters.terminal.session import Interruption, Session
 from adapters.terminal.views import JsonLines, Screen
 from bot.app import App, Log, conversations, foreground, local_models, meetings
+from bot.app.briefing import Briefing
 from bot.errors import UserError
 from bot.meeting import commands as c
-from bot.meeting.values import HERE, TERMINAL
+from bot.meeting.values import HERE, TERMINAL, Reading
 from bot.project import Project
 
 RESUMABLE = ("failed", "stopped")
+ATTACHED = Reading("--attach")
 
 
 class Planner:
@@ -29,21 +33,41 @@ class Planner:
         model: str | None,
         rounds: int | None,
         until: str | None,
+        attach: list[Path],
     ) -> None:
         self.app = App(project := Project(model=model))
         space = meetings.with_length(project.spaces.get(name), rounds, until)
+        self._files = read_files(attach)
         self.plan = partial(
-            meetings.plan, project, space, HERE, current_user(), cast=cast, assignments=assignments
+            meetings.plan,
+            project,
+            space,
+            HERE,
+            current_user(),
+            cast=cast,
+            assignments=assignments,
+            reading=ATTACHED if attach else None,
         )
         for warning in project.spaces.warnings(name):
             tell(str(warning))
+
+    async def start(self, planned: meetings.Plan) -> Log:
+        """Starts a planned meeting, and gives it the attached files."""
+        log = await _start(self.app, planned)
+        if self._files:
+            await Briefing(files=self._files).give(self.app, log, ATTACHED)
+        return log
 
 
 def run(planner: Planner, topic: str, as_json: bool) -> int:
     """Holds one meeting. Like `fork` and `resume`, it returns the exit status."""
     planned = planner.plan(topic)
     local_models.start_for(planner.app, planned.started.space)
-    return with_app(planner.app, lambda app: _open(app, planned, as_json))
+
+    async def hold(app: App) -> int:
+        return await _hold(app, await planner.start(planned), as_json)
+
+    return with_app(planner.app, hold)
 
 
 def fork(
@@ -65,7 +89,7 @@ def fork(
             model=model if model in project.config.models else None,
         )
         local_models.start_for(app, planned.started.space)
-        return await _open(app, planned, as_json)
+        return await _hold(app, await _start(app, planned), as_json)
 
     return with_app(App(Project()), hold)
 
@@ -101,10 +125,10 @@ def resume(name: str | None, model: str | None, as_json: bool) -> int:
     return with_app(App(Project()), hold)
 
 
-async def _open(app: App, planned: meetings.Plan, as_json: bool) -> int:
+async def _start(app: App, planned: meetings.Plan) -> Log:
     log = await meetings.start(app, terminal_caller(), planned)
     assert log, "a terminal has no thread that could be taken"
-    return await _hold(app, log, as_json)
+    return log
 
 
 async def _hold(app: App, log: Log, as_json: bool, shown: int = 0) -> int:

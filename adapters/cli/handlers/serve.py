@@ -137,6 +137,7 @@ class Server:
         while True:
             try:
                 async with self._connections[name].connect(partial(ChatContext, app)) as platform:
+                    await ChatContext(app, platform).served_workspaces()  # settles the default
                     logger.info(f"Connected to {title}")
                     backoff = 1
                     await service.deliver(

@@ -14,6 +14,9 @@
 # mcp_servers:
 #   ops: {command: python, args: [ops.py], read_only: [service_status]}
 
+# Who may change settings and freeze writes in chat. With nobody listed, every member may.
+# admins: ["slack:U012AB3CD"]
+
 # Who may approve writes. With nobody listed, no write runs in chat.
 approvals:
   approvers: []  # such as "slack:U012AB3CD" or "discord:80351110224678912"

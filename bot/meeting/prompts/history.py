@@ -12,6 +12,7 @@ from collections.abc import Iterator
 
 from bot.llm.messages import (
     AssistantMessage,
+    Image,
     Message,
     SystemMessage,
     ToolRequest,
@@ -197,8 +198,8 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
             yield UserMessage(wording("reply", by=by.name, text=text))
         case e.Reviewed(Person(name=name), note=note):
             yield UserMessage(wording("revision", by=name, note=note))
-        case e.Briefed(quotes=quotes) if quotes:
-            yield UserMessage(wording("quotes", quotes=quotes))
+        case e.Briefed():
+            yield from _briefing(item, wording)
         case e.Alerted(alerts):
             news = [Quote(f"alert, {a.status}", f"{a.title}\n{a.details}") for a in alerts[:ALERTS]]
             yield UserMessage(wording("quotes", quotes=news))
@@ -219,6 +220,20 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
                 result = _result(execution, wording)
                 text = wording("used", by=name, use=execution, arguments=arguments, result=result)
                 yield UserMessage(text)
+
+
+def _briefing(briefed: e.Briefed, wording: PromptTemplates) -> Iterator[Message]:
+    """An image has only its reference here. The worker puts in its bytes, or its description."""
+    quotes = [quote for quote in briefed.quotes if not quote.image]
+    if briefed.left_out:
+        quotes.append(Quote("a warning from Greenroom", " ".join(briefed.left_out)))
+    if quotes:
+        yield UserMessage(wording("quotes", quotes=quotes))
+    for quote in briefed.quotes:
+        if quote.image:
+            yield UserMessage(
+                wording("image", source=quote.source), (Image(reference=quote.image),)
+            )
 
 
 def _is_current(state: State, verdict: Item) -> bool:

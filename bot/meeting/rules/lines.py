@@ -3,6 +3,7 @@
 from bot.meeting import events as e
 from bot.meeting.state import State
 from bot.meeting.values import Action
+from bot.translation import Translator
 
 OF_A_TURN: dict[Action, str] = {
     "retry": "It is not shown, and is written again.",
@@ -26,24 +27,39 @@ OF_ANY: dict[Action, str] = {
 }
 
 
-def rule_line(state: State, event: e.Breached | e.Ruled | e.Unevaluable | e.Dropped) -> str:
+def rule_line(
+    state: State, event: e.Breached | e.Ruled | e.Unevaluable | e.Dropped, tr: Translator
+) -> str:
     """Describes an event about a rule, for people."""
     match event:
         case e.Ruled(number, by, allowed):
             label = state.space.all_rules[state.rules.breaches[number].event.rule].label
-            did = "allowed" if allowed else "refused"
-            return f"{by.name if by else 'Nobody'} {did} an exception to {label}."
+            name, label = by.name if by else tr("Nobody"), tr.stored(label)
+            if allowed:
+                return tr("{name} allowed an exception to {rule}.", name=name, rule=label)
+            return tr("{name} refused an exception to {rule}.", name=name, rule=label)
         case e.Unevaluable(subject, why):
-            return f"Could not evaluate {subject}: {why}."
+            subject, why = tr.stored(subject), tr.stored(why)
+            return tr("Could not evaluate {subject}: {why}.", subject=subject, why=why)
         case e.Dropped(turn):
-            speaker = state.turns[turn].speaker
-            return f"{speaker}'s last turn is not shown, as no supervisor had passed it."
+            return tr(
+                "{name}'s last turn is not shown, as no supervisor had passed it.",
+                name=state.turns[turn].speaker,
+            )
     if event.turn is not None:
-        subject, effects = f"{state.turns[event.turn].speaker}'s turn", OF_A_TURN
+        subject, effects = tr("{name}'s turn", name=state.turns[event.turn].speaker), OF_A_TURN
     elif event.use is not None:
         execution = state.executions[event.use]
-        subject, effects = f"{state.caller(execution)}'s call to {execution.call.tool}", OF_A_CALL
+        name, tool = state.caller(execution), execution.call.tool
+        subject, effects = tr("{name}'s call to {tool}", name=name, tool=tool), OF_A_CALL
     else:
-        subject, effects = "The meeting", OF_THE_STATE
-    label = state.space.all_rules[event.rule].label
-    return f"{subject} breaks {label}: {event.why}. {(effects | OF_ANY)[event.action]}"
+        subject, effects = tr("The meeting"), OF_THE_STATE
+    rule = state.space.all_rules[event.rule]
+    is_ours = rule.type == "logic" and not rule.description  # else a person or a model said why
+    return tr(
+        "{subject} breaks {rule}: {why}. {effect}",
+        subject=subject,
+        rule=tr.stored(rule.label),
+        why=tr.stored(event.why) if is_ours else event.why,
+        effect=tr((effects | OF_ANY)[event.action]),
+    )

@@ -1,18 +1,16 @@
-"""The ways in which a meeting waits for a person. Each is a kind of `Request`."""
+"""The ways in which a meeting waits for a person. A file here gives its `Request` as `KIND`."""
+
+from importlib import import_module
+from pkgutil import iter_modules
 
 from bot.errors import RefusedError
 from bot.meeting import events as e
 from bot.meeting.state import State
-from bot.meeting.waits import approval, review, ruling, task_card, unknown_outcome
 from bot.meeting.waits.request import Request
 
-# Where several wait at once, the terminal asks in this order.
-KINDS: tuple[type[Request], ...] = (
-    unknown_outcome.UnknownOutcome,
-    ruling.Ruling,
-    approval.Approval,
-    task_card.TaskCardRequest,
-    review.ReviewRequest,
+_MODULES = [import_module(f"{__name__}.{each.name}") for each in iter_modules(__path__)]
+KINDS: list[type[Request]] = sorted(
+    (module.KIND for module in _MODULES if hasattr(module, "KIND")), key=lambda kind: kind.order
 )
 
 

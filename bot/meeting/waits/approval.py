@@ -17,6 +17,8 @@ from bot.meeting.tools.calls import same_call
 from bot.meeting.tools.evidence import OUTCOMES
 from bot.meeting.values import TERMINAL, Policy
 from bot.meeting.waits.request import Choice, Field, Form, Material, Request, TextStyle
+from bot.text import with_straight_quotes
+from bot.translation import ENGLISH, Translator
 
 REMINDERS = 3
 REASON_CHARACTERS = 200
@@ -60,6 +62,7 @@ class Approval(WriteRequest):
     """A write that waits to be approved, denied or edited."""
 
     kind, codes, form_codes = "approval", ("approve", "deny", "amend"), ("deny", "amend")
+    order = 3
     status, question = "waiting for approval", "Approve?"
     default = unattended = "deny"
 
@@ -76,34 +79,49 @@ class Approval(WriteRequest):
     def material(self, style: TextStyle) -> list[Material]:
         if style.fits_json(arguments := exact_arguments(self.execution)):
             return []
-        title, name = "The full arguments of the write below:", f"arguments-{self.number + 1}.json"
-        return [Material(arguments, title, file_name=name)]
+        title = style.tr("The full arguments of the write below:")
+        return [Material(arguments, title, file_name=f"arguments-{self.number + 1}.json")]
 
     def text(self, style: TextStyle, policy: Policy) -> str:
-        state, write, quote, bold = self.state, self.execution, style.quote, style.bold
+        state, write, quote, bold, tr = (
+            self.state,
+            self.execution,
+            style.quote,
+            style.bold,
+            style.tr,
+        )
         caller, tool = bold(quote(state.caller(write), 80)), bold(quote(self.tool, 80))
-        lines = [f"{caller} asks to run {tool}, which writes."]
+        lines = [tr("{caller} asks to run {tool}, which writes.", caller=caller, tool=tool)]
         earlier = state.executions[: write.id]
         if reissued := write.reissued:
-            did = f"asks to run it {bold('again')}" if earlier[reissued.use].began else "edited it"
-            lines.append(f"{quote(reissued.by.name, 40)} {did}. Earlier approvals don't count.")
+            name = quote(reissued.by.name, 40)
+            if earlier[reissued.use].began:
+                did = tr("{name} asks to run it {again}.", name=name, again=bold(tr("again")))
+            else:
+                did = tr("{name} edited it.", name=name)
+            lines.append(tr("{did} Earlier approvals don't count.", did=did))
         elif any(other.may_have_run and same_call(other.call, write.call) for other in earlier):
-            lines.append(bold("The same write has already run in this meeting."))
-        lines.append(f"Reason: {quote(write.reason, REASON_CHARACTERS) or 'none given'}")
+            lines.append(bold(tr("The same write has already run in this meeting.")))
+        reason = quote(write.reason, REASON_CHARACTERS) or tr("none given")
+        lines.append(tr("Reason: {reason}", reason=reason))
         if not style.fits_json(arguments := exact_arguments(write)):
-            lines.append(f"These arguments are only the start. {bold('Read them in full above.')}")
+            advice = bold(tr("Read them in full above."))
+            lines.append(tr("These arguments are only the start. {advice}", advice=advice))
         return "\n".join([*lines, style.json(arguments), self._progress(style, policy)])
 
-    def choices(self) -> list[Choice]:
-        reason = Field("note", "Reason", "The agent reads it.", required=False)
-        hint, arguments = "As JSON. Saving clears all approvals.", exact_arguments(self.execution)
-        deny = Form("Deny this write", "Deny", (reason,))
-        edited = Field("arguments", "Arguments", hint, text=arguments)
-        edit = Form("Edit this write", "Save", (edited,))
+    def choices(self, tr: Translator = ENGLISH) -> list[Choice]:
+        reason = Field("note", tr("Reason"), tr("The agent reads it."), required=False)
+        hint, arguments = (
+            tr("As JSON. Saving clears all approvals."),
+            exact_arguments(self.execution),
+        )
+        deny = Form(tr("Deny this write"), tr("Deny"), (reason,))
+        edited = Field("arguments", tr("Arguments"), hint, text=arguments)
+        edit = Form(tr("Edit this write"), tr("Save"), (edited,))
         return [
-            Choice("approve", "Approve", "yes", "primary", needs_reading=True),
-            Choice("deny", "Deny", "no", "danger", deny, word_for_form="reason"),
-            Choice("amend", "Edit", "edit", form=edit, needs_reading=True),
+            Choice("approve", tr("Approve"), "yes", "primary", needs_reading=True),
+            Choice("deny", tr("Deny"), "no", "danger", deny, word_for_form="reason"),
+            Choice("amend", tr("Edit"), "edit", form=edit, needs_reading=True),
         ]
 
     def check(self, choice: str, responder: c.Responder) -> None:
@@ -128,7 +146,7 @@ class Approval(WriteRequest):
             reason = command.fields.get("note", "").strip()
             return [e.ToolFinished(write.id, "denied", reason, responder.by)]
         schema = json.loads(write.call.schema or "{}")
-        arguments = checked_arguments(command.fields["arguments"], schema)
+        arguments = checked_arguments(with_straight_quotes(command.fields["arguments"]), schema)
         if arguments == write.call.arguments:
             raise RefusedError("The write already has those arguments.")
         return self.reissued(command, arguments, now)
@@ -166,21 +184,24 @@ class Approval(WriteRequest):
         return e.Approved(write.id, by, self.listed_as(responder), enough)
 
     def _progress(self, style: TextStyle, policy: Policy) -> str:
-        write, end = self.execution, self.execution.end
+        write, end, tr = self.execution, self.execution.end, style.tr
         voters = list(dict.fromkeys(vote.by.name for vote in write.votes))
-        approved = f"Approved by {style.quote(', '.join(voters), 100)}. " if voters else ""
+        names = style.quote(", ".join(voters), 100)
+        approved = tr("Approved by {names}. ", names=names) if voters else ""
+        outcome = tr(OUTCOMES[end.outcome]).capitalize() if end else ""
         if end and end.by:
-            return f"{OUTCOMES[end.outcome].capitalize()} by {style.quote(end.by.name, 80)}."
+            return tr("{outcome} by {name}.", outcome=outcome, name=style.quote(end.by.name, 80))
         if end and end.code == "rule":
-            return f"{approved}A rule kept it from running."
+            return approved + tr("A rule kept it from running.")
         if end:
-            return f"{approved}{OUTCOMES[end.outcome].capitalize()}."
+            return approved + tr("{outcome}.", outcome=outcome)
         if write.cleared:
             return approved.strip()
         if not self.listed(policy):
-            return NO_APPROVERS
-        others = "" if policy.self_approval else " Whoever asked for it may not approve."
-        return f"{approved}{len(voters)} of {policy.quorum} approvals.{others}"
+            return tr.stored(NO_APPROVERS)
+        others = "" if policy.self_approval else tr(" Whoever asked for it may not approve.")
+        count = tr("{count} of {quorum} approvals.", count=len(voters), quorum=policy.quorum)
+        return approved + count + others
 
 
 def approvers(write: ToolExecution, policy: Policy) -> tuple[str, ...]:
@@ -206,3 +227,6 @@ def _is_barred(write: ToolExecution, policy: Policy, person: str) -> bool:
 def _voters(write: ToolExecution, policy: Policy) -> set[str]:
     listed = (vote.by.id for vote in write.votes if vote.listed_as in approvers(write, policy))
     return {person for person in listed if not _is_barred(write, policy, person)}
+
+
+KIND = Approval

@@ -10,6 +10,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.state import State
 from bot.meeting.values import Policy
+from bot.translation import ENGLISH, Translator
 
 Emphasis = Literal["plain", "primary", "danger"]
 
@@ -67,6 +68,10 @@ class Material:
 class TextStyle(Protocol):
     """How a front end writes the parts of a request's text."""
 
+    @property
+    def tr(self) -> Translator:
+        """What puts our own words into the reader's language."""
+
     def quote(self, text: str, most: int) -> str:
         """Text from a person or a model. It may be cut to `most` characters."""
 
@@ -91,6 +96,7 @@ class Request(ABC):
     codes: ClassVar[tuple[str, ...]]  # of its choices, without any number at the end
     form_codes: ClassVar[tuple[str, ...]] = ()  # of those that have a form
     status: ClassVar[str] = ""  # of a meeting that waits for it; empty if the meeting goes on
+    order: ClassVar[int] = 9  # where several wait at once, the lowest is asked first
     question: ClassVar[str]  # for the terminal
     default: ClassVar[str] = ""  # the code of the choice that Enter makes
     unattended: ClassVar[str] = ""  # and of the one that is made if nobody is at the keyboard
@@ -114,7 +120,7 @@ class Request(ABC):
         """What is asked, or what the answer was."""
 
     @abstractmethod
-    def choices(self) -> list[Choice]:
+    def choices(self, tr: Translator = ENGLISH) -> list[Choice]:
         """The answers that may be given while it is pending."""
 
     @abstractmethod

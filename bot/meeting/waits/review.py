@@ -11,6 +11,7 @@ from bot.meeting.prompts.reply_schemas import PARSE_ATTEMPTS, CriticReply
 from bot.meeting.state import State
 from bot.meeting.values import Person, Policy, Turn
 from bot.meeting.waits.request import Choice, Field, Form, Material, Request, TextStyle
+from bot.translation import ENGLISH, Translator
 
 
 def has_critic(state: State) -> bool:
@@ -75,6 +76,7 @@ class ReviewRequest(CriticRequest):
     """Asks a person to accept a round, to send it back, or to choose among drafts."""
 
     kind, codes, form_codes = "review", ("accept", "choose", "revise", "leave"), ("revise",)
+    order = 5
     status, question = "waiting for a critic", "Your verdict?"
     default, unattended = "accept", "leave"
     unattended_fields: ClassVar = {"note": "Nobody is at the keyboard."}
@@ -96,37 +98,38 @@ class ReviewRequest(CriticRequest):
 
     def material(self, style: TextStyle) -> list[Material]:
         return [
-            Material(self.state.text(turn), f"Draft {number}", self.state.turns[turn].speaker)
+            Material(
+                self.state.text(turn),
+                style.tr("Draft {number}", number=number),
+                self.state.turns[turn].speaker,
+            )
             for number, turn in enumerate(self.drafts, 1)
         ]
 
     def text(self, style: TextStyle, policy: Policy) -> str:
-        review = self.state.critique.reviews[self.number]
-        heading = f"{style.bold(f'Round {review.round}')} · "
+        review, tr = self.state.critique.reviews[self.number], style.tr
+        heading = style.bold(tr("Round {round}", round=review.round)) + " · "
         if verdict := review.verdict:
-            who = style.quote(verdict.by.name, 80) if verdict.by else ""
-            taken = f"draft {verdict.choice} chosen" if verdict.choice else "accepted"
-            said = {
-                "accept": f"{taken} by {who}",
-                "revise": f"sent back by {who}: {style.quote(verdict.note, 600)}",
-                "leave": f"{who} let the meeting go on without a person as critic",
-                "unreviewed": "not reviewed",
-            }
-            return heading + said[verdict.verdict]
+            return heading + _verdict_text(verdict, style)
         if not self.is_pending:
-            return f"{heading}not reviewed, as the meeting ended"
-        is_open = self.state.space.review.people is None
-        who = "Anyone here" if is_open else "Only this space's critics"
-        return f"{heading}waiting for a critic. {who} may answer."
+            return heading + tr("not reviewed, as the meeting ended")
+        if self.state.space.review.people is None:
+            return heading + tr("waiting for a critic. Anyone here may answer.")
+        return heading + tr("waiting for a critic. Only this space's critics may answer.")
 
-    def choices(self) -> list[Choice]:
-        numbers = range(1, len(self.drafts) + 1)
-        drafts = [Choice(f"choose{n}", f"Draft {n}", str(n), "primary") for n in numbers]
-        note = Field("note", "What should change?", "The work is done again, with your note.")
+    def choices(self, tr: Translator = ENGLISH) -> list[Choice]:
+        drafts = [
+            Choice(f"choose{n}", tr("Draft {number}", number=n), str(n), "primary")
+            for n in range(1, len(self.drafts) + 1)
+        ]
+        hint = tr("The work is done again, with your note.")
+        form = Form(
+            tr("Revise"), tr("Send back"), (Field("note", tr("What should change?"), hint),)
+        )
         return [
-            *(drafts or [Choice("accept", "Accept", "accept", "primary")]),
-            Choice("revise", "Revise", "revise", form=Form("Revise", "Send back", (note,))),
-            Choice("leave", "Continue without me", "continue"),
+            *(drafts or [Choice("accept", tr("Accept"), "accept", "primary")]),
+            Choice("revise", tr("Revise"), "revise", form=form),
+            Choice("leave", tr("Continue without me"), "continue"),
         ]
 
     def why_closed(self) -> str:
@@ -159,9 +162,27 @@ class ReviewRequest(CriticRequest):
         return _settled(self.state, e.Reviewed(None, "unreviewed", why))
 
 
+def _verdict_text(verdict: e.Reviewed, style: TextStyle) -> str:
+    tr, name = style.tr, style.quote(verdict.by.name, 80) if verdict.by else ""
+    match verdict.verdict:
+        case "accept" if verdict.choice:
+            return tr("draft {number} chosen by {name}", number=verdict.choice, name=name)
+        case "accept":
+            return tr("accepted by {name}", name=name)
+        case "revise":
+            return tr("sent back by {name}: {note}", name=name, note=style.quote(verdict.note, 600))
+        case "leave":
+            return tr("{name} let the meeting go on without a person as critic", name=name)
+        case "unreviewed":
+            return tr("not reviewed")
+
+
 def _settled(state: State, verdict: e.Reviewed) -> list[e.Event]:
     """Records the verdict and shares the chosen draft. If nobody chose, that is the first."""
     review = state.critique.reviews[-1]
     if review.choosing and verdict.verdict != "revise":
         return [verdict, e.Shared(review.turns[max(verdict.choice - 1, 0)])]
     return [verdict]
+
+
+KIND = ReviewRequest

@@ -10,12 +10,14 @@ from bot.meeting.tools.arguments import exact_arguments
 from bot.meeting.values import Policy
 from bot.meeting.waits.request import Choice, TextStyle
 from bot.meeting.waits.review import CriticRequest
+from bot.translation import ENGLISH, Translator
 
 
 class Ruling(CriticRequest):
     """Asks a critic to allow or refuse an exception to a rule."""
 
     kind, codes = "ruling", ("allow", "refuse", "read")
+    order = 2
     status, question = "waiting for a person to rule on a breach", "Allow it?"
     default = unattended = "refuse"
 
@@ -29,24 +31,27 @@ class Ruling(CriticRequest):
 
     def text(self, style: TextStyle, policy: Policy) -> str:
         """Describes the breach. A held turn's text is left out, as only a critic may read it."""
-        state, breach = self.state, self.state.rules.breaches[self.number]
-        lines = [style.quote(rule_line(state, breach.event), 800)]
+        state, breach, tr = self.state, self.state.rules.breaches[self.number], style.tr
+        lines = [style.quote(rule_line(state, breach.event, tr), 800)]
         if breach.event.use is not None:
             arguments = exact_arguments(state.executions[breach.event.use].public, indent=None)
-            lines.append(f"Arguments: {style.quote(arguments, 400)}")
+            lines.append(tr("Arguments: {arguments}", arguments=style.quote(arguments, 400)))
         if ruling := breach.ruling:
-            said = rule_line(state, ruling) if ruling.by else "This no longer needs an answer."
-            lines.append(style.quote(said, 300))
+            moot = tr("This no longer needs an answer.")
+            lines.append(style.quote(rule_line(state, ruling, tr) if ruling.by else moot, 300))
         return "\n".join(lines)
 
-    def choices(self) -> list[Choice]:
+    def choices(self, tr: Translator = ENGLISH) -> list[Choice]:
         choices = [
-            Choice("allow", "Allow", "yes", "primary", needs_reading=True),
-            Choice("refuse", "Refuse", "no", "danger"),
+            Choice("allow", tr("Allow"), "yes", "primary", needs_reading=True),
+            Choice("refuse", tr("Refuse"), "no", "danger"),
         ]
         if (turn := self.state.rules.breaches[self.number].event.turn) is not None:
-            choices.append(Choice("read", "Read it", "", reveals=self.state.text(turn)))
+            choices.append(Choice("read", tr("Read it"), "", reveals=self.state.text(turn)))
         return choices
 
     def answer(self, command: c.Respond, now: float) -> list[e.Event]:
         return [e.Ruled(self.number, command.responder.by, command.choice == "allow")]
+
+
+KIND = Ruling

@@ -14,6 +14,7 @@ from bot.meeting.waits.request import Choice, Field, Form, Material, Request, Te
 from bot.spaces.role_play_prompts import is_generic
 from bot.spaces.templates import Role
 from bot.text import normalize, shorten
+from bot.translation import ENGLISH, Translator
 
 FIELD_CHARACTERS = 2500  # so that a form can hold it for editing
 
@@ -51,6 +52,7 @@ class TaskCardRequest(Request):
     """Asks a person to start, edit or cancel a role-play before its rounds are paid for."""
 
     kind, codes, form_codes = "task", ("go", "edit", "cancel"), ("edit",)
+    order = 4
     status, question = "waiting for someone to start it", "Start?"
     default = unattended = "go"
 
@@ -67,28 +69,31 @@ class TaskCardRequest(Request):
         return self.state.preparation.cards[self.number]
 
     def material(self, style: TextStyle) -> list[Material]:
-        return [] if style.markdown(text := card_text(self.card)) else [Material(text)]
+        return [] if style.markdown(text := card_text(self.card, style.tr)) else [Material(text)]
 
     def text(self, style: TextStyle, policy: Policy) -> str:
-        text = style.markdown(card_text(self.card)) or f"{style.bold('The task card')} is above."
+        tr = style.tr
+        above = tr("{card} is above.", card=style.bold(tr("The task card")))
+        text = style.markdown(card_text(self.card, tr)) or above
         if settled := self.card.settled:
-            did = "Edited" if settled.edited else "Started"
-            return f"{text}\n\n{did} by {style.quote(settled.by.name, 80)}."
-        return text if self.is_pending else f"{text}\n\nCancelled."
+            did = "Edited by {name}." if settled.edited else "Started by {name}."
+            return f"{text}\n\n{tr(did, name=style.quote(settled.by.name, 80))}"
+        return text if self.is_pending else f"{text}\n\n{tr('Cancelled.')}"
 
-    def choices(self) -> list[Choice]:
+    def choices(self, tr: Translator = ENGLISH) -> list[Choice]:
         instructor, solver = map(role_line, self.card.roles)
+        hint = tr("NAME: BOUNDARY")
         fields = (
-            Field("task", "Task", text=self.card.task),
-            Field("instructor", "Who instructs", "NAME: BOUNDARY", text=instructor, long=False),
-            Field("solver", "Who solves", "NAME: BOUNDARY", text=solver, long=False),
-            Field("plan", "Steps", required=False, text=self.card.plan, is_list=True),
+            Field("task", tr("Task"), text=self.card.task),
+            Field("instructor", tr("Who instructs"), hint, text=instructor, long=False),
+            Field("solver", tr("Who solves"), hint, text=solver, long=False),
+            Field("plan", tr("Steps"), required=False, text=self.card.plan, is_list=True),
         )
-        edit = Form("Edit the task card", "Save", fields)
+        edit = Form(tr("Edit the task card"), tr("Save"), fields)
         return [
-            Choice("go", "Start", "start", "primary"),
-            Choice("edit", "Edit", "edit", form=edit, needs_reading=True),
-            Choice("cancel", "Cancel", "cancel"),
+            Choice("go", tr("Start"), "start", "primary"),
+            Choice("edit", tr("Edit"), "edit", form=edit, needs_reading=True),
+            Choice("cancel", tr("Cancel"), "cancel"),
         ]
 
     def why_closed(self) -> str:
@@ -108,11 +113,15 @@ class TaskCardRequest(Request):
         return [e.CardSettled(by, edited=True), e.Prepared(task, typed["plan"].strip(), roles)]
 
 
-def card_text(card: TaskCard) -> str:
+def card_text(card: TaskCard, tr: Translator = ENGLISH) -> str:
     """A task card in Markdown."""
     instructor, solver = map(role_line, card.roles)
-    lines = [f"**Task:** {card.task}", f"**Instructs:** {instructor}", f"**Solves:** {solver}"]
-    return "\n\n".join([*lines, f"**Steps**\n{card.plan}"] if card.plan else lines)
+    lines = [
+        tr("**Task:** {task}", task=card.task),
+        tr("**Instructs:** {role}", role=instructor),
+        tr("**Solves:** {role}", role=solver),
+    ]
+    return "\n\n".join([*lines, f"**{tr('Steps')}**\n{card.plan}"] if card.plan else lines)
 
 
 def role_line(role: Role) -> str:
@@ -137,3 +146,6 @@ def _edited(role: Role, line: str) -> Role:
         raise RefusedError("Write a role as NAME: BOUNDARY, with a name of up to 70 characters.")
     # Another name is another expert, whom the old one's expertise no longer describes.
     return _recast(role, name, boundary, role.system_prompt if name == role.name else name)
+
+
+KIND = TaskCardRequest

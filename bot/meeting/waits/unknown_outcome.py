@@ -5,15 +5,18 @@ from collections.abc import Iterable
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.state import State
+from bot.meeting.tools.evidence import shown_result
 from bot.meeting.values import Policy
 from bot.meeting.waits.approval import WriteRequest
 from bot.meeting.waits.request import Choice, TextStyle
+from bot.translation import ENGLISH, Translator
 
 
 class UnknownOutcome(WriteRequest):
     """Asks an approver whether a write worked. The meeting goes on meanwhile."""
 
     kind, codes, question = "unknown", ("worked", "failed", "again"), "Did it work?"
+    order = 1
 
     @classmethod
     def pending(cls, state: State) -> Iterable[int]:
@@ -27,25 +30,27 @@ class UnknownOutcome(WriteRequest):
         return []
 
     def text(self, style: TextStyle, policy: Policy) -> str:
-        write, quote = self.execution, style.quote
+        write, quote, tr = self.execution, style.quote, style.tr
         assert write.end
         call = f"{quote(self.tool, 80)} {quote(write.call.arguments, 200)}"
-        heading = f"{style.bold('Outcome unknown:')} {call}\n"
+        heading = f"{style.bold(tr('Outcome unknown:'))} {call}\n"
         match write.follow_up:
             case e.Confirmed(by=by) as check:
-                return f"{heading}{quote(by.name, 80)} checked: {check.finding}."
+                name, finding = quote(by.name, 80), tr(check.finding)
+                return heading + tr("{name} checked: {finding}.", name=name, finding=finding)
             case e.Reissued(by=by):
-                return f"{heading}{quote(by.name, 80)} asked to run it again."
-        return (
-            f"{heading}{quote(write.end.result, 200)} It may or may not have taken effect, and it "
-            "will not run again by itself. An approver should check."
+                return heading + tr("{name} asked to run it again.", name=quote(by.name, 80))
+        return heading + tr(
+            "{why} It may or may not have taken effect, and it will not run again by itself. "
+            "An approver should check.",
+            why=quote(shown_result(write.end, tr), 200),
         )
 
-    def choices(self) -> list[Choice]:
+    def choices(self, tr: Translator = ENGLISH) -> list[Choice]:
         return [
-            Choice("worked", "It worked", "yes"),
-            Choice("failed", "It didn't", "no"),
-            Choice("again", "Run again", "again"),
+            Choice("worked", tr("It worked"), "yes"),
+            Choice("failed", tr("It didn't"), "no"),
+            Choice("again", tr("Run again"), "again"),
         ]
 
     def check(self, choice: str, responder: c.Responder) -> None:
@@ -63,3 +68,6 @@ class UnknownOutcome(WriteRequest):
         if command.choice == "again":
             return self.reissued(command, self.execution.call.arguments, now)
         return [e.Confirmed(self.number, command.responder.by, command.choice == "worked")]
+
+
+KIND = UnknownOutcome

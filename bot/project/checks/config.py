@@ -31,6 +31,11 @@ def config_problems(config: Config, source: Source, library: TemplateLibrary) ->
         if (fallback := model_entry.fallback) and fallback not in others:
             fix = suggest(fallback, others) if others else "Add an entry for it."
             yield at.problem(f"There is no other model '{fallback}' under 'models'. {fix}")
+    readers = [(entry.image_reader, source["models"][n]) for n, entry in config.models.items()]
+    for reader, at in [(config.image_reader, source), *readers]:
+        if reader and reader not in models:
+            message = f"There is no model '{reader}' under 'models'. {suggest(reader, models)}"
+            yield at["image_reader"].problem(message)
     for name, base in config.knowledge_bases.items():
         for key in ("model", "embedding_model") if base.is_graph else ():
             if (model := getattr(base, key)) not in models:

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from bot.frozen import UserWritten
+from bot.project.config.access import Access
 from bot.project.config.alerts import Alerts
 from bot.project.config.approvals import Approvals
 from bot.project.config.caps import Caps
@@ -35,6 +36,7 @@ class Config(UserWritten):
     """The whole config file."""
 
     models: dict[Text, ModelEntry] = Field(default_factory=dict)
+    image_reader: Text | None = None
     currency: Annotated[str, AfterValidator(_currency_code)] | None = None
     time_zone: Annotated[str, AfterValidator(zone_name)] = "UTC"
     channels: dict[ChatId, Text] = Field(default_factory=dict)
@@ -45,6 +47,7 @@ class Config(UserWritten):
     image_generator: ImageGenerator = ImageGenerator()
     knowledge_bases: dict[Text, KnowledgeEntry] = Field(default_factory=dict)
     caps: Caps = Caps()
+    access: Access = Access()
     admins: ChatIds | None = None
     approvals: Approvals = Approvals()
     alerts: Alerts = Alerts()
@@ -59,6 +62,15 @@ class Config(UserWritten):
             return self.currency == "USD"
         prices = [self.image_generator.price, *(entry.price for entry in self.models.values())]
         return not any(price and (price.input or price.output) for price in prices)
+
+    @property
+    def listed_ids(self) -> set[str]:
+        """The people and groups that the config gives a part to."""
+        approvers = (
+            e for entry in self.approvals.entries for e in (*entry.approvers, *entry.escalate_to)
+        )
+        responders = (each for route in self.alerts.routes for each in route.responders)
+        return {*(self.admins or ()), *approvers, *responders}
 
     @property
     def sources(self) -> dict[str, McpServer | PythonTools]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from bot.errors import UserError
-from bot.llm import catalog, local
+from bot.llm import catalog, local, vision
 from bot.llm.endpoint import ANTHROPIC, OPENAI, REPLY_TOKENS, Endpoint
 from bot.llm.local import LOCAL_MODELS
 from bot.llm.prices import PriceList
@@ -84,6 +84,8 @@ class Endpoints:
             price=self.price(entry),
             takes_reported_cost=not entry.price and self.config.counts_in_dollars,
             calls_at_once=entry.calls_at_once,
+            sees_images=vision.sees_images(model) if entry.images is None else entry.images,
+            image_reader=entry.image_reader or self.config.image_reader,
             fallback=entry.fallback,
         )
 

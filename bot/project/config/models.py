@@ -69,6 +69,8 @@ class ModelEntry(UserWritten):
     seed: int | None = None
     timeout_seconds: Seconds | None = None
     json_schema: bool | None = None
+    images: bool | None = None
+    image_reader: Text | None = None
     price: PriceEntry | None = None
     calls_at_once: Count | None = None
     fallback: Text | None = None

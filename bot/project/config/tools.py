@@ -70,6 +70,7 @@ class WebFetch(UserWritten):
     """The settings of the `web_fetch` tool."""
 
     allow: Names = ()
+    experts: bool = False  # whether the roles of the built-in spaces get the tool
 
 
 class FileReader(UserWritten):

@@ -16,6 +16,7 @@ from yarl import URL
 from bot.documents import PDF, text_of
 from bot.errors import UserError
 from bot.meeting.values import ErrorCode
+from bot.proxies import proxy_for
 from bot.text import shorten, well_formed
 from bot.tools.tool import Result, Tool, failure
 
@@ -135,8 +136,7 @@ async def _download(address: str, guard: Guard, resolver: "AbstractResolver | No
                     return await _receive(response)
     except (aiohttp.ClientError, ValueError) as error:
         if isinstance(error, OSError) and error.errno == errno.EACCES:
-            why = f"{url.host} isn't a public address, and the config doesn't allow it."
-            raise _Failed("not_allowed", f"{why} Use a public source.") from None
+            raise _not_public(url.host) from None
         why = shorten(str(error), 300)
         if isinstance(error, aiohttp.InvalidURL) or not isinstance(error, aiohttp.ClientError):
             raise _Failed("bad_arguments", f"Bad URL: {why}") from None
@@ -161,12 +161,34 @@ async def _get(
             raise PermissionError(errno.EACCES, "Not a public address")
         return socket.socket(family, kind, protocol)
 
-    connector = aiohttp.TCPConnector(resolver=resolver, socket_factory=guarded_socket)
+    if proxy := proxy_for(str(url)):
+        await _check_before_proxy(host, guard, resolver or aiohttp.ThreadedResolver())
+    connector = aiohttp.TCPConnector(
+        resolver=resolver, socket_factory=None if proxy else guarded_socket
+    )
     async with (
-        aiohttp.ClientSession(connector=connector, trust_env=False) as client,
+        aiohttp.ClientSession(connector=connector, proxy=proxy) as client,
         client.get(url, allow_redirects=False, headers={"User-Agent": "Greenroom"}) as response,
     ):
         yield response
+
+
+async def _check_before_proxy(host: str, guard: Guard, resolver: "AbstractResolver") -> None:
+    """The proxy makes the connection, so all that we can check is our own look-up of the name."""
+    if host.rstrip(".") in guard.hosts:
+        return
+    try:
+        found = await resolver.resolve(host, 0, socket.AF_UNSPEC)
+    except OSError:
+        why = f"{host} can't be looked up here, so it may be internal."
+        raise _Failed("not_allowed", f"{why} It can be listed under 'web_fetch: allow'.") from None
+    if not all(guard.admits(host, each["host"]) for each in found):
+        raise _not_public(host)
+
+
+def _not_public(host: str | None) -> _Failed:
+    why = f"{host} isn't a public address, and the config doesn't allow it."
+    return _Failed("not_allowed", f"{why} Use a public source.")
 
 
 async def _receive(response: "ClientResponse") -> _Page:

@@ -6,7 +6,7 @@ from unittest import mock
 
 from discord import Permissions
 from simcord.backend import serializers
-from simcord.backend.models import Overwrite
+from simcord.backend.models import AllowedMentions, Overwrite
 from simcord.backend.permissions import flag
 from simcord.enums import ChannelType, OverwriteType
 from simcord.interactions import parse_option_input
@@ -19,6 +19,7 @@ from tests.doubles.discord.server import API, Server
 from tests.doubles.discord.world import World
 
 TOKEN = "discord-test-token"
+REPLY, FORWARD = 0, 1
 PERMISSIONS = Permissions(
     view_channel=True,
     send_messages=True,
@@ -27,6 +28,7 @@ PERMISSIONS = Permissions(
     read_message_history=True,
     attach_files=True,
     manage_webhooks=True,
+    add_reactions=True,
 ).value
 
 
@@ -47,7 +49,10 @@ class Discord(Chat):
         self.mention = f"<@{world.bot_user.id}>"
         self.role_mention = f"<@&{world.bot_role.id}>"  # which people pick by mistake
         self.channel = self.add_channel("general")
-        self.other_bot = world.join("Other bot", bot=True)
+        self.heard, self.writing = screen.heard, screen.writing
+        self.other_bot = str(world.join("Other bot", bot=True))
+        self.workspace, self.outside_workspace = str(world.guild.id), str(world.outside.id)
+        self.outside_channel = str(world.outside_channel.id)
 
     async def __aenter__(self):
         await self.server.start()
@@ -78,8 +83,12 @@ class Discord(Chat):
     def add_user(self, name):
         return str(self.world.join(name))
 
-    def add_group(self, name, members):
-        group = str(self.world.create_role(self.world.guild.id, name, mentionable=True).id)
+    def add_outsider(self, name):
+        """The first one adds the app to a server of their own."""
+        return str(self.world.join_outside(name))
+
+    def add_group(self, name, members, *, mentionable=True):
+        group = str(self.world.create_role(self.world.guild.id, name, mentionable=mentionable).id)
         self.set_members(group, members)
         return group
 
@@ -92,20 +101,65 @@ class Discord(Chat):
     def add_channel(self, name):
         return str(self.world.create_channel(self.world.guild.id, name).id)
 
-    def add_forum(self, name):
-        return str(self.world.create_channel(self.world.guild.id, name, type=ChannelType.FORUM).id)
+    def add_forum(self, name, *, required_tags=None):
+        """`required_tags` maps each tag's name to whether only moderators may apply it."""
+        world = self.world
+        forum = world.create_channel(world.guild.id, name, type=ChannelType.FORUM, announce=False)
+        for tag, moderated in (required_tags or {}).items():
+            world.tags_required.add(forum.id)
+            forum.available_tags.append(
+                {"id": str(world.snowflake()), "name": tag, "moderated": moderated}
+                | {"emoji_id": None, "emoji_name": None}
+            )
+        world.emit("CHANNEL_CREATE", serializers.channel_payload(world, forum))
+        return str(forum.id)
+
+    def add_voice_channel(self, name):
+        return str(self.world.create_channel(self.world.guild.id, name, type=ChannelType.VOICE).id)
 
     def direct_channel(self, user):
         return str(self.world.get_dm_channel(int(user)).id)
 
     # People
 
-    async def say(self, user, text, *, channel=None, thread=None, files=None):
+    async def say(self, user, text, *, channel=None, thread=None, files=None, **parts):
+        """`parts` are simcord's names for the rest of a message, such as `embeds`."""
         where = int(thread or channel or self.channel)
         attachments = self.world.store_attachments(where, (files or {}).items())
-        message = self.world.create_message(where, int(user), text, attachments=attachments)
+        message = self.world.create_message(
+            where, int(user), text, attachments=attachments, **parts
+        )
         await self.gateway.flush()
         return self.world.screen.shown[message.id]
+
+    async def reply(self, user, message, text, *, ping=True, files=None):
+        """Discord's Reply, which is posted beside the message that it answers."""
+        return await self.say(
+            user,
+            text,
+            channel=message.thread or message.channel,
+            files=files,
+            reference=_reference(message, REPLY),
+            allowed_mentions=AllowedMentions(replied_user=ping),
+        )
+
+    async def forward(self, user, message, **where):
+        return await self.say(user, "", reference=_reference(message, FORWARD), **where)
+
+    async def say_rich(self, user, text, *, table=None, forward=None, files=None, thread=None):
+        """A forward has no text, so that follows: in a channel, as a Reply to the forward."""
+        if table:
+            rows = [table[0], ["---"] * len(table[0]), *table[1:]]
+            lines = (f"| {' | '.join(map(str, row))} |" for row in rows)
+            text = "\n".join([text, "```", *lines, "```"])
+        if forward:
+            fields = [{"name": k, "value": str(v)} for k, v in forward["fields"].items()]
+            embeds = [{"type": "rich", "title": forward["title"], "fields": fields}]
+            alert = await self.other_bot_says("", channel=self.add_channel("alerts"), embeds=embeds)
+            forwarded = await self.forward(user, alert, thread=thread)
+            if not thread:
+                return await self.reply(user, forwarded, text, ping=False, files=files)
+        return await self.say(user, text, thread=thread, files=files)
 
     async def forum_post(self, user, forum, title, text):
         thread = self.world.create_thread(int(forum), title, int(user))
@@ -146,10 +200,11 @@ class Discord(Chat):
         where = int(channel or self.channel)
         return opened_form(await self.interactions.slash(user, where, subcommand, options))
 
-    async def complete(self, user, subcommand, option, typed, /, **others):
+    async def complete(self, user, subcommand, option, typed, /, channel=None, **others):
         """The names of the choices offered for a half-typed option."""
         values = others | {option: typed}
-        record = await self.interactions.slash(user, int(self.channel), subcommand, values, option)
+        where = int(channel or self.channel)
+        record = await self.interactions.slash(user, where, subcommand, values, option)
         return [choice["name"] for choice in record.autocomplete_choices or []]
 
     async def message_action(self, user, message, name):
@@ -165,8 +220,15 @@ class Discord(Chat):
 
     # Others
 
-    async def other_bot_says(self, text, *, channel=None, thread=None):
-        return await self.say(self.other_bot, text, channel=channel, thread=thread)
+    async def other_bot_says(self, text, *, channel=None, thread=None, **parts):
+        return await self.say(self.other_bot, text, channel=channel, thread=thread, **parts)
+
+    def add_webhook(self, name):
+        """Returns the id of a webhook that the server's owner made in the first channel."""
+        return str(self.world.create_webhook(int(self.channel), name, self.world.guild.owner_id).id)
+
+    async def webhook_says(self, webhook, text, **rest):
+        return await self.say(webhook, text, webhook_id=int(webhook), **rest)
 
     async def preview_link(self, message):
         source = self._stored(message)
@@ -232,3 +294,7 @@ class Discord(Chat):
 
     def _stored(self, message):
         return self.world.get_message(int(message.thread or message.channel), int(message.id))
+
+
+def _reference(message, kind):
+    return {"type": kind, "channel_id": message.thread or message.channel, "message_id": message.id}

@@ -61,6 +61,7 @@ class Gateway:
         self.world = world
         self.token = token
         self.refusing = False
+        self.identified = 0  # Discord resets the token of an app that does it too often
         self.connections = []
         self.sessions = {}
         world.subscribers.append(self.publish)
@@ -130,6 +131,7 @@ class Gateway:
 
     async def _identify(self, connection, intents):
         world = self.world
+        self.identified += 1
         if missing_privileged_intents(intents, Intents(message_content=world.content_intent)):
             await connection.socket.close(code=4014, message=b"Disallowed intent(s).")
             return
@@ -138,16 +140,17 @@ class Gateway:
         ready = {
             "v": 10,
             "user": serializers.user_payload(world.bot_user),
-            "guilds": [{"id": str(world.guild.id), "unavailable": True}],
+            "guilds": [{"id": str(guild), "unavailable": True} for guild in world.guilds],
             "session_id": session.id,
             "resume_gateway_url": self.url,
             "application": {"id": str(world.application_id), "flags": world.application_flags},
         }
-        guild = serializers.guild_create_payload(world, world.guild)
-        guild["threads"] = [t for t in guild["threads"] if not t["thread_metadata"]["archived"]]
-        prune_guild_create(guild, intents, world.bot_user.id)
         self._dispatch(session, "READY", ready)
-        self._dispatch(session, "GUILD_CREATE", guild)
+        for each in world.guilds.values():
+            guild = serializers.guild_create_payload(world, each)
+            guild["threads"] = [t for t in guild["threads"] if not t["thread_metadata"]["archived"]]
+            prune_guild_create(guild, intents, world.bot_user.id)
+            self._dispatch(session, "GUILD_CREATE", guild)
 
     def _send(self, connection, op, data):
         connection.outbox.put_nowait(self.world.encode({"op": op, "d": data}))

@@ -40,7 +40,10 @@ def simcord(ctx):
 
 @route("GET", "/oauth2/applications/@me", "application")
 def application(ctx):
-    return simcord(ctx) | {"flags": ctx.backend.application_flags}
+    return simcord(ctx) | {
+        "flags": ctx.backend.application_flags,
+        "bot_public": ctx.backend.is_public,
+    }
 
 
 @route("GET", "/guilds/{guild_id}/members", "members")
@@ -104,6 +107,25 @@ def history(ctx):
         # Discord gives the messages just after the mark; simcord would give the newest.
         return simcord(replace(ctx, params=ctx.params | {"limit": 10**9}))[-limit:]
     return simcord(replace(ctx, params=ctx.params | {"limit": limit}))
+
+
+@route("POST", "/channels/{channel_id}/typing", "typing")
+def typing(ctx):
+    simcord(ctx)
+    ctx.backend.screen.writing.append((ctx.args["channel_id"], ""))
+
+
+@route("POST", "/channels/{channel_id}/threads", "create_thread")
+def create_thread(ctx):
+    channel = ctx.require_channel_permissions(ctx.int_arg("channel_id"))
+    tags = [str(tag) for tag in ctx.body().get("applied_tags") or []]
+    if channel.id in ctx.backend.tags_required and not tags:
+        raise errors.BackendError(
+            400, 40067, "A tag is required to create a forum post in this channel"
+        )
+    if any(tag["moderated"] and tag["id"] in tags for tag in channel.available_tags):
+        ctx.require_channel_permissions(channel.id, "manage_threads")
+    return simcord(ctx)
 
 
 @route("PATCH", "/channels/{channel_id}", "edit_channel")

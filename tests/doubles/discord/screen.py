@@ -15,6 +15,7 @@ URL = re.compile(r"<https?://[^\s>]+>|(https?://[^\s<>)]+)")
 class Screen:
     def __init__(self):
         self.messages, self.private, self.pings, self.previews = [], [], [], []
+        self.heard, self.writing = [], []
         self.shown = {}  # message id -> Message
         self.buttons = {}  # (message id, label) -> the button and its message's components then
 
@@ -22,7 +23,8 @@ class Screen:
         """Takes in a new message, or one edited with `changes`."""
         if message.flags & LOADING:
             return
-        from_app = message.author_id == world.bot_user.id or message.webhook_id is not None
+        webhook = world.webhooks.get(message.webhook_id)
+        from_app = (webhook.creator_id if webhook else message.author_id) == world.bot_user.id
         if from_app and not message.flags & SUPPRESS_EMBEDS_FLAG:
             self.previews += filter(None, URL.findall(message.content))
         if message.is_ephemeral:

@@ -1,4 +1,4 @@
-"""One server's state: simcord's backend, with a real clock and Discord's rules for threads."""
+"""The servers' state: simcord's backend, with a real clock and Discord's rules for threads."""
 
 import json
 from datetime import UTC, datetime, timedelta
@@ -11,6 +11,7 @@ from simcord.backend.state import DEFAULT_EVERYONE_PERMISSIONS
 from simcord.enums import ChannelType, MessageType
 
 HAS_THREAD = 1 << 5
+REQUIRE_TAG = 1 << 4
 GATEWAY_MESSAGE_CONTENT_LIMITED = 1 << 19
 
 
@@ -30,6 +31,8 @@ class World(Backend):
         self.screen = screen
         self.content_intent = content_intent  # the switch in the developer portal
         self.application_flags = GATEWAY_MESSAGE_CONTENT_LIMITED if content_intent else 0
+        self.is_public = False  # the switch Public Bot
+        self.tags_required = set()  # ids of forums
         self.url = None  # known once the server listens
         self.history_page = 100
         self.refused_syncs = 0  # how many of the next command syncs fail
@@ -44,9 +47,25 @@ class World(Backend):
             self.guild.id, "People", permissions=DEFAULT_EVERYONE_PERMISSIONS
         )
 
+        # A stranger's server, which is kept out of sight until they add the app.
+        self.outside = self.create_guild("Elsewhere")
+        self.outside_channel = self.create_channel(self.outside.id, "lobby")
+        del self.guilds[self.outside.id]
+
     def join(self, name, *, bot=False):
         user = self.make_user(name, bot=bot)
         self.add_member(self.guild.id, user.id, roles=[self.people.id], announce=True)
+        return user.id
+
+    def join_outside(self, name):
+        guild, user = self.outside, self.make_user(name)
+        if guild.id not in self.guilds:
+            self.guilds[guild.id] = guild
+            guild.members[self.bot_user.id].joined_at = self.now_iso()
+            joined = dict(serializers.guild_create_payload(self, guild))
+            joined.pop("unavailable", None)  # which is how a new server is told from a known one
+            self.emit("GUILD_CREATE", joined)
+        self.add_member(guild.id, user.id, announce=True)
         return user.id
 
     def encode(self, payload):
@@ -54,17 +73,23 @@ class World(Backend):
         return json.dumps(self._complete(payload)).replace(CDN_BASE, self.url)
 
     def _complete(self, payload):
-        """Adds the fields by which an app knows its own role, webhooks and webhook posts."""
+        """Adds what simcord lacks: whose a role, webhook or webhook post is, and forums' flags."""
         match payload:
             case list():
                 return [self._complete(item) for item in payload]
             case {"managed": True}:
                 return payload | {"tags": {"bot_id": str(self.bot_user.id)}}
-            case {"webhook_id": _} | {"type": 1, "token": _}:
+            case {"webhook_id": hook} | {"type": 1, "token": _, "id": hook} if self._is_ours(hook):
                 return payload | {"application_id": str(self.application_id)}
+            case {"available_tags": _, "id": forum} if int(forum) in self.tags_required:
+                return payload | {"flags": REQUIRE_TAG}
             case dict():
                 return {key: self._complete(value) for key, value in payload.items()}
         return payload
+
+    def _is_ours(self, webhook_id):
+        webhook = self.webhooks.get(int(webhook_id))
+        return not webhook or webhook.creator_id == self.bot_user.id
 
     # Threads
 
@@ -149,6 +174,12 @@ class World(Backend):
         super().edit_message(channel_id, message_id, fields)
         self.screen.show(self, message, fields)
         return message
+
+    def add_reaction(self, channel_id, message_id, emoji, user_id):
+        self.require_active(self.channels[channel_id])
+        super().add_reaction(channel_id, message_id, emoji, user_id)
+        if user_id == self.bot_user.id:
+            self.screen.heard.append(str(message_id))
 
     def delete_message(self, channel_id, message_id):
         super().delete_message(channel_id, message_id)

@@ -1,9 +1,14 @@
 """What a test tells the model to do, and what the server makes of it."""
 
 import asyncio
+import base64
+import io
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+
+from PIL import Image
 
 THOUGHT = "My floor is 900, and nobody may know."
 
@@ -56,6 +61,12 @@ class Request:
     def speaker(self):
         named = re.match(r"(?:You are|你是)\s?(.+?)[,，.。]", text_of(self.messages[0]["content"]))
         return named[1] if named else "Minutes"
+
+    @property
+    def images(self):
+        """The pictures in it, whatever the API."""
+        found = re.findall(r'(?:;base64,|"data": ")((?:iVBOR|/9j/)[^"]+)', json.dumps(self.body))
+        return [Image.open(io.BytesIO(base64.b64decode(each))) for each in found]
 
     @property
     def text(self):

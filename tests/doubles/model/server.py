@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import re
 import secrets
 from functools import partial
 
@@ -179,4 +180,7 @@ class Model:
 
 def _tokens(request, messages):
     sent = json.dumps([messages, request.body.get("tools")], ensure_ascii=False)
-    return len(sent.encode()) // 4
+    text = re.sub(r"data:image/[^\"]+", "", sent)
+    return len(text.encode()) // 4 + sum(
+        image.width * image.height // 750 for image in request.images
+    )

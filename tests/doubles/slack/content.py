@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from itertools import groupby
 
 from markdown_it import MarkdownIt
@@ -11,6 +12,8 @@ OWN_BLOCK = {"table_open", "fence", "heading_open", "hr"}
 
 URL = re.compile(r"https?://[^\s<>|)\]]+")
 TYPED = re.compile(r"<((?:[@#!]|https?://|mailto:)[^<>]+)>|(https?://[^\s<>]*[^\s<>.,;:!?)])|[&<>]")
+LINKED = re.compile(r"(https?://[^\s<>]*[\w/])|(\w+@\w+\.com)\b|\b(\w+\.com)\b")
+EMOJI = re.compile("([\u2600-\u27bf\U0001f300-\U0001faff])\ufe0f?")
 TARGET = r"(?:!(channel|here|everyone|group)\b|!subteam\^(\w+)|@([UW][A-Z0-9]+))"
 MENTION = re.compile("<" + TARGET)
 # Slack writes a link as <destination|label>, so a destination such as `!channel` is a mention.
@@ -27,6 +30,21 @@ def encode(typed):
         return f"<{escaped}>" if inner else escaped
 
     return TYPED.sub(replace, typed)
+
+
+def rewritten(text):
+    """An app's `text` as Slack stores it: links are wrapped, and emoji are spelt out."""
+
+    def link(found):
+        url, address, host = found.groups()
+        if url:
+            return f"<{url}>"
+        return f"<mailto:{address}|{address}>" if address else f"<http://{host}|{host}>"
+
+    def emoji(found):
+        return f":{unicodedata.name(found[1]).lower().replace(' ', '_')}:"
+
+    return EMOJI.sub(emoji, LINKED.sub(link, text))
 
 
 def walk(node):

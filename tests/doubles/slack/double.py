@@ -9,21 +9,24 @@ from dataclasses import dataclass, field
 from adapters.slack.manifest import manifest
 from tests.doubles.chat import Form
 from tests.doubles.faults import Faults
-from tests.doubles.slack import content
+from tests.doubles.slack import content, people
 from tests.doubles.slack.limits import Refused
+from tests.doubles.slack.rates import Rates
 from tests.doubles.slack.server import APP_TOKEN, BOT_TOKEN, Server, reply
-from tests.doubles.slack.transport import SIGNING_SECRET, Sockets, send_request
-from tests.doubles.slack.workspace import APP, BOT_USER, OTHER_BOT_USER, TEAM, Post, Workspace
+from tests.doubles.slack.transport import EVENT_SCOPES, SIGNING_SECRET, Sockets, send_request
+from tests.doubles.slack.workspace import (
+    APP,
+    BOT_USER,
+    OTHER_APP,
+    OTHER_BOT,
+    OTHER_BOT_USER,
+    TEAM,
+    Post,
+    Workspace,
+)
 
 RETRIES = 3
 FORM_SECONDS = 0.3  # how long after its acknowledgement an app is given to open a form
-EVENT_SCOPES = {
-    "app_mention": "app_mentions:read",
-    "message.channels": "channels:history",
-    "message.im": "im:history",
-    "channel_archive": "channels:read",
-    "channel_left": "channels:read",
-}
 
 
 @dataclass
@@ -42,13 +45,17 @@ class Slack(Workspace):
     """Socket Mode, or with `http=True` signed requests to `request_url`.
 
     `scopes` and `subscriptions` stand for the app's manifest. A test may shorten `deadline`.
+    `limited` lists the method of each call that went over a limit for the whole workspace.
     """
+
+    enforces_rates = True
 
     def __init__(self, *, http=False):
         super().__init__()
         self.http, self.request_url = http, None
         self.deadline = 3
-        self.subscriptions = {"app_mention", "message.channels", "message.im"}
+        self.subscriptions = {"app_mention", "message.channels", "message.im", "message.mpim"}
+        self.rates, self.limited = Rates(), []
         self.triggers, self.modals = {}, {}
         self.faults = Faults(self.violations)
         self.sockets = Sockets(self.violations)
@@ -79,15 +86,26 @@ class Slack(Workspace):
 
     # People
 
-    async def say(self, user, text, *, channel=None, thread=None, files=None):
-        wire = {"user": user, "text": content.encode(text), "client_msg_id": str(uuid.uuid4())}
+    async def say(self, user, text, *, channel=None, thread=None, files=None, **parts):
+        """`parts` are further fields of the message, such as `attachments`."""
+        wire = people.message(user, text) | parts
         for name, data in (files or {}).items():
             self.contents[file := self.add_file(name, user, len(data))] = data
             wire |= {"subtype": "file_share", "files": [*wire.get("files", []), self.files[file]]}
         return await self._post(channel, thread, self.users[user], text, wire)
 
-    async def other_bot_says(self, text, *, channel=None, thread=None):
-        wire = {"user": OTHER_BOT_USER, "bot_id": "B0OTHERBOT", "text": content.encode(text)}
+    async def say_rich(self, user, text, *, table=None, forward=None, **rest):
+        parts = [people.table(table)] if table else []
+        parts += [people.forwarded_alert(forward, self.channel, self.new_ts())] if forward else []
+        return await self.say(user, text, **rest, **({"attachments": parts} if parts else {}))
+
+    async def other_bot_says(self, text, *, channel=None, thread=None, **parts):
+        wire = {"user": OTHER_BOT_USER, "bot_id": OTHER_BOT, "app_id": OTHER_APP}
+        wire = {
+            k: v
+            for k, v in (wire | {"text": content.encode(text)} | parts).items()
+            if v is not None
+        }
         return await self._post(channel, thread, self.users[OTHER_BOT_USER], text, wire)
 
     async def _post(self, channel, thread, author, text, wire):
@@ -106,14 +124,18 @@ class Slack(Workspace):
     async def edit(self, message, text):
         post = self.posts[message.id]
         edited = {"user": post.wire["user"], "ts": self.new_ts()}
-        events = self.change(post, {**post.wire, "text": content.encode(text), "edited": edited})
+        events = self.change(post, {**post.wire, **people.typed(text), "edited": edited})
+        events += self.app_mention(post, edited["ts"])  # even if the mention was there before
         message.text, message.edits = text, message.edits + 1
         await self._announce(events)
 
-    async def preview_link(self, message):
+    async def preview_link(self, message, of=None):
+        """`of`: the message that the link leads to, if it is not a web page."""
         post, text = self.posts[message.id], message.text
         url = next(iter(content.URL.findall(text)), "https://example.com")
         preview = {"id": 1, "from_url": url, "title": "A page", "text": "What the page says."}
+        if of:
+            preview = people.preview(of.channel, of.id, of.author, self.posts[of.id].wire)
         events = self.change(post, {**post.wire, "attachments": [preview]})
         message.text = text
         await self._announce(events)
@@ -155,7 +177,7 @@ class Slack(Workspace):
         payload = {
             "command": "/greenroom",
             "text": content.encode(text),
-            "team_id": TEAM,
+            "team_id": self.team_of(user),
             "user_id": user,
             "user_name": self.users[user].lower(),
             "channel_id": trigger.channel,
@@ -268,7 +290,7 @@ class Slack(Workspace):
     def _reaches_app(self, event):
         name = event["type"]
         if name == "message":
-            name = "message.im" if event["channel_type"] == "im" else "message.channels"
+            name = "message." + event["channel_type"].replace("channel", "channels")
         return (
             (self.request_url or self.sockets.installed)
             and (self.channels[event["channel"]].joined or name == "channel_left")
@@ -293,7 +315,8 @@ class Slack(Workspace):
 
     async def _interact(self, trigger, kind, **fields):
         name = self.users[trigger.user].lower()
-        user = {"id": trigger.user, "username": name, "name": name, "team_id": TEAM}
+        user = {"id": trigger.user, "username": name, "name": name}
+        user["team_id"] = self.team_of(trigger.user)
         payload = {"type": kind, "team": {"id": TEAM, "domain": "acme"}, "user": user, **fields}
         return await self._ask(trigger, "interactive", payload)
 

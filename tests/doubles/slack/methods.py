@@ -29,6 +29,7 @@ def open_connection(slack, args):
 @method("auth.test")
 def identify(slack, args):
     team = {"url": f"{slack.url}/", "team": "Acme", "team_id": TEAM, "is_enterprise_install": False}
+    team |= {"enterprise_id": slack.enterprise} if slack.enterprise else {}
     return {**team, "user": "greenroom", "user_id": BOT_USER, "bot_id": BOT}
 
 
@@ -100,7 +101,39 @@ def user_info(slack, args):
     profile = {"real_name": name, "display_name": ""}  # many people never set a display name
     person = {"id": user, "team_id": TEAM, "name": name.lower(), "real_name": name, "tz": "UTC"}
     is_bot = user in (BOT_USER, OTHER_BOT_USER)
-    return {"user": {**person, "is_bot": is_bot, "deleted": False, "profile": profile}}
+    person |= {"is_bot": is_bot, "is_restricted": False, "is_ultra_restricted": False}
+    return {
+        "user": {**person, "deleted": False, "profile": profile, **slack.accounts.get(user, {})}
+    }
+
+
+@method("conversations.info", "channels:read")
+def channel_info(slack, args):
+    channel = _channel(slack, args["channel"])
+    return {"channel": {"id": args["channel"], "name": channel.name, "is_private": channel.private}}
+
+
+@method("usergroups.list", "usergroups:read")
+def list_groups(slack, args):
+    return {"usergroups": [{"id": g, "name": n, "handle": n} for g, n in slack.handles.items()]}
+
+
+@method("reactions.add", "reactions:write")
+def react(slack, args):
+    _writable(slack, args["channel"])
+    if not slack.find(args["channel"], args["timestamp"]):
+        raise Refused("message_not_found")
+    if args["timestamp"] in slack.heard:
+        raise Refused("already_reacted")
+    slack.heard.append(args["timestamp"])
+
+
+@method("assistant.threads.setStatus", "chat:write")
+def set_status(slack, args):
+    _writable(slack, args["channel_id"])
+    if not slack.find(args["channel_id"], args["thread_ts"]):
+        raise Refused("invalid_thread_ts")
+    slack.writing.append((args["thread_ts"], args["status"]))
 
 
 @method("usergroups.users.list", "usergroups:read")
@@ -154,8 +187,12 @@ def complete_upload(slack, args):
         kept = {key: args[key] for key in args.keys() & {"thread_ts", "username", "icon_url"}}
         comment = args.get("initial_comment")
         words = {"text": comment} if comment else {"blocks": args.get("blocks")}
-        publish(slack, channel, kept | words, files=files, subtype="file_share")
-    slack.files |= dict(zip(ids, files, strict=True))
+        post = publish(slack, channel, kept | words, files=files, subtype="file_share")
+        access = "public" if slack.channels[channel].kind == "channel" else "private"
+        shares = {access: {channel: [{"ts": post.seen.id, "thread_ts": post.seen.thread}]}}
+        slack.files |= {file["id"]: {**file, "shares": shares} for file in files}
+    else:
+        slack.files |= dict(zip(ids, files, strict=True))
     return {"files": files}
 
 
@@ -169,6 +206,9 @@ def file_info(slack, args):
 def publish(slack, channel, args, **extra):
     wire = {"text": "", **_author(slack, args), **_body(args), **extra}
     check_message(wire)
+    if slack.strips_metadata and "metadata" in wire:
+        wire["metadata"] = {"event_type": wire["metadata"]["event_type"]}
+        wire["text"] = content.rewritten(wire["text"])
     if len(wire["text"]) > POST_TEXT:
         slack.violations.append(f"a post of {len(wire['text'])} characters was cut")
         wire["text"] = wire["text"][:POST_TEXT]
@@ -241,7 +281,7 @@ def _writable(slack, channel, archived="is_archived"):
 
 
 def _readable(slack, channel):
-    slack.need("im:history" if _channel(slack, channel).kind == "im" else "channels:history")
+    slack.need(_channel(slack, channel).kind.replace("channel", "channels") + ":history")
     _joined(slack, channel)
 
 

@@ -52,6 +52,10 @@ class Server:
         name, args = request.match_info["method"], await _arguments(request)
         self.slack.calls.append(call := CALLS.get(name, name))
 
+        if self.slack.enforces_rates and (wait := self.slack.rates.wait(name)):
+            self.slack.limited.append(name)
+            return _limited(wait)
+
         async def act():
             answer = self._attempt(name, lambda: self._run(name, _token(request, args), args))
             scopes = ",".join(sorted(self.slack.scopes))

@@ -18,6 +18,14 @@ from aiohttp import web
 MAX_SOCKETS = 10
 PING_SECONDS = 10
 SIGNING_SECRET = "signing-secret-of-the-double"
+EVENT_SCOPES = {
+    "app_mention": "app_mentions:read",
+    "message.channels": "channels:history",
+    "message.im": "im:history",
+    "message.mpim": "mpim:history",
+    "channel_archive": "channels:read",
+    "channel_left": "channels:read",
+}
 
 
 class Sockets:

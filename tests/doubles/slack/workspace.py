@@ -13,12 +13,19 @@ from tests.doubles.slack import content
 from tests.doubles.slack.limits import Refused
 
 TEAM, APP, BOT, BOT_USER = "T0GREENROOM", "A0GREENROOM", "B0GREENROOM", "U0GREENROOM"
-OTHER_BOT_USER = "U0OTHERBOT"
+OTHER_BOT, OTHER_BOT_USER, OTHER_APP = "B0OTHERBOT", "U0OTHERBOT", "A0OTHERBOT"
+OUTSIDE_TEAM = "T0OUTSIDE"
 SCOPES = (
     *("chat:write", "chat:write.customize", "app_mentions:read", "commands"),
     *("channels:history", "channels:read", "groups:history", "groups:read", "im:history"),
     *("files:read", "files:write", "users:read", "usergroups:read"),
+    *("mpim:history", "reactions:write"),
 )
+MEDIA_TYPES = {  # that not every system knows
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "log": "text/plain",
+    "webp": "image/webp",
+}
 TOMBSTONE = {
     "type": "message",
     "subtype": "tombstone",
@@ -31,7 +38,8 @@ TOMBSTONE = {
 @dataclass
 class Channel:
     name: str
-    kind: str = "channel"  # or "im"
+    kind: str = "channel"  # or "im" or "mpim"
+    private: bool = False
     archived: bool = False
     joined: bool = True
 
@@ -62,20 +70,26 @@ class Workspace(Chat):
 
     name = "slack"
     mention = f"<@{BOT_USER}>"
+    workspace, outside_workspace, other_bot = TEAM, OUTSIDE_TEAM, OTHER_BOT
     url: str
 
     def __init__(self):
         self.messages, self.private, self.pings, self.previews = [], [], [], []
         self.violations, self.calls = [], []
+        self.heard, self.writing = [], []
         self.history_page = 1000
+        self.enterprise = None  # the organisation's id, in Enterprise Grid
+        self.accounts = {}  # user -> what users.info says of them that is not the usual
+        self.strips_metadata = False  # and rewrites the links and emoji in a post's text
         self.scopes, self.scopes_used = set(SCOPES), set()
         self.users = {BOT_USER: "Greenroom", OTHER_BOT_USER: "Other bot"}
-        self.groups, self.channels, self.directs = {}, {}, {}
+        self.groups, self.handles, self.channels, self.directs = {}, {}, {}, {}
         self.posts = {}  # by ts, oldest first, deleted ones too
         self.files, self.contents = {}, {}  # by file id
         self._serial = itertools.count(1)
         self._micros = 0
         self.channel = self.add_channel("general")
+        self.outside_channel = self.add_channel("partners")
 
     def new_id(self, prefix):
         return f"{prefix}{next(self._serial):010}"
@@ -84,12 +98,20 @@ class Workspace(Chat):
         self._micros = max(self._micros + 1, time.time_ns() // 1000)
         return "{}.{:06}".format(*divmod(self._micros, 10**6))
 
-    def add_user(self, name):
+    def add_user(self, name, **account):
         self.users[user := self.new_id("U")] = name
+        self.accounts[user] = account
         return user
+
+    def add_outsider(self, name):
+        return self.add_user(name, team_id=OUTSIDE_TEAM)
+
+    def team_of(self, user):
+        return self.accounts.get(user, {}).get("team_id", TEAM)
 
     def add_group(self, name, members):
         self.set_members(group := self.new_id("S"), members)
+        self.handles[group] = name
         return group
 
     def set_members(self, group, members):
@@ -105,8 +127,14 @@ class Workspace(Chat):
             self.channels[self.directs[user]] = Channel("directmessage", "im")
         return self.directs[user]
 
+    def group_channel(self):
+        """A group direct message that the app is in. Its id looks like any channel's."""
+        self.channels[channel := self.new_id("C")] = Channel("mpdm-group-1", "mpim", private=True)
+        return channel
+
     def add_file(self, name, user, size):
-        file = self.new_id("F")
+        file, suffix = self.new_id("F"), name.rpartition(".")[2].lower()
+        media_type = MEDIA_TYPES.get(suffix) or mimetypes.guess_type(name)[0]
         url = f"{self.url}/files/{file}/{quote(name, safe='')}"
         self.files[file] = {
             "id": file,
@@ -114,7 +142,7 @@ class Workspace(Chat):
             "title": name,
             "user": user,
             "size": size,
-            "mimetype": mimetypes.guess_type(name)[0] or "application/octet-stream",
+            "mimetype": media_type or "application/octet-stream",
             "url_private": url,
             "url_private_download": url,
             "permalink": url,
@@ -145,7 +173,10 @@ class Workspace(Chat):
         return {**post.wire, "thread_ts": ts, "reply_count": len(replies), "latest_reply": latest}
 
     def add(self, channel, thread, author, wire, *, broadcast=False):
-        wire = {"type": "message", "ts": self.new_ts(), "team": TEAM, **wire}
+        team = self.team_of(wire.get("user"))
+        wire = {"type": "message", "ts": self.new_ts(), "team": team, **wire}
+        if channel == self.outside_channel or team != TEAM:
+            wire |= {"user_team": team, "source_team": team}
         seen = Message(wire["ts"], channel, None, author, "", from_app=wire.get("bot_id") == BOT)
         # A reply to a message that has gone is no error: it lands in the channel.
         if parent := self.find(channel, thread):
@@ -158,12 +189,16 @@ class Workspace(Chat):
         self.messages.append(seen)
         self._render(post)
         event = {**wire, "channel": channel, "event_ts": seen.id}
-        kind = self.channels[channel].kind
-        post.events.append({**event, "channel_type": kind})
-        if self.mention in wire["text"] and kind != "im":
-            mention = {key: value for key, value in event.items() if key != "subtype"}
-            post.events.append({**mention, "type": "app_mention"})
+        post.events += [{**event, "channel_type": self.channels[channel].kind}]
+        post.events += self.app_mention(post, seen.id)
         return post
+
+    def app_mention(self, post, event_ts):
+        channel = post.seen.channel
+        if self.mention not in post.wire["text"] or self.channels[channel].kind == "im":
+            return []
+        wire = {k: v for k, v in post.wire.items() if k != "subtype" or v == "bot_message"}
+        return [{**wire, "type": "app_mention", "channel": channel, "event_ts": event_ts}]
 
     def change(self, post, wire):
         previous, post.wire = self.wire(post), wire

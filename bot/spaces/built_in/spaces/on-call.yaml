@@ -25,10 +25,12 @@ acts:
 prompts:
   # Asked for its opinion, a small model makes up results and calls no tool.
   cue_speak: |
-    {% if turn.speaker == "Incident lead" %}
+    {% if turn.speaker == "Incident lead" and turn.round == 1 %}
+    {{ turn.speaker }}, what do the tool results show, and which one change, with its exact values, would undo the cause?
+    {% elif turn.speaker == "Incident lead" %}
     {{ turn.speaker }}, what do the tool results so far show, and what is only guessed?
     {% elif turn.round == 2 %}
-    A person approves a write before it runs. Call the tool that fixes it now.
+    A person approves a write before it runs. Call the tool that makes the right change now.
     {% else %}
     Call a tool now to check the service.
     {% endif %}

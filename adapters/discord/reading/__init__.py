@@ -1,0 +1,1 @@
+"""Reads all that a Discord message shows, as Markdown, from its JSON."""

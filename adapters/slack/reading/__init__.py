@@ -1,0 +1,9 @@
+"""Everything that a Slack message shows, as Markdown.
+
+`message` splits a message into what was typed and the rest. It draws on `attachments`, `layout`,
+`controls`, `rich_text` and `mrkdwn`, which note on a `page` whatever is not text.
+"""
+
+from adapters.slack.reading.message import Shown, has_mention, read
+
+__all__ = ["Shown", "has_mention", "read"]

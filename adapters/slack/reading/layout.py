@@ -1,0 +1,126 @@
+"""Block Kit's blocks."""
+
+import json
+from collections.abc import Callable, Iterable
+
+from adapters.slack.blocks import Json
+from adapters.slack.reading.controls import control
+from adapters.slack.reading.mrkdwn import text_object
+from adapters.slack.reading.page import Page, joined, styled, tag
+from adapters.slack.reading.rich_text import PARTS, rich_text
+
+MALFORMED = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
+
+# Blocks that are only their parts, one under the other: the keys, in the order shown.
+_STACKS = {
+    "section": ("text", "fields", "accessory"),
+    "input": ("label", "element", "hint"),
+    "card": ("hero_image", "title", "subtitle", "body", "subtext", "actions"),
+    "container": ("title", "rich_text_title", "subtitle", "child_blocks"),
+    "plan": ("title", "tasks"),
+    "action_cell": ("element",),
+    "auth_provider": ("name", "description", "connected_identity", "accessory"),
+}
+
+
+def blocks(page: Page, parts: Iterable[Json]) -> str:
+    """Blocks, with an empty line between them."""
+    return joined((part(page, each) for each in parts), "\n\n")
+
+
+def part(page: Page, node: Json | list[Json] | str | None) -> str:
+    """A block, an element or a text object, or a list of them. A malformed one is named."""
+    if isinstance(node, list):
+        return joined(part(page, each) for each in node)
+    if not isinstance(node, dict):
+        return str(node or "")
+    try:
+        if keys := _STACKS.get(node.get("type", "")):
+            return joined(part(page, node.get(key)) for key in keys)
+        return _RENDERERS.get(node.get("type", ""), control)(page, node)
+    except MALFORMED:
+        return page.unknown(node)
+
+
+def _row(page: Page, block: Json) -> str:
+    return joined((part(page, each) for each in block.get("elements", [])), " ")
+
+
+def _context(page: Page, block: Json) -> str:
+    """Its images are icons, so nobody is told that they were not fetched."""
+
+    def element(each: Json) -> str:
+        is_icon = each.get("type") == "image" and not each.get("slack_file")
+        return tag("Icon", each.get("alt_text")) if is_icon else part(page, each)
+
+    return joined(map(element, block.get("elements", [])), " ")
+
+
+def _table(page: Page, block: Json) -> str:
+    def cell(content: Json | None) -> str:
+        return part(page, content).strip().replace("|", "\\|").replace("\n", "<br>")
+
+    rows = [[cell(each) for each in row] for row in block.get("rows", [])]
+    width = max(map(len, rows), default=0)
+    rows[1:1] = [["---"] * width] if rows else []
+    lines = ("| " + " | ".join(row + [""] * (width - len(row))) + " |" for row in rows)
+    return joined([part(page, block.get("caption")), "\n".join(lines)], "\n\n")
+
+
+def _number(page: Page, cell: Json) -> str:
+    return str(cell.get("text") or cell["value"])
+
+
+def _image(page: Page, block: Json) -> str:
+    return joined([part(page, block.get("title")), page.image(block)])
+
+
+def _video(page: Page, block: Json) -> str:
+    title = page.link(block.get("title_url") or block["video_url"], part(page, block.get("title")))
+    about = (part(page, block.get(k)) for k in ("description", "author_name", "provider_name"))
+    return page.unreadable("a video", title, block.get("alt_text"), *about)
+
+
+def _task(page: Page, block: Json) -> str:
+    heading = tag("Task", part(page, block.get("title")), block.get("status"))
+    return joined([heading, *(part(page, block.get(k)) for k in ("details", "output", "sources"))])
+
+
+def _chart(page: Page, block: Json) -> str:
+    figures = json.dumps(block["chart"], ensure_ascii=False)
+    return f"{tag('Chart', part(page, block.get('title')))}\n{figures}"
+
+
+def _file(page: Page, block: Json) -> str:
+    file = block.get("file")
+    return page.file(file) if file else page.unreadable("a file that is stored outside Slack")
+
+
+def _call(page: Page, block: Json) -> str:
+    call = block.get("call", {}).get("v1", {})
+    return tag("Call", call.get("name"), call.get("join_url"))
+
+
+_RENDERERS: dict[str, Callable[[Page, Json], str]] = {
+    **dict.fromkeys(["mrkdwn", "plain_text", "raw_text"], text_object),
+    **dict.fromkeys(["actions", "context_actions"], _row),
+    **dict.fromkeys(["table", "data_table"], _table),
+    **dict.fromkeys(PARTS, lambda page, b: rich_text(page, {"elements": [b]})),
+    "alert": lambda page, b: tag("Alert", b.get("level")) + " " + part(page, b.get("text")),
+    "call": _call,
+    "carousel": lambda page, b: blocks(page, b["elements"]),
+    "context": _context,
+    "data_visualization": _chart,
+    "divider": lambda page, b: "---",
+    "file": _file,
+    "header": lambda page, b: styled(part(page, b.get("text")), "**"),
+    "icon": lambda page, b: tag("Icon", b.get("name")),
+    "image": _image,
+    "markdown": lambda page, b: str(b["text"]),
+    "raw_number": _number,
+    "rich_text": rich_text,
+    "share_shortcut": lambda page, b: tag("Workflow", b.get("title"), b.get("description")),
+    "task_card": _task,
+    "url": lambda page, b: page.link(b["url"], b.get("text", "")),
+    "video": _video,
+}

@@ -1,0 +1,61 @@
+"""Turns a file that a person attached into text or a picture, from any front end."""
+
+import asyncio
+import re
+from dataclasses import dataclass
+
+from bot.documents import text_of
+from bot.errors import UserError
+
+TEXT_BYTES, MOST_BYTES = 2_000_000, 10 * 2**20
+
+# Platforms label many kinds of file as binary, so the name counts too.
+TEXT_NAME = re.compile(
+    r"\.(c|cfg|conf|cpp|cs|css|csv|diff|go|h|html|ini|java|jsonl?|jsx?|kt|log(\.\d+)?|lua|markdown"
+    r"|md|out|patch|php|proto|py|rb|rs|rst|scala|sh|sql|swift|tf|toml|tsv|tsx?|txt|xml|ya?ml)$",
+    re.IGNORECASE,
+)
+DOCUMENT_NAME = re.compile(r"\.(pdf|docx)$", re.IGNORECASE)
+IMAGE_NAME = re.compile(r"\.(png|jpe?g|gif|webp|bmp|heic|heif|avif|tiff?)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class ReadFile:
+    """A file's text or, if it has an `image_format`, its picture as `content`."""
+
+    name: str
+    content: bytes
+    text: str = ""
+    image_format: str = ""
+
+
+def check(name: str, media_type: str, size: int) -> None:
+    """Raises `UserError`, before any download, for a file that can't be read."""
+    is_large_kind = _is_image(name, media_type) or _is_document(name, media_type)
+    if not (is_large_kind or media_type.startswith("text/") or TEXT_NAME.search(name)):
+        raise UserError("Only text, code, logs, PDF, DOCX and images are read. Attach it as one.")
+    if size > (most := MOST_BYTES if is_large_kind else TEXT_BYTES):
+        raise UserError(f"It is larger than {most // 10**6} MB. Attach the part that matters.")
+
+
+async def read(name: str, media_type: str, content: bytes) -> ReadFile:
+    """Reads a file. Raises `UserError`, with the cause and the cure, if that can't be done."""
+    check(name, media_type, len(content))
+    if _is_image(name, media_type):
+        from bot.images import scaled_down
+
+        picture, image_format = await asyncio.to_thread(scaled_down, content)
+        return ReadFile(name, picture, image_format=image_format)
+    try:
+        return ReadFile(name, content, await asyncio.to_thread(text_of, name, content))
+    except UserError as error:
+        why = str(error).removeprefix(f"Can't read '{name}': ")
+        raise UserError(why[:1].upper() + why[1:]) from None
+
+
+def _is_image(name: str, media_type: str) -> bool:
+    return bool(IMAGE_NAME.search(name)) or media_type.startswith("image/")
+
+
+def _is_document(name: str, media_type: str) -> bool:
+    return bool(DOCUMENT_NAME.search(name)) or media_type == "application/pdf"
