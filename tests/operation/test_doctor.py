@@ -160,7 +160,7 @@ async def test_each_missing_scope_and_setting_is_named(team, chat):
     assert "commands (to offer /greenroom), files:write" in failed.pop("Slack scopes")
     assert "Set SLACK_APP_TOKEN" in failed.pop("Slack events")
     assert "GREENROOM_WEBHOOK_TOKEN" in failed.pop("Alerts")
-    assert (failed, list(having("warning", found))) == ({}, ["Chat"])
+    assert (failed, list(having("warning", found))) == ({}, ["Chat", "Admins"])
 
 
 async def test_the_intent_and_permissions_are_named_and_optional_ones_only_warn(folder):
