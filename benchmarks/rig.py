@@ -16,7 +16,7 @@ import redis
 from aiohttp import web
 
 from bot.project.settings import Settings
-from bot.storage.embedded import embedded_redis
+from bot.storage.embedded_redis import embedded_redis
 from tests.doubles.model.dialects import PLAIN
 from tests.doubles.model.script import Reply
 from tests.doubles.model.server import APIS

@@ -13,6 +13,7 @@ class PlatformInfo:
     package: str  # has the modules that `adapters.chat.registry` describes
     id_pattern: str
     id_example: str
+    workspace_pattern: str
     tokens: tuple[str, ...]  # environment variables; with any of them set, it is connected
     other_secrets: tuple[str, ...] = ()
     message_link: str  # a pattern for the start of a link to one of its messages

@@ -7,7 +7,7 @@ import redis
 from hypothesis import settings
 
 from bot.app import App
-from bot.storage.embedded import embedded_redis
+from bot.storage.embedded_redis import embedded_redis
 from tests.doubles.model import Model
 from tests.support import KEY, Folder
 

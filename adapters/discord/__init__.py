@@ -8,6 +8,7 @@ register(
         title="Discord",
         package=__name__,
         id_pattern="[0-9]+",
+        workspace_pattern="[0-9]+",
         id_example="80351110224678912",
         tokens=("DISCORD_TOKEN",),
         message_link=r"https://(\w+\.)?discord(app)?\.com/channels/",

@@ -25,7 +25,7 @@ from adapters.chat.platform import (
 from adapters.discord import cdn, components, forums, servers, transport
 from adapters.discord.dialect import displayable
 from adapters.discord.permissions import obstacle
-from adapters.discord.reading.history import History
+from adapters.discord.reading.history import ThreadHistory
 from adapters.discord.reading.payloads import Json, button_ids
 from adapters.discord.transport import translated
 from adapters.discord.webhooks import Webhooks, avatar, username
@@ -49,7 +49,7 @@ class DiscordApi:
     def __init__(self, client: discord.Client) -> None:
         self._client = client
         self._webhooks = Webhooks(client)
-        self.history = History(client, self.is_ours)
+        self.history = ThreadHistory(client, self.is_ours)
 
     def obstacle(self, place: Place) -> str | None:
         """Why no meeting can be held here, as a sentence with the cure."""

@@ -9,9 +9,9 @@ from discord.gateway import DiscordWebSocket
 from discord.http import Route
 from yarl import URL
 
+from adapters.chat.connection_task import watching
 from adapters.chat.context import ChatContext
 from adapters.chat.platform import OutcomeUnknownError, Platform
-from adapters.chat.watching import watching
 from adapters.discord.client import DiscordClient
 from adapters.discord.settings import DiscordSettings
 from adapters.discord.transport import translated

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from discord import Interaction, Message, app_commands
 
-from adapters.chat.commands.table import COMMANDS
+from adapters.chat.commands.all_commands import COMMANDS
 from adapters.chat.context import ChatContext
 from adapters.chat.interactions import clicks
 from adapters.chat.platform import PlatformError

@@ -28,7 +28,9 @@ def require_token(request: web.Request, token: str) -> None:
     scheme, _, given = request.headers.get("Authorization", "").partition(" ")
     matches = hmac.compare_digest(given.encode(errors="replace"), token.encode())
     if not (scheme.lower() == "bearer" and matches):
-        raise UnauthorizedError("Send the header 'Authorization: Bearer TOKEN'.")
+        raise UnauthorizedError(
+            "The token is missing or wrong. Send it as 'Authorization: Bearer TOKEN'."
+        )
 
 
 def with_json_errors(app: App, handler: Handler) -> Handler:

@@ -11,6 +11,8 @@ Sockets = Mapping[str, Callable[[], Awaitable[bool]]]  # platform -> whether it 
 
 
 def routes(app: App, sockets: Sockets, stopping: asyncio.Event) -> list[web.RouteDef]:
+    """The routes that say whether this process is alive, and ready."""
+
     async def alive(_: web.Request) -> web.Response:
         """Whatever Redis and the platforms do, since a restart would fix neither."""
         return web.json_response({"alive": True})

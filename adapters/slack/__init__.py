@@ -8,6 +8,7 @@ register(
         title="Slack",
         package=__name__,
         id_pattern="[A-Z][A-Z0-9_]*",
+        workspace_pattern="[TE][A-Z0-9]+",
         id_example="U012AB3CD",
         tokens=("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"),
         other_secrets=("SLACK_SIGNING_SECRET",),

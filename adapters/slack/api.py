@@ -23,7 +23,7 @@ from adapters.chat.platform import (
     ThreadMessage,
     order,
 )
-from adapters.slack import blocks, marks
+from adapters.slack import blocks, post_identity
 from adapters.slack.blocks import Json
 from adapters.slack.call_guard import CallGuard
 from adapters.slack.directory import Directory
@@ -124,14 +124,16 @@ class SlackApi:
         return str(answer["ts"])
 
     def marks(self, place: Place, post: Post, key: str) -> frozenset[str]:
-        return marks.of_post(post, key)
+        return post_identity.of_post(post, key)
 
     async def sent(self, place: Place, after: str) -> list[OwnMessage]:
         cursor, found = None, list[OwnMessage]()
         while True:
             messages, cursor = await self._history(place, cursor, oldest=after or None)
             # A thread's first message comes whatever was asked for.
-            found += (marks.as_sent(each) for each in messages if order(each["ts"]) > order(after))
+            found += (
+                post_identity.as_sent(each) for each in messages if order(each["ts"]) > order(after)
+            )
             if not cursor:
                 return [each for each in found if each.marks]
 

@@ -16,9 +16,9 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
+from adapters.chat.connection_task import watching
 from adapters.chat.context import ChatContext
 from adapters.chat.platform import CannotPostError, OutcomeUnknownError, Platform, RejectedError
-from adapters.chat.watching import watching
 from adapters.slack.api import TIMEOUT_SECONDS, SlackApi
 from adapters.slack.errors import translated
 from adapters.slack.listeners import Listeners

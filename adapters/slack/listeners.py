@@ -25,7 +25,7 @@ from adapters.slack.api import SlackApi
 from adapters.slack.blocks import Json
 from adapters.slack.interaction import SlackInteraction, post_ephemeral
 from adapters.slack.manifest import FORK
-from adapters.slack.marks import as_sent
+from adapters.slack.post_identity import as_sent
 from adapters.slack.reading import has_mention, read
 from bot.app import threads
 from bot.meeting.values import Place

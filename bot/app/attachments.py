@@ -41,6 +41,8 @@ def check(name: str, media_type: str, size: int) -> None:
 async def read(name: str, media_type: str, content: bytes) -> ReadFile:
     """Reads a file. Raises `UserError`, with the cause and the cure, if that can't be done."""
     check(name, media_type, len(content))
+    if not content.strip():
+        raise UserError("It is empty. Save it again.")
     if _is_image(name, media_type):
         from bot.images import scaled_down
 

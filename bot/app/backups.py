@@ -3,7 +3,7 @@
 from typing import IO
 
 from bot.app.application import App
-from bot.meeting.records import ToolExecution
+from bot.meeting.state_items import ToolExecution
 from bot.meeting.values import Person
 from bot.upkeep import backups, restoring
 from bot.upkeep.backups import Row, read

@@ -5,7 +5,7 @@ from bot.app.permissions import Caller, require_admin
 from bot.meeting.events import VariableSet
 from bot.meeting_setup import task_for
 from bot.spaces.variables import Values
-from bot.storage import memory, variables
+from bot.storage import agent_notes, variables
 from bot.storage.log import Log
 from bot.storage.tasks import Task
 
@@ -42,12 +42,12 @@ async def history(app: App, task: Task) -> list[VariableSet]:
     return await variables.history(app.store, task.id)
 
 
-async def notes(app: App, task: Task) -> list[memory.Memory]:
+async def notes(app: App, task: Task) -> list[agent_notes.Memory]:
     """What the task's agents remember, oldest first."""
-    return await memory.recall(app.store, task.id)
+    return await agent_notes.recall(app.store, task.id)
 
 
 async def erase_notes(app: App, caller: Caller, task: Task, which: str) -> int:
     """Erases a note by its id, or "all", and returns how many. For admins."""
     await require_admin(app.project, caller)
-    return await memory.erase(app.store, task.id, which)
+    return await agent_notes.erase(app.store, task.id, which)

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import Field, JsonValue, ValidationError
 
+from bot.base_models import UserWritten
 from bot.errors import UserError
-from bot.frozen import UserWritten
 from bot.project.config.caps import Cap
 from bot.spaces.field_types import Count, Expression, Name, Text
 from bot.spaces.files import SUFFIXES, Source, read

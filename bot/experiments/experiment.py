@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from pydantic import Field
 
+from bot.base_models import Frozen
 from bot.experiments.factors import Factor
 from bot.experiments.questions import Question
-from bot.frozen import Frozen
 from bot.meeting.values import UNLIMITED, Allowance, Person, Place, Reason
 from bot.spaces.templates import Role, Space
 from bot.spaces.variables import Values

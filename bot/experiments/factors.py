@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 
+from bot.base_models import Frozen
 from bot.errors import UserError
 from bot.experiments.levels import levels, sample
-from bot.frozen import Frozen
 from bot.meeting.modes import MODES
 from bot.meeting_setup import with_length
 from bot.spaces.field_types import Count

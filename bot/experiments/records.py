@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from pydantic_core import to_json
 
+from bot.base_models import Frozen
 from bot.errors import RefusedError
 from bot.experiments.experiment import Experiment, Run
-from bot.frozen import Frozen
 from bot.meeting.values import Allowance
 from bot.storage import keys
 from bot.storage.entries import FORMAT, readable

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator
 from redis.asyncio import Redis
 
+from bot.base_models import Frozen
 from bot.errors import UserError
-from bot.frozen import Frozen
 from bot.meeting.values import Passage
 from bot.storage import keys
 from bot.text import normalize

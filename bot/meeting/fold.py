@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from functools import reduce
 
-from bot.frozen import replace, without
+from bot.base_models import replace, without
 from bot.meeting import events as e
 from bot.meeting.budget import fold as fold_budget
 from bot.meeting.modes import mode_of
-from bot.meeting.records import Progress, Review, TaskCard
 from bot.meeting.rules import fold as fold_rules
 from bot.meeting.state import Critique, History, State, Variables
+from bot.meeting.state_items import Progress, Review, TaskCard
 from bot.meeting.tools import fold as fold_tools
 from bot.meeting.values import Purpose
 

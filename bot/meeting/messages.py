@@ -6,9 +6,9 @@ from typing import Literal
 from bot.meeting import events as e
 from bot.meeting import minutes
 from bot.meeting.modes import mode_of
-from bot.meeting.records import RESULT_CHARACTERS, ToolExecution
 from bot.meeting.rules.lines import rule_line
 from bot.meeting.state import State
+from bot.meeting.state_items import RESULT_CHARACTERS, ToolExecution
 from bot.meeting.tools.evidence import evidence, how_it_ended, shown_result
 from bot.meeting.values import (
     AGENT,

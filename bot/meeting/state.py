@@ -4,9 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, get_args
 
-from bot.frozen import replace
+from bot.base_models import replace
 from bot.meeting import events as e
-from bot.meeting.records import Breach, Item, Progress, Review, TaskCard, ToolExecution, characters
+from bot.meeting.state_items import (
+    Breach,
+    Item,
+    Progress,
+    Review,
+    TaskCard,
+    ToolExecution,
+    characters,
+)
 from bot.meeting.values import ChecklistStep, Drift, Person, Place, Purpose, Reading, Turn
 from bot.spaces.templates import Space
 from bot.spaces.variables import Values

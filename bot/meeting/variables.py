@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from bot.errors import UserError
 from bot.meeting import events as e
-from bot.meeting.records import ToolExecution
 from bot.meeting.state import State
+from bot.meeting.state_items import ToolExecution
 from bot.meeting.values import SET_PRIVATE
 from bot.spaces.variables import Slot, Values, slots
 

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from pydantic import ConfigDict, Field, RootModel
 
+from bot.base_models import UserWritten
 from bot.errors import UserError
-from bot.frozen import UserWritten
 from bot.spaces.field_types import Text
 from bot.spaces.files import Source, read
 from bot.spaces.validation import validate

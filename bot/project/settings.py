@@ -8,8 +8,8 @@ from typing import Annotated, Literal, Self
 from dotenv import dotenv_values
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
 
+from bot.base_models import UserWritten
 from bot.errors import UserError
-from bot.frozen import UserWritten
 from bot.project.config.field_types import Url, is_url
 
 ENV_BYTES = 100_000

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from bot.frozen import Frozen
+from bot.base_models import Frozen
 from bot.meeting.values import Person, Place
 from bot.project.config.schedules import ScheduleEntry
 from bot.storage import keys

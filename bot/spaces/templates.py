@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field
 from pydantic_core import PydanticKnownError
 
+from bot.base_models import UserWritten
 from bot.errors import UserError
-from bot.frozen import UserWritten
 from bot.spaces.field_types import (
     ChatIds,
     Count,

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import FiniteFloat, JsonValue, TypeAdapter, ValidationError, model_validator
 
+from bot.base_models import UserWritten
 from bot.errors import UserError
-from bot.frozen import UserWritten
 from bot.spaces.field_types import Names
 from bot.text import named, shorten, suggest, with_straight_quotes
 

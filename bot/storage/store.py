@@ -21,7 +21,7 @@ from bot.meeting.values import Place
 from bot.project import Project
 from bot.storage import formats, keys
 from bot.storage.batching import BatchingRedis
-from bot.storage.embedded import embedded_redis
+from bot.storage.embedded_redis import embedded_redis
 from bot.storage.entries import FORMAT, Entry, encode, readable
 from bot.storage.lease import under_lease
 from bot.storage.log import ErasedError, Log, Observer, Wake, may_expire, queues_for

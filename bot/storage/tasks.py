@@ -3,7 +3,7 @@
 import hashlib
 from typing import Self
 
-from bot.frozen import Frozen
+from bot.base_models import Frozen
 from bot.spaces.templates import Role, Space
 from bot.spaces.variables import Values
 from bot.text import normalize

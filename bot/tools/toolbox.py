@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from bot.errors import RefusedError, UserError
-from bot.meeting.records import ToolExecution
 from bot.meeting.state import State
+from bot.meeting.state_items import ToolExecution
 from bot.meeting.tools.calls import writes_left
 from bot.meeting.values import TASK_TOOLS, Place
 from bot.project import Project

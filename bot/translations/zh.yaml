@@ -462,3 +462,4 @@ stored:
   "The channel is archived.": "频道已归档。"
   "Its thread is locked.": "讨论串已被锁定。"
   "Greenroom is not in this channel. Invite it with /invite @Greenroom.": "Greenroom 不在此频道中。请用 /invite @Greenroom 邀请它。"
+"It is empty. Save it again.": "文件是空的。请重新保存。"

@@ -9,8 +9,8 @@ from pydantic_core import to_json
 from bot.errors import UserError
 from bot.meeting import events as e
 from bot.meeting.fold import begin, fold
-from bot.meeting.records import ToolExecution
 from bot.meeting.state import State
+from bot.meeting.state_items import ToolExecution
 from bot.meeting.timers import deadline
 from bot.meeting.values import Person
 from bot.storage import formats, keys

@@ -7,7 +7,7 @@ from bot.knowledge.bases import Bases
 from bot.llm.prices import PriceList
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.meeting.records import ToolExecution
+from bot.meeting.state_items import ToolExecution
 from bot.project import Project
 from bot.spaces.templates import Role
 from bot.storage.caps import caps_of, priced, within_caps

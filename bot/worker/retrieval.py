@@ -6,7 +6,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.state import State
 from bot.meeting.values import Passage
-from bot.storage import memory
+from bot.storage import agent_notes
 from bot.text import clip
 from bot.worker.agent_context import AgentContext
 
@@ -17,7 +17,7 @@ async def add_context(agent: AgentContext) -> None:
     """Adds an agent's notes, and passages on the topic, to its turn."""
     log, role = agent.log, agent.role
     if "remember" in role.all_tools:
-        kept = await memory.recall(agent.store, agent.task, agent.role_name)
+        kept = await agent_notes.recall(agent.store, agent.task, agent.role_name)
         await log.submit(c.Recall(agent.turn, tuple(each.note for each in kept)))
     progress = log.state.turns.open.get(agent.turn)
     if role.knowledge_bases and progress and not progress.retrieved:

@@ -8,7 +8,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.values import SET_PRIVATE, SET_VARIABLE, Person
 from bot.meeting.variables import settable
-from bot.storage import memory, variables
+from bot.storage import agent_notes, variables
 from bot.text import counted
 from bot.tools.tool import Result, Tool, failure
 from bot.worker import retrieval
@@ -60,17 +60,17 @@ def _setter(agent: AgentContext, private: bool) -> Tool | None:
 def _remember(agent: AgentContext) -> Tool:
     async def run(arguments: Json) -> str:
         text = arguments["note"]
-        kept = await memory.keep(agent.store, agent.task, agent.role_name, text, agent.log.id)
+        kept = await agent_notes.keep(agent.store, agent.task, agent.role_name, text, agent.log.id)
         return f"It is kept as note {kept.id}."
 
-    note = {"type": "string", "minLength": 1, "maxLength": memory.NOTE_CHARACTERS}
+    note = {"type": "string", "minLength": 1, "maxLength": agent_notes.NOTE_CHARACTERS}
     description = "Keeps a note for your later meetings in this channel. The team can read it."
     return _tool("remember", description, {"note": note}, run)
 
 
 def _forget(agent: AgentContext) -> Tool:
     async def run(arguments: Json) -> str:
-        erased = await memory.erase(agent.store, agent.task, arguments["id"], agent.role_name)
+        erased = await agent_notes.erase(agent.store, agent.task, arguments["id"], agent.role_name)
         return f"{counted(erased, 'note')} forgotten."
 
     return _tool("forget", "Erases one of your notes.", {"id": {"type": "string"}}, run)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import redis
 
-from bot.storage.embedded import _binary
+from bot.storage.embedded_redis import _binary
 from tests.chaos.story import CutShort, until
 from tests.support import KEY
 

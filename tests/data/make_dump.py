@@ -20,7 +20,7 @@ from bot.meeting.values import HERE, Alert, Person, Place
 from bot.meeting_setup import plan
 from bot.schedules import stored
 from bot.storage.access import first_workspaces
-from bot.storage.embedded import embedded_redis
+from bot.storage.embedded_redis import embedded_redis
 from bot.storage.entries import FORMAT
 from bot.storage.store import open_store
 from tests.chat.team import Team

@@ -15,8 +15,8 @@ from bot.knowledge import reply_cache, snapshots, stored
 from bot.meeting.events import Event
 from bot.meeting.modes import MODES
 from bot.schedules.stored import Schedule
+from bot.storage.agent_notes import Memory
 from bot.storage.audit import COLUMNS
-from bot.storage.memory import Memory
 from bot.storage.tasks import Task
 
 REQUIRED = object()

@@ -13,7 +13,7 @@ from bot.meeting import commands as c
 from bot.meeting.events import VariableSet
 from bot.meeting.values import HERE, TERMINAL_POLICY, Alert, Place
 from bot.meeting_setup import plan_fork
-from bot.storage import audit, files, keys, memory, variables
+from bot.storage import agent_notes, audit, files, keys, variables
 from bot.storage.log import ErasedError
 from bot.storage.store import open_store
 from bot.upkeep import erasing
@@ -107,7 +107,7 @@ async def test_whoever_still_holds_the_log_brings_nothing_back(meet, store, db, 
     await erase(log.id)
     for attempt in (
         files.keep(store, log.id, "late.txt", b"Late."),
-        memory.keep(store, task, "Ada", "Late.", log.id),
+        agent_notes.keep(store, task, "Ada", "Late.", log.id),
         store.assign(log.id, Place("slack", "C1", "1.1")),
         variables.propose(store, log, VariableSet("late", 1, KIM), 0),
         log.submit(c.Reply(KIM, "Late.")),

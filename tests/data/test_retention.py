@@ -8,7 +8,7 @@ import pytest
 from bot.meeting import commands as c
 from bot.meeting.values import TERMINAL_POLICY, Place
 from bot.meeting_setup import plan
-from bot.storage import audit, keys, memory
+from bot.storage import agent_notes, audit, keys
 from bot.storage.store import open_store
 from bot.upkeep.removal import remove
 from bot.upkeep.retention import DAY, Expired
@@ -36,14 +36,14 @@ async def test_a_conversation_goes_after_90_days_and_its_audit_after_400(
     ordered, after, folder, store, db
 ):
     task = ordered.state.start.task
-    await memory.keep(store, task, "Ada", "Paper is cheap.", ordered.id)
+    await agent_notes.keep(store, task, "Ada", "Paper is cheap.", ordered.id)
     before = await folder.cli("audit", "--format", "csv")
     assert "Ordered paper." in before.out
     assert await after(89) == Expired()
     assert await after(91) == Expired(conversations=1)
     assert traces(db, ordered.id) == [keys.audit(ordered.id), keys.AUDITS]
     assert await folder.cli("audit", "--format", "csv") == before
-    assert [note.text for note in await memory.recall(store, task)] == ["Paper is cheap."]
+    assert [note.text for note in await agent_notes.recall(store, task)] == ["Paper is cheap."]
     assert await after(399) == Expired()
     assert await after(401) == Expired(audits=1)
     assert traces(db, ordered.id) == []

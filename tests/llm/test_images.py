@@ -125,8 +125,9 @@ async def test_a_picture_looks_as_its_owner_saw_it(content, size, pixel):
         (picture()[:200], "damaged"),
         (picture((9000, 9000), mode="1", colour=0), "megapixels"),
         (b"0" * 11_000_000, "10 MB"),
+        (b"", "empty"),
     ],
-    ids=["cut", "huge", "heavy"],
+    ids=["cut", "huge", "heavy", "empty"],
 )
 async def test_a_bad_picture_is_refused_with_its_cause(content, cause):
     with pytest.raises(UserError, match=cause):

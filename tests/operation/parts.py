@@ -8,7 +8,7 @@ import pytest
 import redis
 from prometheus_client.parser import text_string_to_metric_families
 
-from bot.storage.embedded import _binary
+from bot.storage.embedded_redis import _binary
 from tests.doubles.model import Say
 from tests.doubles.slack import Slack
 from tests.support import eventually, free_port

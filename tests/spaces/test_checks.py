@@ -153,3 +153,19 @@ def test_an_edit_with_a_misspelt_policy_is_not_in_force(tmp_path, entry):
     folder.config(approvals={"approvers": ["slack:U2"], **entry})
     assert project.config.approvals.approvers == ("slack:U1",)
     assert "Did you mean" in project.check([])[0].message
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        ({"access": {"workspaces": ["slack:C012AB3CD"]}}, "as in slack:T012AB3CD"),
+        ({"access": {"workspaces": []}}, "workspaces"),
+        ({"image_reader": "eyes"}, "no model 'eyes'"),
+        ({"image_reader": "eyes", "models": {"eyes": {"images": False}}}, "a model that can see"),
+        ({"models": {"eyes": "seeing", "image_reader": "eyes"}}, "Move it out of 'models'"),
+    ],
+)
+def test_a_setting_that_would_lock_people_out_or_hide_images_is_an_error(tmp_path, config, cause):
+    (folder := Folder(tmp_path, {})).config(**config)
+    [problem] = folder.project().check([])
+    assert (problem.severity, cause in str(problem)) == ("error", True)

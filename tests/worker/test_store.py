@@ -16,7 +16,7 @@ from bot.meeting import commands as c
 from bot.meeting.values import Place
 from bot.meeting_setup import plan
 from bot.storage import keys
-from bot.storage.embedded import embedded_redis
+from bot.storage.embedded_redis import embedded_redis
 from bot.storage.store import open_store
 from bot.worker import queues
 from bot.worker.queues import Queues

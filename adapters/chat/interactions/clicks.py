@@ -3,8 +3,8 @@
 import asyncio
 
 from adapters.chat.commands import control_words, grammar
+from adapters.chat.commands.all_commands import COMMANDS
 from adapters.chat.commands.command import Invocation
-from adapters.chat.commands.table import COMMANDS
 from adapters.chat.context import FORM_SECONDS, ChatContext
 from adapters.chat.delivery.experiment_thread import HALT
 from adapters.chat.interactions.action_ids import ActionId

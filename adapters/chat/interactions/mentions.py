@@ -8,8 +8,8 @@ from functools import partial
 import structlog
 
 from adapters.chat.commands import channel, control_words, grammar, knowledge, task_data
+from adapters.chat.commands.all_commands import COMMANDS
 from adapters.chat.commands.command import Invocation
-from adapters.chat.commands.table import COMMANDS
 from adapters.chat.context import UNCONFIRMED, ChatContext, OutsiderError, Tell
 from adapters.chat.platform import IncomingMessage, PlatformError
 from adapters.chat.render.language import translator_of

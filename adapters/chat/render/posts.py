@@ -12,9 +12,9 @@ from bot.meeting import events as e
 from bot.meeting import minutes
 from bot.meeting.messages import CUT, evidence_line, message, tool_line
 from bot.meeting.modes import mode_of
-from bot.meeting.records import RESULT_CHARACTERS, ToolExecution
 from bot.meeting.rules import enforcing
 from bot.meeting.state import State
+from bot.meeting.state_items import RESULT_CHARACTERS, ToolExecution
 from bot.meeting.values import MINUTES_WRITER, SET_PRIVATE, Alert
 from bot.meeting.waits import requests_opened_by
 from bot.meeting.waits.approval import REASON_CHARACTERS, approvers

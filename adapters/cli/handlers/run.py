@@ -38,6 +38,8 @@ class Planner:
         self.app = App(project := Project(model=model))
         space = meetings.with_length(project.spaces.get(name), rounds, until)
         self._files = read_files(attach)
+        if self._files:
+            tell(f"Attached: {', '.join(file.name for file in self._files)}")
         self.plan = partial(
             meetings.plan,
             project,

@@ -97,7 +97,8 @@ class Server:
         if not (self._connections or project.settings.greenroom_api_token):
             raise UserError(
                 f"No chat platform has tokens. Set {registry.token_names()}, in the environment "
-                "or in .env. 'greenroom init' prints the steps."
+                "or in .env. 'greenroom init' prints the steps. For the HTTP API alone, set "
+                "GREENROOM_API_TOKEN."
             )
         for route in project.config.alerts.routes:
             if route.channel.partition(":")[0] not in self._connections:

@@ -29,7 +29,7 @@ LINK = re.compile(
 )
 
 
-class History:
+class ThreadHistory:
     """Reads a thread's messages. It reads no channel but the thread and its parent."""
 
     def __init__(self, client: discord.Client, is_ours: Callable[[Json], bool]) -> None:

@@ -1,5 +1,6 @@
 """The routes under `/meetings`."""
 
+import codecs
 from dataclasses import asdict
 from typing import Annotated
 
@@ -51,7 +52,7 @@ class Accepted(BaseModel):
 
 async def start_meeting(app: App, request: web.Request) -> web.Response:
     """Convene a meeting."""
-    wanted = NewMeeting.model_validate_json(await request.read())
+    wanted = NewMeeting.model_validate_json(await _body(request))
     if wanted.key and (log := await meetings.with_key(app, wanted.key)):
         return _accepted(log)
     place = meetings.place_named(wanted.channel) if wanted.channel else PROGRAM.place
@@ -74,7 +75,7 @@ async def follow_meeting(app: App, request: web.Request) -> web.StreamResponse:
 
 async def reply(app: App, request: web.Request) -> web.Response:
     """Reply to a meeting."""
-    log, said = await _log(app, request), NewReply.model_validate_json(await request.read())
+    log, said = await _log(app, request), NewReply.model_validate_json(await _body(request))
     once = said.key and f"{API}:{said.key}"
     await meetings.send(app, log, c.Ask(PROGRAM.person, said.text), once)
     return _accepted(log)
@@ -85,6 +86,10 @@ async def stop_meeting(app: App, request: web.Request) -> web.Response:
     log = await _log(app, request)
     await meetings.send(app, log, c.Stop(PROGRAM.person))
     return _accepted(log)
+
+
+async def _body(request: web.Request) -> bytes:
+    return (await request.read()).removeprefix(codecs.BOM_UTF8)  # which PowerShell writes
 
 
 async def _log(app: App, request: web.Request) -> Log:

@@ -4,6 +4,6 @@
 `controls`, `rich_text` and `mrkdwn`, which note on a `page` whatever is not text.
 """
 
-from adapters.slack.reading.message import Shown, has_mention, read
+from adapters.slack.reading.message import RenderedMessage, has_mention, read
 
-__all__ = ["Shown", "has_mention", "read"]
+__all__ = ["RenderedMessage", "has_mention", "read"]

@@ -16,7 +16,7 @@ TYPED_BLOCKS = ("rich_text", "section", "markdown")
 
 
 @dataclass(frozen=True)
-class Shown:
+class RenderedMessage:
     """A message as Markdown."""
 
     text: str  # what a person typed, or all of an app's message
@@ -29,7 +29,7 @@ class Shown:
 
 async def read(
     directory: Directory, message: Json, *, by_app: bool = False, without: str = ""
-) -> Shown:
+) -> RenderedMessage:
     """Renders a message, with names for its ids. Mentions of the user `without` are taken out."""
     draft = Page(without=without)
     _render(draft, message, by_app)
@@ -37,7 +37,9 @@ async def read(
     return render(message, names, by_app=by_app, without=without)
 
 
-def render(message: Json, names: dict[str, str], *, by_app: bool, without: str = "") -> Shown:
+def render(
+    message: Json, names: dict[str, str], *, by_app: bool, without: str = ""
+) -> RenderedMessage:
     """Renders a message with the names that are known."""
     page = Page(names, without)
     text, more, unseen = _render(page, message, by_app)
@@ -46,7 +48,7 @@ def render(message: Json, names: dict[str, str], *, by_app: bool, without: str =
         f"I did not read {link}, as Slack shows no preview of it here. Forward that message."
         for link in unseen
     )
-    return Shown(text, words, more, tuple(page.files), tuple(page.left_out), bool(unseen))
+    return RenderedMessage(text, words, more, tuple(page.files), tuple(page.left_out), bool(unseen))
 
 
 def has_mention(message: Json, user: str) -> bool:

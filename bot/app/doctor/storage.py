@@ -12,7 +12,7 @@ from redis.exceptions import AuthenticationError, RedisError, ResponseError
 from bot.app.doctor.findings import Check, Finding
 from bot.project import Project
 from bot.storage import formats, keys
-from bot.storage.embedded import embedded_redis
+from bot.storage.embedded_redis import embedded_redis
 from bot.storage.entries import FormatTooNewError
 
 OLDEST = 7

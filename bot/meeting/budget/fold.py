@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from bot.frozen import replace, without
+from bot.base_models import replace, without
 from bot.meeting import events as e
 from bot.meeting.state import PromptSize, Spend, State
 

@@ -21,8 +21,8 @@ from bot.llm.messages import (
 )
 from bot.meeting import events as e
 from bot.meeting.modes import mode_of
-from bot.meeting.records import LASTING, RESULT_CHARACTERS, Item, ToolExecution, ToolRound
 from bot.meeting.state import State
+from bot.meeting.state_items import LASTING, RESULT_CHARACTERS, Item, ToolExecution, ToolRound
 from bot.meeting.values import AGENT, Person, Quote, Turn
 from bot.spaces.prompt_templates import PromptTemplates
 from bot.spaces.templates import Role, Rule

@@ -4,8 +4,8 @@ import itertools
 
 from bot.meeting import events as e
 from bot.meeting.minutes import give_up
-from bot.meeting.records import LASTING, Item, characters
 from bot.meeting.state import State
+from bot.meeting.state_items import LASTING, Item, characters
 from bot.meeting.values import Turn
 
 TOO_LONG = (

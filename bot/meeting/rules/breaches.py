@@ -4,9 +4,9 @@ import math
 
 from bot.meeting import events as e
 from bot.meeting.endings import close
-from bot.meeting.records import ToolExecution
 from bot.meeting.rules.conditions import RuleFinding, reported
 from bot.meeting.state import State
+from bot.meeting.state_items import ToolExecution
 from bot.meeting.values import Action
 
 RETRIES = 2  # of one speaker's turn

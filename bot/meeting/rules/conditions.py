@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from bot.meeting import events as e
-from bot.meeting.records import ToolExecution
 from bot.meeting.state import State
+from bot.meeting.state_items import ToolExecution
 from bot.meeting.values import SET_PRIVATE
 from bot.meeting.variables import arguments_of
 from bot.spaces import cel

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.meeting import events as e
-from bot.meeting.records import ToolExecution
 from bot.meeting.rules import breaches
 from bot.meeting.rules.conditions import RuleContext, RuleFinding, Subject, subject_of, variables_in
 from bot.meeting.state import State
+from bot.meeting.state_items import ToolExecution
 from bot.meeting.values import SET_VARIABLE, TASK_TOOLS
 from bot.meeting.variables import proposed
 from bot.spaces.cel import names_in

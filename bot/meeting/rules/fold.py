@@ -2,10 +2,10 @@
 
 from typing import assert_never
 
-from bot.frozen import replace
+from bot.base_models import replace
 from bot.meeting import events as e
-from bot.meeting.records import Breach
 from bot.meeting.state import Rules, State
+from bot.meeting.state_items import Breach
 
 RuleEvent = e.Breached | e.Ruled | e.Mended | e.Unevaluable | e.Supervised | e.Dropped
 

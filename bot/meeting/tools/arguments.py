@@ -12,7 +12,7 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 
 from bot.errors import UserError
-from bot.meeting.records import ToolExecution
+from bot.meeting.state_items import ToolExecution
 from bot.text import shorten, well_formed
 
 # What a platform would hide, act on or decode, even in a code block.

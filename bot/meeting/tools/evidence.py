@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from bot.meeting import events as e
-from bot.meeting.records import ToolExecution
+from bot.meeting.state_items import ToolExecution
 from bot.meeting.values import Outcome
 from bot.translation import ENGLISH, Translator
 

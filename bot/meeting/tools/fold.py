@@ -2,10 +2,10 @@
 
 from typing import assert_never
 
-from bot.frozen import replace
+from bot.base_models import replace
 from bot.meeting import events as e
-from bot.meeting.records import ToolExecution, ToolRound
 from bot.meeting.state import State
+from bot.meeting.state_items import ToolExecution, ToolRound
 
 ToolEvent = (
     e.ToolsWanted

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.meeting.records import ToolExecution
 from bot.meeting.state import State
+from bot.meeting.state_items import ToolExecution
 from bot.meeting.steps import RunTool, steps
 from bot.meeting.tools.arguments import checked_arguments, exact_arguments
 from bot.meeting.tools.calls import same_call

@@ -7,8 +7,8 @@ from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.prompts.reply_schemas import PARSE_ATTEMPTS, CastReply
-from bot.meeting.records import TaskCard
 from bot.meeting.state import State
+from bot.meeting.state_items import TaskCard
 from bot.meeting.values import Policy, Purpose, Turn
 from bot.meeting.waits.request import Choice, Field, Form, Material, Request, TextStyle
 from bot.spaces.role_play_prompts import is_generic

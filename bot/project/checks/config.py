@@ -36,6 +36,12 @@ def config_problems(config: Config, source: Source, library: TemplateLibrary) ->
         if reader and reader not in models:
             message = f"There is no model '{reader}' under 'models'. {suggest(reader, models)}"
             yield at["image_reader"].problem(message)
+        elif reader in config.models and config.models[reader].images is False:
+            message = f"'{reader}' has 'images: false'. Name a model that can see."
+            yield at["image_reader"].problem(message)
+    if "image_reader" in config.models:
+        message = "Here, this is taken for a model's name. Move it out of 'models'."
+        yield source["models"]["image_reader"].problem(message)
     for name, base in config.knowledge_bases.items():
         for key in ("model", "embedding_model") if base.is_graph else ():
             if (model := getattr(base, key)) not in models:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from bot.frozen import UserWritten
+from bot.base_models import UserWritten
 from bot.project.config.access import Access
 from bot.project.config.alerts import Alerts
 from bot.project.config.approvals import Approvals

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bot.frozen import UserWritten
+from bot.base_models import UserWritten
 from bot.spaces.field_types import ChatId, ChatIds, Text
 
 

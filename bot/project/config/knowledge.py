@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from bot.frozen import UserWritten
+from bot.base_models import UserWritten
 from bot.spaces.field_types import ChatIds, Text
 
 

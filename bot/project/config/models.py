@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, JsonValue, model_validator
 
-from bot.frozen import UserWritten
+from bot.base_models import UserWritten
 from bot.llm.endpoint import Api
 from bot.llm.prices import PriceList
 from bot.project.config.field_types import KeyVariable, Url

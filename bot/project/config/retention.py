@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from bot.frozen import UserWritten
+from bot.base_models import UserWritten
 from bot.text import normalize
 
 FOREVER = "forever"

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from bot.frozen import UserWritten
+from bot.base_models import UserWritten
 from bot.meeting.values import TERMINAL
 from bot.project.config.cron import cron_line, zone_name
 from bot.spaces.field_types import Count, Expression, Text, chat_id

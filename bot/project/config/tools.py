@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from bot.frozen import UserWritten
+from bot.base_models import UserWritten
 from bot.meeting.values import TASK_TOOLS
 from bot.project.config.field_types import KeyVariable, Url
 from bot.project.config.models import PriceEntry

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from bot.base_models import Frozen
 from bot.errors import RefusedError, UserError
-from bot.frozen import Frozen
 from bot.meeting.values import Note
 from bot.storage import keys
 from bot.storage.entries import FORMAT, readable

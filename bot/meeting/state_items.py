@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.frozen import replace
+from bot.base_models import replace
 from bot.llm.messages import ProviderState
 from bot.meeting import events as e
 from bot.meeting.values import SET_PRIVATE, SET_VARIABLE, Person, ToolCall
