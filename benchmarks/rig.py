@@ -176,7 +176,7 @@ class BigSlack(Slack):
 
 async def serve(folder, slack):
     """A real `greenroom serve`, once it has connected. Its log is the folder's serve.log."""
-    folder.env |= slack.env
+    folder.env |= slack.env | {"GREENROOM_EDITS_A_MINUTE": "100000"}  # as the double sets no limit
     await eventually(lambda: not slack.connections)
     with (folder.path / "serve.log").open("a") as log:
         process = await folder.start("serve", stdout=log, stderr=log)

@@ -42,6 +42,7 @@ class Settings(UserWritten):
     greenroom_api_token: Annotated[str, Field(min_length=16, repr=False)] = ""
     greenroom_data_dir: Path | None = None
     greenroom_lease_seconds: Annotated[float, Field(ge=0.5)] = 15
+    greenroom_edits_a_minute: Annotated[int, Field(ge=10)] | None = None
     greenroom_http_host: str = ""
     greenroom_http_port: Annotated[int, Field(ge=1, le=65535)] | None = None
     greenroom_log_level: Annotated[LogLevel, BeforeValidator(str.lower)] = "info"

@@ -53,6 +53,7 @@ class Cluster:
                 "OPENAI_API_KEY": f"{KEY}-{name}",
                 "GREENROOM_MODEL": "test-model",
                 "GREENROOM_LEASE_SECONDS": str(LEASE),
+                "GREENROOM_EDITS_A_MINUTE": "100000",  # the double sets no such limit here
                 "REDIS_URL": self.url,
             }
             replica = Replica(name, name.partition("-")[0], self._path / f"{name}.log", env)

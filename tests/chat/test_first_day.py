@@ -18,7 +18,7 @@ async def test_a_screenshot_a_table_a_forwarded_alert_and_a_pdf_reach_the_model(
     await chat.say_rich(team.lee, "By region:", table=table, thread=thread)
     fields = {"Healthy": "0", "Failing": "12", "Retries": "0", "Total": "12"}
     await chat.say_rich(
-        team.lee, "", forward={"title": "Pods down", "fields": fields}, thread=thread
+        team.lee, "This fired:", forward={"title": "Pods down", "fields": fields}, thread=thread
     )
     runbook = {"runbook.pdf": pdf("Warm the price cache.")}
     await team.ended(await team.mention("What now?", thread=thread, files=runbook))

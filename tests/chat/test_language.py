@@ -136,7 +136,9 @@ async def test_a_breach_and_a_reminder_are_chinese(team, chat, model):
     assert "的调用违反了规则“版本”：tool.arguments.version > 41 不成立。" in card.text
     await chat.click(team.kim, card, "允许")
     await eventually(lambda: "Kim 同意对规则“版本”破例。" in card.text)
-    await team.post(thread, "仍在等待审批。", times=3)
+    await team.post(thread, "仍在等待审批。")
+    await team.mention("停止", thread=thread)
+    await eventually(lambda: not chat.thread(thread)[0].buttons)
     assert set(team.pinged()) == {team.kim}
 
 

@@ -120,7 +120,9 @@ async def test_whoever_still_holds_the_log_brings_nothing_back(meet, store, db, 
     receipt = await Receipt.load(app := app_on(None, store), log.id, of_log=True)
     receipt.last = "1.1"
     with pytest.raises(StaleReceiptError):
-        await Sender(app, cannot_post, log, receipt).once(HERE, Post("Late."), "late")
+        await Sender(app, cannot_post, log, receipt).once(
+            Place("slack", "C1"), Post("Late."), "late"
+        )
     with pytest.raises(ErasedError):
         await log.submit(c.Reply(KIM, "Late."))
     assert isinstance(watching.exception(), ErasedError)

@@ -112,11 +112,11 @@ async def test_under_a_limit_it_is_given_room_once_it_has_shown_the_need(
     assert model.output <= 30_000
 
 
-async def test_a_small_cap_on_money_leaves_room_for_a_first_turn(folder, model, use, meet):
+async def test_a_small_cap_on_money_leaves_room_for_turns(folder, model, use, meet):
     use("openai", {"thinks": 6000}, price={"input": 2, "output": 12})
     folder.space(rounds=3, limits={"cost": 0.15})
     log = await meet()
-    assert (len(turns(log)), log.state.ending.reason) == (1, "cost_limit")
+    assert (len(turns(log)), log.state.ending.reason) == (2, "cost_limit")
     assert log.state.spend.cost <= 150_000
 
 

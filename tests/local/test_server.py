@@ -95,7 +95,7 @@ def test_a_tool_call_is_streamed_as_one(client):
 
 
 def test_smollm3_calls_a_tool_and_is_shown_its_earlier_calls(third_generation):
-    nudges = {TOKENS.index("<tool_call>"): 50, TOKENS.index("<|im_end|>"): 100}
+    nudges = {TOKENS.index("{"): 50, TOKENS.index("<|im_end|>"): 100}
     with closing(serve(third_generation, "smollm3")) as server, connect(server) as client:
         [choice] = client.chat.completions.create(
             model="local:3b",

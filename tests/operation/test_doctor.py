@@ -86,6 +86,7 @@ async def test_every_failure_is_told_with_its_fix_and_without_its_secret(folder)
         folder.env |= slack.env | discord.env | secrets | {"OPENAI_BASE_URL": url}
         dies = "import os; raise SystemExit(os.environ['TOKEN'])"
         folder.ops(args=["-c", dies], env={"TOKEN": "${OPS_TOKEN}"})
+        folder.config(admins=["slack:U012AB3CD"])
         folder.space(mode="brawl")
         done = await folder.cli("doctor", "--timeout", str(PATIENCE))
     failed = [line[9:].partition(":")[0] for line in done.out.splitlines() if line[:6] == "failed"]

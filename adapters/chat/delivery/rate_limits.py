@@ -38,12 +38,11 @@ class RateLimiter:
         return PLATFORMS[self.place.platform].calls_a_minute.get(self.kind)
 
     async def wait_for_share(self, share: float) -> float:
-        """Counts a call that may use only part of the workspace's limit, or returns the wait."""
+        """Counts an edit that may use only part of the workspace's limit, or returns the wait."""
         if not self._most:
             return 0
-        return await self.app.delivery.take_turn(
-            f"{self._key}:share", int(self._most * share), MINUTE
-        )
+        most = self.app.project.settings.greenroom_edits_a_minute or self._most
+        return await self.app.delivery.take_turn(f"{self._key}:share", int(most * share), MINUTE)
 
     async def blocked_for(self) -> float:
         """The seconds until this kind of call is allowed again, or 0."""
