@@ -48,14 +48,17 @@ class Service:
         """A worker's duties. They run side by side until cancelled. If one ends, all should."""
         project, store, driver = self._app.project, self._app.store, self._app.driver
         clock, oldest = Clock(project, store), partial(records.running, store, EXPERIMENTS_AT_ONCE)
+
+        async def tick(jobs: Jobs) -> None:
+            jobs.start("schedules", clock.tick)
+            await self._start_each(oldest, partial(running.work, driver), jobs)
+
+        async def clean_up(_: Jobs) -> None:
+            await retention.expire(project, store, time.time())
+
         periodic = [
-            Periodic("schedules", _every_tick(), lambda _: clock.tick()),
-            Periodic(
-                "retention",
-                Cron(RETENTION),
-                lambda _: retention.expire(project, store, time.time()),
-            ),
-            self._for_experiments(oldest, partial(running.work, driver)),
+            Periodic("tick", _every(TICK_SECONDS), tick),
+            Periodic("retention", Cron(RETENTION), clean_up),
         ]
         return [
             self._queues.work(STEPS, driver.drive, periodic),
@@ -71,21 +74,20 @@ class Service:
             name = experiment_name(record.experiment.id)
             await store.under_lease(platform, name, partial(experiment, record), 0)
 
-        behind = partial(records.due, store, platform)
-        await self._queues.work(platform, meeting, [self._for_experiments(behind, leased)])
+        post = partial(self._start_each, partial(records.due, store, platform), leased)
+        await self._queues.work(
+            platform, meeting, [Periodic("experiments", _every(2 * TICK_SECONDS), post)]
+        )
 
-    def _for_experiments(
-        self, wanting: Callable[[], Awaitable[list[str]]], job: ExperimentJob
-    ) -> Periodic:
+    async def _start_each(
+        self, wanting: Callable[[], Awaitable[list[str]]], job: ExperimentJob, jobs: Jobs
+    ) -> None:
         async def run(name: str) -> None:
             if record := await records.load(self._app.store, name):
                 await job(record)
 
-        async def start_each(jobs: Jobs) -> None:
-            for name in await wanting():
-                jobs.start(experiment_name(name), partial(run, name))
-
-        return Periodic("experiments", _every_tick(), start_each)
+        for name in await wanting():
+            jobs.start(experiment_name(name), partial(run, name))
 
 
 @asynccontextmanager
@@ -95,5 +97,5 @@ async def open_service(app: App) -> AsyncIterator[Service]:
         yield Service(app, queues)
 
 
-def _every_tick() -> Perpetual:
-    return Perpetual(timedelta(seconds=TICK_SECONDS), automatic=True)
+def _every(seconds: float) -> Perpetual:
+    return Perpetual(timedelta(seconds=seconds), automatic=True)
