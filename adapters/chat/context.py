@@ -110,8 +110,7 @@ class ChatContext:
 
     def explained(self, error: Exception, tr: Translator = ENGLISH) -> str:
         """An error as Markdown, without secrets and without this machine's paths."""
-        text = self.project.secrets.hide_in_error(str(error))
-        text = text.replace(f"{self.project.folder}/", "")
+        text = self.project.public_error(str(error))
         return "\n".join(map(literal, tr.stored(text).splitlines()))
 
     async def tell(self, tell: Tell, text: str) -> None:

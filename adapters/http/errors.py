@@ -46,10 +46,10 @@ def with_json_errors(app: App, handler: Handler) -> Handler:
             status, why = 413, f"The body is larger than {request.client_max_size:,} bytes."
         except UserError as error:
             status = next((n for kind, n in STATUSES.items() if isinstance(error, kind)), 400)
-            why = str(error).replace(f"{app.project.folder}/", "")
+            why = str(error)
         except StorageError:
             status, why = 503, "Redis did not answer. Send the request again."
-        body = Error(error=app.project.secrets.hide_in_error(why)).model_dump()
+        body = Error(error=app.project.public_error(why)).model_dump()
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
         return web.json_response(body, status=status, headers=headers)
 

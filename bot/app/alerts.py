@@ -126,7 +126,7 @@ class _Router:
                 Task.of(place.channel_id, space),
                 e.Started(place, MONITORING, topic, space, 2048),
             )
-            why = project.secrets.hide_in_error(str(error)).replace(f"{project.folder}/", "")
+            why = project.public_error(str(error))
             anew = e.Ended(
                 "stopped", f"{why} Once that is fixed, say '{self._route.space}: TOPIC'."
             )

@@ -47,8 +47,8 @@ async def require_admin(project: Project, caller: Caller) -> None:
 async def require_may_freeze(project: Project, caller: Caller, *, lifting: bool) -> None:
     """With no admins listed any member may freeze writes, but only someone listed may lift it."""
     config = project.config
-    approvers = (each for e in config.approvals.entries for each in (*e.approvers, *e.escalate_to))
+    listed = [*(config.admins or ()), *config.approvals.everyone]
     open_to_all = not lifting and config.admins is None and not caller.is_guest
-    if not (open_to_all or await caller.is_among([*(config.admins or ()), *approvers])):
+    if not (open_to_all or await caller.is_among(listed)):
         verb = "unfreeze" if lifting else "freeze"
         raise ForbiddenError(f"Only admins and approvers may {verb} writes.")

@@ -1,7 +1,5 @@
 """Answering what a meeting asks of people, and the freeze that blocks all writes."""
 
-from dataclasses import replace
-
 from bot.app.application import App
 from bot.app.permissions import Caller, require_may_freeze
 from bot.meeting import commands as c
@@ -52,7 +50,7 @@ async def frozen_by(app: App) -> str:
 
 
 async def _responder(app: App, caller: Caller, request: Request) -> c.Responder:
-    policy = policy_for(app, request)
+    policy = NO_POLICY
     if request.tool:
-        policy = replace(policy, frozen_by=await frozen_by(app))
+        policy = await freeze.policy_now(app.project, app.store, request.state, request.tool)
     return c.Responder(caller.person, policy, await caller.groups_among(request.listed(policy)))

@@ -56,6 +56,10 @@ class Project:
             self._secrets = config, secrets_in(config, self.environment)
         return self._secrets[1]
 
+    def public_error(self, text: str) -> str:
+        """An error's text for people elsewhere: without secrets, and without this folder's path."""
+        return self.secrets.hide_in_error(text).replace(f"{self.folder}/", "")
+
     def check(self, names: Sequence[str]) -> list[Problem]:
         """The problems of the config and the named spaces or, with no names, of every file."""
         return self._reader().check(self.templates.current(), names)

@@ -117,5 +117,5 @@ async def _opening(
 
 
 def _explained(project: Project, schedule: Schedule, error: UserError) -> str:
-    why = project.secrets.hide_in_error(str(error)).replace(f"{project.folder}/", "")
+    why = project.public_error(str(error))
     return f"The schedule '{schedule.name}' did not start. {shorten(why, 600)}"

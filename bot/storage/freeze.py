@@ -31,7 +31,7 @@ async def frozen_by(store: Store) -> str:
     return str(readable(stored)["by"] or "Someone") if stored else ""
 
 
-async def policy_now(project: Project, store: Store, state: State, execution: int) -> Policy:
+async def policy_now(project: Project, store: Store, state: State, tool: str) -> Policy:
     """The approval policy for a tool call, including the current freeze."""
-    policy = project.config.approvals.for_meeting(state, state.executions[execution].call.tool)
+    policy = project.config.approvals.for_meeting(state, tool)
     return replace(policy, frozen_by=await frozen_by(store))

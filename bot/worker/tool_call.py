@@ -43,7 +43,7 @@ async def run_tool_call(toolbox: Toolbox, context: MeetingToolContext) -> None:
 
     async def write(tool: Tool) -> None:
         await catch_up(store, log)  # for the rules
-        policy = await policy_now(project, store, log.state, number)
+        policy = await policy_now(project, store, log.state, log.state.executions[number].call.tool)
         if e.WriteBegan(number) not in await log.submit(c.BeginWrite(number, policy)):
             return
         if not await store.replicated():

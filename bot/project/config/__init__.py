@@ -66,11 +66,8 @@ class Config(UserWritten):
     @property
     def listed_ids(self) -> set[str]:
         """The people and groups that the config gives a part to."""
-        approvers = (
-            e for entry in self.approvals.entries for e in (*entry.approvers, *entry.escalate_to)
-        )
         responders = (each for route in self.alerts.routes for each in route.responders)
-        return {*(self.admins or ()), *approvers, *responders}
+        return {*(self.admins or ()), *self.approvals.everyone, *responders}
 
     @property
     def sources(self) -> dict[str, McpServer | PythonTools]:

@@ -36,6 +36,11 @@ class Approvals(PolicyEntry):
     def entries(self) -> list[PolicyEntry]:
         return [self, *self.spaces.values(), *self.channels.values(), *self.tools.values()]
 
+    @property
+    def everyone(self) -> list[str]:
+        """The people and groups who may approve any write, also after an escalation."""
+        return [each for entry in self.entries for each in (*entry.approvers, *entry.escalate_to)]
+
     def for_meeting(self, state: State, tool: str) -> Policy:
         """The policy for a write, in the place where the meeting began."""
         if state.place.is_terminal:
