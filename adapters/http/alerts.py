@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from adapters.http.errors import require_token, with_json_errors
 from bot.app import App
-from bot.app.alerts import Labelled, receive
-from bot.errors import NotFoundError
+from bot.app.alerts import ReceivedAlert, receive
+from bot.errors import NotFoundError, UserError
 from bot.meeting.values import Alert
 from bot.project import Project
 from bot.text import clip, shorten
@@ -58,13 +58,21 @@ class _Alertmanager(BaseModel):
     alerts: list[_Prometheus] = Field(max_length=MOST_ALERTS, fail_fast=True)
 
 
+def check_settings(project: Project) -> None:
+    """Raises `UserError` if the config has routes that no alert could reach."""
+    settings = project.settings
+    listens = settings.greenroom_http_port and settings.greenroom_webhook_token
+    if project.config.alerts.webhook_routes and not listens:
+        raise UserError("To take alerts, set GREENROOM_HTTP_PORT and GREENROOM_WEBHOOK_TOKEN.")
+
+
 def route(app: App) -> web.RouteDef:
     """The route that takes alerts."""
     project = app.project
 
     async def post(request: web.Request) -> web.Response:
         token = project.settings.greenroom_webhook_token
-        if not (token and project.config.alerts.routes):
+        if not (token and project.config.alerts.webhook_routes):
             raise NotFoundError(
                 "Set GREENROOM_WEBHOOK_TOKEN, and 'alerts: routes' in greenroom.yaml."
             )
@@ -85,7 +93,7 @@ def _parsed(body: bytes) -> list[_Simple]:
     return [_Simple.model_validate_json(body)]
 
 
-def _labelled(project: Project, sent: _Simple) -> Labelled:
+def _labelled(project: Project, sent: _Simple) -> ReceivedAlert:
     hide = project.secrets.hide
     identity = sent.id or json.dumps([sent.title, sent.labels], sort_keys=True)
     details = "\n".join(filter(None, [sent.description, _lines(sent.labels), sent.url]))
@@ -95,7 +103,7 @@ def _labelled(project: Project, sent: _Simple) -> Labelled:
         clip(hide(details), DETAIL_CHARACTERS),
         sent.status,
     )
-    return alert, sent.labels
+    return ReceivedAlert(alert=alert, labels=sent.labels)
 
 
 def _lines(pairs: Mapping[str, str]) -> str:

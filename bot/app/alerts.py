@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from redis.exceptions import LockError
@@ -34,23 +34,23 @@ SILENCE_SECONDS = 6 * 3600  # Alertmanager repeats every four hours
 # Holds an alert whose own space is broken, which is no reason to hide it.
 STAND_IN = Space(name="alerts", roles=(Role(name="Responder", system_prompt="You triage alerts."),))
 
-Labelled = tuple[Alert, Mapping[str, str]]
+
+@dataclass(frozen=True, kw_only=True)
+class ReceivedAlert:
+    """An alert, with what decides its route and its incident."""
+
+    alert: Alert
+    labels: Mapping[str, str]
+    group: str = ""  # its sender's key for the alerts that belong together
+    acknowledged_by: str = ""  # the name of whoever has acknowledged it at the sender
 
 
-def check_settings(project: Project) -> None:
-    """Raises `UserError` if the config has routes that no alert could reach."""
-    settings = project.settings
-    listens = settings.greenroom_http_port and settings.greenroom_webhook_token
-    if project.config.alerts.routes and not listens:
-        raise UserError("To take alerts, set GREENROOM_HTTP_PORT and GREENROOM_WEBHOOK_TOKEN.")
-
-
-async def receive(app: App, alerts: Sequence[Labelled]) -> None:
+async def receive(app: App, alerts: Sequence[ReceivedAlert]) -> None:
     """When this returns, every alert is in a log, and will be posted. It calls no model."""
     project, store = app.project, app.store
     routes = project.config.alerts.routes
     by_route = defaultdict[int, dict[str, Alert]](dict)
-    for alert, labels in alerts:
+    for alert, labels in ((each.alert, each.labels) for each in alerts):
         matching = (n for n, route in enumerate(routes) if route.match.items() <= labels.items())
         by_route[next(matching, len(routes) - 1)][alert.id] = alert
     for number, routed in by_route.items():

@@ -263,13 +263,27 @@ class Fault:
 
 
 @dataclass(frozen=True)
+class AlertLink:
+    """An http or https address that an alert gives."""
+
+    kind: Literal["runbook", "source", "dashboard", "panel", "silence", "link"]
+    url: str
+
+
+@dataclass(frozen=True)
 class Alert:
     """A notification from a monitoring system."""
 
     id: str
     title: str
-    details: str = ""
+    details: str = ""  # its description and labels
     status: Literal["firing", "repeated", "resolved"] = "firing"
+    name: str = ""  # what alerts of its kind share, if that is not the title
+    severity: str = ""  # in its sender's words, in lower case
+    critical: bool = False
+    began: float = 0
+    values: str = ""  # the readings that set it off
+    links: tuple[AlertLink, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from bot.errors import RefusedError, UserError
 from bot.meeting.state import State
 from bot.meeting.state_items import ToolExecution
-from bot.meeting.tools.calls import writes_left
+from bot.meeting.tools.calls import may_change_task, may_write
 from bot.meeting.values import TASK_TOOLS, Place
 from bot.project import Project
 from bot.project.config.tools import BUILT_IN_TOOLS, McpServer, PythonTools, ToolSource
@@ -42,14 +42,12 @@ class Toolbox:
         turn = state.turns[number]
         role, act = state.space.role(turn.speaker), state.space.act(turn.round)
         tools = await self.granted(role.all_tools if role else (), state.place, context)
-        # A draft that may be thrown away must not have changed anything.
-        competing = turn.draft and state.space.candidates > 1
-        may_write = not competing and writes_left(state, turn.round, apart_from=number) > 0
+        writes, changes = may_write(state, number), may_change_task(state, number)
         return [
             tool
             for tool in tools
-            if (may_write or not tool.write)
-            and not (competing and tool.name in TASK_TOOLS and tool.name != "search_knowledge")
+            if (writes or not tool.write)
+            and (changes or tool.name not in TASK_TOOLS or tool.name == "search_knowledge")
             and (not act or act.tools is None or _among(tool.name, act.tools))
         ]
 

@@ -8,10 +8,10 @@ from dataclasses import asdict
 
 from adapters.chat import registry
 from adapters.cli.logs import set_up_logging
+from adapters.http import alerts
 from adapters.json_lines import print_json
 from adapters.terminal.keyboard import current_user
 from adapters.terminal.render import printable
-from bot.app import alerts
 from bot.app.doctor.examination import examine
 from bot.app.doctor.findings import Check, Finding
 from bot.meeting.values import TERMINAL

@@ -23,7 +23,6 @@ from adapters.http import alerts, api, health
 from adapters.http.metrics import Metrics
 from adapters.http.server import listening
 from bot.app import App, StorageError, local_models, monitoring
-from bot.app.alerts import check_settings as check_alert_settings
 from bot.app.service import Service, load_slow_parts, open_service
 from bot.cancellation import cancel, to_the_end, unless
 from bot.errors import UserError
@@ -93,7 +92,7 @@ class Server:
         api.check_settings(project.settings)
         if not chat:
             return
-        check_alert_settings(project)
+        alerts.check_settings(project)
         if not (self._connections or project.settings.greenroom_api_token):
             raise UserError(
                 f"No chat platform has tokens. Set {registry.token_names()}, in the environment "

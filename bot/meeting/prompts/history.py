@@ -6,7 +6,6 @@ rejected, takes anything out.
 """
 
 import hashlib
-import json
 import re
 from collections.abc import Iterator
 
@@ -21,14 +20,14 @@ from bot.llm.messages import (
 )
 from bot.meeting import events as e
 from bot.meeting.modes import mode_of
+from bot.meeting.prompts.tool_results import cut_to_fit, result_text
 from bot.meeting.state import State
-from bot.meeting.state_items import LASTING, RESULT_CHARACTERS, Item, ToolExecution, ToolRound
+from bot.meeting.state_items import LASTING, Item, ToolExecution, ToolRound
 from bot.meeting.values import AGENT, Person, Quote, Turn
 from bot.spaces.prompt_templates import PromptTemplates
 from bot.spaces.templates import Role, Rule
 
 ALERTS = 20  # of a storm's list
-CODES = {"unknown": "outcome_unknown", "expired": "nobody_answered"}
 WITHOUT_A_ROLE = ("specify", "cast", "plan", "summary", "minutes")
 
 
@@ -212,12 +211,12 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
             calls = tuple(map(_tool_request, uses))
             yield AssistantMessage(uses[0].reason, calls, uses[0].provider_state)
             for call, execution in zip(calls, uses, strict=True):
-                yield ToolResult(call, _result(execution, wording))
+                yield ToolResult(call, result_text(execution, wording))
         case ToolRound(uses):
             for execution in uses:
-                arguments = _cut(execution.call.arguments, wording)
+                arguments = cut_to_fit(execution.call.arguments, wording)
                 name = execution.askers[-1].name if execution.rerun else state.caller(execution)
-                result = _result(execution, wording)
+                result = result_text(execution, wording)
                 text = wording("used", by=name, use=execution, arguments=arguments, result=result)
                 yield UserMessage(text)
 
@@ -258,21 +257,3 @@ def _is_own(turn: Turn, viewer: Turn) -> bool:
 def _tool_request(execution: ToolExecution) -> ToolRequest:
     call, own_id = execution.call, f"call_{execution.id}"
     return ToolRequest(call.reference or own_id, wire_name(call.tool), call.arguments)
-
-
-def _result(execution: ToolExecution, wording: PromptTemplates) -> str:
-    """Fenced as data. Whatever did not succeed has one shape: an error with a code."""
-    assert execution.end
-    end, text = execution.end, _cut(execution.end.result, wording)
-    if end.outcome != "ok":
-        message = wording(f"result_{end.outcome}", by=end.by, text=text)
-        error = {"code": CODES.get(end.outcome) or end.code or end.outcome, "message": message}
-        text = json.dumps({"error": error}, ensure_ascii=False)
-    editor = execution.reissued.by.name if execution.reissued and not execution.rerun else None
-    return wording("result", text=text, time=end.time, editor=editor)
-
-
-def _cut(text: str, wording: PromptTemplates) -> str:
-    if len(text) <= RESULT_CHARACTERS:
-        return text
-    return wording("truncated", text=text[:RESULT_CHARACTERS], length=len(text))

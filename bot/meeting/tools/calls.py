@@ -24,17 +24,25 @@ def wanted(state: State, turn: int, answer: c.Answer, now: float) -> list[e.Even
     return [asked, *refusals]
 
 
-def writes_left(state: State, round_number: int, *, apart_from: int | None = None) -> float:
-    """How many more writes may be asked for in the act that this round belongs to.
+def may_write(state: State, turn: int) -> bool:
+    """Whether a turn is offered the tools that write. Its own calls make no difference."""
+    return _writes_left(state, turn, apart_from=turn) > 0
 
-    Those of the turn `apart_from` are not counted.
-    """
-    act = state.space.act(round_number)
+
+def _writes_left(state: State, turn: int, *, apart_from: int | None = None) -> float:
+    if state.turns[turn].draft and state.space.candidates > 1:
+        return 0  # a draft that may be thrown away must not have changed anything
+    act = state.space.act(state.turns[turn].round)
     if not act or act.writes is None:
         return float("inf")
     writes = (each for each in state.executions if each.call.write and not each.reissued)
     rounds = (state.turns[each.turn].round for each in writes if each.turn != apart_from)
     return act.writes - sum(state.space.act(number) is act for number in rounds)
+
+
+def may_change_task(state: State, turn: int) -> bool:
+    """Whether a turn may set variables, keep notes and edit the checklist."""
+    return not (state.turns[turn].draft and state.space.candidates > 1)
 
 
 def finish(state: State, command: c.FinishTool, now: float) -> list[e.Event]:
@@ -78,7 +86,7 @@ def _refusal(state: State, turn: int, call: ToolCall, before: list[ToolCall]) ->
     if is_unsettled or any(same_call(other, call) for other in before):
         why = "This write may already take effect. Only a person can repeat it."
         return Fault("not_allowed", why)
-    if sum(other.write for other in before) >= writes_left(state, state.turns[turn].round):
+    if sum(other.write for other in before) >= _writes_left(state, turn):
         return Fault("not_allowed", "This part of the meeting allows no more writes.")
     return None
 

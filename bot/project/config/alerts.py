@@ -23,3 +23,8 @@ class Alerts(UserWritten):
     routes: tuple[Route, ...] = ()
     meetings: Annotated[int, Field(ge=0)] = 3
     window_seconds: Annotated[int, Field(ge=1, le=365 * 86400)] = 900
+
+    @property
+    def webhook_routes(self) -> list[Route]:
+        """The routes for alerts that come over HTTP."""
+        return list(self.routes)
