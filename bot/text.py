@@ -14,6 +14,9 @@ T = TypeVar("T")
 # Scripts that put no spaces between words: kana and Han.
 UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
 
+_COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
 
 def normalize(name: str) -> str:
     """The form in which names are compared: without regard to case, width or spacing."""
@@ -42,6 +45,23 @@ def shorten(text: str, length: int) -> str:
 def clip(text: str, length: int) -> str:
     """The start of a text, with its lines kept."""
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def glimpse(text: str, most: int) -> str:
+    """The start and the end of a tool's result, on one line of at most `most` characters.
+
+    A log's colours and other control characters are left out. Its markup is not escaped.
+    """
+    ends = text.strip()
+    if len(ends) > 40 * most:  # it may hold a million characters
+        ends = f"{ends[: 20 * most]} … {ends[-20 * most :]}"
+    line = " ".join(_CONTROLS.sub(" ", _COLOURS.sub("", ends)).split())
+    if len(line) <= most:
+        return line
+    start = (most - 3) // 2
+    if start < 1:
+        return clip(line, most)
+    return f"{line[:start].rstrip()} … {line[start + 3 - most :].lstrip()}"
 
 
 def with_straight_quotes(typed: str) -> str:
