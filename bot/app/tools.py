@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 
 from bot.app.application import App
 from bot.app.requests import frozen_by
@@ -40,6 +41,7 @@ class ToolTrial(StandaloneMeter):
             known = tools or [*BUILT_IN_TOOLS, *sources]
             raise UserError(f"There is no tool '{name}'. {suggest(name, known)}")
         arguments = checked_arguments(written, tool.schema)
+        tool = replace(tool, write=tool.writes(json.loads(arguments)))
         if tool.write:
             confirm(tool, arguments)
             if by := await frozen_by(self._app):

@@ -15,9 +15,7 @@ LONGEST = 2000
 EXACT = 2**53  # a double holds every whole number below this
 
 _STRING = r"""(?s:[rR]?(?:"{3}.*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'))"""
-_MEMBER = re.compile(
-    rf"""\b(vars|private|tool)\s*(?:\.\s*(\w+)\b(?!\s*\()|\[\s*["']([^"']*)["']\s*\])|{_STRING}"""
-)
+_MEMBER = r"""\s*(?:\.\s*(\w+)\b(?!\s*\()|\[\s*["']([^"']*)["']\s*\])"""
 # Indexes, and the operands of %, have to stay whole.
 _WHOLE = re.compile(rf"{_STRING}|\[\s*\d+\s*\]|%\s*\d+|(?<![\w.])(\d+|round)(?![\w.]|\s*%)")
 _BOUND = re.compile(r"\.\s*(?:all|exists|exists_one|map|filter)\s*\(\s*(\w+)")
@@ -84,12 +82,18 @@ def names_in(text: str) -> set[str]:
 
 def members_in(text: str, name: str) -> list[str]:
     """List the X of each `name.X` and `name["X"]` in an expression."""
-    found = (dot or key for owner, dot, key in _MEMBER.findall(text) if owner == name)
-    return list(dict.fromkeys(found))
+    owner = r"\s*\.\s*".join(name.split("."))
+    found = re.findall(rf"(?<![\w.]){owner}{_MEMBER}|{_STRING}", text)
+    return list(dict.fromkeys(dot or key for dot, key in found if dot or key))
 
 
-def problems_in(text: str, names: Collection[str], variables: Collection[str]) -> Iterator[str]:
-    """Yield what is wrong with an expression that may use these names and these `vars`."""
+def problems_in(
+    text: str, names: Collection[str], variables: Collection[str], hint: str = ""
+) -> Iterator[str]:
+    """Yield what is wrong with an expression that may use these names and these `vars`.
+
+    `hint` is the fix for any other name.
+    """
     if len(text) > LONGEST:
         yield f"An expression holds up to {LONGEST:,} characters. Split it."
         return
@@ -99,7 +103,7 @@ def problems_in(text: str, names: Collection[str], variables: Collection[str]) -
         yield f"This is not valid CEL: {_syntax_error(text, str(error))}"
         return
     for name in sorted(names_in(text) - set(names)):
-        fix = f"Write vars.{name}." if name in variables else suggest(name, names)
+        fix = f"Write vars.{name}." if name in variables else hint or suggest(name, names)
         yield f"The expression is given no '{name}'. {fix}"
     for name in members_in(text, "vars"):
         if name not in variables:

@@ -123,14 +123,13 @@ class McpSource:
 
     def _tool(self, client: Client, listed: mcp_types.Tool) -> Tool:
         hints = listed.annotations if self.config.trust_hints else None
-        hinted = hints and hints.read_only_hint
         return Tool(
             name=f"{self._name}.{listed.name}",
             description=listed.description or "",
             schema=listed.input_schema,
-            write=not (hinted or listed.name in self.config.read_only),
+            write=not (hints and hints.read_only_hint),
             run=partial(self._call, client, listed.name),
-        )
+        ).reading_when(self.config.conditions(listed.name))
 
     async def _call(self, client: Client, name: str, arguments: dict[str, Any]) -> Result:
         self._calls += 1

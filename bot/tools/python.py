@@ -27,9 +27,9 @@ Function = Callable[..., Any]
 def python_tools(name: str, source: PythonTools, folder: Path) -> list[Tool]:
     """Build a tool from each function of a source. Each is a write, unless listed as read-only."""
     return [
-        python_tool(name, reference, folder, write, source.timeout_seconds)
+        tool.reading_when(source.conditions(reference.partition(":")[2]))
         for reference in source.functions
-        for write in [reference.partition(":")[2] not in source.read_only]
+        for tool in [python_tool(name, reference, folder, True, source.timeout_seconds)]
     ]
 
 

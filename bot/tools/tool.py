@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from bot.errors import UserError
@@ -12,7 +13,16 @@ from bot.llm.model import ToolDefinition
 from bot.meeting.prompts.history import wire_name
 from bot.meeting.tools.arguments import checked_arguments
 from bot.meeting.values import ErrorCode, Fault, Outcome, ToolCall
+from bot.project.config.tools import ALWAYS
+from bot.spaces import cel
 from bot.text import suggest, well_formed
+
+ARGUMENTS = "tool.arguments"
+READS_WHEN = "A call is a write, which needs a person's approval, unless this holds for it: "
+ONLY_READS = (
+    "It was not run: with these arguments it is a write, and this turn may only read. "
+    "The tool's description says which calls are reads."
+)
 
 
 @dataclass(frozen=True)
@@ -32,17 +42,47 @@ def failure(code: ErrorCode, text: str) -> Result:
 
 @dataclass(frozen=True)
 class Tool:
-    """A function that agents can call. `write` is true if it may change something."""
+    """A function that agents can call. `write` is true if some call of it may change something."""
 
     name: str
     description: str
     schema: dict[str, Any]
     write: bool
     run: Callable[[dict[str, Any]], Coroutine[Any, Any, Result]]
+    reads_when: tuple[str, ...] = ()  # in CEL; a call that meets any of these only reads
+    reads_only: bool = False  # it is offered to a turn that may not write
 
     @property
     def definition(self) -> ToolDefinition:
-        return ToolDefinition(wire_name(self.name), self.description, self.schema)
+        description = self.description
+        if self.reads_when:
+            conditions = " || ".join(" ".join(when.split()) for when in self.reads_when)
+            description += f"\n\n{READS_WHEN}{conditions}"
+        return ToolDefinition(wire_name(self.name), description, self.schema)
+
+    def reading_when(self, conditions: tuple[str, ...]) -> "Tool":
+        """This tool as `read_only` lists it. With no conditions, it stays as it is."""
+        if ALWAYS in conditions:
+            return replace(self, write=False)
+        return replace(self, write=True, reads_when=conditions) if conditions else self
+
+    def writes(self, arguments: dict[str, Any]) -> bool:
+        """Whether a call with these arguments is a write. In any doubt, it is."""
+        context = {"tool": {"name": self.name, "arguments": arguments}}
+        for when in () if self.unknown_arguments() else self.reads_when:
+            with suppress(cel.EvaluationError):
+                if cel.holds(when, context):
+                    return False
+        return self.write
+
+    def unknown_arguments(self) -> list[str]:
+        """The arguments that its conditions name and its schema does not.
+
+        After a typo, or a server's renaming, `!has(tool.arguments.force)` would always hold.
+        """
+        named = (name for when in self.reads_when for name in cel.members_in(when, ARGUMENTS))
+        known = self.schema.get("properties")
+        return [name for name in named if isinstance(known, dict) and name not in known]
 
 
 Attachments = Mapping[str, Callable[[], Awaitable[bytes]]]
@@ -78,5 +118,8 @@ def parse_call(
         arguments = checked_arguments(written, tool.schema)
     except UserError as error:
         return ToolCall(tool.name, "{}", reference=reference), Fault("bad_arguments", str(error))
-    schema = json.dumps(tool.schema) if tool.write else ""
-    return ToolCall(tool.name, arguments, tool.write, reference, schema), None
+    write = tool.writes(json.loads(arguments))
+    if write and tool.reads_only:
+        return ToolCall(tool.name, arguments, reference=reference), Fault("not_allowed", ONLY_READS)
+    schema = json.dumps(tool.schema) if write else ""
+    return ToolCall(tool.name, arguments, write, reference, schema), None

@@ -4,6 +4,7 @@ import asyncio
 import importlib
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bot.errors import RefusedError, UserError
@@ -44,9 +45,9 @@ class Toolbox:
         tools = await self.granted(role.all_tools if role else (), state.place, context)
         writes, changes = may_write(state, number), may_change_task(state, number)
         return [
-            tool
+            tool if writes else replace(tool, reads_only=True)
             for tool in tools
-            if (writes or not tool.write)
+            if (writes or not tool.write or tool.reads_when)
             and (changes or tool.name not in TASK_TOOLS or tool.name == "search_knowledge")
             and (not act or act.tools is None or _among(tool.name, act.tools))
         ]

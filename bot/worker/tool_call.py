@@ -55,7 +55,7 @@ async def run_tool_call(toolbox: Toolbox, context: MeetingToolContext) -> None:
 
     try:
         tool = await toolbox.find(log.state, execution, context)
-        if tool.write and not execution.call.write:
+        if not execution.call.write and tool.writes(arguments):
             raise RefusedError(f"'{tool.name}' now needs approval. Ask for it again.")
     except UserError as why:
         refused = isinstance(why, RefusedError)

@@ -96,3 +96,19 @@ async def test_freeze_in_the_wrong_folder_does_not_claim_success(folder):
     del folder.env["REDIS_URL"]
     done = await folder.cli("freeze")
     assert (done.status, "freeze nothing" in done.err) == (2, True)
+
+
+async def test_a_tool_for_both_is_listed_and_tried_by_its_arguments(folder, orders):
+    read_only = {"tool": "order", "when": "tool.arguments.shares == 1"}
+    folder.config(python_tools={"market": {"functions": "market:order", "read_only": read_only}})
+    listed, as_json, read, write = await asyncio.gather(
+        folder.cli("tools"),
+        folder.cli("tools", "--json"),
+        folder.cli("tools", "try", "market.order", ORDER.replace("10", "1")),
+        folder.cli("tools", "try", "market.order", ORDER),
+    )
+    assert "both  market.order" in listed.out
+    line = as_json.lines[-1]
+    assert (line["kind"], line["reads_when"]) == ("write", [read_only["when"]])
+    assert (read.status, write.status) == (0, 2)
+    assert orders.read_text().split() == ["ACME,buy,1,109.0"]

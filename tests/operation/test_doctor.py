@@ -307,15 +307,18 @@ async def test_python_tools_are_imported_and_not_called(folder, model):
     model.reply = uses_its_tool
     folder.write("market.py", "print('Loading')\ndef price(item: str) -> int: raise SystemExit")
     folder.write("broken.py", "import nowhere")
+    when = "!has(tool.arguments.force)"
     folder.config(
         python_tools={
             "sound": {"functions": "market:price", "read_only": "price"},
             "misspelt": {"functions": "market:price", "read_only": "prise"},
             "broken": {"functions": "broken:price"},
+            "renamed": {"functions": "market:price", "read_only": {"tool": "price", "when": when}},
         }
     )
     done = await folder.cli("doctor", "--json", "--timeout", str(PATIENCE))
     failed = {x["check"]: (x["found"], x["fix"]) for x in done.lines if x.get("status") == "failed"}
+    assert "no argument 'force'" in failed.pop("Python tools renamed")[0]
     assert failed.keys() == {"Python tools misspelt", "Python tools broken"}
     assert failed["Python tools misspelt"][1] == "Did you mean 'misspelt.price'?"
     found, fix = failed["Python tools broken"]

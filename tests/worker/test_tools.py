@@ -4,6 +4,7 @@ import asyncio
 import sys
 
 import pytest
+from redis import RedisError
 
 from bot.meeting.values import TERMINAL_POLICY
 from bot.meeting.waits import phase
@@ -170,3 +171,78 @@ async def test_an_on_call_meeting_with_no_tools_says_so(folder, model, meet):
     folder.config(mcp_servers={})
     await meet(space="on-call")
     assert model.requests[-1].text.count("nothing is checked") == 1
+
+
+def reads_when(folder, when="tool.arguments.version == 0", tool="roll_back", **keys):
+    folder.ops(read_only=[{"tool": tool, "when": when}], **keys)
+
+
+def roll_back(*versions):
+    return Say("Why.", [("ops__roll_back", {"service": "api", "version": v}) for v in versions])
+
+
+async def test_one_tool_reads_at_once_and_waits_to_write(folder, model, meet, driver):
+    reads_when(folder)
+    model.script = [roll_back(0, 7)]
+    log = await meet()
+    assert (phase(log.state), [w["version"] for w in folder.writes]) == ("approval", [0])
+    await log.submit(respond("approve", 1, KIM, TERMINAL_POLICY))
+    await driver.drive(log)
+    assert [w["version"] for w in folder.writes] == [0, 7]
+
+
+async def test_a_condition_outranks_the_servers_hint(folder, model, meet):
+    reads_when(folder, "tool.arguments.service == 'test'", "tidy_up", trust_hints=True)
+    model.script = [Say(calls=[("ops__tidy_up", {"service": "api"})])]
+    assert (phase((await meet()).state), folder.writes) == ("approval", [])
+
+
+async def test_a_turn_that_may_not_write_still_reads_with_it(folder, model, meet):
+    reads_when(folder)
+    folder.space(tools=["ops.*"], acts=[{"name": "look", "writes": 0}])
+    model.script = [roll_back(7, 0)]
+    log = await meet()
+    [tool] = model.requests[0].body["tools"]
+    assert tool["function"]["description"].endswith("tool.arguments.version == 0")
+    assert [use.end.code for use in log.state.executions] == ["not_allowed", None]
+    assert "this turn may only read" in model.requests[1].text
+    assert [w["version"] for w in folder.writes] == [0]
+
+
+async def test_a_write_that_is_edited_into_a_read_still_needs_approval(folder, model, meet, driver):
+    reads_when(folder)
+    model.script = [roll_back(7)]
+    log = await meet()
+    edited = '{"service": "api", "version": 0}'
+    await log.submit(respond("amend", 0, KIM, TERMINAL_POLICY, arguments=edited))
+    await driver.drive(log)
+    assert (phase(log.state), folder.writes) == ("approval", [])
+
+
+@pytest.mark.parametrize(("version", "code", "runs"), [(0, None, 1), (1, "not_allowed", 0)])
+async def test_a_read_left_by_a_dead_worker_is_judged_again(
+    folder, model, convene, driver, meet, monkeypatch, version, code, runs
+):
+    async def dies(*_):
+        raise RedisError
+
+    reads_when(folder)
+    model.script = [roll_back(0)]
+    log = await convene()
+    with monkeypatch.context() as patch:
+        patch.setattr("bot.worker.driver.run_tool_call", dies)
+        with pytest.raises(RedisError):
+            await driver.drive(log)
+    reads_when(folder, f"tool.arguments.version == {version} ")
+    await driver.drive(log)
+    assert (log.state.executions[0].end.code, len(folder.writes)) == (code, runs)
+
+
+async def test_a_freeze_stops_only_the_calls_that_write(folder, model, meet, driver):
+    reads_when(folder)
+    await folder.cli("freeze")
+    model.script = [roll_back(0, 7)]
+    log = await meet()
+    await log.submit(respond("approve", 1, KIM, TERMINAL_POLICY))
+    await driver.drive(log)
+    assert [w["version"] for w in folder.writes] == [0]

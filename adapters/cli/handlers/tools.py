@@ -63,5 +63,7 @@ def _show(tool: Tool, as_json: bool) -> None:
     kind = "write" if tool.write else "read"
     if as_json:
         line = {"type": "tool", "name": tool.name, "kind": kind, "description": tool.description}
-        return print_json(line | {"schema": tool.schema})
+        conditions = {"reads_when": tool.reads_when} if tool.reads_when else {}
+        return print_json(line | {"schema": tool.schema} | conditions)
+    kind = "both" if tool.reads_when else kind
     print(printable(f"{kind:<6}{tool.name:<28} {shorten(tool.description, 70)}"))

@@ -29,7 +29,7 @@ def named_tools(project: Project) -> Iterator[tuple[str, str]]:
     """Each tool that the config or a space names, and where it is named."""
     config = project.config
     for name, source in config.sources.items():
-        yield from ((f"{name}.{tool}", "'read_only'") for tool in source.read_only)
+        yield from ((f"{name}.{entry.tool}", "'read_only'") for entry in source.read_only)
     yield from ((tool, "'approvals'") for tool in config.approvals.tools)
     for name in project.spaces.names:
         with suppress(UserError):  # reported among the files
@@ -40,7 +40,15 @@ def named_tools(project: Project) -> Iterator[tuple[str, str]]:
 async def _findings(project: Project, name: str, check: str) -> AsyncIterator[Finding]:
     tools = await _load(project, name)
     known, writes = [tool.name for tool in tools], sum(tool.write for tool in tools)
-    yield Finding(check, "ok", f"Its tools: {len(tools) - writes} to read, {writes} to write.")
+    both = [tool for tool in tools if tool.reads_when]
+    counts = f"{len(tools) - writes} to read, {writes - len(both)} to write"
+    counts += f", {len(both)} for both" if both else ""
+    yield Finding(check, "ok", f"Its tools: {counts}.")
+    for each in both:
+        for argument in each.unknown_arguments():
+            found = f"'{each.name}' has no argument '{argument}', so every call of it is a write."
+            fix = f"Fix its 'when'. {suggest(argument, each.schema['properties'])}"
+            yield Finding(check, "failed", found, fix)
     for tool, where in dict.fromkeys(named_tools(project)):
         if tool.startswith(f"{name}.") and tool not in (*known, f"{name}.*"):
             found = f"It has no tool '{tool}', which {where} names."

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bot.project.checks.schedules import schedule_problems
 from bot.project.checks.spaces import unknown_space
-from bot.project.checks.tools import unknown_tool
+from bot.project.checks.tools import read_only_problems, unknown_tool
 from bot.project.config import Config
 from bot.spaces.files import Problem, Source
 from bot.spaces.loading import TemplateLibrary
@@ -23,6 +23,7 @@ def config_problems(config: Config, source: Source, library: TemplateLibrary) ->
     for name in config.python_tools.keys() & config.mcp_servers.keys():
         message = f"An MCP server is also called '{name}'. Rename one."
         yield source["python_tools"][name].problem(message)
+    yield from read_only_problems(config, source)
     for name, entry in config.schedules.items():
         yield from schedule_problems(entry, source["schedules"][name], library)
     models = ["default", *config.models]

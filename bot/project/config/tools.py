@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -10,9 +10,10 @@ from bot.base_models import UserWritten
 from bot.meeting.values import TASK_TOOLS
 from bot.project.config.field_types import KeyVariable, Url
 from bot.project.config.models import PriceEntry
-from bot.spaces.field_types import ChatIds, Count, Names, Seconds, Text, listed
+from bot.spaces.field_types import ChatIds, Count, Expression, Names, Seconds, Text, listed
 
 BUILT_IN_TOOLS = ("code_executor", "web_fetch", "file_reader", "image_generator")
+ALWAYS = "true"  # the condition of a tool that is listed by its name alone
 
 
 def _function(reference: str) -> str:
@@ -32,13 +33,41 @@ def _source_name(name: str) -> str:
 SourceName = Annotated[str, AfterValidator(_source_name)]
 
 
+class ReadOnly(UserWritten):
+    """An entry of `read_only`: a tool, and the CEL condition under which a call only reads."""
+
+    tool: Text
+    when: Expression
+
+
+def _entries(written: Any) -> Any:
+    entries = [written] if isinstance(written, dict) else listed(written)
+    if not isinstance(entries, list | tuple):
+        return entries
+    return [{"tool": e, "when": ALWAYS} if isinstance(e, str | int) else e for e in entries]
+
+
+def _unambiguous(entries: tuple[ReadOnly, ...]) -> tuple[ReadOnly, ...]:
+    always = {entry.tool for entry in entries if entry.when == ALWAYS}
+    for entry in entries:
+        if entry.when != ALWAYS and entry.tool in always:
+            raise ValueError(f"'{entry.tool}' is listed both with and without 'when'; keep one")
+    return entries
+
+
 class ToolSource(UserWritten):
     """The settings that MCP servers and Python tools share."""
 
-    read_only: Names = ()
+    read_only: Annotated[
+        tuple[ReadOnly, ...], BeforeValidator(_entries), AfterValidator(_unambiguous)
+    ] = ()
     timeout_seconds: Seconds = 60
     channels: ChatIds | None = None
     direct_messages: bool = False
+
+    def conditions(self, tool: str) -> tuple[str, ...]:
+        """The conditions that `read_only` gives for one of this source's tools."""
+        return tuple(entry.when for entry in self.read_only if entry.tool == tool)
 
 
 class PythonTools(ToolSource):
