@@ -10,7 +10,13 @@ from bot.project.config.endpoints import ANTHROPIC_KEY, OPENAI_KEY
 from bot.project.config.field_types import REFERENCE
 from bot.secrets import Secrets
 
-OWN = (OPENAI_KEY, ANTHROPIC_KEY, "GREENROOM_WEBHOOK_TOKEN", "GREENROOM_API_TOKEN")
+OWN = (
+    OPENAI_KEY,
+    ANTHROPIC_KEY,
+    "GREENROOM_WEBHOOK_TOKEN",
+    "GREENROOM_PAGERDUTY_SECRET",
+    "GREENROOM_API_TOKEN",
+)
 SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|AUTH", re.IGNORECASE)
 
 

@@ -39,6 +39,7 @@ class Settings(UserWritten):
     greenroom_model: str = ""
     redis_url: Annotated[str, AfterValidator(_redis_url), Field(repr=False)] = ""
     greenroom_webhook_token: Annotated[str, Field(min_length=16, repr=False)] = ""
+    greenroom_pagerduty_secret: Annotated[str, Field(min_length=16, repr=False)] = ""
     greenroom_api_token: Annotated[str, Field(min_length=16, repr=False)] = ""
     greenroom_data_dir: Path | None = None
     greenroom_lease_seconds: Annotated[float, Field(ge=0.5)] = 15
