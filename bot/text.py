@@ -47,6 +47,24 @@ def clip(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
+def start_and_end(text: str, length: int) -> str:
+    """A text without its middle if it is over `length` characters. A line marks the gap."""
+    if len(text) <= length:
+        return text
+    half = (length - len(gap(len(text)))) // 2
+    return text[:half] + gap(len(text) - 2 * half) + text[len(text) - half :]
+
+
+def gap(characters: int) -> str:
+    """The line that stands for the middle of a long text."""
+    return f"\n[… {characters:,} characters are left out …]\n"
+
+
+def without_colours(text: str) -> str:
+    """A log's text without the escape sequences that colour it."""
+    return _COLOURS.sub("", text)
+
+
 def glimpse(text: str, most: int) -> str:
     """The start and the end of a tool's result, on one line of at most `most` characters.
 
@@ -55,7 +73,7 @@ def glimpse(text: str, most: int) -> str:
     ends = text.strip()
     if len(ends) > 40 * most:  # it may hold a million characters
         ends = f"{ends[: 20 * most]} … {ends[-20 * most :]}"
-    line = " ".join(_CONTROLS.sub(" ", _COLOURS.sub("", ends)).split())
+    line = " ".join(_CONTROLS.sub(" ", without_colours(ends)).split())
     if len(line) <= most:
         return line
     start = (most - 3) // 2

@@ -18,6 +18,7 @@ from bot.llm.dialect import (
     first_guess,
     lower_cap,
     other_apis,
+    without_stale_reasoning,
 )
 from bot.llm.endpoint import Api, Endpoint
 from bot.llm.failures import ModelError, ReplyTooLargeError, WebPageError, explain
@@ -97,6 +98,8 @@ class Models:
                     dialect = better
                 elif cap := lower_cap(failure, request):
                     request = replace(request, cap=cap)
+                elif bare := without_stale_reasoning(failure, request):
+                    request = bare
                 elif endpoint.api and wrong_api:
                     cure = f"Set 'api: {apis[0]}' for it in greenroom.yaml, or leave 'api' out."
                     raise replace(failure, cure=cure) from None

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from bot.llm.endpoint import PLAIN_REPLY_TOKENS, Api, Endpoint
 from bot.llm.failures import ModelError
+from bot.llm.messages import without_provider_state
 from bot.llm.model import ModelRequest
 
 CLAUDE = re.compile(r"^claude|^([a-z]+\.)?anthropic\.claude")
@@ -42,6 +43,7 @@ UNKNOWN_FIELD = re.compile(
 )
 NAMES_THE_CAP = re.compile(r"max_(\w+_)?tokens|in the completion|output.?tokens|tokens per min")
 TOO_MUCH = re.compile(r"too large|at most|less than|range|exceed|maximum|[<>]")
+STALE_REASONING = "bound to a different conversation"
 WRONG_API = re.compile(r"chat/completions|not a chat model|this (route|endpoint|api)\b")
 
 
@@ -119,6 +121,14 @@ def lower_cap(failure: ModelError, request: ModelRequest) -> int | None:
         is_rate_limit = failure.status == 429 and "too large" not in failure.keywords
         return None if is_rate_limit else max(request.cap // 2, lowest)
     return None
+
+
+def without_stale_reasoning(failure: ModelError, request: ModelRequest) -> ModelRequest | None:
+    """The request without earlier reasoning, if that was refused as the tools have changed."""
+    if not (failure.refused and STALE_REASONING in failure.keywords):
+        return None
+    messages = without_provider_state(request.messages)
+    return replace(request, messages=messages) if messages != list(request.messages) else None
 
 
 @lru_cache(maxsize=256)

@@ -8,6 +8,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bot.errors import RefusedError, UserError
+from bot.meeting.prompts.history import calls_seen_by
+from bot.meeting.prompts.tool_results import long_results
 from bot.meeting.state import State
 from bot.meeting.state_items import ToolExecution
 from bot.meeting.tools.calls import may_change_task, may_write
@@ -18,6 +20,7 @@ from bot.text import suggest
 from bot.tools.built_in.code import code_executor
 from bot.tools.built_in.files import file_reader
 from bot.tools.built_in.images import image_generator
+from bot.tools.built_in.results import READ_RESULT, result_reader
 from bot.tools.built_in.web import web_fetch
 from bot.tools.python import python_tools
 from bot.tools.tool import Tool, ToolContext
@@ -39,18 +42,22 @@ class Toolbox:
         """List the tools that both the role and the act allow for a turn.
 
         The turn's own calls don't change the list, as some models' signatures depend on it.
+        The one exception is `read_result`, which joins it once a result has been shortened.
         """
         turn = state.turns[number]
         role, act = state.space.role(turn.speaker), state.space.act(turn.round)
         tools = await self.granted(role.all_tools if role else (), state.place, context)
         writes, changes = may_write(state, number), may_change_task(state, number)
-        return [
+        offered = [
             tool if writes else replace(tool, reads_only=True)
             for tool in tools
             if (writes or not tool.write or tool.reads_when)
             and (changes or tool.name not in TASK_TOOLS or tool.name == "search_knowledge")
             and (not act or act.tools is None or _among(tool.name, act.tools))
         ]
+        # A turn with no tools stays without any: its model may be unable to call them.
+        results = long_results(calls_seen_by(state, turn)) if offered else {}
+        return [*offered, result_reader(results)] if results else offered
 
     async def granted(self, names: Sequence[str], place: Place, context: ToolContext) -> list[Tool]:
         """List the tools that match `names` and may be used in this place.
@@ -78,6 +85,8 @@ class Toolbox:
     async def find(self, state: State, execution: ToolExecution, context: ToolContext) -> Tool:
         """Return a call's tool. Raise `RefusedError` if the config or the role no longer has it."""
         name = execution.call.tool
+        if name == READ_RESULT:
+            return result_reader(long_results(calls_seen_by(state, state.turns[execution.turn])))
         if not self._role_lost_tool(state, execution):
             for tool in await self.tools_of(name.partition(".")[0], state.place, context):
                 if tool.name == name:

@@ -8,7 +8,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.storage.freeze import frozen_by, policy_now
 from bot.storage.variables import catch_up
-from bot.text import clip
+from bot.text import start_and_end
 from bot.tools.tool import Result, Tool, failure
 from bot.tools.toolbox import Toolbox
 from bot.worker.tool_context import MeetingToolContext
@@ -25,7 +25,7 @@ async def run_tool_call(toolbox: Toolbox, context: MeetingToolContext) -> None:
     async def finish(result: Result) -> None:
         secrets = project.secrets
         text = (secrets.hide if result.outcome == "ok" else secrets.hide_in_error)(result.text)
-        text = clip(text, STORED_CHARACTERS)
+        text = start_and_end(text, STORED_CHARACTERS)
         await log.report(c.FinishTool(number, result.outcome, text, result.code, result.file))
 
     async def read(tool: Tool) -> None:

@@ -4,9 +4,11 @@ import pytest
 
 from bot.errors import RefusedError
 from bot.meeting import commands as c
+from bot.meeting.prompts.history import calls_seen_by
+from bot.meeting.prompts.tool_results import long_results
 from bot.meeting.timers import deadline
 from bot.meeting.waits import phase
-from tests.meeting.table import KIM, LEE, Table
+from tests.meeting.table import KIM, LEE, READ, Table
 from tests.support import respond, role
 
 CRITIC = role("Critic", criteria=["Gives a figure."])
@@ -47,6 +49,22 @@ def test_a_critic_chooses_among_drafts_that_nobody_else_sees():
     table.say(ACCEPT | {"choice": 2})
     assert (table.shown("agent"), table.speaker) == (["Two."], "Bob")
     assert "One." not in str(table.prompt())
+
+
+def test_a_drafts_long_result_is_dropped_with_the_draft():
+    table = Table(critic=CRITIC, candidates=2)
+
+    def readable():
+        turns = (table.state.turns[number] for number in table.ready)
+        return [list(long_results(calls_seen_by(table.state, turn))) for turn in turns]
+
+    table.say("Checking.", READ)
+    table.do(c.FinishTool(0, "ok", "x" * 9000))
+    table.says("One.", "Two.", ACCEPT | {"choice": 2})
+    assert (table.speaker, readable()) == ("Bob", [[], []])
+    table.say("Checking.", READ)
+    table.do(c.FinishTool(1, "ok", "y" * 9000))
+    assert readable() == [[2], [2]]
 
 
 @pytest.mark.parametrize(

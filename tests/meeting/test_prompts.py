@@ -66,7 +66,7 @@ def test_a_result_is_a_tool_message_for_the_caller_and_marked_for_the_others():
     table.do(c.FinishTool(0, "ok", "x" * 8000 + "TAIL"))
     own = table.prompt()[-1]
     assert isinstance(own, ToolResult)
-    assert ("TAIL" in own.text, "truncated" in own.text) == (False, True)
+    assert ("TAIL" in own.text, "truncated" in own.text) == (True, True)
     table.say()
     [theirs] = [message for message in table.prompt() if "xxx" in message.text]
     assert isinstance(theirs, UserMessage)

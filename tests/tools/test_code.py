@@ -49,9 +49,22 @@ async def test_files_are_out_of_reach(tmp_path):
     assert "PermissionError" in (await run(f"open('{tmp_path}/note').read()")).text
 
 
-async def test_long_output_is_cut_and_the_value_kept():
-    result = await run("print('a' * 10**6)\n42")
-    assert result.text == "a" * 20_000 + "\n[Cut at 20,000 characters. Print less.]\n42"
+async def test_long_output_keeps_its_start_its_end_and_the_value():
+    result = await run("for _ in range(1000): print('a' * 999)\nprint('END')\n42")
+    start, end = result.text.split("\n[… 980,004 characters are left out …]\n")
+    assert (len(start), len(end), end[-9:]) == (10_000, 10_002, "aa\nEND\n42")
+
+
+@pytest.mark.parametrize(
+    "program", ["len = 0\n'a' * 10**5 + 'END'", "raise ValueError('a' * 10**5 + 'END')"]
+)
+async def test_a_long_value_or_error_keeps_its_end(program):
+    text = (await run(program)).text
+    assert (len(text) < 20_100, "left out" in text, "aEND" in text[-9:]) == (True, True, True)
+
+
+async def test_output_up_to_the_limit_is_whole():
+    assert (await run("print('ab' * 10_000, end='')")).text == "ab" * 10_000
 
 
 @pytest.mark.parametrize("program", ["10**5000", "a = [1]\nfor _ in range(22): a = [a, a]\na"])

@@ -94,6 +94,11 @@ def _opening(
     return messages
 
 
+def calls_seen_by(state: State, viewer: Turn) -> Iterator[ToolExecution]:
+    """The tool calls that a turn may see, without anything private."""
+    return (ex.public for ex in state.executions if not _is_hidden_draft(state, ex.turn, viewer))
+
+
 def wire_name(tool: str) -> str:
     """A tool's name as providers allow it: up to 64 ASCII letters, digits, '-' and '_'."""
     plain = tool.replace(".", "__", 1)

@@ -1,6 +1,7 @@
 """A tool's result as agents read it."""
 
 import json
+from collections.abc import Iterable
 
 from bot.meeting.state_items import RESULT_CHARACTERS, ToolExecution
 from bot.spaces.prompt_templates import PromptTemplates
@@ -11,7 +12,7 @@ CODES = {"unknown": "outcome_unknown", "expired": "nobody_answered"}
 def result_text(execution: ToolExecution, wording: PromptTemplates) -> str:
     """The result, fenced as data. What did not succeed has one shape: an error with a code."""
     assert execution.end
-    end, text = execution.end, cut_to_fit(execution.end.result, wording)
+    end, text = execution.end, cut_to_fit(execution.end.result, wording, number_of(execution))
     if end.outcome != "ok":
         message = wording(f"result_{end.outcome}", by=end.by, text=text)
         error = {"code": CODES.get(end.outcome) or end.code or end.outcome, "message": message}
@@ -20,8 +21,21 @@ def result_text(execution: ToolExecution, wording: PromptTemplates) -> str:
     return wording("result", text=text, time=end.time, editor=editor)
 
 
-def cut_to_fit(text: str, wording: PromptTemplates) -> str:
-    """As much of a text as agents see of one result."""
+def cut_to_fit(text: str, wording: PromptTemplates, number: int | None = None) -> str:
+    """A text, or the start and the end of a long one. With a result's number, the gap names it."""
     if len(text) <= RESULT_CHARACTERS:
         return text
-    return wording("truncated", text=text[:RESULT_CHARACTERS], length=len(text))
+    start, end = RESULT_CHARACTERS // 2, len(text) - RESULT_CHARACTERS // 2
+    gap = wording("left_out", start=start, end=end, number=number)
+    return wording("truncated", text=f"{text[:start]}\n{gap}\n{text[end:]}", length=len(text))
+
+
+def long_results(executions: Iterable[ToolExecution]) -> dict[int, str]:
+    """The whole text of each result that prompts shorten, by its number."""
+    results = {number_of(each): each.end.result for each in executions if each.end}
+    return {number: text for number, text in results.items() if len(text) > RESULT_CHARACTERS}
+
+
+def number_of(execution: ToolExecution) -> int:
+    """The number by which agents ask for a call's result."""
+    return execution.id + 1

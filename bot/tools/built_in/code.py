@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from bot.meeting.values import ErrorCode
-from bot.text import clip
+from bot.text import gap, start_and_end
 from bot.tools.tool import Result, Tool, failure
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 SECONDS = 10
 MEGABYTES = 128
 CHARACTERS = 20_000
+HALF = CHARACTERS // 2
 
 DESCRIPTION = f"""\
 Run Python, and get what it printed and the value of its last expression. Each call starts afresh.
@@ -45,18 +46,26 @@ def code_executor() -> Tool:
 
 
 class _Output:
-    """Keeps the start of what is printed. Monty's own collector drops a write that overflows."""
+    """Keeps the start and the end of what is printed. Monty's own collector drops the end."""
 
     def __init__(self) -> None:
-        self._kept = ""
+        self._start = self._end = ""
+        self._length = 0
 
     def write(self, _stream: str, text: str) -> None:
-        self._kept += text[: CHARACTERS + 1 - len(self._kept)]
+        room = HALF - len(self._start)
+        self._start += text[:room]
+        self._end = (self._end + text[room:])[-HALF:]
+        self._length += len(text)
 
     def __str__(self) -> str:
-        if len(self._kept) > CHARACTERS:
-            return f"{self._kept[:CHARACTERS]}\n[Cut at {CHARACTERS:,} characters. Print less.]"
-        return self._kept.rstrip("\n")
+        return _joined(self._start, self._end, self._length).rstrip("\n")
+
+
+def _joined(start: str, end: str, length: int) -> str:
+    """The start and the end of a text of this length, with a line for any gap between them."""
+    missing = length - len(start) - len(end)
+    return start + (gap(missing) if missing else "") + end
 
 
 def _execute(code: str) -> Result:
@@ -77,7 +86,7 @@ def _execute(code: str) -> Result:
         kind, why = _explain(error)
         # The error comes first, so that it survives if the result is cut.
         printed = f"\n\nPrinted before that:\n{output}" if str(output) else ""
-        return failure(kind, clip(why, CHARACTERS) + printed)
+        return failure(kind, start_and_end(why, CHARACTERS) + printed)
     text = "\n".join(filter(None, [str(output), shown]))
     return Result("ok", text or "The code ran, with no output. Print what you want to see.")
 
@@ -86,11 +95,13 @@ def _show(value: object, sandbox: "MontySession") -> str:
     """Get a value's repr under the sandbox's limits, as even a small list's can be huge."""
     from pydantic_monty import MontyError
 
+    # It uses no built-in function, as the agent's code may have given its name to a variable.
+    program = f"text = f'{{value!r}}'\ntext[:{HALF}], text[{HALF}:][-{HALF}:], text.count('') - 1"
     try:
-        start = sandbox.feed_run(f"f'{{value!r}}'[:{CHARACTERS + 1}]", inputs={"value": value})
+        start, end, length = sandbox.feed_run(program, inputs={"value": value})
     except (MontyError, ValueError):
         return "[The last value can't be shown. Print what you need of it.]"
-    return clip(start, CHARACTERS)
+    return _joined(start, end, length)
 
 
 def _explain(error: "MontyError") -> tuple[ErrorCode, str]:

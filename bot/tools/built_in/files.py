@@ -10,9 +10,9 @@ from typing import Any
 from bot.documents import text_of
 from bot.errors import UserError
 from bot.text import named, shorten, suggest, well_formed
+from bot.tools.paging import PAGE, page
 from bot.tools.tool import Attachments, Result, Tool, failure
 
-PAGE = 7_000
 MAX_BYTES = 20_000_000
 
 DESCRIPTION = f"""\
@@ -46,7 +46,7 @@ def file_reader(folder: Path | None, attachments: Attachments) -> Tool:
         if name := arguments.get("name"):
             return await _read(name, offset, attached, files)
         listing = _section("Attachments", attached) + _section("In the folder", files)
-        return _page(listing.strip() or "There are no files.", offset)
+        return page(listing.strip() or "There are no files.", offset)
 
     return Tool("file_reader", DESCRIPTION, SCHEMA, write=False, run=run)
 
@@ -88,7 +88,7 @@ async def _read(asked: str, offset: int, attached: Attachments, files: dict[str,
         text = await asyncio.to_thread(_cached_text_of, name, content)
     except UserError as error:
         return failure("unsupported", str(error))
-    return _page(text or "The file is empty.", offset)
+    return page(text or "The file is empty.", offset)
 
 
 async def _load(path: Path) -> bytes:
@@ -102,13 +102,3 @@ async def _load(path: Path) -> bytes:
         return await asyncio.to_thread(read)
     except OSError as error:
         raise UserError(f"Can't open '{path.name}': {error.strerror}.") from None
-
-
-def _page(text: str, offset: int) -> Result:
-    if offset >= len(text):
-        return failure("bad_arguments", f"The offset must be under {len(text)}, the text's length.")
-    end = offset + PAGE
-    if end >= len(text):
-        return Result("ok", text[offset:])
-    more = f"[Characters {offset} to {end} of {len(text)}. To read on, call with offset={end}.]"
-    return Result("ok", f"{text[offset:end]}\n\n{more}")

@@ -35,10 +35,14 @@ def refusals(request, dialect, signed):
             yield Refuse(400, "Text content blocks must not be empty.")
         if block["type"] == "thinking" and block.get("signature") not in signed:
             yield Refuse(400, "Invalid `signature` in `thinking` block.")
-    if request.messages[-1]["role"] == "tool":
+    binding = request.body.get("thinking", {}).get("block_binding", {})
+    drops_stale = binding.get("prefix_mismatch_behavior") == "drop_block"
+    if request.messages[-1]["role"] == "tool" and not drops_stale:
         first = request.body["messages"][-2]["content"][0]
         if first["type"] == "thinking" and signed[first["signature"]].tools != request.tools:
-            yield Refuse(400, "That `thinking` block was made with other tools.")
+            yield Refuse(
+                400, "Invalid `signature`. The block is bound to a different conversation."
+            )
 
 
 def error(refusal, dialect):

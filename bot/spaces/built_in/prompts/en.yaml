@@ -296,6 +296,8 @@ result_unknown: "Outcome unknown: the call may or may not have taken effect. {{ 
 truncated: |
   {{ text }}
   [truncated: {{ length }} characters in all]
+left_out: |
+  [… characters {{ start }} to {{ end }} are left out{% if number %}. If you have the tool read_result, search or read them with result={{ number }}{% endif %} …]
 
 changed: |
   {{ change.by.name }} set {% if change.role %}your private variable {% endif %}{{ change.name }} to: {{ change.value | value | fenced }}

@@ -266,6 +266,8 @@ result_unknown: 结果未知（outcome unknown）：调用可能生效了，也�
 truncated: |
   {{ text }}
   [truncated：全文共 {{ length }} 个字符]
+left_out: |
+  [… 第 {{ start }} 至 {{ end }} 个字符已省略{% if number %}。如果你有 read_result 工具，可用 result={{ number }} 搜索或阅读这部分{% endif %} …]
 
 changed: |
   {{ change.by.name }} 把{% if change.role %}你的私有变量{% endif %} {{ change.name }} 设为：{{ change.value | value | fenced }}
