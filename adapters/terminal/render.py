@@ -6,13 +6,16 @@ import sys
 from markdown_it import MarkdownIt
 from rich.console import Console, Group, RenderableType
 from rich.markdown import Markdown
+from rich.padding import Padding
 from rich.progress import MofNCompleteColumn, Progress
 from rich.text import Text
 
 from bot.meeting.messages import CUT, TranscriptMessage, evidence_line
 from bot.meeting.state import State
+from bot.text import glimpse, start_and_end, without_colours
 
 COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
+GLIMPSE_CHARACTERS, DETAIL_CHARACTERS = 150, 2000  # of a tool's result
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 # Rich drops what looks like HTML, which would lose text such as List<String>.
@@ -53,10 +56,21 @@ def turn(state: State, speaker: str, text: str, note: str = "") -> RenderableTyp
     return Group(heading, markdown(text), Text())
 
 
-def message(state: State, said: TranscriptMessage) -> RenderableType:
-    """Renders any message of a transcript."""
+def tool_call(said: TranscriptMessage, *, in_detail: bool) -> RenderableType:
+    """Renders a call above its result's start and end: on one line, or in detail with its lines."""
+    call, result = plain(f"⚙ {said.sender}: {said.content}", "dim"), said.result or ""
+    shown = glimpse(result, GLIMPSE_CHARACTERS)
+    if in_detail:
+        shown = start_and_end(without_colours(result).rstrip(), DETAIL_CHARACTERS)
+    if not shown or said.content.endswith(f": {shown}"):  # a short error is in the call's line
+        return Group(call, Text())
+    return Group(call, Padding(plain(shown, "dim"), (0, 0, 0, 2), expand=False), Text())
+
+
+def message(state: State, said: TranscriptMessage, *, in_detail: bool = False) -> RenderableType:
+    """Renders any message of a transcript. `in_detail` shows more of a tool's result."""
     if said.type == "tool_call":
-        return plain(f"⚙ {said.sender}: {said.content}\n", "dim")
+        return tool_call(said, in_detail=in_detail)
     if said.type == "system":
         return plain(said.content, "italic")
     if said.origin == "person":

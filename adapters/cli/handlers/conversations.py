@@ -119,7 +119,7 @@ async def _show_conversation(app: App, log: Log, as_json: bool) -> None:
         console.print(plain(_pairs("Variables", state.variables.shared)))
     console.rule(style="dim")
     for said in whole.messages:
-        console.print(render.message(state, said))
+        console.print(render.message(state, said, in_detail=True))
     await save_pictures(app, log)
     for execution in state.unfinished:
         began = "has begun; if no process is at work, its outcome is unknown"
