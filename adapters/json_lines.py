@@ -25,6 +25,7 @@ def ending_of(log: Log) -> dict[str, Any]:
         "cost": spend.cost / 1e6,
         "variables": log.state.variables.shared,
         "detail": ending.detail,
+        **({"outcome": ending.outcome} if ending.outcome else {}),
     }
 
 

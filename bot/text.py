@@ -116,6 +116,19 @@ def local_time(time: float, zone: str) -> str:
     return f"{there:%A %Y-%m-%d %H:%M} {zone}{offset}"
 
 
+def clock(time: float, zone: str, *, since: float | None = None) -> str:
+    """Formats a Unix time as in '11:05:30', with its date if `since` was on another day."""
+    there, first = (datetime.fromtimestamp(each, ZoneInfo(zone)) for each in (time, since or time))
+    return f"{there:%H:%M:%S}" if there.date() == first.date() else f"{there:%Y-%m-%d %H:%M:%S}"
+
+
+def duration(seconds: float) -> str:
+    """Formats a length of time as in '45 s', '4 min 5 s' or '2 h 30 min'."""
+    minutes, rest = divmod(round(seconds), 60)
+    parts = [(minutes // 60, "h"), (minutes % 60, "min"), (rest if minutes < 60 else 0, "s")]
+    return " ".join(f"{count} {unit}" for count, unit in parts if count) or "0 s"
+
+
 def money(millionths: int) -> str:
     """Formats an amount with two decimals, or more if a small amount needs them."""
     decimals = 6 if millionths < 10_000 else 4

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from adapters.chat.render import alerts
 from bot.meeting import events as e
 from bot.meeting import messages
 from bot.meeting.person_messages import NO_LINKS
@@ -82,6 +83,7 @@ def test_every_composed_template_is_in_the_source():
 
 def test_every_template_that_the_source_translates_is_in_the_catalog():
     tables = (messages.ENDINGS, messages.ENDED_STATUSES, messages.DRIFTS, OUTCOMES)
+    tables += (messages.INCIDENT_ENDINGS, alerts.STATUSES, alerts.LINKS)
     tables += (lines.OF_A_TURN, lines.OF_A_CALL, lines.OF_THE_STATE, lines.OF_ANY)
     used = {text for table in tables for text in table.values()}
     used |= {kind.status for kind in KINDS if kind.status}

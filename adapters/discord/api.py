@@ -178,15 +178,17 @@ class DiscordApi:
         # A partial message's edit leaves previews off, where a full message's turns them on.
         target = self._channel(place).get_partial_message(int(message))
         view = components.view(post.buttons) if post.buttons else None
+        # An edit notifies nobody, but one without the mentions would take them out of inboxes.
+        content, mentions = self._content(place, post), self._mentions(place, post)
         with translated():
             async with asyncio.timeout(TIMEOUT_SECONDS):
                 try:
-                    await target.edit(content=_text(post), view=view, allowed_mentions=NOBODY)
+                    await target.edit(content=content, view=view, allowed_mentions=mentions)
                 except discord.HTTPException as error:
                     if error.code != transport.ARCHIVED:
                         raise
                     await self._client.http.edit_channel(place.thread, archived=False)
-                    await target.edit(content=_text(post), view=view, allowed_mentions=NOBODY)
+                    await target.edit(content=content, view=view, allowed_mentions=mentions)
 
     async def delete(self, place: Place, message: str) -> None:
         """A webhook deletes its own posts. The bot would need Manage Messages to do it."""
@@ -240,13 +242,10 @@ class DiscordApi:
             extras["view"] = components.view(post.buttons)
         if post.file:
             extras["file"] = discord.File(io.BytesIO(post.file.content), post.file.name)
-        roles, users = self._pinged(place, post)
         message = await self._channel(place).send(
             self._content(place, post),
             nonce=hashlib.sha256(key.encode()).hexdigest()[:25],
-            allowed_mentions=discord.AllowedMentions(
-                everyone=False, roles=roles or False, users=users or False, replied_user=False
-            ),
+            allowed_mentions=self._mentions(place, post),
             suppress_embeds=True,
             **extras,
         )
@@ -259,6 +258,12 @@ class DiscordApi:
         guild, ids = self._channel(place).guild, _ids(post.ping)
         roles = [each for each in ids if guild and guild.get_role(each)]
         return [*map(discord.Object, roles)], [discord.Object(e) for e in ids if e not in roles]
+
+    def _mentions(self, place: Place, post: Post) -> discord.AllowedMentions:
+        roles, users = self._pinged(place, post)
+        return discord.AllowedMentions(
+            everyone=False, roles=roles or False, users=users or False, replied_user=False
+        )
 
     def _content(self, place: Place, post: Post) -> str:
         roles, users = self._pinged(place, post)

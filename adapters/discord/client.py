@@ -16,7 +16,7 @@ from discord import app_commands
 
 from adapters.chat.context import ChatContext
 from adapters.chat.delivery.duplicates import DuplicateRemover
-from adapters.chat.interactions import clicks, mentions, submissions
+from adapters.chat.interactions import clicks, mentions, submissions, watched_posts
 from adapters.chat.interactions.action_ids import PREFIX
 from adapters.chat.platform import IncomingMessage, Platform, PlatformError, Post
 from adapters.discord import components, slash
@@ -85,7 +85,14 @@ class DiscordClient(discord.Client):
         if sent := self.api.as_sent(message):
             place = await self._place(message)
             await DuplicateRemover(self._context.app, self.api, place).hear(sent)
-        await self._hear(message, only_mention=is_from_bot(message))
+        if self._is_watched(message):
+            here = await self._place(message)
+            incoming = incoming_message(self, self.api, message, here)
+            await mentions.hear_with_retries(
+                self._context, incoming, partial(self._say, incoming, here)
+            )
+        else:
+            await self._hear(message, only_mention=is_from_bot(message))
 
     async def on_message_updated(self, message: Json) -> None:
         """A link preview, a pin and a new thread are updates too, but they are no edits."""
@@ -116,6 +123,12 @@ class DiscordClient(discord.Client):
         """Records the servers that are served by default, before a stranger can add another."""
         with suppress(StorageError):
             await self._context.served_workspaces()
+
+    def _is_watched(self, message: Json) -> bool:
+        """Whether it is another bot's post in a channel that a route watches."""
+        if self.api.is_ours(message) or not (is_from_bot(message) and is_spoken(message)):
+            return False
+        return watched_posts.is_watched(self._context, Place("discord", message["channel_id"]))
 
     async def _hear(self, message: Json, *, only_mention: bool) -> None:
         if self.api.is_ours(message) or not is_spoken(message):

@@ -93,7 +93,7 @@ def _in_channel(channel: discord.abc.GuildChannel, granted: discord.Permissions)
 
 def _silent_roles(config: Config, us: discord.Member) -> Iterator[Finding]:
     """The roles that the config has us ping, and that a ping would not notify."""
-    pinged = {each for route in config.alerts.routes for each in route.responders}
+    pinged = config.alerts.pinged
     for entry in config.approvals.entries:
         pinged |= {*entry.approvers, *entry.escalate_to}
     for role in us.guild.roles:

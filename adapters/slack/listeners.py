@@ -16,7 +16,7 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from adapters.chat.background_tasks import BackgroundTasks
 from adapters.chat.context import ChatContext
 from adapters.chat.delivery.duplicates import DuplicateRemover
-from adapters.chat.interactions import clicks, mentions, submissions
+from adapters.chat.interactions import clicks, mentions, submissions, watched_posts
 from adapters.chat.interactions.action_ids import PREFIX
 from adapters.chat.platform import IncomingMessage, Post, digest
 from adapters.chat.render.forms import START, start_form
@@ -133,10 +133,16 @@ class Listeners:
         place = _place(channel, message.get("thread_ts") or message["ts"])
         named = has_mention(message, self._user_id)
         mentioned = named or place.direct
-        if not (mentioned or (in_thread and await threads.conversation_in(context.app, place))):
+        is_watched = not in_thread and watched_posts.is_watched(context, place)
+        if not (
+            mentioned
+            or is_watched
+            or (in_thread and await threads.conversation_in(context.app, place))
+        ):
             return
         author = await directory.author(message)
-        if author.bot_ids and not named:
+        is_for_us = (named or is_watched) if author.bot_ids else (mentioned or in_thread)
+        if not is_for_us:
             return
         shown = await read(directory, message, by_app=bool(author.bot_ids), without=self._user_id)
         incoming = IncomingMessage(

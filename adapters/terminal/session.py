@@ -88,6 +88,8 @@ class Session:
                 await unless(self._until_too_late(state), log.until(lambda now: not now.paused))
             elif request := blocking_request(state):
                 await self._ask(keyboard, request, self._until_too_late(state))
+            elif state.incident.wait:
+                await self._until_too_late(state)
 
     async def _ask(
         self, keyboard: Keyboard, request: Request, too_late: Coroutine[Any, Any, object]

@@ -20,7 +20,10 @@ from bot.storage.log import Log
 
 __all__ = ["TOPIC_CHARACTERS", "Plan", "place_named", "plan", "plan_fork", "with_length"]
 
-PersonCommand = c.Reply | c.Ask | c.Overhear | c.Pause | c.Resume | c.Stop | c.Continue
+IncidentCommand = c.Acknowledge | c.StartHeld | c.CheckNow | c.DraftPostmortem
+PersonCommand = (
+    c.Reply | c.Ask | c.Overhear | c.Pause | c.Resume | c.Stop | c.Continue | IncidentCommand
+)
 OpenThread = Callable[[], Awaitable[tuple[Place, str]]]  # gives its place, and its first message
 
 

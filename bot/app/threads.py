@@ -28,5 +28,5 @@ async def place_under(app: App, log: Log, message: str, *, as_thread: bool = Tru
 
 async def want_new_thread(log: Log) -> None:
     """Has a meeting announced again, as its thread is gone."""
-    wanted = next(event for event, _ in log.events() if isinstance(event, e.ThreadWanted))
-    await log.submit(c.FindThread(wanted))
+    wanted = (event for event, _ in log.events() if isinstance(event, e.ThreadWanted))
+    await log.submit(c.FindThread(next(wanted, e.ThreadWanted((), log.state.start.topic))))

@@ -61,7 +61,7 @@ def conclusion(log: Log, with_reasons: bool = False) -> str:
         reasons = shaped.reasons if with_reasons else ()
         return "\n".join(each.text for each in (*reasons, shaped.decision))
     author = mode_of(state.space).author(state.space)
-    if minuted and (author or minuted[-1].text != without_a_model(state).text):
+    if minuted and (author or minuted[-1].text != without_a_model(state, 0).text):
         return minuted[-1].text
     turns = state.kept_turns(author)
     last = state.text(turns[-1]) if turns else ""

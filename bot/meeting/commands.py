@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from bot.llm.messages import ProviderState
 from bot.llm.retries import FailureKind
-from bot.meeting.events import Billed, FellBack, Lost, ThreadWanted, VariableSet
+from bot.meeting.events import Billed, FellBack, Lost, RunbookRead, ThreadWanted, VariableSet
 from bot.meeting.values import (
     FREE,
     NO_POLICY,
@@ -36,7 +36,7 @@ class Reply:
 
 @dataclass(frozen=True)
 class Ask:
-    """A mention: a reply while the meeting runs, and a question once it has ended."""
+    """A mention, which becomes a reply or a question."""
 
     by: Person
     text: str
@@ -75,6 +75,32 @@ class Continue:
 
     by: Person
     rounds: int | None = None  # None: the planned rounds that are left, or else one more
+
+
+@dataclass(frozen=True)
+class Acknowledge:
+    """Takes an incident, so that it is not escalated."""
+
+    by: Person
+
+
+@dataclass(frozen=True)
+class StartHeld:
+    """Starts the meeting of an incident that came past the cap."""
+
+    by: Person
+
+
+@dataclass(frozen=True)
+class CheckNow:
+    """Ends the wait after a write, so that it is verified at once."""
+
+    by: Person
+
+
+@dataclass(frozen=True)
+class DraftPostmortem:
+    by: Person
 
 
 @dataclass(frozen=True)
@@ -272,7 +298,14 @@ class SettleTool:
 @dataclass(frozen=True)
 class NoteAlerts:
     alerts: tuple[Alert, ...]
-    listed: bool
+    note_repeats: bool = True  # whether to say that they still fire, if nothing is new
+
+
+@dataclass(frozen=True)
+class NoteRunbook:
+    """Reports what came of reading a runbook."""
+
+    read: RunbookRead
 
 
 @dataclass(frozen=True)
@@ -311,6 +344,10 @@ Command = (
     | Resume
     | Stop
     | Continue
+    | Acknowledge
+    | StartHeld
+    | CheckNow
+    | DraftPostmortem
     | Respond
     | Brief
     | Describe
@@ -334,6 +371,7 @@ Command = (
     | ReserveForTool
     | SettleTool
     | NoteAlerts
+    | NoteRunbook
     | Warn
     | FindThread
     | PlaceIn

@@ -15,6 +15,7 @@ from bot.meeting import (
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.fold import begin, fold
+from bot.meeting.incident import reports, updates
 from bot.meeting.modes import mode_of
 from bot.meeting.prompts import summaries
 from bot.meeting.rules import enforcing
@@ -53,8 +54,17 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return person_messages.reply(state, command)
         case c.Ask():
             return person_messages.ask(state, command)
-        case c.Respond(choice, number):
-            return request_with(choice, state, number).respond(command, now)
+        case c.Respond(choice, number, responder):
+            answer = request_with(choice, state, number).respond(command, now)
+            return [*updates.acknowledge_by_acting(state, responder.by, now), *answer]
+        case c.Acknowledge(by):
+            return updates.acknowledge(state, by, now)
+        case c.StartHeld(by):
+            return updates.start_held(state, by, now)
+        case c.CheckNow():
+            return updates.check_now(state)
+        case c.DraftPostmortem(by):
+            return reports.draft_postmortem(state, by, now)
         case c.SyncVariables(changes):
             return [*variables.heard(state, changes)]
         case c.Recall():
@@ -68,7 +78,7 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.Tick():
             return timers.tick(state, now)
         case c.MakeRoom(turn, must):
-            return summaries.make_room(state, turn, must)
+            return summaries.make_room(state, turn, now, must=must)
         case c.Brief(reading, quotes, left_out):
             return [e.Briefed(reading, quotes, left_out)] if reading in state.inbox.unread else []
         case c.Describe(image, text):
@@ -81,17 +91,18 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return endings.resume(state, command)
         case c.Stop():
             return endings.stop(state, command)
-        case c.Continue():
-            return endings.continue_meeting(state, command)
+        case c.Continue(by):
+            going_on = endings.continue_meeting(state, command)
+            return [*updates.acknowledge_by_acting(state, by, now), *going_on]
         case c.Fail(why):
-            return [] if state.ending else endings.end(state, e.Ended("failed", why))
+            return [] if state.ending else endings.fail(state, why)
         case c.Reserve():
             return enforcing.enforce(state, now) or model_calls.reserve(state, command, now)
         case c.Queue(why):
             return model_calls.queue(state, why)
         case c.RunOut(turn, reason, why):
             is_open = turn in state.turns.open
-            return model_calls.run_out(state, reason, why, "shared_cap") if is_open else []
+            return model_calls.run_out(state, now, reason, why, "shared_cap") if is_open else []
         case c.Remark(text):
             return [e.Noted(text)]
         case c.Answer():
@@ -109,8 +120,11 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return enforcing.enforce(state, now) or ([e.Passed(execution)] if is_due else [])
         case c.FinishTool():
             return calls.finish(state, command, now)
-        case c.NoteAlerts(alerts, listed):
-            return [e.Alerted(alerts, listed)]
+        case c.NoteAlerts(alerts, note_repeats):
+            noted = updates.note_alerts(state, alerts, now)
+            return [each for each in noted if note_repeats or type(each) is not e.AlertsRepeated]
+        case c.NoteRunbook(read):
+            return [] if any(each.url == read.url for each in state.incident.runbooks) else [read]
         case c.Warn(text):
             return [] if e.Warned(text) in state.history.items else [e.Warned(text)]
         case c.FindThread(wanted):
@@ -118,7 +132,7 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.PlaceIn(thread):
             return [e.Placed(thread)] if state.inbox.thread_wanted else []
         case c.Recover():
-            return [*model_calls.orphaned(state), *calls.orphaned(state)]
+            return [*model_calls.orphaned(state), *calls.orphaned(state, now)]
         case _:
             assert_never(command)
 

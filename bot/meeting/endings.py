@@ -27,12 +27,34 @@ def end(state: State, ending: e.Ended) -> list[e.Event]:
     return [*drop_work(state), ending]
 
 
+def fail(state: State, why: str) -> list[e.Event]:
+    """Ends the meeting as failed, unless only a question beside a card has to be given up."""
+    return drop_question(state, why) or end(state, e.Ended("failed", why))
+
+
+def drop_question(state: State, why: str) -> list[e.Event]:
+    """Gives up the answer that is being written beside a card, if any. The card stays live."""
+    if not state.explanations:
+        return []
+    summaries = (turn for turn in state.turns.open if state.turns[turn].purpose == "summary")
+    turns = [*state.explanations, *summaries]
+    return [
+        *(e.Lost(call) for call, each in state.spend.in_flight.items() if each.turn in turns),
+        *(e.ToolFinished(each.id, "cancelled") for each in state.unfinished if each.turn in turns),
+        *map(e.Filed, turns),
+        _no_answer(why),
+    ]
+
+
+def _no_answer(why: str) -> e.Noted:
+    return e.Noted(f"That gets no answer. {why or 'The meeting has used up its budget.'}")
+
+
 def close(state: State, reason: Reason, why: str = "", cause: Cause | None = None) -> list[e.Event]:
     """Cuts the meeting short, with minutes. One that only answers a question keeps its ending."""
     if not state.aside:
         return [*drop_work(state), e.Closing(reason, why, cause)]
-    note = e.Noted(f"That gets no answer. {why or 'The meeting has used up its budget.'}")
-    return [*drop_work(state), note, replace(state.aside, again=True)]
+    return [*drop_work(state), _no_answer(why), replace(state.aside, again=True)]
 
 
 def stop(state: State, command: c.Stop) -> list[e.Event]:
@@ -61,7 +83,9 @@ def resume(state: State, command: c.Resume) -> list[e.Event]:
 
 
 def continue_meeting(state: State, command: c.Continue) -> list[e.Event]:
-    """Reopens an ended meeting for more rounds, or resumes a paused one."""
+    """Reopens an ended meeting for more rounds, resumes a paused one, or ends a wait."""
+    if state.incident.wait and not state.paused:
+        return [e.WaitEnded()]
     if not state.ending or state.aside:
         return resume(state, c.Resume(command.by))
     must_have_tokens(state)

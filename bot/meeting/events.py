@@ -15,6 +15,8 @@ from bot.meeting.values import (
     ChecklistStep,
     Drift,
     ErrorCode,
+    IncidentOutcome,
+    IncidentReport,
     Minutes,
     Note,
     Outcome,
@@ -152,6 +154,7 @@ class Ended:
     by: Person | None = None
     again: bool = False  # back to an earlier ending, after answering a question
     cause: Cause | None = None
+    outcome: IncidentOutcome | None = None  # with `mode: incident`
 
 
 @dataclass(frozen=True)
@@ -202,6 +205,8 @@ class Minuted:
     text: str = ""
     cut_short: Reason | None = None
     uses: int = 0  # how many tool calls there had been
+    report: IncidentReport | None = None
+    time: float = 0  # an incident's timeline goes up to here
 
 
 # What people add
@@ -216,7 +221,7 @@ class Replied:
 
 @dataclass(frozen=True)
 class Asked:
-    """A question after the end, which gets one answer."""
+    """A mention that gets one answer: after the end, while a card waits, or in an incident."""
 
     by: Person
     text: str
@@ -491,6 +496,7 @@ class Approved:
     by: Person
     listed_as: str  # the entry among the approvers that covers this person
     enough: bool
+    time: float = 0
 
 
 @dataclass(frozen=True)
@@ -552,13 +558,83 @@ class Confirmed:
         return "it worked" if self.worked else "it did not work"
 
 
-# Alerts
+# Alerts and incidents
+
+
+@dataclass(frozen=True)
+class IncidentOpened:
+    """The meeting is about a group of alerts, and has an incident's card."""
+
+    time: float
+    responders: tuple[str, ...] = ()
+    escalate_to: tuple[str, ...] = ()
+    escalate_seconds: float = 0
 
 
 @dataclass(frozen=True)
 class Alerted:
+    """These alerts are new, have resolved, or have another severity."""
+
     alerts: tuple[Alert, ...]
     listed: bool = False  # in a storm, with no meeting of their own
+    time: float = 0
+    page: bool = False  # things are worse than the responders were told
+
+
+@dataclass(frozen=True)
+class AlertsRepeated:
+    """Alerts were sent again, with nothing new."""
+
+    title: str  # of the most severe
+    count: int
+    time: float
+    page: bool = False
+
+
+@dataclass(frozen=True)
+class Acknowledged:
+    by: Person
+    time: float
+
+
+@dataclass(frozen=True)
+class IncidentEscalated:
+    """Nobody has acknowledged the incident in time."""
+
+    time: float
+
+
+@dataclass(frozen=True)
+class RunbookRead:
+    url: str
+    text: str = ""
+    failure: str = ""  # why it was not read
+
+
+@dataclass(frozen=True)
+class WaitBegan:
+    """A write has run, and the metrics get time to move before it is verified."""
+
+    until: float
+    use: int
+
+
+@dataclass(frozen=True)
+class WaitEnded:
+    """The time is up, the alerts have resolved, or a person wants the check now."""
+
+
+@dataclass(frozen=True)
+class Assessed:
+    """The verification after a write is over."""
+
+    recovered: bool
+
+
+@dataclass(frozen=True)
+class PostmortemDrafted:
+    by: Person
+    text: str
 
 
 @dataclass(frozen=True)
@@ -633,7 +709,16 @@ Event = (
     | Reminded
     | Escalated
     | Confirmed
+    | IncidentOpened
     | Alerted
+    | AlertsRepeated
+    | Acknowledged
+    | IncidentEscalated
+    | RunbookRead
+    | WaitBegan
+    | WaitEnded
+    | Assessed
+    | PostmortemDrafted
     | ThreadWanted
     | Placed
 )

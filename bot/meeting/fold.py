@@ -6,12 +6,14 @@ from functools import reduce
 from bot.base_models import replace, without
 from bot.meeting import events as e
 from bot.meeting.budget import fold as fold_budget
+from bot.meeting.incident import fold as fold_incident
 from bot.meeting.modes import mode_of
 from bot.meeting.rules import fold as fold_rules
 from bot.meeting.state import Critique, History, State, Variables
 from bot.meeting.state_items import Progress, Review, TaskCard
 from bot.meeting.tools import fold as fold_tools
-from bot.meeting.values import Purpose
+from bot.meeting.tools import write_blocks
+from bot.meeting.values import ALERT, Purpose
 
 
 def begin(started: e.Started) -> State:
@@ -42,12 +44,15 @@ def apply(state: State, event: e.Event) -> State:
     match event:
         case e.Reserved() | e.Billed() | e.Lost() | e.Queued() | e.Retrying() | e.FellBack():
             return fold_budget.apply(state, event)
-        case e.Started() | e.Noted():
+        case e.Started() | e.Noted() | e.PostmortemDrafted():
             return state
+        case _ if isinstance(event, fold_incident.IncidentEvent):
+            return fold_incident.apply(state, event)
         case e.RoundBegan(number):
             return replace(state, round=number).updated(
                 replace(turns, taken=(), concluded=False),
                 replace(critique, revising=(), revisions=0, accepted=False),
+                replace(state.incident, assessed=None),
             )
         case e.TurnOpened():
             return _opened(state, event)
@@ -79,8 +84,9 @@ def apply(state: State, event: e.Event) -> State:
         case e.Summarised():
             history = replace(history, summary=event)
             return state.updated(history, replace(turns, extra=turns.extra + 1))
-        case e.Minuted():
-            return replace(state, minutes_due=False)
+        case e.Minuted(report=report):
+            incident = replace(state.incident, report=report or state.incident.report)
+            return replace(state, minutes_due=False, incident=incident)
         case e.CardWanted():
             before = state.preparation
             card = TaskCard(state.task, before.plan, state.space.roles)
@@ -101,20 +107,26 @@ def apply(state: State, event: e.Event) -> State:
             return _forked(state)
         case e.Reopened(by, rounds):
             askers = (*inbox.askers, by) if rounds > state.rounds else inbox.askers
+            if by.platform != ALERT and state.ending and state.ending.reason != "failed":
+                state = write_blocks.after_mention(state, "")
             return replace(state, ending=None, rounds=rounds).updated(
                 replace(inbox, askers=askers),
                 replace(state.running, continued_by=by, since=0),
                 replace(state.rules, broken=frozenset()),
             )
-        case e.Replied(by, mention=mention):
+        case e.Replied(by, text, mention):
             askers = (*inbox.askers, by) if mention else inbox.askers
+            if mention or state.place.is_terminal:
+                state = write_blocks.after_mention(state, text)
             return state.updated(history.plus(event), replace(inbox, askers=askers))
         case e.Warned() | e.Recalled():
             return state.updated(history.plus(event))
-        case e.Asked():
-            return replace(state, aside=state.aside or state.ending, ending=None).updated(
+        case e.Asked(by, text):
+            state, aside = write_blocks.after_mention(state, text), state.aside or state.ending
+            askers = inbox.askers if aside else (*inbox.askers, by)
+            return replace(state, aside=aside, ending=None).updated(
                 history.plus(event),
-                replace(inbox, questions=(*inbox.questions, event)),
+                replace(inbox, questions=(*inbox.questions, event), askers=askers),
                 replace(turns, extra=turns.extra + 1),
             )
         case e.ReadingWanted(reading):
@@ -134,10 +146,6 @@ def apply(state: State, event: e.Event) -> State:
             return state.updated(replace(critique, reviews=reviews))
         case e.Reviewed():
             return _reviewed(state, event)
-        case e.Alerted(alerts):
-            inbox = replace(inbox, alerts={**inbox.alerts, **{a.id: a.status for a in alerts}})
-            is_news = any(alert.status != "repeated" for alert in alerts)
-            return state.updated(inbox, history.plus(event) if is_news else history)
         case e.ThreadWanted():
             state = state.updated(replace(inbox, thread_wanted=event))
             return replace(state, place=replace(state.place, thread=""))
@@ -159,6 +167,10 @@ def apply(state: State, event: e.Event) -> State:
 
 def _opened(state: State, event: e.TurnOpened) -> State:
     turns = state.turns
+    if event.turn.is_explanation:
+        questions = list(state.inbox.questions)
+        taken = questions.pop(1 if state.is_answering else 0)
+        state = state.updated(replace(state.inbox, questions=tuple(questions), explaining=taken))
     # Drafts of one turn share a cue.
     cued = event.turn.is_structured or any(turns[other] == event.turn for other in turns.open)
     turns = replace(turns.with_progress(len(turns.all), Progress()), all=(*turns.all, event.turn))
@@ -176,6 +188,8 @@ def _shared(state: State, turn: int) -> State:
     state = state.updated(turns, state.history.plus(turns.spoken[turn]))
     if retries := state.rules.retries:
         state = state.updated(replace(state.rules, retries={**retries, speaker: 0}))
+    if turns[turn].is_explanation:
+        return state
     if turns[turn].purpose == "answer":
         return state.updated(replace(state.inbox, questions=state.inbox.questions[1:]))
     if state.critique.revising and mode_of(state.space).revises_one_turn:
@@ -239,6 +253,7 @@ def _dropping_work(state: State) -> State:
         replace(state.turns, open={}),
         replace(state.critique, in_review=False),
         replace(state.preparation, card_waits=False),
+        replace(state.incident, wait=None),
     )
 
 
@@ -251,6 +266,8 @@ def _ended(state: State, event: e.Ended) -> State:
     )
     if event.reason == "failed":  # it keeps its questions, and answers them when it is resumed
         return state
+    if event.reason == "completed" and state.inbox.questions and not event.again:
+        return replace(state, aside=event, ending=None)  # they came while the minutes were written
     return replace(state, aside=None).updated(replace(state.inbox, questions=()))
 
 
@@ -263,4 +280,5 @@ def _forked(state: State) -> State:
         replace(state.critique, nudges=()),
         replace(state.preparation, card_waits=False),
         replace(state.running, continued_by=None),
+        replace(state.incident, wait=None),
     )

@@ -12,8 +12,19 @@ from bot.meeting.state import State
 # A fork starts with nothing spent and nothing approved, and is not paused.
 SPEND = e.Reserved | e.Billed | e.Lost | e.Retrying | e.FellBack | e.Queued
 APPROVALS = e.Approved | e.ApprovalLapsed | e.WriteBegan | e.Reminded | e.Escalated
+# It is no incident of its own, so it pages nobody.
+PAGING = e.IncidentOpened | e.AlertsRepeated | e.Acknowledged | e.IncidentEscalated
 NOT_INHERITED = (
-    SPEND | APPROVALS | e.Started | e.ThreadWanted | e.Placed | e.Noted | e.Paused | e.Resumed
+    SPEND
+    | APPROVALS
+    | PAGING
+    | e.PostmortemDrafted
+    | e.Started
+    | e.ThreadWanted
+    | e.Placed
+    | e.Noted
+    | e.Paused
+    | e.Resumed
 )
 
 
@@ -34,7 +45,7 @@ def fork(
         if not isinstance(event, NOT_INHERITED):
             inherited.append(event)
             state = apply(state, event)
-        if len(state.turns.said) == at and state.round:
+        if len(state.turns.said) >= at and state.round:
             break
     own: list[e.Event] = [e.Forked(source, at)]
     if any(isinstance(event, e.WriteBegan) for event in remaining):

@@ -5,6 +5,7 @@ from typing import Literal
 
 from bot.meeting import events as e
 from bot.meeting import minutes
+from bot.meeting.incident.alert_lists import in_full
 from bot.meeting.modes import mode_of
 from bot.meeting.rules.lines import rule_line
 from bot.meeting.state import State
@@ -16,13 +17,14 @@ from bot.meeting.values import (
     TASK_TOOLS,
     ChecklistStep,
     Drift,
+    IncidentOutcome,
     Person,
     Reason,
 )
-from bot.meeting.waits import blocking_request
+from bot.meeting.waits import blocking_request, phase
 from bot.meeting.waits.task_card import card_text
 from bot.spaces.variables import show_value
-from bot.text import shorten
+from bot.text import clock, shorten
 from bot.translation import ENGLISH, Translator
 
 GREENROOM = "Greenroom"
@@ -63,6 +65,10 @@ ENDED_STATUSES: dict[Reason, str] = {
     "rule": "rule",
     "stopped": "stopped",
     "failed": "failed",
+}
+INCIDENT_ENDINGS: dict[IncidentOutcome, str] = {
+    "recovered": "The service has recovered",
+    "handed_over": "I am handing this over, as I could not confirm a recovery",
 }
 DRIFTS: dict[Drift, str] = {
     "swapped": "took the other's part",
@@ -137,8 +143,13 @@ def message(
         case e.Breached() | e.Ruled(by=Person()) | e.Unevaluable() | e.Dropped():
             return TranscriptMessage("system", "rule", GREENROOM, rule_line(state, event, tr), time)
         case e.Alerted(alerts):
-            lines = (f"{a.status.capitalize()}: {a.title}\n{a.details}" for a in alerts)
-            return TranscriptMessage("system", "alert", "Alert", "\n".join(lines).strip(), time)
+            lines = (f"{alert.status.capitalize()}: {in_full(alert)}" for alert in alerts)
+            return TranscriptMessage("system", "alert", "Alert", "\n".join(lines), time)
+        case e.AlertsRepeated(title, count):
+            text = f"Repeated: {title}" + (f" (+{count - 1:,})" if count > 1 else "")
+            return TranscriptMessage("system", "alert", "Alert", text, time)
+        case e.PostmortemDrafted(text=text):
+            return TranscriptMessage("system", "greenroom", GREENROOM, text, time)
     notice = _notice(state, event, tr)
     return TranscriptMessage("system", "greenroom", GREENROOM, notice, time) if notice else None
 
@@ -170,6 +181,14 @@ def _notice(state: State, event: e.Event, tr: Translator) -> str | None:
         case e.Forked(source, at):
             template = "This goes on from turn {turn} of conversation {id}, which stays as it was."
             return tr(template, turn=at, id=source)
+        case e.Acknowledged(by):
+            return tr("Acknowledged by {name}", name=by.name)
+        case e.IncidentEscalated():
+            return tr("Escalated, as nobody had acknowledged it")
+        case e.RunbookRead(failure=failure):
+            return tr.stored(failure)
+        case e.WaitBegan():
+            return wait_line(state, event, tr)
         case e.Ended(again=False):
             return ending_line(event, tr)
     return None
@@ -215,9 +234,19 @@ def evidence_line(calls: list[str], tr: Translator = ENGLISH) -> str:
     return tr("From the log: {calls}.", calls="; ".join(calls) or tr("no tool ran for this turn"))
 
 
+def wait_line(state: State, wait: e.WaitBegan, tr: Translator) -> str:
+    """Says until when the metrics have time to move."""
+    time = f"{clock(wait.until, state.start.zone)} {state.start.zone}"
+    return tr("Waiting until {time} for the metrics to move, or the alerts to resolve.", time=time)
+
+
 def ending_line(ending: e.Ended, tr: Translator) -> str:
     """Says how the meeting ended, and why."""
     ended = tr(ENDINGS[ending.reason])
+    if ending.outcome:
+        outcome = tr(INCIDENT_ENDINGS[ending.outcome])
+        is_cut_short = ending.reason != "completed"
+        ended = tr("{ended}. {detail}", ended=ended, detail=outcome) if is_cut_short else outcome
     if ending.by:
         ended = tr("{ended} by {name}", ended=ended, name=ending.by.name)
     return tr("{ended}. {detail}", ended=ended, detail=tr.stored(ending.detail)).strip()
@@ -225,6 +254,8 @@ def ending_line(ending: e.Ended, tr: Translator) -> str:
 
 def status(state: State, tr: Translator = ENGLISH) -> str:
     """What the meeting is doing, in a few words."""
+    if state.is_held:
+        return tr("not started, as the cap on meetings is reached")
     if state.ending:
         return tr(ENDED_STATUSES[state.ending.reason])
     if state.paused:
@@ -237,6 +268,8 @@ def status(state: State, tr: Translator = ENGLISH) -> str:
         return tr("reading the thread")
     if request := blocking_request(state):
         return tr(request.status)
+    if phase(state) == "waiting":
+        return tr("waiting for the metrics to move")
     doing = (
         tr("{name} is {doing}", name=state.turns[n].speaker, doing=_activity(state, n, tr))
         for n in state.turns.open

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from pydantic_core import from_json
 
 from bot.meeting import events as e
 from bot.meeting.drift import delivered
-from bot.meeting.endings import end
+from bot.meeting.endings import fail
+from bot.meeting.incident import reports
 from bot.meeting.modes import mode_of
 from bot.meeting.prompts import reply_schemas
 from bot.meeting.state import State
 from bot.meeting.tools.evidence import evidence
-from bot.meeting.values import Minutes, Point
+from bot.meeting.values import IncidentReport, Minutes, Point
 from bot.spaces.prompt_templates import PromptTemplates
 from bot.text import normalize, shorten, terms
 from bot.translation import ENGLISH, Translator
@@ -21,19 +23,21 @@ from bot.translation import ENGLISH, Translator
 Link = Callable[[int], str | None]
 
 
-def from_reply(state: State, reply: str, cut: bool) -> e.Minuted:
+def from_reply(state: State, reply: str, cut: bool, now: float) -> e.Minuted:
     """Makes the minutes from a model's reply: structured if possible, or else as plain text."""
     if mode_of(state.space).has_deliverable:
         # The solver's complete steps are better than a deliverable that was cut off.
-        return without_a_model(state) if cut else _minuted(state, reply)
+        return without_a_model(state, now) if cut else _minuted(state, now, reply)
+    if reports.has_report(state) and (report := _report(reply)):
+        return replace(_minuted(state, now), report=report)
     record = reply_schemas.read(reply_schemas.MinutesReply, reply)
     if record and (shaped := _checked(state, record)):
-        return _minuted(state, shaped=shaped)
+        return replace(_minuted(state, now), shaped=shaped)
     plain = _salvaged(reply) + (" …" if cut else "")
-    return _minuted(state, plain) if plain.strip(" …") else without_a_model(state)
+    return _minuted(state, now, plain) if plain.strip(" …") else without_a_model(state, now)
 
 
-def without_a_model(state: State) -> e.Minuted:
+def without_a_model(state: State, now: float) -> e.Minuted:
     """Makes the minutes from the solver's steps, or else from each speaker's last turn."""
     if author := mode_of(state.space).author(state.space):
         parts = [delivered(state.text(turn)) for turn in state.kept_turns(author)]
@@ -41,7 +45,7 @@ def without_a_model(state: State) -> e.Minuted:
         last = {state.turns[turn].speaker: state.text(turn) for turn in state.kept_turns()}
         parts = [f"- {speaker}: {shorten(text, 240)}" for speaker, text in last.items()]
     text = PromptTemplates(state.space, state.start.topic)("assembled", parts=parts)
-    return _minuted(state, text)
+    return _minuted(state, now, text)
 
 
 def markdown(
@@ -49,14 +53,28 @@ def markdown(
 ) -> str:
     """The minutes as Markdown. `link` gives the address of a turn."""
     wording = PromptTemplates(state.space, state.start.topic)
-    return wording(
+    text = wording(
         "minutes",
         minutes=minuted.shaped,
-        text=minuted.text,
+        text=reports.report_text(minuted.report, tr) if minuted.report else minuted.text,
         cut_short=minuted.cut_short,
         link=link,
-        evidence=evidence(state.executions[: minuted.uses], tr),
+        evidence=[] if minuted.report else evidence(state.executions[: minuted.uses], tr),
     )
+    if state.is_incident:
+        return f"{text}\n\n{reports.timeline_text(state, minuted.time, tr)}"
+    return text
+
+
+def _report(reply: str) -> IncidentReport | None:
+    if not (record := reply_schemas.read(reply_schemas.ReportReply, reply)):
+        return None
+    impact, cause, remedy = (shorten(t, 600) for t in (record.impact, record.cause, record.remedy))
+    ruled_out, follow_ups = (
+        tuple(shorten(text, 300) for text in texts[:8] if text)
+        for texts in (record.ruled_out, record.follow_ups)
+    )
+    return IncidentReport(impact, cause, remedy, ruled_out, follow_ups)
 
 
 def _checked(state: State, record: reply_schemas.MinutesReply) -> Minutes | None:
@@ -126,18 +144,18 @@ def _strings(data: object) -> list[str]:
     return [data] if isinstance(data, str) and data.strip() else []
 
 
-def _minuted(state: State, text: str = "", shaped: Minutes | None = None) -> e.Minuted:
+def _minuted(state: State, now: float, text: str = "") -> e.Minuted:
     reason = state.closing.reason if state.closing else None
     cut_short = None if reason == "completed" else reason
-    return e.Minuted(shaped, text, cut_short, len(state.executions))
+    return e.Minuted(None, text, cut_short, len(state.executions), time=now)
 
 
-def fallback_events(state: State, why: str) -> list[e.Event]:
+def fallback_events(state: State, why: str, now: float) -> list[e.Event]:
     """Minutes put together by code, for when the closing call can't be made or gives nothing."""
     notice = e.Noted(f"No model wrote the minutes. {why}")
-    return [*map(e.Filed, state.turns.open), notice, without_a_model(state)]
+    return [*map(e.Filed, state.turns.open), notice, without_a_model(state, now)]
 
 
-def give_up(state: State, why: str) -> list[e.Event]:
+def give_up(state: State, why: str, now: float) -> list[e.Event]:
     """Fails the meeting or, if only its minutes are left, has code write them."""
-    return fallback_events(state, why) if state.closing else end(state, e.Ended("failed", why))
+    return fallback_events(state, why, now) if state.closing else fail(state, why)

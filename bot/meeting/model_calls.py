@@ -8,7 +8,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting import minutes, structured_replies
 from bot.meeting.budget import limits
-from bot.meeting.endings import close, end
+from bot.meeting.endings import close, drop_question, fail
 from bot.meeting.fold import apply
 from bot.meeting.prompts import citations, summaries
 from bot.meeting.rules import enforcing
@@ -46,7 +46,7 @@ def reserve(state: State, command: c.Reserve, now: float) -> list[e.Event]:
     if state.spend.in_flight and (command.alone or room < max(least, min(command.cap, usual))):
         return []  # most of what other calls have reserved will come back
     if room < least:
-        return run_out(state, reason)
+        return run_out(state, now, reason)
     sizes = command.counted, prompt, min(room, command.cap)
     number, payer = state.spend.calls, _payer(state)
     return [e.Reserved(number, command.turn, command.model, *sizes, "", price, now, payer)]
@@ -68,12 +68,12 @@ def queue(state: State, why: str) -> list[e.Event]:
 
 
 def run_out(
-    state: State, reason: Reason, why: str = "", cause: Cause | None = None
+    state: State, now: float, reason: Reason, why: str = "", cause: Cause | None = None
 ) -> list[e.Event]:
     """Closes a meeting that has no budget left. If it is closing, code writes the minutes."""
     if state.closing:
-        return minutes.fallback_events(state, why or "Too little of the budget was left.")
-    return close(state, reason, why, cause)
+        return minutes.fallback_events(state, why or "Too little of the budget was left.", now)
+    return drop_question(state, why) or close(state, reason, why, cause)
 
 
 def answer(state: State, command: c.Answer, now: float) -> list[e.Event]:
@@ -96,7 +96,7 @@ def _reply(state: State, reserved: e.Reserved, command: c.Answer, now: float) ->
         if again := _with_a_higher_cap(state, reserved, command, now):
             return again
         if not (text or command.calls):
-            return minutes.give_up(state, ONLY_REASONING.format(command.output))
+            return minutes.give_up(state, ONLY_REASONING.format(command.output), now)
     if command.calls and may_use_tools(state, turn):
         return calls.wanted(state, turn, replace(command, text=text), now)
     if text and state.turns[turn].is_structured:
@@ -104,7 +104,7 @@ def _reply(state: State, reserved: e.Reserved, command: c.Answer, now: float) ->
     if text:
         return [e.Spoke(turn, text, command.cut, held=enforcing.screens_turns(state))]
     if state.closing:
-        return minutes.fallback_events(state, EMPTY_REPLY)
+        return minutes.fallback_events(state, EMPTY_REPLY, now)
     return _unusable(state, turn, EMPTY_REPLY, now)
 
 
@@ -122,7 +122,7 @@ def _with_a_higher_cap(
 
 def _unusable(state: State, turn: int, why: str, now: float) -> list[e.Event]:
     wait = next_wait("bad_reply", earlier=state.turns.open[turn].failures, refused=False)
-    return minutes.give_up(state, why) if wait is None else [e.Retrying(turn, now + wait, why)]
+    return minutes.give_up(state, why, now) if wait is None else [e.Retrying(turn, now + wait, why)]
 
 
 def failed(state: State, command: c.CallFailed, now: float) -> list[e.Event]:
@@ -137,7 +137,7 @@ def failed(state: State, command: c.CallFailed, now: float) -> list[e.Event]:
 
 def _after_failure(state: State, turn: int, failure: c.CallFailed, now: float) -> list[e.Event]:
     if failure.kind == "too_long":
-        return summaries.make_room(state, turn, must=True)
+        return summaries.make_room(state, turn, now, must=True)
     progress, overloaded = state.turns.open[turn], failure.kind == "overloaded"
     wait = next_wait(
         failure.kind,
@@ -152,7 +152,7 @@ def _after_failure(state: State, turn: int, failure: c.CallFailed, now: float) -
         if is_slow or progress.failures + progress.overloads + 1 >= FAILURES_BEFORE_FALLBACK:
             return [failure.fallback]
     if wait is None:
-        return end(state, e.Ended("failed", failure.why))
+        return fail(state, failure.why)
     return [e.Retrying(turn, now + wait, failure.why, overloaded)]
 
 

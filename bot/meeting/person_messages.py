@@ -1,4 +1,4 @@
-"""What people say to a meeting: replies, and questions after the end."""
+"""What people say to a meeting: replies and questions."""
 
 import math
 import re
@@ -8,8 +8,11 @@ from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.endings import must_have_tokens
+from bot.meeting.mention_wording import asks_something
+from bot.meeting.modes import mode_of
 from bot.meeting.state import State
 from bot.meeting.values import Quote, Reading
+from bot.meeting.waits import blocking_request
 from bot.platforms import PLATFORMS
 from bot.text import named, terms
 
@@ -48,14 +51,18 @@ def link_notice(state: State, text: str) -> list[e.Event]:
 
 
 def ask(state: State, command: c.Ask) -> list[e.Event]:
-    """Handles a mention: as a reply while the meeting runs, and as a question after its end."""
-    if not (state.ending or state.aside):
+    """Handles a mention: as a question if it is to be answered, or else as a reply."""
+    request, answers_all = blocking_request(state), mode_of(state.space).answers_every_mention
+    is_about_card = request and request.takes_questions and asks_something(command.text)
+    if not (state.ending or state.aside or answers_all or is_about_card):
         return reply(state, command)
     if state.ending and state.ending.reason == "failed":
         raise RefusedError("This meeting failed. Fix the cause, say 'resume', and then ask again.")
-    must_have_tokens(state)
+    if state.ending or state.aside:
+        must_have_tokens(state)
     addressed = named(re.split("[:：]", command.text)[0].strip("*_` "), state.space.cast)
-    role = addressed or _most_fitting(state, command.text)
+    obvious = (request and request.agent) or (answers_all and state.space.cast[0])
+    role = addressed or obvious or _most_fitting(state, command.text)
     asked = e.Asked(command.by, command.text, role)
     return [asked, *link_notice(state, command.text), *reading_wanted(command.reading)]
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, get_args
 
+from pydantic.alias_generators import to_snake
+
 from bot.base_models import replace
 from bot.meeting import events as e
 from bot.meeting.state_items import (
@@ -15,7 +17,17 @@ from bot.meeting.state_items import (
     ToolExecution,
     characters,
 )
-from bot.meeting.values import ChecklistStep, Drift, Person, Place, Purpose, Reading, Turn
+from bot.meeting.values import (
+    Alert,
+    ChecklistStep,
+    Drift,
+    IncidentReport,
+    Person,
+    Place,
+    Purpose,
+    Reading,
+    Turn,
+)
 from bot.spaces.templates import Space
 from bot.spaces.variables import Values
 
@@ -156,14 +168,59 @@ class Critique:
 
 @dataclass(frozen=True)
 class Inbox:
-    """What has come in from people and from monitoring."""
+    """What has come in from people."""
 
     thread_wanted: e.ThreadWanted | None = None
-    alerts: Mapping[str, str] = field(default_factory=dict)  # id -> status
     unread: tuple[Reading, ...] = ()
     images: Mapping[str, str] = field(default_factory=dict)  # each one -> its description, if any
     questions: tuple[e.Asked, ...] = ()
+    explaining: e.Asked | None = None  # the last question that was taken up while a card waited
     askers: tuple[Person, ...] = ()  # who has asked for something since the start
+
+
+@dataclass(frozen=True)
+class WriteBlocks:
+    """What keeps agents from proposing writes, until a person asks."""
+
+    denied: tuple[int, ...] = ()  # these calls may not be repeated
+    denials: int = 0
+    alerts_resolved: bool = False
+
+
+@dataclass(frozen=True)
+class Incident:
+    """A meeting's alerts, who has taken them, and how far the check of a remedy has got."""
+
+    opened: e.IncidentOpened | None = None
+    is_list: bool = False  # of a storm's alerts, which are not one incident
+    alerts: Mapping[str, Alert] = field(default_factory=dict)  # by id, the most severe first
+    heard_at: float = 0
+    resolved_at: float | None = None
+    acknowledgements: tuple[e.Acknowledged, ...] = ()
+    escalated: e.IncidentEscalated | None = None
+    runbooks: tuple[e.RunbookRead, ...] = ()
+    wait: e.WaitBegan | None = None
+    waited_for: int = -1  # the last write that was given time to work
+    verify_from: int | None = None  # while a write is verified: the first turn after it
+    assessed: e.Assessed | None = None  # in this round
+    report: IncidentReport | None = None
+
+    @property
+    def firing(self) -> list[Alert]:
+        return [alert for alert in self.alerts.values() if alert.is_firing]
+
+    @property
+    def is_resolved(self) -> bool:
+        return self.resolved_at is not None
+
+    @property
+    def has_recovered(self) -> bool:
+        return self.is_resolved or bool(self.assessed and self.assessed.recovered)
+
+    @property
+    def holder(self) -> Person | None:
+        """Whoever acknowledged it last."""
+        return self.acknowledgements[-1].by if self.acknowledgements else None
 
 
 @dataclass(frozen=True)
@@ -178,7 +235,19 @@ class Running:
     models_down: frozenset[str] = frozenset()  # by their names under `models`
 
 
-Part = Turns | History | Variables | Rules | Preparation | Critique | Inbox | Running | Spend
+Part = (
+    Turns
+    | History
+    | Variables
+    | Rules
+    | Preparation
+    | Critique
+    | Inbox
+    | WriteBlocks
+    | Incident
+    | Running
+    | Spend
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -207,6 +276,8 @@ class State:
     preparation: Preparation = Preparation()
     critique: Critique
     inbox: Inbox = Inbox()
+    write_blocks: WriteBlocks = WriteBlocks()
+    incident: Incident = Incident()
     running: Running = Running()
     spend: Spend = Spend()
 
@@ -222,8 +293,33 @@ class State:
     @property
     def payer(self) -> Person:
         """Whoever asked for what is now being done."""
-        questions = self.inbox.questions
-        return questions[0].by if questions else self.running.continued_by or self.start.by
+        if self.inbox.explaining and self.explanations:
+            return self.inbox.explaining.by
+        if self.inbox.questions and (self.aside or self.is_answering):
+            return self.inbox.questions[0].by
+        return self.running.continued_by or self.start.by
+
+    @property
+    def explanations(self) -> list[int]:
+        """The open turns that answer a question while a card waits."""
+        return [turn for turn in self.turns.open if self.turns[turn].is_explanation]
+
+    @property
+    def is_answering(self) -> bool:
+        """Whether the first of the questions has a turn that is open or held."""
+        turns = (self.turns[turn] for turn in (*self.turns.open, *self.rules.held))
+        return any(turn.cue == "answer" for turn in turns)
+
+    @property
+    def is_incident(self) -> bool:
+        """Whether alerts opened the meeting, or a person began it with `mode: incident`."""
+        return self.incident.opened is not None or self.space.mode == "incident"
+
+    @property
+    def is_held(self) -> bool:
+        """Whether it is an incident whose meeting the cap has kept from starting."""
+        ending = self.ending
+        return bool(ending and (ending.reason, ending.cause) == ("stopped", "shared_cap"))
 
     @property
     def nobody_to_ask(self) -> bool:
@@ -272,4 +368,4 @@ class State:
         return self.turns[execution.turn].speaker
 
 
-_FIELDS = {kind: kind.__name__.lower() for kind in get_args(Part)}
+_FIELDS = {kind: to_snake(kind.__name__) for kind in get_args(Part)}

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from bot.base_models import replace
 from bot.llm.messages import ProviderState
 from bot.meeting import events as e
-from bot.meeting.values import SET_PRIVATE, SET_VARIABLE, Person, ToolCall
+from bot.meeting.values import SET_PRIVATE, SET_VARIABLE, Outcome, Person, ToolCall
 from bot.spaces.templates import Role
 
 RESULT_CHARACTERS = 8000  # of a tool's result, agents see this much
+ALERTS_CHARACTERS = 20_000  # many alerts are summed up in about this much
 IMAGE_CHARACTERS = 6400  # an image takes about as many tokens as this much text
 
 
@@ -53,6 +54,10 @@ class ToolExecution:
     @property
     def may_have_run(self) -> bool:
         return self.began or (self.end is not None and self.end.outcome in ("ok", "unknown"))
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.end.outcome if self.end else None
 
     @property
     def is_unknown(self) -> bool:
@@ -138,6 +143,7 @@ Item = (
     | e.Reviewed
     | e.Confirmed
     | e.Alerted
+    | e.RunbookRead
     | e.Warned
     | e.VariableSet
     | e.Recalled
@@ -149,16 +155,7 @@ Item = (
 
 
 # What outlives a summary.
-LASTING = (
-    e.Replied
-    | e.Asked
-    | e.Reviewed
-    | e.Confirmed
-    | e.Alerted
-    | e.VariableSet
-    | e.Planned
-    | e.TimePassed
-)
+LASTING = e.Replied | e.Asked | e.Reviewed | e.Confirmed | e.VariableSet | e.Planned | e.TimePassed
 
 
 def characters(item: Item) -> int:
@@ -166,10 +163,12 @@ def characters(item: Item) -> int:
     match item:
         case e.Spoke(text=text) | e.Replied(text=text) | e.Asked(text=text) | e.Reviewed(note=text):
             return len(text)
+        case e.RunbookRead(text=text):
+            return len(text)
         case e.Briefed(quotes=quotes):
             return sum(IMAGE_CHARACTERS if quote.image else len(quote.text) for quote in quotes)
         case e.Alerted(alerts):
-            return sum(len(alert.details) for alert in alerts)
+            return min(sum(len(alert.details) for alert in alerts), ALERTS_CHARACTERS)
         case e.Retrieved(passages=parts) | e.Recalled(notes=parts) | e.Planned(steps=parts):
             return sum(len(part.text) for part in parts)
         case e.VariableSet(value=value):

@@ -39,6 +39,8 @@ def steps(state: State) -> list[Step]:
     waiting = {use.turn for use in unfinished if not use.rerun}
     if summaries := {turn for turn in state.turns.open if state.turns[turn].purpose == "summary"}:
         waiting |= state.turns.open.keys() - summaries
+    elif explanations := state.explanations:
+        waiting |= state.turns.open.keys() - explanations
     idle = (turn for turn, progress in state.turns.open.items() if progress.call is None)
     ready = [] if state.inbox.unread else [Speak(turn) for turn in idle if turn not in waiting]
     return [*(RunTool(use.id) for use in reads + writes), *ready]

@@ -27,7 +27,7 @@ def handle(state: State, number: int, reply: str, cut: bool, now: float) -> list
         case "cast":
             roles = task_card.roles_from(state, read(CastReply, reply))
             return [filed, e.Prepared(roles=roles)] if roles else [unreadable]
-        case "chair":
+        case "chair" | "assess":
             return mode.act_on_reply(state, number, reply)
         case "review":
             verdict = review.from_critic(state, speaker, read(CriticReply, reply))
@@ -40,4 +40,4 @@ def handle(state: State, number: int, reply: str, cut: bool, now: float) -> list
             return [filed, e.Summarised(turn.upto, f"{reply} [truncated]"), note]
         case "summary":
             return [filed, e.Summarised(turn.upto, reply)]
-    return [filed, minutes.from_reply(state, reply, cut)]
+    return [filed, minutes.from_reply(state, reply, cut, now)]

@@ -1,14 +1,16 @@
-"""What happens when a meeting's time runs out, or when people don't answer."""
+"""What happens when a meeting's time runs out, a wait is over, or people don't answer."""
 
 from bot.meeting import events as e
 from bot.meeting.endings import close
+from bot.meeting.incident import updates
 from bot.meeting.state import State
 from bot.meeting.waits import pending_requests
 
 
 def deadline(state: State) -> float | None:
     """When the meeting's next timer runs out, if it has any."""
-    times = (request.deadline() for request in pending_requests(state))
+    times = [request.deadline() for request in pending_requests(state)]
+    times += (time for time, _ in updates.timers(state))
     return min(filter(None, [*times, _time_limit(state)]), default=None)
 
 
@@ -17,7 +19,8 @@ def tick(state: State, now: float) -> list[e.Event]:
     if (limit := _time_limit(state)) and limit <= now:
         return close(state, "time_limit")
     late = (each for each in pending_requests(state) if (due := each.deadline()) and due <= now)
-    return [event for request in late for event in request.on_deadline(now)]
+    events = [event for request in late for event in request.on_deadline(now)]
+    return [*(event for time, event in updates.timers(state, now) if time <= now), *events]
 
 
 def _time_limit(state: State) -> float | None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.meeting import events as e
-from bot.meeting import minutes
+from bot.meeting import minutes, questions
 from bot.meeting.modes import mode_of
 from bot.meeting.rules import screening, triggers
 from bot.meeting.state import State
@@ -13,17 +13,18 @@ from bot.meeting.waits import phase, review, task_card
 
 def next_events(state: State, now: float) -> list[e.Event]:
     """The events that move the meeting on. Empty while it waits for anyone or anything."""
+    if explanation := questions.explain(state, now):
+        return explanation
     if state.turns.open or state.unfinished or phase(state) != "running":
         return []
     if state.rules.held:
         return screening.screen(state, now)
     if state.closing:
-        return _closing(state, state.closing)
+        return _closing(state, state.closing, now)
+    if state.inbox.questions:
+        return questions.answer(state, now)
     if state.aside:
-        if state.inbox.questions:
-            turn = Turn(state.inbox.questions[0].role, state.round, "answer", cue="answer")
-            return triggers.opening(state, [turn], now)
-        return [replace(state.aside, again=True)]
+        return [replace(state.aside, again=True), *mode_of(state.space).after_questions(state)]
     if not state.round:
         return task_card.preparing(state) or [e.RoundBegan(1)]
     if state.critique.in_review:
@@ -68,11 +69,11 @@ def _next_round(state: State) -> list[e.Event]:
     return [e.Closing("round_limit" if state.space.is_open_ended else "completed")]
 
 
-def _closing(state: State, closing: e.Closing) -> list[e.Event]:
+def _closing(state: State, closing: e.Closing, now: float) -> list[e.Event]:
     if state.turns.drafts:  # they were paid for
         return [e.Shared(min(state.turns.drafts))]
     if state.minutes_due and state.space.minutes:
         if state.history.summary and mode_of(state.space).has_deliverable:
-            return [minutes.without_a_model(state)]  # a model would see only part of the work
+            return [minutes.without_a_model(state, now)]  # a model would see only part of the work
         return [e.TurnOpened(Turn(MINUTES_WRITER, state.round, "minutes"))]
-    return [e.Ended(closing.reason, closing.detail, cause=closing.cause)]
+    return [mode_of(state.space).ending(state, closing)]

@@ -49,6 +49,7 @@ ErrorCode = Literal[
     "unreachable",
     "tool_error",
     "rule",
+    "resolved",
 ]
 Action = OnBreach | Literal["outranked"]
 Drift = Literal["swapped", "echoed", "promised", "thanked", "repeated"]
@@ -66,7 +67,9 @@ Purpose = Literal[
     "supervise",
     "summary",
     "minutes",
+    "assess",
 ]
+IncidentOutcome = Literal["recovered", "handed_over"]
 
 
 @dataclass(frozen=True)
@@ -176,6 +179,12 @@ class Turn:
     draft: bool = False  # nobody sees it until it is shared
     upto: int = 0  # a summary covers the history before this index
     rules: tuple[int, ...] = ()  # the prose rules whose triggers hold for it
+    about: str = ""  # what its cue quotes, such as the write that waits
+
+    @property
+    def is_explanation(self) -> bool:
+        """Whether it answers a question while a card waits. It may only read."""
+        return self.cue == "explain"
 
     @property
     def is_structured(self) -> bool:
@@ -284,6 +293,21 @@ class Alert:
     began: float = 0
     values: str = ""  # the readings that set it off
     links: tuple[AlertLink, ...] = ()
+
+    @property
+    def is_firing(self) -> bool:
+        return self.status != "resolved"
+
+
+@dataclass(frozen=True)
+class IncidentReport:
+    """An incident's minutes, in structured form."""
+
+    impact: str
+    cause: str
+    remedy: str
+    ruled_out: tuple[str, ...] = ()
+    follow_ups: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

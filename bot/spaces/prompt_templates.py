@@ -30,8 +30,8 @@ _JINJA.filters.update(fenced=_fenced, value=show_value, utc=utc, local_time=loca
 @cache
 def built_in(language: Language) -> dict[str, str]:
     """Return the built-in prompt templates of a language, by name."""
-    templates: dict[str, str] = read(BUILT_IN / "prompts" / f"{language}.yaml").data
-    return templates
+    files = (BUILT_IN / "prompts" / f"{language}{part}.yaml" for part in ("", "-incidents"))
+    return {name: text for file in files for name, text in read(file).data.items()}
 
 
 @lru_cache(maxsize=1000)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 MOST_ROUNDS = 10_000
 
 Rounds = Annotated[Count, Field(le=MOST_ROUNDS)]
+WaitSeconds = Annotated[float, Field(ge=0, le=86400)]
 OnBreach = Literal["warn", "retry", "block", "ask", "stop"]
 
 
@@ -148,6 +149,7 @@ class Space(UserWritten):
     candidates: Annotated[int, Field(ge=1, le=5)] = 1
     review: ReviewRules = ReviewRules()
     acts: tuple[Act, ...] = ()
+    wait_seconds: WaitSeconds = 120  # with `mode: incident`: between a write and its check
     specify_task: bool = False
     plan_task: bool = False
     propose_cast: bool = False
@@ -161,8 +163,8 @@ class Space(UserWritten):
     @property
     def rounds(self) -> int:
         """The most rounds: the space's limit, or else the sum of its acts, or else a default."""
-        usual = sum(act.rounds for act in self.acts) or (12 if self.is_open_ended else 2)
-        return self.limits.rounds or usual
+        usual = 12 if self.until else _mode(self.mode).usual_rounds
+        return self.limits.rounds or sum(act.rounds for act in self.acts) or usual
 
     @property
     def is_open_ended(self) -> bool:

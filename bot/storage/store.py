@@ -105,6 +105,11 @@ class Store:
         conversation: Any = await self.redis.hget(keys.THREADS, _thread(place))
         return str(conversation) if conversation else None
 
+    async def conversations_in(self, places: list[Place]) -> list[str | None]:
+        """The same for many threads, with one command."""
+        found: Any = await self.redis.hmget(keys.THREADS, list(map(_thread, places)))
+        return list(found)
+
     async def log_in(self, place: Place) -> Log | None:
         """The log of a thread's latest conversation, if it has one."""
         conversation = await self.conversation_in(place)

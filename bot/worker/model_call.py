@@ -20,6 +20,7 @@ from bot.llm.truncation import TruncationDetector
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.budget.limits import SMALLEST_REPLY, estimate
+from bot.meeting.incident.reports import has_report
 from bot.meeting.model_calls import may_use_tools
 from bot.meeting.modes import mode_of
 from bot.meeting.prompts.history import WITHOUT_A_ROLE, Prompter, no_more_tools
@@ -38,6 +39,7 @@ from bot.worker.admission import Admission
 from bot.worker.images import MeetingImages
 from bot.worker.replies import ReplyReader
 from bot.worker.retrieval import add_context
+from bot.worker.runbooks import read_runbooks
 from bot.worker.tool_context import MeetingToolContext
 
 logger = structlog.get_logger()
@@ -101,6 +103,7 @@ class ModelCaller:
         endpoint, tools = await self.models.ready(endpoint), []
         if not turn.is_structured:
             tools = await self.toolbox.offer(state, number, context)
+            await read_runbooks(self.project, self.log)
             await add_context(context)
         images = len(self.log.state.inbox.images)
         await self._images.prepare(context, endpoint)
@@ -156,13 +159,14 @@ class ModelCaller:
             # Some servers accept the parameter that forbids calls, and ignore it.
             messages, tools = [*messages, no_more_tools(state)], []
         is_prose = turn.purpose == "minutes" and mode_of(state.space).has_deliverable
+        schema = schema_for(turn.purpose, state.space, as_report=has_report(state))
         return ModelRequest(
             messages=messages,
             cap=call.endpoint.reply_tokens,
             least=call.least,
             tools=tools,
             may_use_tools=allowed,
-            schema=None if is_prose else schema_for(turn.purpose, state.space),
+            schema=None if is_prose else schema,
         )
 
     async def _send(self, call: _Call, reserved: e.Reserved, request: ModelRequest) -> None:

@@ -1,4 +1,4 @@
-"""Stop, pause, resume and continue, in people's own words, in English and Chinese."""
+"""Orders such as stop and continue, in people's own words, in English and Chinese."""
 
 import re
 from collections.abc import Callable
@@ -25,6 +25,15 @@ ORDERS: dict[str, Callable[[Person], PersonCommand]] = {
     "stop": c.Stop,
     "resume": c.Resume,
     "continue": c.Continue,
+    "acknowledge": c.Acknowledge,
+    "postmortem": c.DraftPostmortem,
+    "start-held": c.StartHeld,  # these two are only buttons
+    "check-now": c.CheckNow,
+}
+INCIDENT_PHRASES = {
+    "acknowledge": r"acknowledged?|ack|(i m |im |i am )?on it|i (ll|will) take( this)?"
+    r"|认领|我来处理|我来",
+    "postmortem": r"((write|draft) )?((a|the) )?post ?mortem|写?(事故)?复盘(报告)?",
 }
 FILLER = (
     r"please|pls|plz|thanks|thank you|thx|ok|okay|hey|right now|for now|now|just|kindly|immediately"
@@ -48,12 +57,15 @@ SHORT_WORDS = 7  # two Chinese characters count as one
 HINT = "I passed that on to the agents. To {word} the meeting, mention me with only `{word}`."
 
 
-def meant(text: str, by: Person, *, in_meeting: bool = True) -> PersonCommand | None:
+def meant(
+    text: str, by: Person, *, in_meeting: bool = True, in_incident: bool = False
+) -> PersonCommand | None:
     """The order that a mention plainly gives. "Stop using Postgres" and "stop?" give none."""
     words = _words(text)
     if not _is_short(words) or ("?" in normalize(text) and not QUESTION_AS_REQUEST.search(words)):
         return None
-    for word, phrase in (PHRASES if in_meeting else WITHOUT_A_MEETING).items():
+    phrases = PHRASES if in_meeting else WITHOUT_A_MEETING
+    for word, phrase in (phrases | INCIDENT_PHRASES if in_incident else phrases).items():
         found = re.fullmatch(rf"(?:(?:{FILLER}) ?)*(?:(?:{phrase}) ?)+(?P<rest>.*)", words)
         rest = found and _without_filler(found["rest"])
         if rest == "":

@@ -18,10 +18,11 @@ from adapters.chat.platform import (
     RejectedError,
     digest,
 )
-from adapters.chat.render.cards import STATUS, draw, withheld
+from adapters.chat.render.cards import draw, is_settled, shows_progress, withheld
 from bot.app import StorageError
 from bot.cancellation import to_the_end
 from bot.meeting.steps import is_busy
+from bot.meeting.values import Place
 
 STATUS_SECONDS = 2  # changes within this time become one edit, unless the buttons change
 PROGRESS_SHARE, STATUS_SHARE = 0.3, 0.7  # of a workspace's edits a minute
@@ -35,7 +36,7 @@ class CardSync:
     def __init__(self, sender: Sender) -> None:
         self._sender = sender
         self._log, self._receipt = sender.log, sender.receipt
-        self._status_shown_at = 0.0
+        self._shown_at: dict[str, float] = {}
 
     async def post(self, name: str, key: str) -> None:
         """Posts a card, and records it in the receipt."""
@@ -53,15 +54,16 @@ class CardSync:
         for name, shown in list(self._receipt.cards.items()):
             card = self._draw(name, shown.withheld)
             if _digest(card) == shown.digest:
+                self._forget_if_settled(name)
                 continue
-            early = self._status_shown_at + STATUS_SECONDS - time.monotonic()
-            if name == STATUS and early > 0 and _buttons(card) == shown.buttons:
+            early = self._shown_at.get(name, 0) + STATUS_SECONDS - time.monotonic()
+            if shows_progress(name) and early > 0 and _buttons(card) == shown.buttons:
                 delay = early
                 continue
             if wait := await limiter.blocked_for():
                 return wait
-            if name == STATUS and (wait := await self._status_wait(shown, card, limiter)):
-                delay = wait
+            if shows_progress(name) and (wait := await self._status_wait(shown, card, limiter)):
+                delay, self._shown_at[name] = wait, time.monotonic()
                 continue
             try:
                 await self._edit_in_time(name, shown, card, limiter)
@@ -77,9 +79,17 @@ class CardSync:
         if has_new_buttons and not state.ending:  # someone has paused or resumed, and is watching
             return 0
         is_progress = is_busy(state) and not has_new_buttons
-        if wait := await limiter.wait_for_share(PROGRESS_SHARE if is_progress else STATUS_SHARE):
-            self._status_shown_at = time.monotonic()
-        return wait
+        return await limiter.wait_for_share(PROGRESS_SHARE if is_progress else STATUS_SHARE)
+
+    def _forget_if_settled(self, name: str) -> None:
+        """Keeps the receipt small, and a long meeting from drawing every old card at each step."""
+        if self._receipt.entries == self._log.length and is_settled(self._log.state, name):
+            del self._receipt.cards[name]
+
+    def _place_of(self, shown: Shown) -> Place:
+        """An incident's card is in the channel, and its thread is under it."""
+        place = self._log.state.place
+        return replace(place, thread="") if shown.message == place.thread else place
 
     async def _edit_in_time(
         self, name: str, shown: Shown, card: Post, limiter: RateLimiter
@@ -95,7 +105,7 @@ class CardSync:
 
     async def _correct(self, name: str, shown: Shown, limiter: RateLimiter) -> None:
         """Redraws a card until it matches the state, which is safe without a lease."""
-        edit = partial(self._sender.platform.edit, self._log.state.place, shown.message)
+        edit = partial(self._sender.platform.edit, self._place_of(shown), shown.message)
         drawn = None
         with suppress(PlatformError, TimeoutError):
             async with asyncio.timeout(CORRECTING_SECONDS):
@@ -109,14 +119,15 @@ class CardSync:
                         drawn = card
 
     async def _edit(self, name: str, shown: Shown, card: Post) -> None:
-        sender, message = self._sender, shown.message
+        sender, message, place = self._sender, shown.message, self._place_of(shown)
         shown.digest = ""  # until it is known what it shows
         await sender.receipt.save()
         for form in (card, replace(card, raw=True), withheld(card, self._log)):
             try:
-                await sender.platform.edit(self._log.state.place, message, form)
+                await sender.platform.edit(place, message, form)
             except MessageDeletedError:
-                if card.buttons:  # someone deleted a card that people still have to answer
+                # Someone deleted a card that people still have to answer, and not its thread.
+                if card.buttons and place == self._log.state.place:
                     message, _ = await sender.post_with_fallback(card, f"{message}.again")
             except RejectedError:
                 continue
@@ -133,8 +144,7 @@ class CardSync:
         self._receipt.cards[name] = Shown(
             message=message, digest=_digest(card), buttons=_buttons(card), withheld=is_withheld
         )
-        if name == STATUS:
-            self._status_shown_at = time.monotonic()
+        self._shown_at[name] = time.monotonic()
 
 
 def _digest(card: Post) -> str:

@@ -24,6 +24,7 @@ from adapters.chat.platform import (
     TokenRefusedError,
     order,
 )
+from adapters.chat.render.cards import STATUS, shows_progress
 from adapters.chat.render.language import translator_of
 from adapters.chat.render.posts import Card, Excerpt, Outgoing, Picture, TurnPost, as_text, outgoing
 from bot.app import App, Log, conversations, meetings, threads
@@ -36,6 +37,7 @@ from bot.meeting.values import ALERT, Place
 logger = structlog.get_logger()
 
 LOCKED_OUT_SECONDS = 30
+ALERT_NEWS = e.Alerted | e.AlertsRepeated | e.IncidentEscalated
 
 
 async def deliver(app: App, platform: Platform, log: Log) -> int | None:
@@ -115,8 +117,8 @@ class Delivery:
         """Asks for a new thread, if news of an alert is waiting for one that is gone."""
         log, receipt = self._log, self._receipt
         waiting = [event for event, _ in log.events(receipt.entries)]
-        kinds = [type(event) for event in waiting if isinstance(event, e.Alerted | e.Placed)]
-        if kinds[-1:] != [e.Alerted]:  # it moves once for each piece of news
+        kinds = [type(event) for event in waiting if isinstance(event, ALERT_NEWS | e.Placed)]
+        if kinds[-1:] in ([], [e.Placed]):  # it moves once for each piece of news
             return False
         receipt.last, receipt.cards, receipt.unsure = "", {}, None
         await self._receipt.save()
@@ -124,11 +126,14 @@ class Delivery:
         return True
 
     async def _announce(self, wanted: e.ThreadWanted) -> None:
-        """Posts an alert, or a meeting's topic, in its channel. The thread opens under it."""
+        """Posts an incident's card or a meeting's topic in its channel, and the thread under it."""
         start = self._log.state.start
         sign = "⏰" if start.unattended else "🚨" if start.by.platform == ALERT else "💬"
         text = f"{sign} **{brief(wanted.headline, 300)}** · `{self._log.id}`"
-        await self._post_in_channel(Post(text, ping=wanted.responders))
+        is_incident = self._log.state.incident.opened
+        await self._post_in_channel(
+            Card(STATUS) if is_incident else Post(text, ping=wanted.responders)
+        )
         await threads.place_under(self._app, self._log, self._receipt.last)
 
     async def _give_notice(self) -> int:
@@ -138,10 +143,13 @@ class Delivery:
             await threads.place_under(self._app, self._log, self._receipt.last, as_thread=False)
         return self._log.length
 
-    async def _post_in_channel(self, post: Post) -> None:
+    async def _post_in_channel(self, post: Post | Card) -> None:
         if not self._receipt.last:
             key = f"{self._log.id}.alert.{self._receipt.entries}"
-            await self._sender.post_with_fallback(post, key)
+            if isinstance(post, Card):
+                await self._cards.post(post.key, key)
+            else:
+                await self._sender.post_with_fallback(post, key)
             self._receipt.unsure = None
             await self._receipt.save()
 
@@ -163,6 +171,8 @@ class Delivery:
         if key in receipt.done:
             return
         match item:
+            case Card(name) if shows_progress(name) and name in receipt.cards:
+                return  # it is edited
             case Card(name):
                 await self._cards.post(name, key)
             case TurnPost(post, turn):

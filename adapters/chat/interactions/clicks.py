@@ -32,8 +32,8 @@ async def click(context: ChatContext, interaction: Interaction, action_text: str
             record = await experiments.find(app, caller.place, action.conversation)
             return await experiments.stop(app, caller, record)
         log = await conversations.load(app, caller, action.conversation)
-        if command := control_words.meant(action.verb, caller.person):
-            return await meetings.send(app, log, command, interaction.id)
+        if order := control_words.ORDERS.get(action.verb):
+            return await meetings.send(app, log, order(caller.person), interaction.id)
         request = request_with(action.verb, log.state, action.number)
         if any(each.reveals for each in request.choices() if each.code == action.verb):
             choice = await requests.look_at(app, caller, request, action.verb)

@@ -11,6 +11,7 @@ from adapters.chat.commands import channel, control_words, grammar, knowledge, t
 from adapters.chat.commands.all_commands import COMMANDS
 from adapters.chat.commands.command import Invocation
 from adapters.chat.context import UNCONFIRMED, ChatContext, OutsiderError, Tell
+from adapters.chat.interactions import watched_posts
 from adapters.chat.platform import IncomingMessage, PlatformError
 from adapters.chat.render.language import translator_of
 from bot.app import Caller, Log, StorageError, access, meetings, spaces, threads
@@ -36,6 +37,8 @@ async def hear(context: ChatContext, incoming: IncomingMessage, tell: Tell) -> N
         context.app.delivery,
         f"handled:{incoming.place.channel_id}:{_key(incoming)}",
     )
+    if await watched_posts.take(context, incoming):
+        return
     if incoming.bot_ids and not await _is_call_from_bot(context, incoming):
         return
     if await delivery.notes(handled):
@@ -140,7 +143,12 @@ async def _act_on(context: ChatContext, caller: Caller, incoming: IncomingMessag
     reading = _reading(incoming)
     if not incoming.mentioned:
         command: meetings.PersonCommand = c.Reply(incoming.by, incoming.text, reading)
-    elif control := control_words.meant(incoming.words, incoming.by, in_meeting=bool(log)):
+    elif control := control_words.meant(
+        incoming.words,
+        incoming.by,
+        in_meeting=bool(log),
+        in_incident=bool(log and log.state.is_incident),
+    ):
         command = control
     elif (verb := grammar.word(incoming.text)) in BY_MENTION:
         place = incoming.place if incoming.in_thread else replace(incoming.place, thread="")

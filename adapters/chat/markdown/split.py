@@ -8,6 +8,7 @@ from adapters.chat.markdown import tables
 from adapters.chat.markdown.blocks import Block, Code, Divider, Group, Paragraph, Table, parse
 from adapters.chat.markdown.cut import cut
 from adapters.chat.markdown.escape import fence
+from adapters.chat.markdown.fitting import size
 from adapters.chat.markdown.links import inert
 from adapters.chat.markdown.mentions import BREAK
 
@@ -48,8 +49,7 @@ class _Room:
     nested: bool = False
 
     def fits(self, text: str) -> bool:
-        units = len(text.encode("utf-16-le", "surrogatepass")) // 2
-        return units + self.indent * (text.count("\n") + 1) <= self.limits.chars
+        return size(text) + self.indent * (text.count("\n") + 1) <= self.limits.chars
 
     def holds(self, part: _Part) -> bool:
         most = self.limits.blocks

@@ -5,21 +5,23 @@ from dataclasses import dataclass, replace
 
 from adapters.chat.markdown import MessageLimits, brief, code_block, literal, pieces
 from adapters.chat.platform import File, Persona, Post
-from adapters.chat.render.cards import CHECKLIST, STATUS
+from adapters.chat.render.alerts import alert_posts
+from adapters.chat.render.cards import CHECKLIST, STATUS, TOOLS
 from adapters.chat.render.language import translator_of
 from adapters.chat.render.requests import CardStyle
 from bot.meeting import events as e
 from bot.meeting import minutes
-from bot.meeting.messages import CUT, evidence_line, message, tool_line
+from bot.meeting.messages import CUT, evidence_line, message
 from bot.meeting.modes import mode_of
 from bot.meeting.rules import enforcing
 from bot.meeting.state import State
 from bot.meeting.state_items import RESULT_CHARACTERS, ToolExecution
-from bot.meeting.values import MINUTES_WRITER, SET_PRIVATE, Alert
+from bot.meeting.values import MINUTES_WRITER, SET_PRIVATE
 from bot.meeting.waits import requests_opened_by
-from bot.meeting.waits.approval import REASON_CHARACTERS, approvers
+from bot.meeting.waits.approval import approvers, reason_characters
 from bot.meeting.waits.request import Material
 from bot.project import Project
+from bot.text import duration
 from bot.translation import Translator
 
 EXCERPT_CHARACTERS = 400
@@ -79,10 +81,17 @@ def _event_posts(
 ) -> Iterator[Outgoing]:
     tr = translator_of(state)
     match event:
-        case e.Started() if not _only_a_list(state):
+        case e.Started() if not state.incident.is_list:
             yield Card(STATUS)
-        case e.Alerted(alerts, listed):
-            yield from map(Post, pieces("\n".join(_alert(a, listed, tr) for a in alerts), limits))
+        case e.Alerted() | e.AlertsRepeated():
+            yield from alert_posts(state, event, limits, tr)
+        case e.IncidentEscalated() if opened := state.incident.opened:
+            text = tr(
+                "Nobody has acknowledged this in {time}.", time=duration(opened.escalate_seconds)
+            )
+            yield Post(f"📣 {text}", ping=opened.escalate_to)
+        case e.PostmortemDrafted(text=text):
+            yield Post(tr("A draft of the postmortem:"), file=File("postmortem.md", text.encode()))
         case e.Reminded(number) | e.Escalated(number):
             escalating = isinstance(event, e.Escalated)
             yield _reminder(project, state, state.executions[number], escalating)
@@ -90,19 +99,24 @@ def _event_posts(
             yield from _result(state, event, tr)
         case e.Planned(first=first):
             yield from [Card(CHECKLIST)] if first else []
-        case e.Ruled():
-            return  # its card says so
+        case e.Ruled() | e.Acknowledged() | e.RunbookRead() | e.WaitBegan():
+            return  # a card says so
         case e.Minuted():
             yield from _minutes(state, minutes.markdown(state, event, link, tr), limits, tr)
         case _ if said := message(state, event, 0, tr):
             if said.type == "system":
-                yield Post(brief(said.content, 800) + _how_to_go_on(event, tr))
+                yield Post(
+                    brief(said.content, 800) + _how_to_go_on(event, tr),
+                    ping=_handed_to(state, event),
+                )
             elif said.origin != "person":
                 posts = _spoken(state, said.sender, said.content, limits)
                 posts += [replace(posts[0], text=f"_{tr(CUT)}_")] if said.cut and posts else []
                 yield from (TurnPost(post, said.turn) if said.turn else post for post in posts)
-                if said.calls is not None:  # as ourselves, so that no model can write such a line
-                    yield Post(f"🔎 {brief(evidence_line(said.calls, tr), 800)}")
+                if said.calls == []:  # as ourselves, so that no model can write such a line
+                    yield Post(f"🔎 {literal(evidence_line([], tr))}")
+                if said.turn and state.is_incident:
+                    yield from _long_results(state, state.turns.said[said.turn - 1], tr)
 
 
 def as_text(file: File, limits: MessageLimits, tr: Translator) -> list[Post]:
@@ -133,8 +147,11 @@ def _minutes(state: State, text: str, limits: MessageLimits, tr: Translator) -> 
 
 
 def _long_reason(state: State, event: e.ToolsWanted, limits: MessageLimits) -> Iterator[Outgoing]:
+    """What an agent wrote beside its calls. In an incident, only a write's reason is posted."""
     is_public = all(call.tool != SET_PRIVATE for call in event.calls)
-    if len(event.reason) > REASON_CHARACTERS and is_public and not enforcing.screens_turns(state):
+    calls = (call for call in event.calls if call.write or not state.is_incident)
+    is_long = any(len(event.reason) > reason_characters(state, call) for call in calls)
+    if is_long and is_public and not enforcing.screens_turns(state):
         yield from _spoken(state, state.turns[event.turn].speaker, event.reason, limits)
 
 
@@ -149,12 +166,32 @@ def _material(state: State, material: Material, limits: MessageLimits) -> list[P
 
 def _result(state: State, end: e.ToolFinished, tr: Translator) -> Iterator[Outgoing]:
     execution = state.executions[end.use]
-    yield Post(f"🔧 {literal(state.caller(execution))}: {literal(tool_line(execution, tr))}")
+    yield Card(f"{TOOLS}{execution.turn}")
     if end.file:
         yield Picture(end.file)
-    if len(end.result) > RESULT_CHARACTERS:
+    if len(end.result) > RESULT_CHARACTERS and not state.is_incident:
         file = File(f"result-{execution.id + 1}.txt", end.result.encode())
         yield Post(tr("The whole result:"), file=file)
+
+
+def _long_results(state: State, turn: int, tr: Translator) -> Iterator[Post]:
+    """In an incident a turn's long results follow it as one file, and a check's are left out."""
+    own = (each for each in state.executions if each.turn == turn)
+    texts = [
+        f"{each.call.tool} {each.call.arguments}\n\n{each.end.result}"
+        for each in own
+        if each.end and len(each.end.result) > RESULT_CHARACTERS
+    ]
+    if texts and state.turns[turn].cue != "verify":
+        yield Post(tr("The whole result:"), file=File("results.txt", "\n\n\n".join(texts).encode()))
+
+
+def _handed_to(state: State, event: e.Event) -> tuple[str, ...]:
+    """Who is paged when the agents give up: whoever has the incident, or else its responders."""
+    opened, holder = state.incident.opened, state.incident.holder
+    if not (opened and isinstance(event, e.Ended) and event.outcome == "handed_over"):
+        return ()
+    return (holder.id,) if holder and holder.platform == state.place.platform else opened.responders
 
 
 def _reminder(project: Project, state: State, execution: ToolExecution, escalating: bool) -> Post:
@@ -169,19 +206,6 @@ def _reminder(project: Project, state: State, execution: ToolExecution, escalati
     awaited = tuple(each for each in approvers(execution, policy) if each not in voted)
     text = tr("Reminder: **{tool}** still waits for approval.", tool=tool)
     return Post(text, ping=awaited[:MOST_PINGS])
-
-
-def _alert(alert: Alert, listed: bool, tr: Translator) -> str:
-    status = {"firing": "🔥 Firing", "repeated": "🔥 Still firing", "resolved": "✅ Resolved"}
-    line = f"{tr(status[alert.status])}: {literal(alert.title)}"
-    firing = alert.status == "firing"
-    if listed:
-        return f"- {line} · {brief(alert.details, 200)}" if firing else f"- {line}"
-    return f"{line}\n{code_block(alert.details)}" if firing and alert.details else line
-
-
-def _only_a_list(state: State) -> bool:
-    return any(isinstance(item, e.Alerted) and item.listed for item in state.history.items[:1])
 
 
 def _how_to_go_on(event: e.Event, tr: Translator) -> str:

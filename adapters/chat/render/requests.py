@@ -4,14 +4,18 @@ from dataclasses import dataclass
 
 from adapters.chat.interactions.action_ids import ActionId
 from adapters.chat.markdown import MessageLimits, brief, code_block, pieces
+from adapters.chat.markdown.fitting import CARD_SIZE, size
 from adapters.chat.platform import Button, Post
 from adapters.chat.render.language import translator_of
+from adapters.chat.render.tool_calls import evidence_for
 from bot.app import App, requests
+from bot.meeting.waits.approval import Approval
 from bot.meeting.waits.request import Request
 from bot.translation import Translator
 
 # With these a card fits in Discord's 2,000 characters, however much of it has to be escaped.
 JSON_CHARACTERS = 700
+MOST_PINGS = 15
 MARKDOWN = MessageLimits(chars=1600, blocks=30, tables=False)
 
 
@@ -32,7 +36,7 @@ class CardStyle:
         return code_block(shown, "json")
 
     def fits_json(self, text: str) -> bool:
-        return len(text.encode("utf-16-le")) // 2 <= JSON_CHARACTERS
+        return size(text) <= JSON_CHARACTERS
 
     def markdown(self, text: str) -> str | None:
         whole, *more = pieces(text, MARKDOWN)
@@ -51,4 +55,10 @@ def request_card(app: App, conversation: str, request: Request) -> Post:
         )
         for choice in (request.choices(tr) if request.is_pending else ())
     )
-    return Post(request.text(CardStyle(tr), requests.policy_for(app, request)), buttons=buttons)
+    policy = requests.policy_for(app, request)
+    text = request.text(CardStyle(tr), policy)
+    if not (isinstance(request, Approval) and request.is_pending and request.state.is_incident):
+        return Post(text, buttons=buttons)
+    evidence = evidence_for(request.state, request.execution, CARD_SIZE - size(text) - 2, tr)
+    ping = policy.approvers[:MOST_PINGS]
+    return Post(f"{text}\n\n{evidence}".strip(), buttons=buttons, ping=ping)

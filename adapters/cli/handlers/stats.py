@@ -1,6 +1,7 @@
 """`greenroom stats`."""
 
 from collections import Counter, defaultdict
+from dataclasses import asdict
 from typing import Any
 
 from rich.console import Console
@@ -12,8 +13,13 @@ from adapters.terminal.render import plain
 from bot.app import App
 from bot.app.conversations import every_log
 from bot.app.usage import UsageReport
+from bot.meeting.incident.response_times import (
+    ResponseTimes,
+    seconds_to_acknowledge,
+    seconds_to_resolve,
+)
 from bot.meeting.state import State
-from bot.text import money
+from bot.text import duration, money
 
 TOO_OFTEN = 0.3
 NOT_THE_SCRIPT = ("completed", "stopped", "failed")
@@ -24,11 +30,11 @@ Meeting = tuple[str, bool, int, int, int]  # why it ended, if cut short, rounds,
 
 
 def show(as_json: bool) -> None:
-    """Prints each space's endings and rounds, and this month's spend."""
-    rows, usage = with_any_config(_read)
+    """Prints each space's endings and rounds, incidents' response times, and this month's spend."""
+    rows, incidents, usage = with_any_config(_read)
     spends = [(kind, name, balance) for kind in KINDS for name, balance in usage.by(f"{kind}:")]
     if as_json:
-        for row in rows:
+        for row in (*rows, *map(asdict, incidents)):
             print_json(row)
         for kind, name, (tokens, cost, *_) in spends:
             print_json({"type": "spend", kind: name, "tokens": tokens, "cost": cost / 1e6})
@@ -40,6 +46,8 @@ def show(as_json: bool) -> None:
         table.add_row(*(plain(str(cell)) for cell in cells), money(round(row["cost"] * 1e6)))
     console = Console(highlight=False)
     console.print(table if rows else "No meeting has been held yet.")
+    if incidents:
+        console.print("", _incident_table(incidents))
     if spends:
         table = _table("This month, by", "", "Tokens", "Cost")
         for kind, name, balance in spends:
@@ -54,15 +62,35 @@ def _table(*headings: str) -> Table:
     return Table(*headings, box=None, pad_edge=False)
 
 
-async def _read(app: App) -> tuple[list[dict[str, Any]], UsageReport]:
+def _incident_table(incidents: list[ResponseTimes]) -> Table:
+    def cell(count: int, seconds: float | None) -> str:
+        return "0" if seconds is None else f"{count:,}, in {duration(seconds)}"
+
+    table = _table("Channel", "Incidents", "Acknowledged (median)", "Resolved (median)")
+    for each in incidents:
+        table.add_row(
+            each.channel,
+            f"{each.incidents:,}",
+            cell(each.acknowledged, each.median_seconds_to_acknowledge),
+            cell(each.resolved, each.median_seconds_to_resolve),
+        )
+    return table
+
+
+async def _read(app: App) -> tuple[list[dict[str, Any]], list[ResponseTimes], UsageReport]:
+    times = defaultdict[str, list[tuple[float | None, float | None]]](list)
     meetings = defaultdict[str, list[Meeting]](list)
     async for log in every_log(app):
         state, spend = log.state, log.state.spend
         reason = state.ending.reason if state.ending else "unfinished"
         held = reason, _was_cut_short(state), state.round, spend.tokens, spend.cost
         meetings[state.space.name].append(held)
+        if (incident := state.incident).opened:
+            seconds = seconds_to_acknowledge(incident), seconds_to_resolve(incident)
+            times[state.place.channel_id].append(seconds)
     rows = [_row(space, held) for space, held in sorted(meetings.items())]
-    return rows, await UsageReport.now(app)
+    incidents = [ResponseTimes.of(*each) for each in sorted(times.items())]
+    return rows, incidents, await UsageReport.now(app)
 
 
 def _was_cut_short(state: State) -> bool:

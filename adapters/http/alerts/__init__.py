@@ -7,10 +7,10 @@ from aiohttp import web
 from pydantic import ValidationError
 
 from adapters.http.alerts import alertmanager, pagerduty, simple
-from adapters.http.alerts.sent import SentAlert
 from adapters.http.errors import UnauthorizedError, require_token, with_json_errors
 from bot.app import App
-from bot.app.alerts import ReceivedAlert, receive
+from bot.app.alerts import receive
+from bot.app.alerts.sent import ReceivedAlert, SentAlert
 from bot.errors import NotFoundError, UserError
 from bot.project import Project
 from bot.project.settings import Settings

@@ -9,15 +9,8 @@ import structlog
 from pydantic import Field
 
 from adapters.http.alerts.grafana import GrafanaFields
-from adapters.http.alerts.sent import (
-    MOST_LINKS,
-    WEB_ADDRESS,
-    OptionalText,
-    Payload,
-    SentAlert,
-    Status,
-    lines,
-)
+from adapters.http.alerts.payload import OptionalText, Payload
+from bot.app.alerts.sent import MOST_LINKS, WEB_ADDRESS, SentAlert, Status, lines
 from bot.meeting.values import AlertLink
 from bot.text import counted
 

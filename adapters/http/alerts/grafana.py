@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import Field
 
-from adapters.http.alerts.sent import OptionalText, Payload, as_text
+from adapters.http.alerts.payload import OptionalText, Payload, as_text
 from bot.meeting.values import AlertLink
 
 

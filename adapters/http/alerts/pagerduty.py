@@ -5,8 +5,9 @@ import hmac
 from aiohttp import web
 from pydantic import Field
 
-from adapters.http.alerts.sent import OptionalText, Payload, SentAlert, lines
+from adapters.http.alerts.payload import OptionalText, Payload
 from adapters.http.errors import UnauthorizedError
+from bot.app.alerts.sent import SentAlert, lines
 from bot.meeting.values import AlertLink
 
 SIGNATURE = "X-PagerDuty-Signature"

@@ -4,7 +4,8 @@ import json
 
 from pydantic import Field
 
-from adapters.http.alerts.sent import OptionalText, Payload, SentAlert, Status
+from adapters.http.alerts.payload import OptionalText, Payload
+from bot.app.alerts.sent import SentAlert, Status
 from bot.meeting.values import AlertLink
 
 

@@ -35,6 +35,7 @@ class RolePlay(Mode):
 
     fewest_roles, most_roles = 2, 2
     cast_needed = "two roles: the instructor and then the solver"
+    usual_rounds = 12
     is_open_ended = takes_task_card = has_deliverable = revises_one_turn = True
 
     def speakers_left(self, state: State) -> list[str]:

@@ -19,6 +19,8 @@ from bot.llm.messages import (
     UserMessage,
 )
 from bot.meeting import events as e
+from bot.meeting.incident.alert_lists import for_agents
+from bot.meeting.incident.reports import has_report
 from bot.meeting.modes import mode_of
 from bot.meeting.prompts.tool_results import cut_to_fit, result_text
 from bot.meeting.state import State
@@ -27,7 +29,6 @@ from bot.meeting.values import AGENT, Person, Quote, Turn
 from bot.spaces.prompt_templates import PromptTemplates
 from bot.spaces.templates import Role, Rule
 
-ALERTS = 20  # of a storm's list
 WITHOUT_A_ROLE = ("specify", "cast", "plan", "summary", "minutes")
 
 
@@ -120,6 +121,9 @@ def _request(state: State, turn: Turn, wording: PromptTemplates) -> str:
     """The request for a structured reply. It comes last, and never enters the history."""
     if turn.purpose == "minutes" and mode_of(state.space).has_deliverable:
         return wording("ask_deliverable")
+    if turn.purpose == "minutes" and has_report(state):
+        incident = state.incident
+        return wording("ask_report", resolved=incident.is_resolved, firing=bool(incident.firing))
     again = state.turns.unreadable > 0
     if turn.purpose == "supervise":
         held = state.turns[state.rules.held[0]]
@@ -137,8 +141,10 @@ def _request(state: State, turn: Turn, wording: PromptTemplates) -> str:
 
 
 def _outliving_summary(state: State, viewer: Turn, upto: int) -> list[Item]:
-    """People's own words, and the cue that the viewer is still answering."""
-    words = [item for item in state.history.items[:upto] if isinstance(item, LASTING)]
+    """The first alerts, people's own words, and the cue that the viewer is still answering."""
+    items = state.history.items[:upto]
+    alerts = [item for item in items if isinstance(item, e.Alerted)][:1]
+    words = [*alerts, *(item for item in items if isinstance(item, LASTING))]
     cue = e.TurnOpened(viewer)
     return [*words, cue] if upto and cue not in state.history.items[upto:] else [*words]
 
@@ -190,6 +196,8 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
             yield UserMessage(wording("breached", breach=item, rule=state.space.all_rules[rule]))
         case e.Spoke(turn, text) if _is_own(state.turns[turn], viewer):
             yield AssistantMessage(text)
+            if state.turns[turn].is_explanation:  # the waiting call's own message may come next
+                yield UserMessage(wording("explained"))
         case e.Spoke(turn, text):
             # Some servers ignore `name`, so the speaker goes in the content.
             mark = f"[{state.number(turn)}] " if viewer.is_structured else ""
@@ -205,8 +213,9 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
         case e.Briefed():
             yield from _briefing(item, wording)
         case e.Alerted(alerts):
-            news = [Quote(f"alert, {a.status}", f"{a.title}\n{a.details}") for a in alerts[:ALERTS]]
-            yield UserMessage(wording("quotes", quotes=news))
+            yield UserMessage(wording("quotes", quotes=for_agents(alerts)))
+        case e.RunbookRead(url, text, failure):
+            yield UserMessage(wording("runbook", url=url, text=text, failure=failure))
         case e.Warned(text):
             yield UserMessage(wording("quotes", quotes=[Quote("a warning from Greenroom", text)]))
         case e.Confirmed(number, by, worked):

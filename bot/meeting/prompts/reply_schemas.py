@@ -34,6 +34,9 @@ def _entry(value: Any) -> Any:
 Words = Annotated[str, BeforeValidator(_words)]
 Number = Annotated[int | None, BeforeValidator(_number)]
 OrNone = BeforeValidator(lambda value: value or [])
+Sentences = Annotated[
+    list[Words], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or [])
+]
 
 
 class ReplySchema(BaseModel):
@@ -99,19 +102,34 @@ class MinutesReply(ReplySchema):
     actions: Annotated[list[Point], OrNone] = []
 
 
+class ReportReply(ReplySchema):
+    impact: Words
+    cause: Annotated[Words, Field(min_length=1)]
+    remedy: Words
+    ruled_out: Sentences = []
+    follow_ups: Sentences = []
+
+
+class AssessmentReply(ReplySchema):
+    recovered: bool
+
+
 SHAPES: dict[Purpose, type[ReplySchema]] = {
     "cast": CastReply,
     "chair": ChairReply,
     "review": CriticReply,
     "supervise": SupervisorReply,
     "minutes": MinutesReply,
+    "assess": AssessmentReply,
 }
 
 
-def schema_for(purpose: Purpose, space: Space) -> dict[str, Any] | None:
+def schema_for(purpose: Purpose, space: Space, *, as_report: bool = False) -> dict[str, Any] | None:
     """The JSON schema for a turn with this purpose, or None if its reply is plain text."""
     if not (shape := SHAPES.get(purpose)):
         return None
+    if purpose == "minutes" and as_report:
+        shape = ReportReply
     schema = shape.model_json_schema(mode="serialization")
     # A server that enforces the schema can also keep names and turns from being made up.
     narrower = {

@@ -17,7 +17,7 @@ SHARE = 0.7  # of what can be summarised; the latest turns stay word for word
 WORTHWHILE = 2000  # characters
 
 
-def make_room(state: State, turn: int, must: bool) -> list[e.Event]:
+def make_room(state: State, turn: int, now: float, *, must: bool) -> list[e.Event]:
     """Opens a turn that summarises older turns. With nothing to gain, `must` fails the meeting."""
     if turn not in state.turns.open or state.turns.open[turn].call is not None:
         return []
@@ -38,7 +38,7 @@ def make_room(state: State, turn: int, must: bool) -> list[e.Event]:
     count = min(count, max(next(current, len(items)) - first, 0))
     count = max(count, next((index + 1 for index, size in enumerate(sizes) if size), 0))
     if not any(sizes[:count]) or (again and not any(sizes[count:])):
-        return give_up(state, TOO_LONG)
+        return give_up(state, TOO_LONG, now)
     summary = e.TurnOpened(Turn(crowded.speaker, state.round, "summary", upto=first + count))
     return [e.Filed(turn), summary] if again else [summary]
 

@@ -71,5 +71,6 @@ def _action(state: State, finding: RuleFinding, turn: int | None, about_state: b
         # One bad draft among several is no reason to lose the others.
         again = action == "retry" or (state.space.candidates > 1 and state.turns[turn].draft)
         may_retry = state.rules.retries.get(speaker, 0) < RETRIES and not state.closing
+        may_retry &= not state.turns[turn].is_explanation
         return "retry" if again and may_retry else "block"
     return action

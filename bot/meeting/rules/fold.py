@@ -63,6 +63,8 @@ def _forfeited(state: State, turn: int) -> State:
     """The speaker's turn is over, with nothing said."""
     turns, speaker = replace(state.turns, called=None), state.turns[turn].speaker
     rules = replace(state.rules, retries={**state.rules.retries, speaker: 0})
+    if turns[turn].is_explanation:
+        return state.updated(rules)
     if turns[turn].purpose == "answer":
         inbox = replace(state.inbox, questions=state.inbox.questions[1:])
         return state.updated(turns, rules, inbox)

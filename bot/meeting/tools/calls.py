@@ -4,7 +4,10 @@ from dataclasses import replace
 
 from bot.meeting import commands as c
 from bot.meeting import events as e
+from bot.meeting.modes import mode_of
 from bot.meeting.state import State
+from bot.meeting.tools import write_blocks
+from bot.meeting.tools.write_blocks import same_call
 from bot.meeting.values import Fault, ToolCall
 
 CALLS_IN_A_REPLY = 10
@@ -30,19 +33,17 @@ def may_write(state: State, turn: int) -> bool:
 
 
 def _writes_left(state: State, turn: int, *, apart_from: int | None = None) -> float:
-    if state.turns[turn].draft and state.space.candidates > 1:
-        return 0  # a draft that may be thrown away must not have changed anything
-    act = state.space.act(state.turns[turn].round)
-    if not act or act.writes is None:
-        return float("inf")
-    writes = (each for each in state.executions if each.call.write and not each.reissued)
-    rounds = (state.turns[each.turn].round for each in writes if each.turn != apart_from)
-    return act.writes - sum(state.space.act(number) is act for number in rounds)
+    if not may_change_task(state, turn):
+        return 0
+    asked = (each for each in state.executions if each.call.write and each.turn != apart_from)
+    writes = [each for each in asked if not each.rerun and each.outcome != "edited"]
+    return mode_of(state.space).writes_left(state, turn, writes)
 
 
 def may_change_task(state: State, turn: int) -> bool:
     """Whether a turn may set variables, keep notes and edit the checklist."""
-    return not (state.turns[turn].draft and state.space.candidates > 1)
+    may_be_thrown_away = state.turns[turn].draft and state.space.candidates > 1
+    return not (may_be_thrown_away or state.turns[turn].is_explanation)
 
 
 def finish(state: State, command: c.FinishTool, now: float) -> list[e.Event]:
@@ -64,10 +65,11 @@ def after_failed_write(state: State) -> list[e.Event]:
     ]
 
 
-def orphaned(state: State) -> list[e.Event]:
+def orphaned(state: State, now: float) -> list[e.Event]:
     """Marks each write that began and has no result as having an unknown outcome."""
     why = "Greenroom was interrupted while this write ran."
-    return [e.ToolFinished(each.id, "unknown", why) for each in state.unfinished if each.began]
+    begun = (each for each in state.unfinished if each.began)
+    return [e.ToolFinished(each.id, "unknown", why, time=now) for each in begun]
 
 
 def _refusal(state: State, turn: int, call: ToolCall, before: list[ToolCall]) -> Fault | None:
@@ -75,13 +77,15 @@ def _refusal(state: State, turn: int, call: ToolCall, before: list[ToolCall]) ->
         return Fault("too_many_calls", f"Make at most {CALLS_IN_A_REPLY} calls at once.")
     same = [execution for execution in state.executions if same_call(execution.call, call)]
     ends = [execution.end.outcome for execution in same if execution.turn == turn and execution.end]
-    if ends.count("error") >= FAILURES or {"denied", "expired"} & set(ends):
+    if ends.count("error") >= FAILURES or "expired" in ends:
         return Fault("repeated_failure", "This very call has already come to nothing. Adapt.")
     if not call.write:
         return None
     if state.nobody_to_ask:
         why = "this is an experiment" if state.start.experiment else "nobody is here to approve it"
         return Fault("not_allowed", f"The write was not run: {why}. Go on without it.")
+    if blocked := write_blocks.refusal(state, call):
+        return blocked
     is_unsettled = any(execution.is_unknown or not execution.end for execution in same)
     if is_unsettled or any(same_call(other, call) for other in before):
         why = "This write may already take effect. Only a person can repeat it."
@@ -89,8 +93,3 @@ def _refusal(state: State, turn: int, call: ToolCall, before: list[ToolCall]) ->
     if sum(other.write for other in before) >= _writes_left(state, turn):
         return Fault("not_allowed", "This part of the meeting allows no more writes.")
     return None
-
-
-def same_call(one: ToolCall, other: ToolCall) -> bool:
-    """Whether two calls have the same tool and the same arguments."""
-    return (one.tool, one.arguments) == (other.tool, other.arguments)

@@ -29,7 +29,7 @@ def how_it_ended(end: e.ToolFinished, tr: Translator) -> str:
 
 def shown_result(end: e.ToolFinished, tr: Translator) -> str:
     """A call's result. It is translated only where Greenroom wrote it, and not a tool or person."""
-    is_ours = end.outcome == "unknown" or end.code in ("rule", "not_allowed")
+    is_ours = end.outcome == "unknown" or end.code in ("rule", "not_allowed", "resolved")
     return tr.stored(end.result) if is_ours else end.result
 
 

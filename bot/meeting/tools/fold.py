@@ -6,6 +6,7 @@ from bot.base_models import replace
 from bot.meeting import events as e
 from bot.meeting.state import State
 from bot.meeting.state_items import ToolExecution, ToolRound
+from bot.meeting.tools import write_blocks
 
 ToolEvent = (
     e.ToolsWanted
@@ -44,6 +45,8 @@ def apply(state: State, event: ToolEvent) -> State:
             return _with(state, replace(before, began=True))
         case e.ToolFinished():
             state = _with(state, replace(before, end=event))
+            if event.outcome == "denied":
+                state = write_blocks.after_denial(state, event.use)
             batch = tuple(state.executions[number] for number in before.batch)
             is_over = all(each.end for each in batch)
             return state.updated(state.history.plus(ToolRound(batch))) if is_over else state

@@ -58,4 +58,7 @@ def phase(state: State) -> str:
         return "posting"
     if state.inbox.unread:
         return "reading"
-    return request.kind if (request := blocking_request(state)) else "running"
+    if request := blocking_request(state):
+        return request.kind
+    is_at_work = state.turns.open or state.unfinished or state.rules.held or state.inbox.questions
+    return "waiting" if state.incident.wait and not is_at_work else "running"

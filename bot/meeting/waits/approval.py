@@ -13,9 +13,9 @@ from bot.meeting.state import State
 from bot.meeting.state_items import ToolExecution
 from bot.meeting.steps import RunTool, steps
 from bot.meeting.tools.arguments import checked_arguments, exact_arguments
-from bot.meeting.tools.calls import same_call
 from bot.meeting.tools.evidence import OUTCOMES
-from bot.meeting.values import TERMINAL, Policy
+from bot.meeting.tools.write_blocks import same_call
+from bot.meeting.values import TERMINAL, Policy, ToolCall
 from bot.meeting.waits.request import Choice, Field, Form, Material, Request, TextStyle
 from bot.text import with_straight_quotes
 from bot.translation import ENGLISH, Translator
@@ -76,6 +76,14 @@ class Approval(WriteRequest):
             return (n for n, call in enumerate(event.calls, event.first) if call.write)
         return [event.new] if isinstance(event, e.Reissued) else []
 
+    @property
+    def agent(self) -> str:
+        return self.state.caller(self.execution)
+
+    def for_agents(self) -> str:
+        write = self.execution
+        return f"{self.tool} {write.call.arguments}\n{write.reason}".strip()
+
     def material(self, style: TextStyle) -> list[Material]:
         if style.fits_json(arguments := exact_arguments(self.execution)):
             return []
@@ -102,7 +110,11 @@ class Approval(WriteRequest):
             lines.append(tr("{did} Earlier approvals don't count.", did=did))
         elif any(other.may_have_run and same_call(other.call, write.call) for other in earlier):
             lines.append(bold(tr("The same write has already run in this meeting.")))
-        reason = quote(write.reason, REASON_CHARACTERS) or tr("none given")
+        elif any(
+            other.outcome == "denied" and same_call(other.call, write.call) for other in earlier
+        ):
+            lines.append(bold(tr("The same write was denied earlier in this meeting.")))
+        reason = quote(write.reason, reason_characters(state, write.call)) or tr("none given")
         lines.append(tr("Reason: {reason}", reason=reason))
         if not style.fits_json(arguments := exact_arguments(write)):
             advice = bold(tr("Read them in full above."))
@@ -134,6 +146,8 @@ class Approval(WriteRequest):
         write = self.execution
         if write.end and write.end.by:
             return f"{write.end.by.name} has already {OUTCOMES[write.end.outcome]} this write."
+        if write.end and write.end.code == "resolved":
+            return "This write was withdrawn, as the alerts have resolved."
         if write.cleared:
             return f"{write.votes[-1].by.name} has already approved this write."
         return "This write is no longer waiting for approval."
@@ -144,7 +158,7 @@ class Approval(WriteRequest):
             return [self._vote(responder, now)]
         if command.choice == "deny":
             reason = command.fields.get("note", "").strip()
-            return [e.ToolFinished(write.id, "denied", reason, responder.by)]
+            return [e.ToolFinished(write.id, "denied", reason, responder.by, time=now)]
         schema = json.loads(write.call.schema or "{}")
         arguments = checked_arguments(with_straight_quotes(command.fields["arguments"]), schema)
         if arguments == write.call.arguments:
@@ -165,7 +179,7 @@ class Approval(WriteRequest):
         waits: list[tuple[float, e.Event]] = [
             *((timing.remind * count, e.Reminded(write.id, count)) for count in reminders),
             (0 if write.escalated else timing.escalate, e.Escalated(write.id)),
-            (timing.expire, e.ToolFinished(write.id, "expired")),
+            (timing.expire, e.ToolFinished(write.id, "expired", time=write.since + timing.expire)),
         ]
         return [(write.since + wait, event) for wait, event in waits if wait]
 
@@ -181,7 +195,7 @@ class Approval(WriteRequest):
         enough = len(voters | {by.id}) >= policy.quorum
         if by.id in voters and not enough:
             raise RefusedError("You have already approved this write. It needs another person too.")
-        return e.Approved(write.id, by, self.listed_as(responder), enough)
+        return e.Approved(write.id, by, self.listed_as(responder), enough, now)
 
     def _progress(self, style: TextStyle, policy: Policy) -> str:
         write, end, tr = self.execution, self.execution.end, style.tr
@@ -193,6 +207,8 @@ class Approval(WriteRequest):
             return tr("{outcome} by {name}.", outcome=outcome, name=style.quote(end.by.name, 80))
         if end and end.code == "rule":
             return approved + tr("A rule kept it from running.")
+        if end and end.code == "resolved":
+            return approved + tr("Withdrawn, as the alerts have resolved.")
         if end:
             return approved + tr("{outcome}.", outcome=outcome)
         if write.cleared:
@@ -202,6 +218,15 @@ class Approval(WriteRequest):
         others = "" if policy.self_approval else tr(" Whoever asked for it may not approve.")
         count = tr("{count} of {quorum} approvals.", count=len(voters), quorum=policy.quorum)
         return approved + count + others
+
+
+def reason_characters(state: State, call: ToolCall) -> int:
+    """How much of a write's reason its card shows. An incident's shows more, if there is room."""
+    return (
+        2 * REASON_CHARACTERS
+        if state.is_incident and len(call.arguments) < 150
+        else REASON_CHARACTERS
+    )
 
 
 def approvers(write: ToolExecution, policy: Policy) -> tuple[str, ...]:

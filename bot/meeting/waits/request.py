@@ -97,6 +97,7 @@ class Request(ABC):
     form_codes: ClassVar[tuple[str, ...]] = ()  # of those that have a form
     status: ClassVar[str] = ""  # of a meeting that waits for it; empty if the meeting goes on
     order: ClassVar[int] = 9  # where several wait at once, the lowest is asked first
+    takes_questions: ClassVar[bool] = True  # whether agents answer a mention while it waits
     question: ClassVar[str]  # for the terminal
     default: ClassVar[str] = ""  # the code of the choice that Enter makes
     unattended: ClassVar[str] = ""  # and of the one that is made if nobody is at the keyboard
@@ -144,6 +145,15 @@ class Request(ABC):
     def material(self, style: TextStyle) -> list[Material]:
         """What is shown above the request."""
         return []
+
+    def for_agents(self) -> str:
+        """What an agent who is asked about it needs, and does not have in its history."""
+        return ""
+
+    @property
+    def agent(self) -> str:
+        """The agent who answers questions about it, if that is a certain one."""
+        return ""
 
     def listed(self, policy: Policy) -> tuple[str, ...]:
         """The people and groups that `check` looks for."""

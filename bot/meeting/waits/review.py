@@ -106,6 +106,10 @@ class ReviewRequest(CriticRequest):
             for number, turn in enumerate(self.drafts, 1)
         ]
 
+    def for_agents(self) -> str:
+        drafts = enumerate(map(self.state.text, self.drafts), 1)
+        return "\n\n".join(f"Draft {number}:\n{text}" for number, text in drafts)
+
     def text(self, style: TextStyle, policy: Policy) -> str:
         review, tr = self.state.critique.reviews[self.number], style.tr
         heading = style.bold(tr("Round {round}", round=review.round)) + " · "

@@ -17,7 +17,7 @@ class Ruling(CriticRequest):
     """Asks a critic to allow or refuse an exception to a rule."""
 
     kind, codes = "ruling", ("allow", "refuse", "read")
-    order = 2
+    order, takes_questions = 2, False  # no step runs meanwhile
     status, question = "waiting for a person to rule on a breach", "Allow it?"
     default = unattended = "refuse"
 

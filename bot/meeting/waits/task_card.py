@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting import events as e
+from bot.meeting.endings import end
 from bot.meeting.prompts.reply_schemas import PARSE_ATTEMPTS, CastReply
 from bot.meeting.state import State
 from bot.meeting.state_items import TaskCard
@@ -104,12 +105,14 @@ class TaskCardRequest(Request):
         if command.choice == "go":
             return [e.CardSettled(by)]
         if command.choice == "cancel":
-            return [e.Ended("stopped", "Its task card was cancelled.", by)]
+            return end(self.state, e.Ended("stopped", "Its task card was cancelled.", by))
         if not (task := typed["task"].strip()):
             raise RefusedError("The task is empty.")
         roles = tuple(map(_edited, self.state.space.roles, (typed["instructor"], typed["solver"])))
         if _clash(self.state, roles):
             raise RefusedError("Give each role a name of its own.")
+        if self.state.explanations or self.state.inbox.questions or self.state.rules.held:
+            raise RefusedError("A question about this card is being answered. Edit it after that.")
         return [e.CardSettled(by, edited=True), e.Prepared(task, typed["plan"].strip(), roles)]
 
 

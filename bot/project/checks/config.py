@@ -53,7 +53,10 @@ def config_problems(config: Config, source: Source, library: TemplateLibrary) ->
     routes = source["alerts"]["routes"]
     for index, route in enumerate(config.alerts.routes):
         yield from unknown_space(route.space, routes[index]["space"], library)
-    if config.alerts.routes and config.alerts.routes[-1].match:
+        if route.watch and not config.access.bots:
+            message = "No bot's posts would count. List the bot's id under 'access: bots'."
+            yield routes[index]["watch"].problem(message)
+    if any(route.match for route in config.alerts.webhook_routes[-1:]):
         message = "Some alerts would have no channel. End with a route that has no 'match'."
         yield routes.problem(message)
 

@@ -52,6 +52,12 @@ def space_problems(space: Space, source: Source, config: Config | None) -> Itera
     for key in ("specify_task", "plan_task", "propose_cast"):
         if getattr(space, key) and not mode_of(space).takes_task_card:
             yield source[key].problem(f"'{key}' is for role-play. Add 'mode: role_play'.")
+    is_incident = space.mode == "incident"
+    for key in ("acts", "critic") if is_incident else ():
+        if getattr(space, key):
+            yield source[key].problem(f"'mode: incident' has its own steps. Leave '{key}' out.")
+    if "wait_seconds" in space.model_fields_set and not is_incident:
+        yield source["wait_seconds"].problem("'wait_seconds' needs 'mode: incident'.")
     if (space.limits.output_tokens or SMALLEST_REPLY) < SMALLEST_REPLY:
         message = f"No turn begins with under {SMALLEST_REPLY} tokens left. Raise 'output_tokens'."
         yield source["limits"]["output_tokens"].problem(message, "warning")

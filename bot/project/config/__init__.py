@@ -66,8 +66,7 @@ class Config(UserWritten):
     @property
     def listed_ids(self) -> set[str]:
         """The people and groups that the config gives a part to."""
-        responders = (each for route in self.alerts.routes for each in route.responders)
-        return {*(self.admins or ()), *self.approvals.everyone, *responders}
+        return {*(self.admins or ()), *self.approvals.everyone, *self.alerts.pinged}
 
     @property
     def sources(self) -> dict[str, McpServer | PythonTools]:

@@ -7,7 +7,7 @@ import re
 import socket
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from typing import TYPE_CHECKING, Any
 
@@ -50,9 +50,11 @@ CLUTTER = re.compile("aside|footer|iframe|nav|noscript|script|select|style|svg|t
 BLOCK = re.compile("article|blockquote|br|caption|d[dt]|div|figcaption|h[1-6r]|li|p|section|tr")
 
 
-def web_fetch(allow: Sequence[str] = (), resolver: "AbstractResolver | None" = None) -> Tool:
-    """Build the tool that fetches pages. `allow` lists private hosts and networks it may reach."""
-    guard = Guard.allowing(allow)
+def web_fetch(
+    allow: Sequence[str] = (), resolver: "AbstractResolver | None" = None, *, public: bool = True
+) -> Tool:
+    """Build the tool that fetches from the hosts and networks in `allow`, and from public ones."""
+    guard = replace(Guard.allowing(allow), public=public)
 
     async def run(arguments: dict[str, Any]) -> Result:
         try:
@@ -74,6 +76,7 @@ class Guard:
 
     hosts: frozenset[str]
     networks: tuple[IPv4Network | IPv6Network, ...]
+    public: bool = True
 
     @classmethod
     def allowing(cls, entries: Sequence[str]) -> "Guard":
@@ -93,7 +96,7 @@ class Guard:
         """Check whether we may connect to an IP address that a URL's host resolved to."""
         ip = _destination(ip_address(address))
         allowed = host.rstrip(".") in self.hosts or any(ip in net for net in self.networks)
-        return allowed or _is_public(ip)
+        return allowed or (self.public and _is_public(ip))
 
 
 def _destination(ip: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:

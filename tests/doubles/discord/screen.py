@@ -17,6 +17,7 @@ class Screen:
         self.messages, self.private, self.pings, self.previews = [], [], [], []
         self.heard, self.writing = [], []
         self.shown = {}  # message id -> Message
+        self._pinged = {}
         self.buttons = {}  # (message id, label) -> the button and its message's components then
 
     def show(self, world, message, changes=None):
@@ -31,7 +32,12 @@ class Screen:
             self.private.append((message.interaction_metadata["user"]["id"], _text(message)))
             return
         if from_app:
-            self.pings += _pings(vars(message) if changes is None else changes)
+            pinged = self._pinged.setdefault(message.id, [])  # an edit repeats no notification
+            new = [
+                p for p in _pings(vars(message) if changes is None else changes) if p not in pinged
+            ]
+            self.pings += new
+            pinged += new
         if shown := self.shown.get(message.id):
             shown.edits += 1
         else:

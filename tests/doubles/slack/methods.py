@@ -221,14 +221,14 @@ def publish(slack, channel, args, **extra):
 
 
 def revise(slack, post, args):
-    body = _body(args)
+    body, pinged = _body(args), content.pings(post.wire)
     if len(body.get("text", "")) > UPDATE_TEXT:
         raise Refused("msg_too_long", f"{len(body['text'])} characters of text in an update")
     check_message(body)
     # New text without blocks takes the old blocks away; metadata stays unless it is replaced.
     slack.echo(slack.change(post, {**post.wire, "blocks": None, **body}))
     post.seen.edits += 1
-    _notify(slack, post, args)
+    _notify(slack, post, args, pinged)
 
 
 def whisper(slack, user, args):
@@ -257,9 +257,10 @@ def _author(slack, args):
     return {**app, "user": BOT_USER}
 
 
-def _notify(slack, post, args):
+def _notify(slack, post, args, before=()):
+    """An edit repeats no notification."""
     link_names = args.get("link_names") or args.get("parse") == "full"
-    slack.pings += content.pings(post.wire, link_names=link_names)
+    slack.pings += [p for p in content.pings(post.wire, link_names=link_names) if p not in before]
     slack.previews += content.previews(post.wire, unfurl=post.unfurl)
 
 

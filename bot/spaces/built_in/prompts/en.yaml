@@ -134,6 +134,14 @@ cue_instruct: |
   {% endif %}
 cue_solve: Carry out that instruction now. Start with "Solution:".
 cue_answer: "{{ turn.speaker }}, answer the question that was just put to the meeting."
+cue_explain: |
+  {% if turn.about %}
+  <quoted source="what waits for a person's decision">
+  {{ turn.about | fenced }}
+  </quoted>
+  {% endif %}
+  {{ turn.speaker }}, a person has yet to decide, and has just written to you. Answer them briefly, from evidence. You can only read now. If you no longer stand by what waits, say so.
+explained: That was your answer to their question. The meeting goes on where it was.
 act: "This part of the meeting is {{ act.name }}. {{ act.goal }}"
 no_more_tools: You can call no more tools in this turn. Say now what you have found.
 

@@ -126,6 +126,14 @@ cue_instruct: |
   {% endif %}
 cue_solve: 请现在执行这条指令，以“方案：”开头。
 cue_answer: "{{ turn.speaker }}，请回答刚才提出的问题。"
+cue_explain: |
+  {% if turn.about %}
+  <quoted source="等待人来决定的内容">
+  {{ turn.about | fenced }}
+  </quoted>
+  {% endif %}
+  {{ turn.speaker }}，有人还没做决定，刚给你留了言。请依据证据简要回答。现在你只能读取。如果你不再支持等待中的内容，请直说。
+explained: 以上是你对提问的回答。会议从原处继续。
 act: "会议当前的环节是{{ act.name }}。{{ act.goal }}"
 no_more_tools: 本次发言不能再调用工具了。现在请说出你的发现。
 

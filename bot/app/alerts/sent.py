@@ -5,12 +5,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Literal
 from urllib.parse import quote, unquote_plus
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
-
-from bot.app.alerts import ReceivedAlert
 from bot.meeting.values import Alert, AlertLink
 from bot.project.config.field_types import is_url
 from bot.secrets import Secrets
@@ -29,19 +26,14 @@ NOT_IN_URLS = re.compile(r'[<>|"`\\]')  # dashboards' queries have them, and the
 Status = Literal["firing", "resolved"]
 
 
-def as_text(value: object) -> str:
-    """A string or a number as text. Anything else is empty."""
-    return str(value) if type(value) in (str, int, float) else ""
+@dataclass(frozen=True, kw_only=True)
+class ReceivedAlert:
+    """An alert, with what decides its route and its incident."""
 
-
-# For a key that an alert can do without: null or another type is no reason to refuse the alert.
-OptionalText = Annotated[str, BeforeValidator(as_text)]
-
-
-class Payload(BaseModel):
-    """Part of a request's body. Unknown keys are ignored."""
-
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    alert: Alert
+    labels: Mapping[str, str]
+    group: str = ""  # its sender's key for the alerts that belong together
+    acknowledged_by: str = ""  # the name of whoever has acknowledged it at the sender
 
 
 @dataclass(frozen=True, kw_only=True)
