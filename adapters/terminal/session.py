@@ -111,11 +111,13 @@ class Session:
             self.view.console.print(plain(str(error), "yellow"))
 
     async def _until_too_late(self, state: State) -> None:
-        """Waits until the meeting starts to close, ends, or reaches its deadline."""
-        due, before = deadline(state), (state.ending, state.closing)
+        """Waits until the meeting starts to close, ends, stops waiting, or reaches its deadline."""
+        due, before = deadline(state), (state.ending, state.closing, state.incident.wait)
         with suppress(TimeoutError):
             async with asyncio.timeout(due and due - time.time()):
-                await self.log.until(lambda now: (now.ending, now.closing) != before)
+                await self.log.until(
+                    lambda now: (now.ending, now.closing, now.incident.wait) != before
+                )
 
     async def _relay(self, keyboard: Keyboard) -> None:
         while True:
@@ -124,6 +126,8 @@ class Session:
                 if line.startswith("/set "):
                     lines = [line.removeprefix("/set ")]
                     await task_data.assign_in(self.app, caller, self.log, lines)
+                elif line.strip() == "/check":
+                    await meetings.send(self.app, self.log, c.CheckNow(caller.person))
                 else:
                     await meetings.send(self.app, self.log, c.Reply(caller.person, line))
 

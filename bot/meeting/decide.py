@@ -15,7 +15,8 @@ from bot.meeting import (
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.fold import begin, fold
-from bot.meeting.incident import reports, updates
+from bot.meeting.incident import decide as incident
+from bot.meeting.incident import reports
 from bot.meeting.modes import mode_of
 from bot.meeting.prompts import summaries
 from bot.meeting.rules import enforcing
@@ -56,13 +57,13 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return person_messages.ask(state, command)
         case c.Respond(choice, number, responder):
             answer = request_with(choice, state, number).respond(command, now)
-            return [*updates.acknowledge_by_acting(state, responder.by, now), *answer]
+            return [*incident.acknowledge_by_acting(state, responder.by, now), *answer]
         case c.Acknowledge(by):
-            return updates.acknowledge(state, by, now)
+            return incident.acknowledge(state, by, now)
         case c.StartHeld(by):
-            return updates.start_held(state, by, now)
+            return incident.start_held(state, by, now)
         case c.CheckNow():
-            return updates.check_now(state)
+            return incident.check_now(state)
         case c.DraftPostmortem(by):
             return reports.draft_postmortem(state, by, now)
         case c.SyncVariables(changes):
@@ -93,7 +94,7 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return endings.stop(state, command)
         case c.Continue(by):
             going_on = endings.continue_meeting(state, command)
-            return [*updates.acknowledge_by_acting(state, by, now), *going_on]
+            return [*incident.acknowledge_by_acting(state, by, now), *going_on]
         case c.Fail(why):
             return [] if state.ending else endings.fail(state, why)
         case c.Reserve():
@@ -121,7 +122,7 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.FinishTool():
             return calls.finish(state, command, now)
         case c.NoteAlerts(alerts, note_repeats):
-            noted = updates.note_alerts(state, alerts, now)
+            noted = incident.note_alerts(state, alerts, now)
             return [each for each in noted if note_repeats or type(each) is not e.AlertsRepeated]
         case c.NoteRunbook(read):
             return [] if any(each.url == read.url for each in state.incident.runbooks) else [read]

@@ -11,8 +11,8 @@ from bot.meeting.modes import mode_of
 from bot.meeting.rules import fold as fold_rules
 from bot.meeting.state import Critique, History, State, Variables
 from bot.meeting.state_items import Progress, Review, TaskCard
+from bot.meeting.tools import blocked_writes
 from bot.meeting.tools import fold as fold_tools
-from bot.meeting.tools import write_blocks
 from bot.meeting.values import ALERT, Purpose
 
 
@@ -108,7 +108,7 @@ def apply(state: State, event: e.Event) -> State:
         case e.Reopened(by, rounds):
             askers = (*inbox.askers, by) if rounds > state.rounds else inbox.askers
             if by.platform != ALERT and state.ending and state.ending.reason != "failed":
-                state = write_blocks.after_mention(state, "")
+                state = blocked_writes.after_continue(state)
             return replace(state, ending=None, rounds=rounds).updated(
                 replace(inbox, askers=askers),
                 replace(state.running, continued_by=by, since=0),
@@ -117,12 +117,12 @@ def apply(state: State, event: e.Event) -> State:
         case e.Replied(by, text, mention):
             askers = (*inbox.askers, by) if mention else inbox.askers
             if mention or state.place.is_terminal:
-                state = write_blocks.after_mention(state, text)
+                state = blocked_writes.after_mention(state, text)
             return state.updated(history.plus(event), replace(inbox, askers=askers))
         case e.Warned() | e.Recalled():
             return state.updated(history.plus(event))
         case e.Asked(by, text):
-            state, aside = write_blocks.after_mention(state, text), state.aside or state.ending
+            state, aside = blocked_writes.after_mention(state, text), state.aside or state.ending
             askers = inbox.askers if aside else (*inbox.askers, by)
             return replace(state, aside=aside, ending=None).updated(
                 history.plus(event),

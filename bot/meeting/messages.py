@@ -5,7 +5,7 @@ from typing import Literal
 
 from bot.meeting import events as e
 from bot.meeting import minutes
-from bot.meeting.incident.alert_lists import in_full
+from bot.meeting.incident.alert_summaries import in_full
 from bot.meeting.modes import mode_of
 from bot.meeting.rules.lines import rule_line
 from bot.meeting.state import State

@@ -179,7 +179,7 @@ class Inbox:
 
 
 @dataclass(frozen=True)
-class WriteBlocks:
+class BlockedWrites:
     """What keeps agents from proposing writes, until a person asks."""
 
     denied: tuple[int, ...] = ()  # these calls may not be repeated
@@ -243,7 +243,7 @@ Part = (
     | Preparation
     | Critique
     | Inbox
-    | WriteBlocks
+    | BlockedWrites
     | Incident
     | Running
     | Spend
@@ -276,7 +276,7 @@ class State:
     preparation: Preparation = Preparation()
     critique: Critique
     inbox: Inbox = Inbox()
-    write_blocks: WriteBlocks = WriteBlocks()
+    blocked_writes: BlockedWrites = BlockedWrites()
     incident: Incident = Incident()
     running: Running = Running()
     spend: Spend = Spend()

@@ -2,7 +2,7 @@
 
 from bot.meeting import events as e
 from bot.meeting.endings import close
-from bot.meeting.incident import updates
+from bot.meeting.incident import decide as incident
 from bot.meeting.state import State
 from bot.meeting.waits import pending_requests
 
@@ -10,7 +10,7 @@ from bot.meeting.waits import pending_requests
 def deadline(state: State) -> float | None:
     """When the meeting's next timer runs out, if it has any."""
     times = [request.deadline() for request in pending_requests(state)]
-    times += (time for time, _ in updates.timers(state))
+    times += (time for time, _ in incident.timers(state))
     return min(filter(None, [*times, _time_limit(state)]), default=None)
 
 
@@ -20,7 +20,7 @@ def tick(state: State, now: float) -> list[e.Event]:
         return close(state, "time_limit")
     late = (each for each in pending_requests(state) if (due := each.deadline()) and due <= now)
     events = [event for request in late for event in request.on_deadline(now)]
-    return [*(event for time, event in updates.timers(state, now) if time <= now), *events]
+    return [*(event for time, event in incident.timers(state, now) if time <= now), *events]
 
 
 def _time_limit(state: State) -> float | None:

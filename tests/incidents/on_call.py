@@ -108,7 +108,9 @@ class OnCall:
         messages = self.chat.thread
 
         def waiting():
-            return [m for m in messages(card.id) if "Approve" in m.buttons and f" {version}" in m.text]
+            return [
+                m for m in messages(card.id) if "Approve" in m.buttons and f" {version}" in m.text
+            ]
 
         return (await eventually(waiting))[-1]
 

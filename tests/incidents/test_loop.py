@@ -20,7 +20,6 @@ async def test_a_clean_incident_is_short_and_leads_with_its_diagnosis(on_call, t
     await on_call.shows(card, "Resolved")
 
     posts = [card, *chat.thread(card.id)]
-    print("\n-----\n".join(f"[{m.author}] {m.text} {m.buttons}" for m in posts))
     assert len(posts) <= 12
     assert any("It fails since 42" in post.text for post in posts[:3])
     assert (card.buttons, on_call.versions_run) == ([], [41])
@@ -44,7 +43,6 @@ async def test_with_no_recovery_it_tries_three_times_and_hands_over(on_call, tea
     for version in (41, 40, 39):
         await on_call.approve(card, version)
     ending = await on_call.ended(card, HANDED_OVER)
-    print("\n-----\n".join(f"[{m.author}] {m.text} {m.buttons}" for m in [card, *chat.thread(card.id)]))
     assert all(text in ending.text for text in ("Ruled out", "41", "40", "39", "The database"))
     assert "Incident lead" in model.speakers
     assert on_call.versions_run == [41, 40, 39]
@@ -98,7 +96,7 @@ async def test_a_question_is_answered_with_reads_while_the_card_waits(on_call, t
 
 
 async def test_a_question_beside_a_card_is_answered_in_any_space(on_call, team, chat, model):
-    team.folder.space(tools=["ops"])
+    team.folder.space(tools=["ops.*"])
     model.script = [Say(calls=[roll_back(41)]), "It is the last good one.", "Done.", "Agreed."]
     thread = await team.mention("Fix the api")
     proposal = await team.card(thread, "Approve")
@@ -159,7 +157,7 @@ async def test_a_teams_own_space_with_acts_works_as_it_is(on_call, team, model):
         {"name": "Look", "goal": "Find the cause.", "writes": 0},
         {"name": "Act", "goal": "Fix it.", "writes": 1},
     ]
-    team.folder.space("on-call", rounds=2, tools=["ops"], acts=acts)
+    team.folder.space("on-call", rounds=None, tools=["ops.*"], acts=acts)
     model.script = ["It is 42.", "Yes.", Say(calls=[roll_back(41)]), "Done.", "Good."]
     card = await on_call.fire()
     await on_call.approve(card)

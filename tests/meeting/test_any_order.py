@@ -17,7 +17,7 @@ from bot.meeting.fold import begin, fold
 from bot.meeting.forks import fork
 from bot.meeting.messages import status
 from bot.meeting.steps import is_busy
-from bot.meeting.values import Person, Policy, Timing
+from bot.meeting.values import Alert, Person, Policy, Timing
 from bot.meeting.waits import phase
 from bot.storage.entries import Entry, decode, encode
 from tests.meeting.table import KIM, LEE, READ, SAM, WRITE, Table, vote
@@ -44,6 +44,7 @@ REPLIES = [
     '{"verdict": "accept", "choice": 2}',
     '{"verdict": "revise", "reasons": "No."}',
     '{"next": "Cy", "close": true}',
+    '{"recovered": false}',
 ]
 recent = st.integers(0, 2)  # counts back from the latest, so that stale commands come too
 
@@ -263,6 +264,36 @@ class Writes(Meeting):
         self.begin_write(back)
 
 
+class Incidents(Meeting):
+    """Alerts fire and resolve at any point of the loop."""
+
+    judge = None
+
+    @initialize(tokens=st.sampled_from([None, 12_000]), minutes=st.booleans())
+    def convene(self, tokens, minutes):
+        super().convene(tokens, None, None, "incident", 1, minutes, wait_seconds=60)
+        self.alert("firing")
+        self.take_a_turn([], 0)
+        self.take_a_turn([WRITE], 0)
+
+    def send(self, command):
+        """A write that a person asks for after the end gets a round of its own."""
+        events = super().send(command)
+        if not isinstance(command, c.Continue):
+            self.rounds_allowed += sum(isinstance(event, e.Reopened) for event in events)
+        return events
+
+    @rule(status=st.sampled_from(["firing", "resolved"]))
+    def alert(self, status):
+        events = self.send(c.NoteAlerts((Alert("a1", "Errors", status=status),)))
+        if events and status == "resolved":
+            assert not any(each.awaits_approval for each in self.table.state.executions)
+
+    @rule(command=st.sampled_from([c.CheckNow(KIM), c.Ask(KIM, "Try again")]))
+    def urge(self, command):
+        self.send(command)
+
+
 class Rules(Meeting):
     """What a rule forbids is shown to nobody else, and runs no write, unless a person allows it."""
 
@@ -333,3 +364,5 @@ TestAnyOrder = Meeting.TestCase
 TestAnyOrder.settings = settings(max_examples=200, stateful_step_count=50)
 TestWrites = Writes.TestCase
 TestWrites.settings = settings(max_examples=400, stateful_step_count=30)
+TestIncidents = Incidents.TestCase
+TestIncidents.settings = settings(max_examples=200, stateful_step_count=50)

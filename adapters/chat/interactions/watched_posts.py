@@ -9,7 +9,7 @@ from markdown_it.token import Token
 from adapters.chat.context import ChatContext
 from adapters.chat.platform import IncomingMessage
 from bot.app import alerts
-from bot.app.alerts.sent import WEB_ADDRESS, SentAlert
+from bot.app.alerts.incoming import WEB_ADDRESS, SentAlert
 from bot.meeting.values import AlertLink, Place
 
 _MARKDOWN = MarkdownIt("js-default")

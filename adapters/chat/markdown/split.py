@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from adapters.chat.markdown import tables
 from adapters.chat.markdown.blocks import Block, Code, Divider, Group, Paragraph, Table, parse
+from adapters.chat.markdown.card_size import size
 from adapters.chat.markdown.cut import cut
 from adapters.chat.markdown.escape import fence
-from adapters.chat.markdown.fitting import size
 from adapters.chat.markdown.links import inert
 from adapters.chat.markdown.mentions import BREAK
 

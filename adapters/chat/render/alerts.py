@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from adapters.chat.markdown import MessageLimits, code_block, inert, pieces
-from adapters.chat.markdown.fitting import CARD_SIZE, first_that_fit, size, within
+from adapters.chat.markdown.card_size import CARD_SIZE, first_that_fit, size, within
 from adapters.chat.platform import File, Post
 from bot.meeting import events as e
-from bot.meeting.incident.alert_lists import in_full, kind_line, kinds
+from bot.meeting.incident.alert_summaries import in_full, kind_line, kinds
 from bot.meeting.state import State
 from bot.meeting.values import Alert
 from bot.translation import Translator
@@ -69,7 +69,7 @@ def card_lines(state: State, tr: Translator) -> list[str]:
         return ["", *lines, *_others(found[len(lines) :], tr), ""]
     if firing and not _is_a_post(state) and _fits_on_card(firing[0], tr):
         return [_body(firing[0], tr)]
-    return [_links(known[0], tr, ROOM_ON_CARD)]
+    return [links] if (links := _links(known[0], tr, ROOM_ON_CARD)) else []
 
 
 def _is_a_post(state: State) -> bool:

@@ -187,11 +187,17 @@ def _long_results(state: State, turn: int, tr: Translator) -> Iterator[Post]:
 
 
 def _handed_to(state: State, event: e.Event) -> tuple[str, ...]:
-    """Who is paged when the agents give up: whoever has the incident, or else its responders."""
+    """Who is paged when the agents give up or fail: whoever has the incident.
+
+    If nobody has, a hand-over pages the responders again. A failure leaves their first page be.
+    """
     opened, holder = state.incident.opened, state.incident.holder
-    if not (opened and isinstance(event, e.Ended) and event.outcome == "handed_over"):
+    if not (opened and isinstance(event, e.Ended)):
         return ()
-    return (holder.id,) if holder and holder.platform == state.place.platform else opened.responders
+    is_handed_over = event.outcome == "handed_over"
+    if holder and holder.platform == state.place.platform:
+        return (holder.id,) if is_handed_over or event.reason == "failed" else ()
+    return opened.responders if is_handed_over else ()
 
 
 def _reminder(project: Project, state: State, execution: ToolExecution, escalating: bool) -> Post:

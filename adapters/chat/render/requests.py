@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from adapters.chat.interactions.action_ids import ActionId
 from adapters.chat.markdown import MessageLimits, brief, code_block, pieces
-from adapters.chat.markdown.fitting import CARD_SIZE, size
+from adapters.chat.markdown.card_size import CARD_SIZE, size
 from adapters.chat.platform import Button, Post
 from adapters.chat.render.language import translator_of
 from adapters.chat.render.tool_calls import evidence_for

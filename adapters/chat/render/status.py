@@ -2,7 +2,7 @@
 
 from adapters.chat.interactions.action_ids import ActionId
 from adapters.chat.markdown import brief, literal
-from adapters.chat.markdown.fitting import within
+from adapters.chat.markdown.card_size import within
 from adapters.chat.platform import Button, Post
 from adapters.chat.render.alerts import card_lines
 from adapters.chat.render.language import translator_of

@@ -1,7 +1,7 @@
 """Tool calls with a glimpse of each result: a turn's card, and the evidence for a write."""
 
 from adapters.chat.markdown import literal
-from adapters.chat.markdown.fitting import CARD_SIZE, first_that_fit, size, within
+from adapters.chat.markdown.card_size import CARD_SIZE, first_that_fit, size, within
 from adapters.chat.platform import Post
 from adapters.chat.render.language import translator_of
 from bot.meeting.messages import tool_line, wait_line

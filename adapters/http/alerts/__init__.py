@@ -10,7 +10,7 @@ from adapters.http.alerts import alertmanager, pagerduty, simple
 from adapters.http.errors import UnauthorizedError, require_token, with_json_errors
 from bot.app import App
 from bot.app.alerts import receive
-from bot.app.alerts.sent import ReceivedAlert, SentAlert
+from bot.app.alerts.incoming import ReceivedAlert, SentAlert
 from bot.errors import NotFoundError, UserError
 from bot.project import Project
 from bot.project.settings import Settings

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from adapters.http.alerts.grafana import GrafanaFields
 from adapters.http.alerts.payload import OptionalText, Payload
-from bot.app.alerts.sent import MOST_LINKS, WEB_ADDRESS, SentAlert, Status, lines
+from bot.app.alerts.incoming import MOST_LINKS, WEB_ADDRESS, SentAlert, Status, lines
 from bot.meeting.values import AlertLink
 from bot.text import counted
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from adapters.http.alerts.payload import OptionalText, Payload
 from adapters.http.errors import UnauthorizedError
-from bot.app.alerts.sent import SentAlert, lines
+from bot.app.alerts.incoming import SentAlert, lines
 from bot.meeting.values import AlertLink
 
 SIGNATURE = "X-PagerDuty-Signature"

@@ -5,7 +5,7 @@ import json
 from pydantic import Field
 
 from adapters.http.alerts.payload import OptionalText, Payload
-from bot.app.alerts.sent import SentAlert, Status
+from bot.app.alerts.incoming import SentAlert, Status
 from bot.meeting.values import AlertLink
 
 

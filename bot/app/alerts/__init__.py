@@ -7,8 +7,8 @@ from functools import partial
 from redis.exceptions import LockError
 
 from bot.app.access import is_listed_bot
+from bot.app.alerts.incoming import ReceivedAlert
 from bot.app.alerts.router import Router
-from bot.app.alerts.sent import ReceivedAlert
 from bot.app.application import App
 from bot.meeting.values import Place
 from bot.project import Project

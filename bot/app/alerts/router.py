@@ -9,13 +9,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from bot.app.alerts.incoming import ReceivedAlert
 from bot.app.alerts.opening import MONITORING, incident_opening, list_opening
-from bot.app.alerts.sent import ReceivedAlert
 from bot.app.application import App
 from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.meeting.incident.alert_lists import rank
+from bot.meeting.incident.alert_summaries import rank
 from bot.meeting.values import ALERT, Alert, Person, Place
 from bot.project.config.alerts import Route
 from bot.storage import keys
@@ -38,10 +38,11 @@ class Router:
         self._place = Place(platform, channel)
         self._logs: dict[str, Log] = {}  # by those names
         self._news = defaultdict[Log, list[Alert]](list)
-        self._is_full = False
+        self._is_full = self._is_acknowledgement = False
 
     async def take(self, received: list[ReceivedAlert]) -> bool:
         """Stores the alerts. The most severe groups are the first to get a meeting."""
+        self._is_acknowledgement = any(each.acknowledged_by for each in received)
         groups = defaultdict[str, list[Alert]](list)
         judged = [(self._group_name(each), self._judged(each)) for each in received]
         for name, alert in sorted(judged, key=lambda each: (not each[1].is_firing, rank(each[1]))):
@@ -61,9 +62,8 @@ class Router:
                 overflow += fresh
         await self._open_past_cap(past_cap)
         await self._list(overflow)
-        is_acknowledgement = any(each.acknowledged_by for each in received)
         for log, alerts in self._news.items():
-            await self._tell(log, alerts, is_repeat_wanted=not is_acknowledgement)
+            await self._tell(log, alerts)
         await self._acknowledge(received)
         return True
 
@@ -96,7 +96,7 @@ class Router:
             incident = None
         for alert in alerts:
             own = self._logs.get(_name(alert))
-            own = own if own and _fires_in(own, alert) else None
+            own = own if own and self._belongs_in(own, alert) else None
             if own and not (own.state.incident.is_list and alert.is_firing):
                 self._news[own].append(alert)
             elif incident:
@@ -104,6 +104,12 @@ class Router:
             elif alert.is_firing:
                 (listed if own else fresh).append(alert)
         return fresh, listed
+
+    def _belongs_in(self, log: Log, alert: Alert) -> bool:
+        """A resolution or an acknowledgement reaches its alert's thread after any silence."""
+        known = log.state.incident.alerts.get(alert.id)
+        is_follow_up = self._is_acknowledgement or not alert.is_firing
+        return bool(known and known.is_firing and (is_follow_up or _is_open(log)))
 
     def _stay_listed(self, alerts: list[Alert]) -> None:
         for alert in alerts:
@@ -155,8 +161,9 @@ class Router:
         assert log, "the channel's lease is held"
         await self._assign(log, map(_name, alerts))
 
-    async def _tell(self, log: Log, alerts: list[Alert], *, is_repeat_wanted: bool) -> None:
-        events = await log.submit(c.NoteAlerts(tuple(alerts), is_repeat_wanted), self._message)
+    async def _tell(self, log: Log, alerts: list[Alert]) -> None:
+        command = c.NoteAlerts(tuple(alerts), note_repeats=not self._is_acknowledgement)
+        events = await log.submit(command, self._message)
         await self._assign(log, (_name(alert) for alert in alerts if alert.is_firing))
         is_worse = any(isinstance(x, e.Alerted | e.AlertsRepeated) and x.page for x in events)
         ending, opened = log.state.ending, log.state.incident.opened
@@ -188,8 +195,3 @@ def _is_open(log: Log) -> bool:
     incident = log.state.incident
     heard_at = incident.heard_at or log.entries[-1].time  # format 1's alerts have no time
     return not incident.is_resolved and time.time() - heard_at < SILENCE_SECONDS
-
-
-def _fires_in(log: Log, alert: Alert) -> bool:
-    known = log.state.incident.alerts.get(alert.id)
-    return bool(known and known.is_firing and (_is_open(log) or not alert.is_firing))

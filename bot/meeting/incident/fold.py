@@ -4,7 +4,7 @@ from typing import assert_never
 
 from bot.base_models import replace
 from bot.meeting import events as e
-from bot.meeting.incident.alert_lists import rank
+from bot.meeting.incident.alert_summaries import rank
 from bot.meeting.state import Incident, State
 
 IncidentEvent = (
@@ -71,6 +71,6 @@ def _alerted(state: State, event: e.Alerted) -> State:
             alerts={alert.id: alert for alert in sorted(known.values(), key=rank)},
             resolved_at=event.time if is_resolved else None,
         ),
-        replace(state.write_blocks, alerts_resolved=is_resolved),
+        replace(state.blocked_writes, alerts_resolved=is_resolved),
         state.history.plus(event) if is_news else state.history,
     )

@@ -4,7 +4,7 @@ import re
 
 from bot.errors import RefusedError
 from bot.meeting import events as e
-from bot.meeting.incident.alert_lists import by_name
+from bot.meeting.incident.alert_summaries import by_name
 from bot.meeting.incident.response_times import seconds_to_acknowledge, seconds_to_resolve
 from bot.meeting.incident.timeline import timeline
 from bot.meeting.state import State

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from bot.meeting import events as e
-from bot.meeting.incident.alert_lists import by_name
+from bot.meeting.incident.alert_summaries import by_name
 from bot.meeting.state import State
 from bot.meeting.state_items import ToolExecution
 from bot.meeting.tools.evidence import OUTCOMES, shown_result

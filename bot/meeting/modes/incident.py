@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from bot.meeting import events as e
-from bot.meeting.incident.alert_lists import by_name
+from bot.meeting.incident.alert_summaries import by_name
 from bot.meeting.modes.mode import Mode
 from bot.meeting.prompts import reply_schemas
 from bot.meeting.state import State
 from bot.meeting.state_items import ToolExecution
+from bot.meeting.tools.blocked_writes import MOST_DENIALS
 from bot.meeting.tools.evidence import how_it_ended
-from bot.meeting.tools.write_blocks import MOST_DENIALS
 from bot.meeting.values import TASK_TOOLS, Turn
 from bot.spaces.templates import Space
 from bot.text import shorten
@@ -50,7 +50,8 @@ class IncidentMode(Mode):
 
     def after_questions(self, state: State) -> list[e.Event]:
         """A write that a person asked for after the end is verified like any other."""
-        if not (write := _unverified_write(state)):
+        write = _unverified_write(state)
+        if not (write and write.turn in state.turns.spoken):  # or a stop cut its turn short
             return []
         rounds = max(state.rounds, state.round + 1)
         return [e.Reopened(write.askers[-1], rounds), e.RoundBegan(state.round + 1)]
@@ -129,7 +130,7 @@ def _assessed_by_code(state: State) -> list[e.Event]:
 def _why_stuck(state: State) -> str:
     """Why another attempt would be of no use; empty if one might help."""
     writes = [each for each in _writes(state) if state.turns[each.turn].round == state.round]
-    if state.write_blocks.denials >= MOST_DENIALS:
+    if state.blocked_writes.denials >= MOST_DENIALS:
         return "Three writes were denied."
     if any(each.outcome == "expired" for each in writes):
         return "Nobody answered the last proposal."
@@ -149,7 +150,8 @@ def _how_it_is_known(state: State) -> str:
 def _ruled_out(state: State) -> list[str]:
     """The writes that were tried, from the log, and then what the minutes add."""
     tried = [
-        f"{each.call.tool} {shorten(each.call.arguments, 60)} ({how_it_ended(each.end, ENGLISH)})"
+        f"{each.call.tool} {shorten(each.call.arguments, 60)} "
+        f"({'ran' if each.outcome == 'ok' else how_it_ended(each.end, ENGLISH)})"
         for each in _writes(state)
         if each.end and each.outcome in ("ok", "error", "denied")
     ]

@@ -19,7 +19,7 @@ from bot.llm.messages import (
     UserMessage,
 )
 from bot.meeting import events as e
-from bot.meeting.incident.alert_lists import for_agents
+from bot.meeting.incident.alert_summaries import for_agents
 from bot.meeting.incident.reports import has_report
 from bot.meeting.modes import mode_of
 from bot.meeting.prompts.tool_results import cut_to_fit, result_text

@@ -6,8 +6,8 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.modes import mode_of
 from bot.meeting.state import State
-from bot.meeting.tools import write_blocks
-from bot.meeting.tools.write_blocks import same_call
+from bot.meeting.tools import blocked_writes
+from bot.meeting.tools.blocked_writes import same_call
 from bot.meeting.values import Fault, ToolCall
 
 CALLS_IN_A_REPLY = 10
@@ -84,7 +84,7 @@ def _refusal(state: State, turn: int, call: ToolCall, before: list[ToolCall]) ->
     if state.nobody_to_ask:
         why = "this is an experiment" if state.start.experiment else "nobody is here to approve it"
         return Fault("not_allowed", f"The write was not run: {why}. Go on without it.")
-    if blocked := write_blocks.refusal(state, call):
+    if blocked := blocked_writes.refusal(state, call):
         return blocked
     is_unsettled = any(execution.is_unknown or not execution.end for execution in same)
     if is_unsettled or any(same_call(other, call) for other in before):

@@ -6,7 +6,7 @@ from bot.base_models import replace
 from bot.meeting import events as e
 from bot.meeting.state import State
 from bot.meeting.state_items import ToolExecution, ToolRound
-from bot.meeting.tools import write_blocks
+from bot.meeting.tools import blocked_writes
 
 ToolEvent = (
     e.ToolsWanted
@@ -46,7 +46,7 @@ def apply(state: State, event: ToolEvent) -> State:
         case e.ToolFinished():
             state = _with(state, replace(before, end=event))
             if event.outcome == "denied":
-                state = write_blocks.after_denial(state, event.use)
+                state = blocked_writes.after_denial(state, event.use)
             batch = tuple(state.executions[number] for number in before.batch)
             is_over = all(each.end for each in batch)
             return state.updated(state.history.plus(ToolRound(batch))) if is_over else state

@@ -13,8 +13,8 @@ from bot.meeting.state import State
 from bot.meeting.state_items import ToolExecution
 from bot.meeting.steps import RunTool, steps
 from bot.meeting.tools.arguments import checked_arguments, exact_arguments
+from bot.meeting.tools.blocked_writes import same_call
 from bot.meeting.tools.evidence import OUTCOMES
-from bot.meeting.tools.write_blocks import same_call
 from bot.meeting.values import TERMINAL, Policy, ToolCall
 from bot.meeting.waits.request import Choice, Field, Form, Material, Request, TextStyle
 from bot.text import with_straight_quotes

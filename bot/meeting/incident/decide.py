@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from bot.errors import RefusedError
 from bot.meeting import events as e
-from bot.meeting.incident.alert_lists import rank
+from bot.meeting.incident.alert_summaries import rank
 from bot.meeting.state import State
-from bot.meeting.tools.write_blocks import RESOLVED
+from bot.meeting.tools.blocked_writes import RESOLVED
 from bot.meeting.values import ALERT, Alert, Person
 
 

@@ -3,8 +3,8 @@
 import json
 
 from bot.base_models import replace
-from bot.meeting.mention_wording import asks_again, is_open_question
-from bot.meeting.state import State, WriteBlocks
+from bot.meeting.mention_wording import asks_again, wishes
+from bot.meeting.state import BlockedWrites, State
 from bot.meeting.values import Fault, ToolCall
 from bot.text import terms
 
@@ -14,7 +14,7 @@ RESOLVED = "The alerts have resolved, so no write is needed."
 
 def refusal(state: State, call: ToolCall) -> Fault | None:
     """Why this write is not put to people, if it is not."""
-    blocks = state.write_blocks
+    blocks = state.blocked_writes
     if any(same_call(state.executions[use].call, call) for use in blocks.denied):
         why = "This very write was denied. It is proposed again only if a person asks for it."
         return Fault("repeated_failure", why)
@@ -26,17 +26,25 @@ def refusal(state: State, call: ToolCall) -> Fault | None:
 
 def after_denial(state: State, use: int) -> State:
     """The state with one more write denied."""
-    blocks = state.write_blocks
+    blocks = state.blocked_writes
     return state.updated(replace(blocks, denied=(*blocks.denied, use), denials=blocks.denials + 1))
 
 
+def after_continue(state: State) -> State:
+    """The state once a person has asked for more: only the denied writes stay blocked."""
+    return state.updated(BlockedWrites(state.blocked_writes.denied))
+
+
 def after_mention(state: State, text: str) -> State:
-    """The state once a person has asked for more. Words beside a waiting write are about that."""
-    if any(execution.awaits_approval for execution in state.executions):
+    """The state after a person's words. Those beside a waiting write are about that write."""
+    if any(each.awaits_approval for each in state.executions) or not (wished := wishes(text)):
         return state
-    denied = state.write_blocks.denied
-    kept = (use for use in denied if not _asks_for(text, state.executions[use].call))
-    return state.updated(WriteBlocks(tuple(kept)))
+    kept = (
+        use
+        for use in state.blocked_writes.denied
+        if not any(_asks_for(clause, state.executions[use].call) for clause in wished)
+    )
+    return state.updated(BlockedWrites(tuple(kept)))
 
 
 def same_call(one: ToolCall, other: ToolCall) -> bool:
@@ -51,11 +59,10 @@ def _sorted(arguments: str) -> str:
         return arguments
 
 
-def _asks_for(text: str, call: ToolCall) -> bool:
-    """Whether a mention names the write, and no other number than its own, or says "again"."""
-    said = set(terms(text))
-    own = set(terms(f"{call.tool.rpartition('.')[2]} {[*json.loads(call.arguments).values()]}"))
-    numbers = set(filter(str.isdigit, said))
-    if is_open_question(text) or (numbers and any(map(str.isdigit, own)) and not numbers & own):
-        return False
-    return asks_again(text) or bool(said & own)
+def _asks_for(clause: str, call: ToolCall) -> bool:
+    """Whether a clause names the write, and no other number than its own, or says "try again"."""
+    said, name = set(terms(clause)), terms(call.tool.rpartition(".")[2])
+    own = {*name, *terms(str([*json.loads(call.arguments).values()]))}
+    if (numbers := set(filter(str.isdigit, said))) and any(map(str.isdigit, own)):
+        return bool(numbers & own)
+    return asks_again(clause) or "".join(name) in said or len(said & own) > 1
