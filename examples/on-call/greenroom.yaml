@@ -3,7 +3,9 @@ mcp_servers:
     command: python
     args: [ops.py]
     env: {CHECKOUT_PORT: "8900"}
-    read_only: [service_status, recent_log]
+    read_only: [service_status, recent_log, resource_usage]
+
+web_fetch: {allow: [127.0.0.1]}  # the service has the runbooks
 
 # Put your own channel's and your own id in place of these. A Discord id works as well.
 approvals:

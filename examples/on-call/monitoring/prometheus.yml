@@ -1,0 +1,11 @@
+# The intervals are short so that a drill is quick.
+global: {scrape_interval: 1s, evaluation_interval: 1s}
+rule_files: [rules.yml]
+scrape_configs:
+  - job_name: shop
+    static_configs:
+      - {targets: ["127.0.0.1:8900"], labels: {service: shop}}
+alerting:
+  alertmanagers:
+    - static_configs:
+        - targets: ["127.0.0.1:9093"]
