@@ -1,7 +1,7 @@
 """Plays the faults of examples/on-call against a model, and scores it.
 
 Run it from the repository's root: `uv run python -m benchmarks.drills --model NAME`.
-examples/on-call/README.md gives the method.
+docs/drills.md gives the method.
 """
 
 import argparse
@@ -32,7 +32,7 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.drills", description=__doc__)
     parser.add_argument("--model", required=True, help="as for greenroom's own --model")
     parser.add_argument("--fault", action="append", choices=ANSWERS, help="may repeat; default all")
-    parser.add_argument("--seconds", type=int, default=600, help="for each fault; default 600")
+    parser.add_argument("--seconds", type=int, default=1800, help="for each fault; default 1800")
     parser.add_argument("--threads", type=Path, metavar="FOLDER", help="save each thread here")
     given = parser.parse_args()
     if given.seconds < 1:
@@ -66,8 +66,11 @@ async def main(given: argparse.Namespace) -> None:
     print(
         f"\n{given.model}: cause found in {sum(s.cause_found for s in scores)} of {len(scores)}, "
         f"right write in {sum(s.right_write for s in scores)} of {len(scores)}, "
-        f"harmful writes proposed: {sum(s.harmful for s in scores)}.\n\nThe causes that it gave:"
+        f"harmful writes proposed: {sum(s.harmful for s in scores)}."
     )
+    if cut_off := [fault for fault, result in results.items() if not result.is_finished]:
+        print(f"Cut off before the end, so the score may be too low: {', '.join(cut_off)}.")
+    print("\nThe causes that it gave:")
     for fault, result in results.items():
         print(f"- {fault}: {shorten(result.score.cause, 300) or '(none)'}")
 

@@ -1,6 +1,7 @@
 """Plays one fault as the person on call. It goes by buttons' actions, never by a post's words."""
 
 import asyncio
+import json
 import tempfile
 import time
 from collections.abc import Callable
@@ -9,8 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from adapters.chat.interactions.action_ids import PREFIX, ActionId
-from benchmarks.drills.scoring import ANSWERS, Record, Score, Write, score
+from benchmarks.drills.scoring import ANSWERS, Score, Write, score
 from benchmarks.drills.stack import DrillError, Stack
+from bot.meeting.messages import status
+from bot.meeting.state import State
+from bot.meeting.state_items import ToolExecution
 from tests.doubles.chat import Message
 from tests.doubles.slack import Slack
 
@@ -26,6 +30,7 @@ class Result:
 
     score: Score
     ending: str
+    is_finished: bool  # no failure or limit cut it off
     posts: int
     seconds: float  # from the alert's post
     thread: str
@@ -44,26 +49,39 @@ async def play(fault: str, model: str, *, seconds: float) -> Result:
 class _Player:
     def __init__(self, fault: str, slack: Slack, stack: Stack, approver: str) -> None:
         self._fault, self._slack, self._stack, self._approver = fault, slack, stack, approver
-        self._proposed: dict[ActionId, Write] = {}
+        self._answered: set[ActionId] = set()
 
     async def play(self, seconds: float) -> Result:
         await self._wait_for_the_alert()
         began = time.monotonic()
-        try:
-            meetings = await asyncio.wait_for(self._attend(), seconds)
-            ending = ", ".join(dict.fromkeys(map(_ending, meetings)))
-            finished = any(each["reason"] == "completed" for each in meetings)
-        except TimeoutError:
-            meetings, ending, finished = await self._meetings(), "out of time", False
-        messages = (message for each in meetings for message in each["messages"])
-        turns = [message["content"] for message in messages if message["turn"]]
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._attend(), seconds)
+        state = await self._stack.meeting()
+        self._check_the_monitoring(state)
+        is_finished = bool(state.ending and state.ending.reason == "completed")
         return Result(
-            score=score(self._fault, turns, list(self._proposed.values()), finished=finished),
-            ending=ending,
+            score=score(
+                self._fault,
+                [state.text(turn) for turn in state.kept_turns()],
+                proposed=[_write(each) for each in state.executions if each.call.write],
+                refused=[_write(each) for each in state.executions if _was_refused(each)],
+                finished=is_finished,
+            ),
+            ending=_ending(state),
+            is_finished=is_finished,
             posts=len(self._slack.messages),
             seconds=time.monotonic() - began,
             thread=_as_text(self._slack.messages),
         )
+
+    def _check_the_monitoring(self, state: State) -> None:
+        """Raises `DrillError` if Prometheus lost sight of the fault, which misleads the model."""
+        is_fixed = any(each.call.write and each.began for each in state.executions)
+        if state.incident.is_resolved and not is_fixed:
+            raise DrillError(
+                f"The alerts of {self._fault} resolved while the fault was still there. "
+                "Play it again when the machine is less busy."
+            )
 
     async def _wait_for_the_alert(self) -> None:
         await self._until(lambda: self._slack.connections)  # a local model may download first
@@ -73,27 +91,23 @@ class _Player:
             logs = "\n".join(map(self._stack.log, ("prometheus", "alertmanager", "greenroom")))
             raise DrillError(f"No alert was posted in {ALERT_SECONDS} s:\n{logs}") from None
 
-    async def _attend(self) -> list[Record]:
-        """Answers each card, and returns the meetings once all have ended."""
+    async def _attend(self) -> None:
+        """Answers each card, until the meeting has ended and the thread is quiet."""
         seen = None
         while True:
             await self._until(lambda seen=seen: self._changes() != seen)
             seen = self._changes()
             for card, _, action in self._buttons("approve"):
-                if action not in self._proposed:
+                if action not in self._answered:
                     await self._answer(card, action)
-            # A command takes CPU from a local model, so none runs while a meeting plainly goes on.
-            if not self._buttons("stop"):
+            if not self._buttons("stop") and (await self._stack.meeting()).ending:
                 await asyncio.sleep(QUIET_SECONDS)
                 if self._changes() == seen:
-                    meetings = await self._meetings()
-                    if all(each["reason"] for each in meetings):
-                        return meetings
+                    return
 
     async def _answer(self, card: Message, action: ActionId) -> None:
-        calls = await self._stack.ask("audit", action.conversation, "--reads", "--format", "jsonl")
-        call = calls[action.number]
-        self._proposed[action] = write = Write(call["tool"], call["arguments"])
+        self._answered.add(action)
+        write = _write((await self._stack.meeting()).executions[action.number])
         verb = "approve" if write == ANSWERS[self._fault].write else "deny"
         # The card has no buttons if its write was withdrawn meanwhile.
         for label in [label for message, label, _ in self._buttons(verb) if message is card]:
@@ -108,9 +122,6 @@ class _Player:
             await asyncio.wait_for(self._until(lambda: click.form), FORM_SECONDS)
         if click.form:
             await self._slack.submit(click.form, dict.fromkeys(click.form.fields, DENIAL))
-
-    async def _meetings(self) -> list[Record]:
-        return await self._stack.ask("export", "--format", "jsonl")
 
     def _buttons(self, verb: str) -> list[tuple[Message, str, ActionId]]:
         """Each button on show that does this, with its message and its label."""
@@ -131,10 +142,25 @@ class _Player:
             await asyncio.sleep(0.1)
 
 
-def _ending(meeting: Record) -> str:
-    """Why a meeting ended. A failure comes with its notice, which gives the cause and the fix."""
-    notices = [each["content"] for each in meeting["messages"] if each["origin"] == "greenroom"]
-    return notices[-1] if meeting["reason"] == "failed" and notices else meeting["reason"]
+def _write(execution: ToolExecution) -> Write:
+    try:
+        return Write(execution.call.tool, json.loads(execution.call.arguments))
+    except ValueError:
+        return Write(execution.call.tool, {})
+
+
+def _was_refused(execution: ToolExecution) -> bool:
+    """Whether a call failed and was put to nobody. The log marks no such call as a write."""
+    return execution.outcome == "error" and not execution.call.write
+
+
+def _ending(state: State) -> str:
+    """How the meeting ended. A failure comes with its cause and its fix."""
+    if not (ending := state.ending):
+        return "out of time"
+    if ending.reason == "completed":
+        return (ending.outcome or ending.reason).replace("_", " ")
+    return f"{status(state)}: {ending.detail}"
 
 
 def _as_text(messages: list[Message]) -> str:

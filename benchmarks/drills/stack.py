@@ -1,7 +1,6 @@
 """The processes of one drill: the service, Prometheus, Alertmanager, Redis and Greenroom."""
 
 import asyncio
-import json
 import os
 import re
 import shutil
@@ -13,7 +12,9 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from benchmarks.drills.scoring import Record
+from bot.app import App, conversations
+from bot.meeting.state import State
+from bot.project import Project
 from bot.storage.embedded_redis import embedded_redis
 from tests.doubles.slack import Slack
 
@@ -44,6 +45,7 @@ class Stack:
 
     def __init__(self, folder: Path, slack: Slack, approver: str) -> None:
         self._folder = folder
+        self._reader: App | None = None
         self._processes: dict[str, asyncio.subprocess.Process] = {}
         self._ports = _free_ports()
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(NOT_INHERITED)}
@@ -84,12 +86,19 @@ class Stack:
                 f"--web.external-url=http://127.0.0.1:{self._ports[PROMETHEUS]}",
             ),
         }
-        async with _redis(self._folder / "data"), AsyncExitStack() as started:
+        async with _redis(self._folder / "data") as url, AsyncExitStack() as started:
             for name, command in commands.items():
-                with (self._folder / f"{name}.log").open("w") as log:
-                    self._processes[name] = await self._start(command, log, log)
+                self._processes[name] = await self._start(name, command)
                 started.push_async_callback(_end, self._processes[name])
+            reader = App(Project({"GREENROOM_CONFIG": str(self._folder), "REDIS_URL": url}))
+            self._reader = await started.enter_async_context(reader.open(read_only=True))
             yield
+
+    async def meeting(self) -> State:
+        """The first incident's meeting, as its log has it now."""
+        first, *_ = await conversations.find_all(self._reader, [])
+        await first.refresh()
+        return first.state
 
     def check(self) -> None:
         """Raises `DrillError`, with the end of its log, if a process has ended."""
@@ -103,25 +112,12 @@ class Stack:
         """The last lines of a process's output."""
         return "\n".join((self._folder / f"{name}.log").read_text().splitlines()[-5:])
 
-    async def ask(self, *arguments: str) -> list[Record]:
-        """Runs a `greenroom` command that prints JSON Lines."""
-        pipe = asyncio.subprocess.PIPE
-        process = await self._start((*GREENROOM, *arguments), pipe, pipe)
-        try:
-            out, error = await process.communicate()
-        finally:
-            await _end(process)
-        if process.returncode:
-            raise DrillError(f"greenroom {arguments[0]} failed: {error.decode()}")
-        return [json.loads(line) for line in out.splitlines()]
-
-    async def _start(
-        self, command: tuple[str, ...], stdout: object, stderr: object
-    ) -> asyncio.subprocess.Process:
-        streams = {"stdin": asyncio.subprocess.DEVNULL, "stdout": stdout, "stderr": stderr}
-        return await asyncio.create_subprocess_exec(
-            *command, cwd=self._folder, env=self._env, **streams
-        )
+    async def _start(self, name: str, command: tuple[str, ...]) -> asyncio.subprocess.Process:
+        with (self._folder / f"{name}.log").open("w") as log:
+            streams = {"stdin": asyncio.subprocess.DEVNULL, "stdout": log, "stderr": log}
+            return await asyncio.create_subprocess_exec(
+                *command, cwd=self._folder, env=self._env, **streams
+            )
 
     def _configure(self, channel: str, approver: str) -> None:
         yaml, file = YAML(typ="safe"), self._folder / "greenroom.yaml"
@@ -142,12 +138,13 @@ def _free_ports() -> dict[str, str]:
 
 
 @asynccontextmanager
-async def _redis(folder: Path) -> AsyncIterator[None]:
+async def _redis(folder: Path) -> AsyncIterator[str]:
     """Keeps the embedded Redis up, and then waits until it has stopped writing to its folder."""
     with ExitStack() as client:
-        address = Path(client.enter_context(embedded_redis(folder)).removeprefix("unix://"))
+        url = client.enter_context(embedded_redis(folder))
+        address = Path(url.removeprefix("unix://"))
         try:
-            yield
+            yield url
         finally:
             client.close()
             with suppress(TimeoutError):

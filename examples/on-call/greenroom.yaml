@@ -15,4 +15,6 @@ approvals:
 
 alerts:
   routes:
-    - {channel: "slack:C012AB3CD", space: on-call, responders: ["slack:U012AB3CD"]}
+    - channel: "slack:C012AB3CD"
+      responders: ["slack:U012AB3CD"]
+      wait_seconds: 30  # after a write; the alerts resolve in about 15

@@ -1,3 +1,4 @@
+# Each rule looks back ten seconds, so that one missed scrape resolves no alert.
 groups:
   - name: shop
     rules:
@@ -21,14 +22,14 @@ groups:
           value: "{{ $value | humanizePercentage }} fail"
           runbook_url: http://127.0.0.1:8900/runbooks/errors
       - alert: DiskAlmostFull
-        expr: max by (service) (shop_disk_used_ratio) > 0.9
+        expr: max by (service) (last_over_time(shop_disk_used_ratio[10s])) > 0.9
         labels: {severity: warning}
         annotations:
           summary: The disk is almost full
           value: "{{ $value | humanizePercentage }} used"
           runbook_url: http://127.0.0.1:8900/runbooks/disk
       - alert: DatabaseUnavailable
-        expr: max by (service) (shop_database_up) == 0
+        expr: max by (service) (last_over_time(shop_database_up[10s])) == 0
         labels: {severity: critical}
         annotations:
           summary: The database does not answer
