@@ -524,10 +524,10 @@ stored:
   "The channel is archived.": "频道已归档。"
   "Its thread is locked.": "讨论串已被锁定。"
   "Greenroom is not in this channel. Invite it with /invite @Greenroom.": "Greenroom 不在此频道中。请用 /invite @Greenroom 邀请它。"
-"It is empty. Save it again.": "文件是空的。请重新保存。"
+  "It is empty. Save it again.": "文件是空的。请重新保存。"
   # Incidents
-  "A postmortem is drafted only in an incident's thread.": "只能在事故的话题中起草复盘。"
-  "This thread has no incident to acknowledge.": "此话题中没有可认领的事故。"
+  "A postmortem is drafted only in an incident's thread.": "只能在事故的讨论串中起草复盘。"
+  "This thread has no incident to acknowledge.": "此讨论串中没有可认领的事故。"
   "This meeting has already started.": "会议已经开始。"
   "The wait is already over.": "等待已经结束。"
   "The alerts have resolved, so no write is needed.": "告警已解除，无需写操作。"

@@ -84,6 +84,15 @@ class Team:
         await eventually(lambda: len(self.find(thread, text)) >= times)
         return self.find(thread, text)[-1]
 
+    async def file(self, thread, name):
+        """The text of a file in the thread. On Slack, its name follows the post's key."""
+
+        def contents():
+            files = [file for message in self.chat.thread(thread) for file in message.files.items()]
+            return [content for each, content in files if each.endswith(name)]
+
+        return (await eventually(contents))[-1].decode()
+
     async def card(self, thread, label):
         messages = self.chat.thread
         return (await eventually(lambda: [m for m in messages(thread) if label in m.buttons]))[-1]

@@ -34,7 +34,7 @@ async def test_a_runbook_is_read_only_where_its_address_is_allowed(
         await on_call.shows(card, "The runbook was not read")
 
 
-async def test_a_turns_calls_are_one_message_with_a_glimpse_of_each(on_call, team, chat, model):
+async def test_a_turns_calls_are_one_message_with_a_glimpse_of_each(on_call, team, model):
     log = "all is well\\n" * 2000 + "FATAL: out of memory"
     model.script = [Say(calls=[STATUS]), Say(calls=[("ops__echo", {"text": log})]), "It is memory."]
     card = await on_call.fire()
@@ -43,11 +43,11 @@ async def test_a_turns_calls_are_one_message_with_a_glimpse_of_each(on_call, tea
     await on_call.shows(calls, "FATAL: out of memory")
     assert "api is failing since version 42" in calls.text
     assert "FATAL: out of memory" in model.requests[2].messages[-1]["content"]
-    assert any("results.txt" in message.files for message in chat.thread(card.id))
+    assert (await team.file(card.id, "results.txt")).count("all is well") == 2000
 
 
 async def test_one_tool_reads_or_writes_by_its_arguments(on_call, team, model):
-    team.folder.ops(read_only=[{"tool": "roll_back", "when": "args.version == 42"}])
+    team.folder.ops(read_only=[{"tool": "roll_back", "when": "tool.arguments.version == 42"}])
     model.script = [Say(calls=[roll_back(42)]), "It is 42.", Say(calls=[roll_back(41)])]
     card = await on_call.fire()
     await on_call.proposal(card)
@@ -74,8 +74,7 @@ async def test_the_minutes_the_postmortem_and_stats_come_from_the_log(on_call, t
 
     calls = len(model.requests)
     await team.mention("postmortem", thread=card.id)
-    [post] = await eventually(lambda: [m for m in chat.thread(card.id) if m.files])
-    draft = post.files["postmortem.md"].decode()
+    draft = await team.file(card.id, "postmortem.md")
     assert all(text in draft for text in ("price cache", "Approved by a responder", "to resolve"))
     assert ("Kim" in draft, "Lee" in draft, len(model.requests)) == (False, False, calls)
 

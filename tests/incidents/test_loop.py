@@ -154,8 +154,8 @@ async def test_a_person_can_end_the_wait(on_call, team, chat):
 
 async def test_a_teams_own_space_with_acts_works_as_it_is(on_call, team, model):
     acts = [
-        {"name": "Look", "goal": "Find the cause.", "writes": 0},
-        {"name": "Act", "goal": "Fix it.", "writes": 1},
+        {"name": "look", "goal": "Find the cause.", "writes": 0},
+        {"name": "act", "goal": "Fix it.", "writes": 1},
     ]
     team.folder.space("on-call", rounds=None, tools=["ops.*"], acts=acts)
     model.script = ["It is 42.", "Yes.", Say(calls=[roll_back(41)]), "Done.", "Good."]

@@ -1,6 +1,7 @@
 """One incident, one thread, on every platform."""
 
 import json
+from itertools import pairwise
 
 from bot.storage import keys
 from tests.alerts.payloads import from_grafana, from_pagerduty, signed
@@ -11,7 +12,7 @@ WARNINGS = [alert("SlowQueries", "warning", instance=f"db{n}") for n in range(29
 SECRET = "a-secret-that-pagerduty-made"
 
 
-async def test_a_group_is_one_incident_and_its_worst_alert_leads(on_call, team, chat, model):
+async def test_a_group_is_one_incident_and_its_worst_alert_leads(on_call, team, model):
     notes = {"summary": "db0 is down", "dashboard_url": "https://example.com/d/1", "value": "0.25"}
     worst = alert("PostgresDown", annotations=notes)
     card = await on_call.fire(group(*WARNINGS, worst))
@@ -23,7 +24,7 @@ async def test_a_group_is_one_incident_and_its_worst_alert_leads(on_call, team, 
     prompt = model.requests[0].text
     assert all(text in prompt for text in ("db0 is down", "0.25", "10:15", "example.com/d/1"))
     assert prompt.index("db0 is down") < prompt.index("SlowQueries")
-    [listed] = [m.files["alerts.txt"].decode() for m in chat.thread(card.id) if m.files]
+    listed = await team.file(card.id, "alerts.txt")
     assert all(f"db{n}\n" in listed for n in range(29))
 
 
@@ -45,7 +46,7 @@ async def test_a_route_can_group_by_its_own_labels(on_call, team, db):
     for key, service in (("a", "api"), ("b", "api"), ("b", "web")):
         await on_call.send(group(alert(f"Broken{key}", service=service), key=key))
     await team.idle(db)
-    assert ["Brokena" in card.text for card in on_call.cards] == [True, False]
+    assert sorted("Brokena" in card.text for card in on_call.cards) == [False, True]
     assert all("Brokenb" in card.text for card in on_call.cards)
 
 
@@ -82,7 +83,7 @@ async def test_the_same_5000_alerts_again_cost_less_each_time_than_the_first(on_
         await on_call.send(many)
         await team.idle(db)
         stored.append(sum(db.memory_usage(key, samples=0) for key in db.keys(keys.log("*"))))
-    first, *again = (after - before for before, after in zip(stored, stored[1:], strict=False))
+    first, *again = (after - before for before, after in pairwise(stored))
     assert max(again) < first / 100
     [card] = on_call.cards
     assert "5,000" in card.text
