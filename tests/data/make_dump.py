@@ -11,12 +11,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.app import App, alerts
+from bot.app.alerts.incoming import ReceivedAlert
 from bot.experiments.design import Design
 from bot.experiments.planning import propose
 from bot.experiments.records import ExperimentRecord
 from bot.knowledge import snapshots
 from bot.knowledge.reply_cache import ReplyCache
-from bot.meeting.values import HERE, Alert, Person, Place
+from bot.meeting.values import HERE, Alert, AlertLink, Person, Place
 from bot.meeting_setup import plan
 from bot.schedules import stored
 from bot.storage.access import first_workspaces
@@ -34,7 +35,17 @@ from tests.worker.conftest import KIM
 
 SEAT = {"expertise": "Knows it well.", "boundary": "Leaves the rest."}
 KEPT = {"broken": []}
-SERVED = ("aids", "task_card", "rules", "troubles", "panel", "writes", "unattended", "waiting")
+SERVED = [
+    "aids",
+    "task_card",
+    "rules",
+    "troubles",
+    "panel",
+    "writes",
+    "unattended",
+    "incident",
+    "waiting",
+]
 
 
 class Scenes:
@@ -57,6 +68,10 @@ class Scenes:
     async def settle(self, thread, label, **typed):
         card = await self.click(thread, label, **typed)
         await eventually(lambda: label not in card.buttons)
+
+    async def alert(self, alert, **labels):
+        received = ReceivedAlert(alert=alert, labels=labels)
+        await alerts.receive(app_on(self.folder.project(), self.store), [received])
 
     async def aids(self):
         """Variables, memory, a checklist, knowledge, files, minutes, a question and a fork."""
@@ -162,9 +177,7 @@ class Scenes:
 
     async def unattended(self):
         """An alert, two schedules and two experiments."""
-        await alerts.receive(
-            app_on(self.folder.project(), self.store), [(Alert("a1", "Disk full"), {})]
-        )
+        await self.alert(Alert("a1", "Disk full"))
         await self.quiet()
         for typed in ("`0 9 29 2 *` name=leap solo: Leap year?", "on budget name=watch aids: Why?"):
             await self.chat.command(self.team.kim, f"schedule {typed}")
@@ -182,6 +195,29 @@ class Scenes:
         await self.chat.command(self.team.kim, "experiment solo: Stopped? --repeats 2 --jobs 1")
         await eventually(lambda: not self.model.script)
         await self.cli("experiments", "stop")
+
+    async def incident(self):
+        """It is escalated, fixed by a write, verified, resolved and written up."""
+        runbook = AlertLink("runbook", "https://example.com/power")
+        alert = Alert("a3", "Power", severity="critical", critical=True, links=(runbook,))
+        self.model.script = [
+            "Likely cause: a fuse",
+            Say("It blew.", [("shop__order", {"item": "fuse"})]),
+            "The power is back.",
+            {"recovered": True},
+            {"impact": "No light.", "cause": "A fuse.", "remedy": "A new one."},
+        ]
+        for _ in range(2):
+            await self.alert(alert, team="power")
+        [card] = await eventually(
+            lambda: [m for m in self.chat.messages if m.text.count("Power") and not m.thread]
+        )
+        await self.team.post(card.id, "Nobody has acknowledged")
+        await self.settle(card.id, "Approve")
+        await self.team.post(card.id, "Impact")
+        await self.alert(replace(alert, status="resolved"), team="power")
+        await self.team.mention("postmortem", thread=card.id)
+        await self.team.file(card.id, "postmortem.md")
 
     async def waiting(self):
         """It is left waiting, after reminders, an escalation and an approval that lapsed."""
@@ -211,7 +247,7 @@ class Scenes:
         )
         await snapshots.save(redis, "plans", header, self.folder.write("graph/nodes", "Ada").parent)
         await ReplyCache(redis, "plans").keep("Who?", "Ada.")
-        await alerts.receive(app_on(project, self.store), [(Alert("a2", "Disk slow"), {})])
+        await self.alert(Alert("a2", "Disk slow"))
         place, kim = Place("slack", self.chat.channel), Person(self.team.id(self.team.kim), "Kim")
         proposed = propose(project, Design(space="solo", topic="Queued?", repeats=2), place, kim)
         await ExperimentRecord(self.store, proposed.experiment).create()
@@ -246,7 +282,11 @@ async def make(path, dump):
             env |= {"GREENROOM_HTTP_PORT": str(free_port()), "GREENROOM_WEBHOOK_TOKEN": KEY}
             team = Team(chat, folder := Folder(path, env | {"GREENROOM_MODEL": "test-model"}))
             furnish(folder)
-            folder.config(alerts={"routes": [{"channel": team.id(chat.channel), "space": "solo"}]})
+            route = {"channel": team.id(chat.channel), "space": "solo"}
+            power = {"match": {"team": "power"}, "space": "outage", "escalate_seconds": 1}
+            folder.config(
+                alerts={"routes": [route | power | {"escalate_to": [team.id(team.lee)]}, route]}
+            )
             async with open_store(folder.project()) as store:
                 scenes = Scenes(team, model, store)
                 await team.serve()

@@ -80,6 +80,7 @@ def furnish(folder):
     brief = {"supervisor": role("Controller"), "rule_sets": [{"content": "Be brief."}]}
     folder.space("hurried", limits={"seconds": 1}, **brief)
     folder.space("panel", mode="panel")
+    folder.space("outage", mode="incident", tools=["shop.order"], wait_seconds=0, minutes=True)
     folder.space("solo", roles=[role("Ada")])
 
 

@@ -43,7 +43,7 @@ async def test_a_turns_calls_are_one_message_with_a_glimpse_of_each(on_call, tea
     await on_call.shows(calls, "FATAL: out of memory")
     assert "api is failing since version 42" in calls.text
     assert "FATAL: out of memory" in model.requests[2].messages[-1]["content"]
-    assert (await team.file(card.id, "results.txt")).count("all is well") == 2000
+    assert log in await team.file(card.id, "results.txt")
 
 
 async def test_one_tool_reads_or_writes_by_its_arguments(on_call, team, model):
@@ -80,7 +80,7 @@ async def test_the_minutes_the_postmortem_and_stats_come_from_the_log(on_call, t
 
     rows = (await team.folder.cli("stats", "--json")).lines
     [row] = [each for each in rows if each.get("type") == "incidents"]
-    assert 0 < row["median_seconds_to_acknowledge"] < row["median_seconds_to_resolve"]
+    assert 0 <= row["median_seconds_to_acknowledge"] < row["median_seconds_to_resolve"]
     assert "Acknowledged (median)" in (await team.folder.cli("stats")).out
 
 

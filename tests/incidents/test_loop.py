@@ -157,7 +157,7 @@ async def test_a_teams_own_space_with_acts_works_as_it_is(on_call, team, model):
         {"name": "look", "goal": "Find the cause.", "writes": 0},
         {"name": "act", "goal": "Fix it.", "writes": 1},
     ]
-    team.folder.space("on-call", rounds=None, tools=["ops.*"], acts=acts)
+    team.folder.space("on-call", rounds=2, tools=["ops.*"], acts=acts)
     model.script = ["It is 42.", "Yes.", Say(calls=[roll_back(41)]), "Done.", "Good."]
     card = await on_call.fire()
     await on_call.approve(card)
