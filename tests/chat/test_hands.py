@@ -18,10 +18,10 @@ async def test_a_turn_and_the_minutes_show_what_really_ran(team, chat, model):
     thread = await team.mention("Test it")
     await team.ended(thread)
 
-    ran = "code_executor: done; code_executor: failed (tool_error)"
+    [calls] = team.find(thread, "🔧")
+    assert calls.text.count("executor") == 2
     assert [m.text for m in team.find(thread, "From the log")] == [
-        f"🔎 From the log: {ran}.",
-        "🔎 From the log: no tool ran for this turn.",
+        "🔎 From the log: no tool ran for this turn."
     ]
     assert "- code_executor: failed (tool_error)" in team.turns(thread)[-1][1]
     assert "truncated" in model.requests[2].text

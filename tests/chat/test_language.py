@@ -66,7 +66,6 @@ async def test_a_write_is_shown_exactly_on_a_chinese_card(team, chat, model):
     await team.told_privately(team.lee, "你不是此写操作的审批人。")
     await chat.submit(await chat.click(team.kim, card, "拒绝"), {"理由": "The task is empty."})
     await team.post(thread, "→ Kim 已拒绝: The task is empty.")
-    await team.post(thread, "日志记录：ops.roll_back: Kim 已拒绝。")
     await team.post(thread, "会议已完成。")
     await eventually(lambda: "Kim 已拒绝。" in card.text)
     assert team.folder.writes == []

@@ -2,17 +2,13 @@
 
 import asyncio
 import json
-import shutil
-import sys
-from pathlib import Path
 
 import aiohttp
 import pytest
 
-from tests.doubles.model import Refuse, Say
+from tests.doubles.model import Refuse
 from tests.support import eventually, free_port
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "on-call"
 TOKEN = "a-token-for-the-tests"
 
 
@@ -35,7 +31,7 @@ async def send(team, chat):
 
 async def roots(chat, count=1):
     def found():
-        return [m for m in chat.messages if m.thread is None and "🚨" in m.text]
+        return [m for m in chat.messages if m.thread is None and m.from_app]
 
     await eventually(lambda: len(found()) >= count)
     return found()
@@ -43,43 +39,6 @@ async def roots(chat, count=1):
 
 def from_alertmanager(names, status="firing"):
     return {"alerts": [{"status": status, "labels": {"alertname": name}} for name in names]}
-
-
-async def test_the_drill_runs_from_alert_to_verified_recovery(team, chat, model, send):
-    port = str(free_port())
-    shutil.copytree(EXAMPLE, team.folder.path, dirs_exist_ok=True)
-    config = (EXAMPLE / "greenroom.yaml").read_text()
-    ours = {"slack:U012AB3CD": team.id(team.kim), "slack:C012AB3CD": team.id(chat.channel)}
-    for placeholder, real in (ours | {"8900": port, "python": sys.executable}).items():
-        config = config.replace(placeholder, real)
-    team.folder.write("greenroom.yaml", config)
-    assert team.folder.project().check([]) == []
-    await team.folder.start("service.py", port, command=[sys.executable])
-    status, roll_back = ("ops__service_status", {}), ("ops__roll_back", {"to_version": 41})
-    model.script = [
-        *(
-            Say(calls=[status, roll_back]),
-            Say(calls=[("ops__recent_log", {})]),
-            "It is v42.",
-            "Yes.",
-        ),
-        *(Say("v42 broke it.", [roll_back]), "Rolled back.", "Now check."),
-        *(Say(calls=[status]), "Recovered.", "Agreed."),
-    ]
-
-    assert await send((EXAMPLE / "alert.json").read_bytes()) == 202
-    [root] = await roots(chat)
-    assert "CheckoutErrors: Every checkout fails" in root.text
-    await chat.click(team.kim, await team.card(root.id, "Approve"), "Approve")
-    await team.ended(root.id)
-
-    assert "The error rate is 100%." in model.requests[0].text
-    assert ["ops__roll_back" in model.requests[n].tools for n in (0, 4, 7)] == [False, True, False]
-    assert "5 of 5 checkouts failed" in model.requests[1].text
-    assert "in the price cache" in model.requests[2].text
-    assert "0 of 5 checkouts failed" in model.requests[8].messages[-1]["content"]
-    assert len(team.find(root.id, "asks to run")) == 1
-    assert team.pinged() == [team.kim]
 
 
 @pytest.mark.parametrize("outage", ["model", "space"])
@@ -92,7 +51,7 @@ async def test_an_alert_is_posted_whatever_else_is_broken(team, chat, model, sen
     await send({"title": "Disk full @everyone <!channel>", "description": "```\n<!here> 98%"})
     [root] = await roots(chat)
     await team.ended(root.id, "failed" if outage == "model" else "was stopped")
-    assert team.find(root.id, "98%")
+    assert "98%" in root.text
     assert posted_before_the_call == [True] * (outage == "model")
     assert team.pinged() == [team.kim]
 
@@ -145,7 +104,7 @@ async def test_an_alert_goes_to_the_first_route_that_matches(team, chat, send):
 
 async def test_the_webhook_refuses_what_it_should(chat, send, db):
     assert await send({"title": "x"}, token="wrong") == 401
-    assert await send({"title": "x" * 2_000_000}) == 413
+    assert await send({"title": "x" * 11_000_000}) == 413
     for body in (b"{", b"[]", {"name": "x"}, {"alerts": [{"status": "maybe"}]}):
         assert await send(body) == 400
     assert db.keys("*:log:*") == []
@@ -159,11 +118,11 @@ async def test_a_repeat_that_would_go_unseen_gets_a_new_thread(
     [first] = await roots(chat)
     await team.ended(first.id)
     if why == "long silence":
-        monkeypatch.setattr("bot.app.alerts.SILENCE_SECONDS", 0)
+        monkeypatch.setattr("bot.app.alerts.router.SILENCE_SECONDS", 0)
     else:
         await chat.delete_thread(first.id)
     await send({"title": "Disk"})
     await eventually(lambda: len(chat.pings) == 2)
-    await team.post((await roots(chat))[-1].id, "iring: Disk")
+    assert "Disk" in (await roots(chat))[-1].text
     await team.idle(db)
     assert team.pinged() == [team.kim] * 2

@@ -8,10 +8,13 @@ from typer.testing import CliRunner
 
 from adapters.chat.delivery.receipt import Receipt
 from adapters.cli.main import app
+from bot.app import alerts
+from bot.app.alerts.incoming import ReceivedAlert
 from bot.experiments import records
 from bot.experiments.running import work
 from bot.knowledge import snapshots
 from bot.knowledge.reply_cache import ReplyCache
+from bot.meeting.values import Alert
 from bot.storage import freeze, keys
 from bot.storage.entries import FORMAT, decode
 from bot.upkeep import backups, restoring
@@ -126,6 +129,16 @@ async def test_its_waiting_meeting_is_approved_and_goes_on_to_its_end(
     await driver.drive(log)
     assert (log.state.ending.reason, folder.writes) == ("completed", ["paper"])
     assert [log.state.turns[turn].speaker for turn in log.state.turns.said] == ["Ada", "Bob"]
+
+
+async def test_its_alert_s_resolution_reaches_the_thread_that_it_had(restored, store, folder, db):
+    folder.config(alerts={"routes": [{"channel": "slack:C0000000001"}]})
+    log = await store.log(db.hget(keys.THREADS, "slack:C0000000001:alert:a2"))
+    assert [alert.title for alert in log.state.incident.firing] == ["Disk slow"]
+    resolved = ReceivedAlert(alert=Alert("a2", "Disk slow", status="resolved"), labels={})
+    await alerts.receive(app_on(folder.project(), store), [resolved])
+    await log.refresh()
+    assert log.state.incident.firing == []
 
 
 @pytest.mark.parametrize(

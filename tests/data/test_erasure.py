@@ -9,6 +9,7 @@ from adapters.chat.delivery.receipt import Receipt, StaleReceiptError
 from adapters.chat.delivery.sender import Sender
 from adapters.chat.platform import Post
 from bot.app import alerts
+from bot.app.alerts.incoming import ReceivedAlert
 from bot.meeting import commands as c
 from bot.meeting.events import VariableSet
 from bot.meeting.values import HERE, TERMINAL_POLICY, Alert, Place
@@ -190,7 +191,7 @@ async def test_it_asks_first_and_names_the_forks_that_it_leaves(meet, folder, st
 
 async def test_a_storm_s_alerts_lose_their_thread_and_can_fire_again(folder, store, db, erase):
     folder.config(alerts={"routes": [{"channel": "slack:C012AB3CD"}], "meetings": 0})
-    firing = [(Alert(name, f"The {name} is down"), {}) for name in ("api", "db")]
+    firing = [ReceivedAlert(alert=Alert(n, f"The {n} is down"), labels={}) for n in ("api", "db")]
     await alerts.receive(app_on(folder.project(), store), firing)
     [name] = set(db.hvals(keys.THREADS))
     assert db.hlen(keys.THREADS) == 3
