@@ -63,7 +63,8 @@ def fork(
     mode = mode_of(state.space)
     is_last_round = state.round >= state.rounds or state.turns.concluded
     is_over = state.aside or (is_last_round and not mode.speakers_left(state))
-    if is_over or mode.after_turn(state) in ([e.Concluded()], [e.Closing("stalled")]):
+    closings = (each for each in with_consequences(state, [], now) if isinstance(each, e.Closing))
+    if is_over or any(each.reason in ("completed", "stalled") for each in closings):
         own += more_rounds(state, started.by)
     return with_consequences(begin(started), [started, *inherited, *own], now)
 

@@ -89,7 +89,7 @@ def test_reminders_then_escalation_then_expiry():
     table.do(vote(0, SAM, True, policy), now=51)
     with pytest.raises(RefusedError, match="expired"):
         table.do(vote(0, KIM, True, policy), now=60)
-    assert table.do(c.Tick(), now=60) == [e.ToolFinished(0, "expired")]
+    assert table.do(c.Tick(), now=60) == [e.ToolFinished(0, "expired", time=60)]
     assert deadline(table.state) is None
 
 
