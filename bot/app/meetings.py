@@ -20,7 +20,7 @@ from bot.storage.log import Log
 
 __all__ = ["TOPIC_CHARACTERS", "Plan", "place_named", "plan", "plan_fork", "with_length"]
 
-IncidentCommand = c.Acknowledge | c.StartHeld | c.CheckNow | c.DraftPostmortem
+IncidentCommand = c.Acknowledge | c.Resolve | c.StartHeld | c.CheckNow | c.DraftPostmortem
 PersonCommand = (
     c.Reply | c.Ask | c.Overhear | c.Pause | c.Resume | c.Stop | c.Continue | IncidentCommand
 )

@@ -85,6 +85,13 @@ class Acknowledge:
 
 
 @dataclass(frozen=True)
+class Resolve:
+    """Closes an incident whose sender never says that its alerts have resolved."""
+
+    by: Person
+
+
+@dataclass(frozen=True)
 class StartHeld:
     """Starts the meeting of an incident that came past the cap."""
 
@@ -345,6 +352,7 @@ Command = (
     | Stop
     | Continue
     | Acknowledge
+    | Resolve
     | StartHeld
     | CheckNow
     | DraftPostmortem

@@ -60,6 +60,8 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return [*incident.acknowledge_by_acting(state, responder.by, now), *answer]
         case c.Acknowledge(by):
             return incident.acknowledge(state, by, now)
+        case c.Resolve(by):
+            return incident.resolve(state, by, now)
         case c.StartHeld(by):
             return incident.start_held(state, by, now)
         case c.CheckNow():

@@ -203,6 +203,7 @@ class Incident:
     waited_for: int = -1  # the last write that was given time to work
     verify_from: int | None = None  # while a write is verified: the first turn after it
     assessed: e.Assessed | None = None  # in this round
+    checks: tuple[tuple[float, bool], ...] = ()  # each one's time, and whether it showed a recovery
     report: IncidentReport | None = None
 
     @property

@@ -26,13 +26,15 @@ ORDERS: dict[str, Callable[[Person], PersonCommand]] = {
     "resume": c.Resume,
     "continue": c.Continue,
     "acknowledge": c.Acknowledge,
+    "resolve": c.Resolve,
     "postmortem": c.DraftPostmortem,
     "start-held": c.StartHeld,  # these two are only buttons
     "check-now": c.CheckNow,
 }
 INCIDENT_PHRASES = {
-    "acknowledge": r"acknowledged?|ack|(i m |im |i am )?on it|i (ll|will) take( this)?"
-    r"|认领|我来处理|我来",
+    "acknowledge": r"acknowledged?|ack(ed)?|(i m |im |i am )?on it|i (ll|will) take( this)?"
+    r"|(i m |im |i am )?(looking( into| at)?( this)?|investigating)|认领|我来处理|我来|我在看",
+    "resolve": r"(mark (it |this )?(as )?)?resolved?|已解决|标记为已解决",
     "postmortem": r"((write|draft) )?((a|the) )?post ?mortem|写?(事故)?复盘(报告)?",
 }
 FILLER = (

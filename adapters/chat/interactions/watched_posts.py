@@ -20,6 +20,7 @@ _STATUS = re.compile(
     rf"|(?P<bare>firing|alerting|(?:re-)?triggered|{_RESOLVED}):)\s*",
     re.IGNORECASE,
 )
+_CRITICAL = re.compile(r"(?i)(?<!\bnon[- ])(?<!\bnot )\bcritical\b")
 _SEVERITY = re.compile(r"\bseverity\W{1,6}(\w+)", re.IGNORECASE)
 
 
@@ -47,7 +48,7 @@ def as_alert(markdown: str, bot: str) -> SentAlert:
     status = (found["bracketed"] or found["bare"]).lower() if found else ""
     title = (first[found.end() :] if found else first) or "".join(rest[:1]) or "Alert"
     labelled = _SEVERITY.search(text)
-    severity = labelled[1] if labelled else "".join(re.findall(r"(?i)\bcritical\b", title)[:1])
+    severity = labelled[1] if labelled else "".join(_CRITICAL.findall(title)[:1])
     urls = [str(each.attrs["href"]) for each in tokens if each.type == "link_open"]
     return SentAlert(
         identity=f"{bot}:{title}",

@@ -96,6 +96,7 @@ def _buttons(conversation: str, state: State, tr: Translator) -> tuple[Button, .
     possible: list[tuple[bool, str, str, Emphasis]] = [
         (is_firing and not incident.holder, tr("Acknowledge"), "acknowledge", "primary"),
         (is_firing and state.is_held, tr("Start meeting"), "start-held", "plain"),
+        (is_firing and bool(incident.holder and ending), tr("Resolve"), "resolve", "plain"),
         (phase(state) == "waiting", tr("Check now"), "check-now", "plain"),
         (is_resumable, tr("Resume"), "resume", "plain"),
         (not (ending or state.paused), tr("Pause"), "pause", "plain"),

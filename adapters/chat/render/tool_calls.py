@@ -8,7 +8,7 @@ from bot.meeting.messages import tool_line, wait_line
 from bot.meeting.state import State
 from bot.meeting.state_items import ToolExecution
 from bot.meeting.values import TASK_TOOLS
-from bot.text import glimpse, shorten
+from bot.text import clock, glimpse, shorten
 from bot.translation import Translator
 
 LONGEST_GLIMPSE, SHORTEST_GLIMPSE = 200, 40
@@ -40,7 +40,7 @@ def evidence_for(state: State, write: ToolExecution, room: int, tr: Translator) 
     earlier = (each for each in state.executions[: write.batch[-1] + 1] if each.outcome == "ok")
     reads = [each for each in earlier if not (each.call.write or each.call.tool in TASK_TOOLS)]
     heading = tr("**Evidence, from the log**") if reads else tr("**No tool was read before this.**")
-    lines = _latest(reads[-READS_AS_EVIDENCE:], room - size(heading), tr)
+    lines = _latest(reads[-READS_AS_EVIDENCE:], room - size(heading), tr, state.start.zone)
     return "\n".join([heading, *lines]) if room > size(heading) and (lines or not reads) else ""
 
 
@@ -53,19 +53,20 @@ def _is_shown(execution: ToolExecution) -> bool:
     return not execution.awaits_approval and execution.outcome != "edited"
 
 
-def _latest(calls: list[ToolExecution], room: int, tr: Translator) -> list[str]:
-    """A line for each call. Glimpses get shorter before any call is left out."""
+def _latest(calls: list[ToolExecution], room: int, tr: Translator, zone: str = "") -> list[str]:
+    """A line for each call, with its time in `zone` if given. Glimpses shrink before a call goes."""
     most = LONGEST_GLIMPSE
     while True:
-        lines = first_that_fit((_line(each, most, tr) for each in reversed(calls)), room)
+        lines = first_that_fit((_line(each, most, tr, zone) for each in reversed(calls)), room)
         if len(lines) == len(calls) or most <= SHORTEST_GLIMPSE:
             return lines[::-1]
         most = max(most * 2 // 3, SHORTEST_GLIMPSE)
 
 
-def _line(execution: ToolExecution, most: int, tr: Translator) -> str:
+def _line(execution: ToolExecution, most: int, tr: Translator, zone: str) -> str:
     call, end = execution.public.call, execution.public.end
     if not end:
         return f"- {literal(f'{call.tool} {shorten(call.arguments, 100)}')} …"
     seen = glimpse(end.result, most) if end.outcome == "ok" else ""
-    return "- " + literal(f"{tool_line(execution, tr)}{': ' if seen else ''}{seen}")
+    time = f"{clock(end.time, zone)} " if zone and end.time else ""
+    return "- " + literal(f"{time}{tool_line(execution, tr)}{': ' if seen else ''}{seen}")

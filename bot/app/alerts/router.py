@@ -22,6 +22,7 @@ from bot.storage import keys
 from bot.storage.log import Log
 
 SILENCE_SECONDS = 6 * 3600  # Alertmanager repeats every four hours
+EVERY_LABEL = "..."  # in `group_by`, as in Alertmanager's
 MOST_CARDS = 20  # past the cap, for one request. Further critical groups share one more
 
 
@@ -73,6 +74,8 @@ class Router:
 
     def _group_name(self, received: ReceivedAlert) -> str:
         route, key = self.route, list(filter(None, [received.group]))
+        if EVERY_LABEL in (route.group_by or ()):
+            return _name(received.alert)
         if route.group_by is not None:
             key = [f"{label}={received.labels.get(label, '')}" for label in sorted(route.group_by)]
         elif not key:

@@ -1,6 +1,7 @@
 """What alerts, responders and timers do to an incident."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.errors import RefusedError
 from bot.meeting import events as e
@@ -49,6 +50,15 @@ def acknowledge_by_acting(state: State, by: Person, now: float) -> list[e.Event]
     incident = state.incident
     is_free = incident.opened and not (incident.holder or incident.is_resolved)
     return [e.Acknowledged(by, now)] if is_free and by.platform != ALERT else []
+
+
+def resolve(state: State, by: Person, now: float) -> list[e.Event]:
+    """Takes a person's word that every alert has resolved. The next one opens a new incident."""
+    if not (state.incident.opened and state.incident.firing):
+        raise RefusedError("No alert is firing in this thread.")
+    resolved = [replace(alert, status="resolved") for alert in state.incident.firing]
+    noted = e.Noted(f"{by.name} marked this incident as resolved.")
+    return [*acknowledge_by_acting(state, by, now), noted, *note_alerts(state, resolved, now)]
 
 
 def start_held(state: State, by: Person, now: float) -> list[e.Event]:

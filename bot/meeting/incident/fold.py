@@ -44,7 +44,10 @@ def apply(state: State, event: IncidentEvent) -> State:
         case e.WaitEnded():
             return state.updated(replace(incident, wait=None))
         case e.Assessed():
-            incident = replace(incident, verify_from=None, assessed=event)
+            last_reading = max((x.end.time or 0 for x in state.executions if x.end), default=0)
+            judged = () if incident.is_resolved else ((last_reading, event.recovered),)
+            checks = (*incident.checks, *judged)
+            incident = replace(incident, verify_from=None, assessed=event, checks=checks)
             return state.updated(incident, replace(state.turns, unreadable=0))
         case _:
             assert_never(event)

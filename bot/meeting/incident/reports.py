@@ -75,7 +75,7 @@ def draft_postmortem(state: State, by: Person, now: float) -> list[e.Event]:
         tr("Follow-ups"): bullets(report.follow_ups),
     }
     parts = [
-        tr("# Postmortem: {topic}", topic=shorten(state.start.topic, 200)),
+        tr("# Postmortem: {topic}", topic=shorten(state.start.topic.removeprefix("Alert: "), 200)),
         tr(
             "A blameless draft: it asks what in the system allowed this, and not who. The summary "
             "and the timeline come from the log. A model wrote the rest, so check it."

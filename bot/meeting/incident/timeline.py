@@ -24,15 +24,21 @@ def timeline(
     moments = [*_of_alerts(state, tr), *_of_people(state, tr, name)]
     for write in (each for each in state.executions if each.call.write):
         moments += _of_write(write, tr, name)
+    good, bad = tr("A check showed a recovery"), tr("A check showed no recovery")
+    moments += ((time, good if recovered else bad) for time, recovered in state.incident.checks)
     past = sorted((each for each in moments if 0 < each[0] <= until), key=lambda each: each[0])
     return [f"{clock(time, state.start.zone, since=past[0][0])} {what}" for time, what in past]
 
 
 def _of_alerts(state: State, tr: Translator) -> Iterator[Moment]:
-    news = (item for item in state.history.items if isinstance(item, e.Alerted))
+    news = [item for item in state.history.items if isinstance(item, e.Alerted)]
     fired = [(each.time, [alert for alert in each.alerts if alert.is_firing]) for each in news]
     for time, alerts in [each for each in fired if each[1]][:MOST_ALERT_LINES]:
         yield time, tr("Fired: {alerts}", alerts=by_name(alerts, 4))
+    early = (each for each in news if each.time != state.incident.resolved_at)
+    ended = [(each.time, [alert for alert in each.alerts if not alert.is_firing]) for each in early]
+    for time, alerts in [each for each in ended if each[1]][:MOST_ALERT_LINES]:
+        yield time, tr("Stopped firing: {alerts}", alerts=by_name(alerts, 4))
     if resolved_at := state.incident.resolved_at:
         yield resolved_at, tr("Resolved")
 

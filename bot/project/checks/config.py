@@ -1,12 +1,14 @@
 """Checks of the config against the templates."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 
 from bot.project.checks.schedules import schedule_problems
 from bot.project.checks.spaces import unknown_space
 from bot.project.checks.tools import read_only_problems, unknown_tool
 from bot.project.config import Config
+from bot.project.config.alerts import Route
 from bot.spaces.files import Problem, Source
 from bot.spaces.loading import TemplateLibrary
 from bot.text import suggest
@@ -53,12 +55,25 @@ def config_problems(config: Config, source: Source, library: TemplateLibrary) ->
     routes = source["alerts"]["routes"]
     for index, route in enumerate(config.alerts.routes):
         yield from unknown_space(route.space, routes[index]["space"], library)
+        yield from _route_warnings(route, routes[index], config)
         if route.watch and not config.access.bots:
             message = "No bot's posts would count. List the bot's id under 'access: bots'."
             yield routes[index]["watch"].problem(message)
     if any(route.match for route in config.alerts.webhook_routes[-1:]):
         message = "Some alerts would have no channel. End with a route that has no 'match'."
         yield routes.problem(message)
+
+
+def _route_warnings(route: Route, source: Source, config: Config) -> Iterator[Problem]:
+    platform = route.channel.partition(":")[0]
+    for key in ("responders", "escalate_to"):
+        for other in (each for each in getattr(route, key) if not each.startswith(f"{platform}:")):
+            message = f"'{other}' can't be pinged in {route.channel}. Give an id of that platform."
+            yield source[key].problem(message, "warning")
+    before = takewhile(lambda each: each is not route, config.alerts.webhook_routes)
+    if not route.watch and any(each.match.items() <= route.match.items() for each in before):
+        message = "An earlier route takes all of this one's alerts. Move this one above it."
+        yield source.problem(message, "warning")
 
 
 def policy_problems(config: Config, source: Source, folder: Path) -> Iterator[Problem]:

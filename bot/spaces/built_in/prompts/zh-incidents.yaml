@@ -41,3 +41,4 @@ runbook: |
   {{ text | fenced }}
   </quoted>
   {% endif %}
+  现在请按上面的要求继续发言。
