@@ -54,7 +54,7 @@ def _is_shown(execution: ToolExecution) -> bool:
 
 
 def _latest(calls: list[ToolExecution], room: int, tr: Translator, zone: str = "") -> list[str]:
-    """A line for each call, with its time in `zone` if given. Glimpses shrink before a call goes."""
+    """A line for each call, with its time if `zone` is given. Glimpses shrink before calls go."""
     most = LONGEST_GLIMPSE
     while True:
         lines = first_that_fit((_line(each, most, tr, zone) for each in reversed(calls)), room)
