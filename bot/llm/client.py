@@ -22,6 +22,8 @@ from bot.llm.dialect import (
 )
 from bot.llm.endpoint import Api, Endpoint
 from bot.llm.failures import ModelError, ReplyTooLargeError, WebPageError, explain
+from bot.llm.local import LOCAL_MODELS
+from bot.llm.local.bare_calls import BareCalls
 from bot.llm.messages import for_model
 from bot.llm.model import Completion, Model, ModelRequest, OnText
 
@@ -129,6 +131,8 @@ class Models:
         if not (model := self._models.get((endpoint, dialect))):
             provider = await asyncio.to_thread(importlib.import_module, PROVIDERS[dialect.api])
             model = provider.create(endpoint, dialect, self._http(endpoint))
+            if endpoint.is_local and LOCAL_MODELS[endpoint.model].family == "smollm3":
+                model = BareCalls(model)
             self._models[endpoint, dialect] = model
         if request.messages is not (
             own := for_model(request.messages, dialect.state_key(endpoint))

@@ -31,6 +31,7 @@ class ModelRequest:
     tools: Sequence[ToolDefinition] = ()
     may_use_tools: bool = True
     schema: dict[str, Any] | None = None  # of the JSON that the prompt asks for
+    extra: dict[str, Any] | None = None  # more keys for the body, which only our own server takes
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,10 @@ import httpx2
 import openai
 import pytest
 
-from bot.llm.local import CONTEXT_TOKENS
+from bot.llm.local import CONTEXT_TOKENS, bare_calls
 from bot.llm.local.server import serve, start
+from bot.llm.messages import ToolRequest
+from bot.llm.model import Completion, ToolDefinition
 from tests.local.conftest import TOKENS
 
 HELLO = [{"role": "user", "content": "Maya: Hello."}]
@@ -94,35 +96,27 @@ def test_a_tool_call_is_streamed_as_one(client):
     assert json.loads(call.function.arguments) == {"version": "4.1"}
 
 
-def test_smollm3_calls_a_tool_and_is_shown_its_earlier_calls(third_generation):
-    nudges = {TOKENS.index("{"): 50, TOKENS.index("<|im_end|>"): 100}
+def test_smollm3_s_reply_ends_with_its_call(third_generation):
+    tools = [ToolDefinition("ops__status", "Reads.", {})]
     with closing(serve(third_generation, "smollm3")) as server, connect(server) as client:
-        [choice] = client.chat.completions.create(
-            model="local:3b",
-            messages=HELLO,
-            tools=[ROLL_BACK],
-            tool_choice="required",
-            parallel_tool_calls=False,
-            logit_bias=nudges,
-            max_tokens=300,
-        ).choices
-        [call] = choice.message.tool_calls
-        asked = {"role": "assistant", "tool_calls": [call.to_dict()]}
-        result = {"role": "tool", "tool_call_id": call.id, "content": "Now on 4.1."}
+        forced = bare_calls.grammar(tools).replace("prose (", "(", 1).replace(")?\n", ")\n", 1)
+        reply = client.chat.completions.create(
+            model="local:3b", messages=HELLO, max_tokens=300, extra_body={"grammar": forced}
+        )
+        function = {"name": "ops__status", "arguments": "{}"}
+        asked = {"role": "assistant", "tool_calls": [{"type": "function", "function": function}]}
+        result = {"role": "tool", "tool_call_id": "1", "content": "Now on 4.1."}
+        offered = {"functions": [ROLL_BACK["function"]]}
         prompt = httpx2.post(
             server.base_url.removesuffix("/v1") + "/apply-template",
             headers={"Authorization": f"Bearer {server.api_key}"},
-            json={
-                "messages": [*HELLO, asked, result],
-                "tools": [ROLL_BACK],
-                "tool_choice": "required",
-            },
+            json={"messages": [*HELLO, asked, result], "chat_template_kwargs": offered},
         ).json()["prompt"]
 
-    assert json.loads(call.function.arguments) == {"version": "4.1"}
-    assert '{"name": "ops__roll_back", "arguments": {"version": "4.1"}}' in prompt
-    assert "/no_think" in prompt
-    assert "Now on 4.1." in prompt
+    written = reply.choices[0].message.content
+    read = bare_calls.with_call(Completion(text=f"I will look.\n```json\n{written}"))
+    assert (read.text, read.calls) == ("I will look.", (ToolRequest("", "ops__status", "{}"),))
+    assert all(text in prompt for text in (written, "Roll a service back.", "/no_think", "on 4.1."))
 
 
 def test_the_prompt_holds_speakers_tools_calls_and_results(server):

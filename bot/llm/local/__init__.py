@@ -1,6 +1,6 @@
 """Small models that run on the user's own machine, with no API key.
 
-The other modules of this package need the `local` extra.
+Except for `bare_calls`, the other modules of this package need the `local` extra.
 """
 
 from dataclasses import dataclass

@@ -44,7 +44,8 @@ def request_body(
             body["tool_choice"] = "none"
     if stream:
         body |= {"stream": True, "stream_options": {"include_usage": True}}
-    return dialect.keep(body) | (from_json(endpoint.extra_body) if endpoint.extra_body else {})
+    body = dialect.keep(body) | (request.extra or {})
+    return body | (from_json(endpoint.extra_body) if endpoint.extra_body else {})
 
 
 def chat_messages(messages: Sequence[Message], dialect: Dialect = PLAIN) -> list[Json]:

@@ -42,4 +42,4 @@ runbook: |
   {{ text | fenced }}
   </quoted>
   {% endif %}
-  Now go on with your turn, as you were asked above.
+  Now go on with your turn.
