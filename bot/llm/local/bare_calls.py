@@ -49,9 +49,10 @@ class BareCalls:
 
 
 def grammar(tools: Sequence[ToolDefinition]) -> str:
-    """Prose and then at most one call, in llama.cpp's GBNF. A call has only its tool's keys."""
+    """Prose and then at most one call, in llama.cpp's GBNF, with the tool's keys and enums."""
     calls = " | ".join(map(_call, tools))
-    return f"root ::= prose{f' ({calls})?' if calls else ''}{_RULES}"
+    root = f"prose ({calls})?" if calls else "[^{`] prose"  # or it would write a broken call
+    return f"root ::= {root}{_RULES}"
 
 
 def with_call(completion: Completion) -> Completion:
@@ -65,7 +66,14 @@ def with_call(completion: Completion) -> Completion:
 
 def _call(tool: ToolDefinition) -> str:
     start = json.dumps(f'{START}{tool.name}", "arguments": {{')
-    keys = [json.dumps(f"{json.dumps(key)}: ") for key in tool.schema.get("properties") or ()]
-    pair = f"({' | '.join(keys)}) value"
-    pairs = f'({pair} (", " {pair}){{0,{len(keys) - 1}}})?' if keys else ""
-    return f'{start} {pairs} "}}}}"'
+    required, pairs = tool.schema.get("required") or (), {}
+    for key, schema in (tool.schema.get("properties") or {}).items():
+        choices = schema.get("enum") if isinstance(schema, dict) else None
+        value = " | ".join(json.dumps(json.dumps(each)) for each in choices or ()) or "value"
+        pairs[key] = f"{json.dumps(json.dumps(key) + ': ')} ({value})"
+    needed = ' ", " '.join(pair for key, pair in pairs.items() if key in required)
+    others = [pair for key, pair in pairs.items() if key not in required]
+    more = " ".join(f'(", " {pair})?' for pair in others)
+    if others and not needed:
+        return f'{start} (({" | ".join(others)}) {more})? "}}}}"'
+    return f'{start} {needed} {more} "}}}}"'
