@@ -26,6 +26,7 @@ def ending_of(log: Log) -> dict[str, Any]:
         "variables": log.state.variables.shared,
         "detail": ending.detail,
         **({"outcome": ending.outcome} if ending.outcome else {}),
+        **({"files": files} if (files := log.state.files.texts()) else {}),
     }
 
 

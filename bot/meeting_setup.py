@@ -13,7 +13,7 @@ from bot.meeting.events import Event, Prepared, Started, VariableSet
 from bot.meeting.fold import begin
 from bot.meeting.forks import fork
 from bot.meeting.rules.conditions import NAMES
-from bot.meeting.values import HERE, TERMINAL, Person, Place, Reading
+from bot.meeting.values import HERE, TERMINAL, Person, Place, Quote, Reading
 from bot.meeting.variables import heard
 from bot.project import Project
 from bot.project.checks.rules import expression_faults
@@ -66,6 +66,7 @@ def plan(
     assignments: Sequence[str] = (),
     values: Values | None = None,
     reading: Reading | None = None,
+    background: tuple[Quote, ...] = (),
 ) -> Plan:
     """Checks a new meeting. Raises `UserError` if it can't be held."""
     hide = project.secrets.hide
@@ -83,7 +84,9 @@ def plan(
     started = Started(place, by, hide(topic.strip()), present, 0, task.defaults, own=own)
     started = replace(started, time=round(time.time()), zone=project.config.time_zone)
     started = _with_models(project, _with_values(started, given))
-    return Plan(task, started, partial(start, reading=reading, remarks=remarks))
+    return Plan(
+        task, started, partial(start, reading=reading, remarks=remarks, background=background)
+    )
 
 
 def plan_fork(

@@ -29,6 +29,13 @@ def named(name: str, things: Iterable[T], key: Callable[[T], str] = str) -> T | 
     return next((thing for thing in things if normalize(key(thing)) == wanted), None)
 
 
+def without_names(text: str, names: Iterable[str]) -> str:
+    """A text with "…" in place of each of these names."""
+    either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    spaced = rf"[^\W_{UNSPACED}]"
+    return re.sub(rf"(?<!{spaced})(?:{either})(?!{spaced})", "…", text)
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """The fix for a name that is not among the known ones, as a sentence."""
     choices = {normalize(choice): choice for choice in known}

@@ -74,6 +74,7 @@ def as_greenroom(log: Log, private: bool = False) -> Iterator[Record]:
         "tokens": state.spend.tokens,
         "cost": state.spend.cost / 1e6,
         "messages": [asdict(said) for said in transcript(log)],
+        **({"files": files} if (files := state.files.texts()) else {}),
     }
 
 

@@ -78,7 +78,7 @@ class ChatContext:
         with suppress(TimeoutError, StorageError):
             async with asyncio.timeout(FORM_SECONDS):
                 return await spaces.default(self.app, place)
-        return spaces.DEFAULT_SPACE
+        return spaces.configured(self.project, place)
 
     async def translator(self, place: Place, said: str = "") -> Translator:
         """For an answer: in the language of the thread's meeting, or else of what was said."""

@@ -152,7 +152,7 @@ class DiscordApi:
         with translated("Attach Files" if post.file else sending):
             async with asyncio.timeout(TIMEOUT_SECONDS):
                 persona = None if place.direct else post.persona
-                message = persona and await self._as_agent(place, _text(post), persona)
+                message = persona and await self._as_agent(place, post, persona)
                 return message or await self._as_bot(place, post, key)
 
     def marks(self, place: Place, post: Post, key: str) -> frozenset[str]:
@@ -175,6 +175,8 @@ class DiscordApi:
         return OwnMessage(message["id"], frozenset(marks))
 
     async def edit(self, place: Place, message: str, post: Post) -> None:
+        if post.persona and not place.direct and await self._edit_as_agent(place, message, post):
+            return
         # A partial message's edit leaves previews off, where a full message's turns them on.
         target = self._channel(place).get_partial_message(int(message))
         view = components.view(post.buttons) if post.buttons else None
@@ -213,7 +215,7 @@ class DiscordApi:
         with translated():
             await self._channel(place).typing()
 
-    async def _as_agent(self, place: Place, text: str, persona: Persona) -> str | None:
+    async def _as_agent(self, place: Place, post: Post, persona: Persona) -> str | None:
         """Posts through the webhook under the agent's name. None if the bot has to post instead."""
         channel = int(place.channel)
         for _ in range(2):
@@ -221,7 +223,8 @@ class DiscordApi:
                 break
             try:
                 message = await webhook.send(
-                    text,
+                    _text(post),
+                    view=components.view(post.buttons) if post.buttons else discord.utils.MISSING,
                     username=username(persona),
                     avatar_url=avatar(persona),
                     thread=_thread(place),
@@ -235,6 +238,20 @@ class DiscordApi:
                     break
                 self._webhooks.forget(channel)
         return None
+
+    async def _edit_as_agent(self, place: Place, message: str, post: Post) -> bool:
+        """Only a webhook can edit its own posts. False if this one is not its."""
+        with translated("Manage Webhooks"), suppress(discord.NotFound):
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                if webhook := await self._webhooks.of(int(place.channel)):
+                    await webhook.edit_message(
+                        int(message),
+                        content=_text(post),
+                        thread=_thread(place),
+                        allowed_mentions=NOBODY,
+                    )
+                    return True
+        return False
 
     async def _as_bot(self, place: Place, post: Post, key: str) -> str:
         extras: dict[str, Any] = {}

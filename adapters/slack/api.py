@@ -162,11 +162,13 @@ class SlackApi:
     async def _upload(self, place: Place, post: Post, file: File, key: str) -> str:
         """Uploads a file, and waits until Slack shares it, so that later posts come after it."""
 
-        async def in_thread() -> str | None:
-            return next((m.id for m in await self.sent(place, "") if key in m.marks), None)
+        marks = self.marks(place, post, key)
 
-        # An upload takes no metadata, so the key is in the file's name.
-        uploaded = await self._files.upload(place, file, f"{key}-{file.name}", post.text)
+        async def in_thread() -> str | None:
+            found = [each.id for each in await self.sent(place, "") if marks & each.marks]
+            return max(found, key=order, default=None)
+
+        uploaded = await self._files.upload(place, file, post.text)
         return await self._files.wait_until_shared(place, uploaded, in_thread)
 
     async def _fetch(self, place: Place, message: str) -> Json | None:

@@ -61,11 +61,11 @@ class Files:
                     raise RejectedError("Slack refused it; the app needs the scope files:read")
                 return await response.read()
 
-    async def upload(self, place: Place, file: File, name: str, comment: str) -> str:
+    async def upload(self, place: Place, file: File, comment: str) -> str:
         """Sends a file, and returns its id. The SDK's helper would use the API's proxy for it."""
         with translated():
             slot = await self._client.files_getUploadURLExternal(
-                filename=name, length=len(file.content)
+                filename=file.name, length=len(file.content)
             )
             url = slot["upload_url"]
             async with self._session.post(

@@ -16,18 +16,27 @@ _EMOJI = re.compile(
 
 def of_post(post: Post, key: str) -> frozenset[str]:
     """The marks that a post will have, one of which survives."""
-    return frozenset([key] if post.file else [key, _text_mark(blocks.content(post)["text"])])
+    if file := post.file:
+        return frozenset([key, _file_mark(file.name, len(file.content))])
+    return frozenset([key, _text_mark(blocks.content(post)["text"])])
 
 
 def as_sent(message: Json) -> OwnMessage:
     """A message with its marks. One that can't be ours has none."""
-    marks = [file.get("name", "").partition("-")[0] for file in message.get("files", [])]
+    files = message.get("files", [])
+    marks = [_file_mark(file.get("title", ""), file.get("size", 0)) for file in files]
+    marks += [file.get("name", "").partition("-")[0] for file in files]  # format 1's uploads
     if key := ((message.get("metadata") or {}).get("event_payload") or {}).get("key"):
         marks.append(str(key))
     elif "bot_id" in message:
         text = message.get("text", "")
         marks += [_text_mark(text), digest(text)]  # older receipts hold the second
     return OwnMessage(message["ts"], frozenset(marks))
+
+
+def _file_mark(title: str, size: int) -> str:
+    """An upload takes no metadata, so it is known by its title and its size."""
+    return digest(f"{title}:{size}")
 
 
 def _text_mark(text: str) -> str:

@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.progress import MofNCompleteColumn, Progress
 from rich.text import Text
 
-from bot.meeting.messages import CUT, TranscriptMessage, evidence_line
+from bot.meeting.messages import CUT, TranscriptMessage, evidence_line, without_done_token
 from bot.meeting.state import State
 from bot.text import glimpse, start_and_end, without_colours
 
@@ -53,7 +53,7 @@ def turn(state: State, speaker: str, text: str, note: str = "") -> RenderableTyp
     cast = state.space.cast
     colour = COLOURS[cast.index(speaker) % len(COLOURS)] if speaker in cast else ""
     heading = Text.assemble(plain(speaker, f"bold {colour}"), plain(note, "dim"))
-    return Group(heading, markdown(text), Text())
+    return Group(heading, markdown(without_done_token(text)), Text())
 
 
 def tool_call(said: TranscriptMessage, *, in_detail: bool) -> RenderableType:

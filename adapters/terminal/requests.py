@@ -68,7 +68,8 @@ def _show(console: Console, request: Request, policy: Policy) -> None:
     for material in request.material(PlainStyle()):
         if material.title:
             console.print(render.turn(request.state, material.title, material.text))
-    console.print(render.plain(request.text(PlainStyle(), policy), "yellow"), soft_wrap=True)
+    if text := request.text(PlainStyle(), policy):
+        console.print(render.plain(text, "yellow"), soft_wrap=True)
     for choice in request.choices():
         if choice.reveals:
             console.print(render.markdown(choice.reveals))

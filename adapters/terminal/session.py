@@ -53,6 +53,7 @@ class Session:
     interruption: Interruption
     shown: int = 0  # entries of the log
     attended: bool = True
+    convened: Log | None = None  # a meeting that the person has started on this one
     _asked: set[str] = field(default_factory=set)
 
     async def hold(self) -> None:
@@ -99,7 +100,7 @@ class Session:
         if answer and answer.code:
             caller, code, fields = answer
             with self._showing_errors():
-                await requests.respond(
+                self.convened = await requests.respond(
                     self.app, caller, self.log, code=code, number=request.number, fields=fields
                 )
 

@@ -65,7 +65,7 @@ class Screen:
                 self.clear()
             case e.Reserved(turn=turn) if self.streams and turn in state.turns.open:
                 self.writing(state, turn, "…")
-            case e.RoundBegan(number):
+            case e.RoundBegan(number) if not state.space.is_quick:
                 self.console.rule(f"Round {number} of {state.rounds}", style="dim")
             case e.Retrying():
                 self.console.print(_retrying(event, time))

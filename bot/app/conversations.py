@@ -38,6 +38,7 @@ class Conversation(Summary):
     """Where a conversation stands, and all that was said in it."""
 
     messages: list[TranscriptMessage]
+    files: dict[str, str]  # that its agents wrote, by name
     type: str = "conversation"
 
 
@@ -126,7 +127,8 @@ async def summary(app: App, log: Log) -> Summary:
 
 async def in_full(app: App, log: Log) -> Conversation:
     """The summary, with the messages."""
-    return Conversation(**vars(await summary(app, log)), messages=transcript(log))
+    about = vars(await summary(app, log))
+    return Conversation(**about, messages=transcript(log), files=log.state.files.texts())
 
 
 async def file(app: App, log: Log, name: str) -> bytes:

@@ -35,6 +35,14 @@ async def start(
     return await planned.open(app.store, once, after)
 
 
+async def start_beside(app: App, caller: Caller, planned: Plan, message: str) -> None:
+    """Starts it in a thread that stays with another meeting. One message starts only one."""
+    await _require_may_start(app, caller, planned)
+    started = await planned.opening(app.store)
+    home = replace(started.place, thread=f"answer:{message}")
+    await app.store.open(planned.task, home, planned.events(started), once=message)
+
+
 async def start_in_thread(app: App, caller: Caller, planned: Plan, open_thread: OpenThread) -> str:
     """Starts it under a message that is posted only if all is well. Returns that message's id."""
     await _require_may_start(app, caller, planned)

@@ -1,10 +1,12 @@
 """Answering what a meeting asks of people, and the freeze that blocks all writes."""
 
+from bot.app import quick_answers
 from bot.app.application import App
 from bot.app.permissions import Caller, require_may_freeze
 from bot.meeting import commands as c
 from bot.meeting.values import NO_POLICY, Policy
 from bot.meeting.waits import request_with
+from bot.meeting.waits.offer import CONVENING
 from bot.meeting.waits.request import Choice, Request
 from bot.storage import freeze
 from bot.storage.log import Log
@@ -31,11 +33,19 @@ async def respond(
     number: int,
     fields: dict[str, str] | None = None,
     once: str | None = None,
-) -> None:
-    """Answers a request with one of its choices. Raises `RefusedError` if that can't be taken."""
-    responder = await _responder(app, caller, request_with(code, log.state, number))
+) -> Log | None:
+    """Answers a request with one of its choices. Raises `RefusedError` if that can't be taken.
+
+    Returns the new meeting, if the choice starts one.
+    """
+    request, started = request_with(code, log.state, number), None
+    responder = await _responder(app, caller, request)
+    if code in CONVENING and not (once and log.has(once)):
+        request.check(code, responder)
+        started = await quick_answers.convene(app, caller, log, number, once)
     typed = {key: app.project.secrets.hide(text) for key, text in (fields or {}).items()}
     await log.submit(c.Respond(code, number, responder, typed), once)
+    return started
 
 
 async def set_freeze(app: App, caller: Caller, *, frozen: bool) -> None:

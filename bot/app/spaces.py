@@ -10,8 +10,6 @@ from bot.meeting_setup import task_for
 from bot.project import Project
 from bot.spaces.templates import Space
 
-DEFAULT_SPACE = "expert-meeting"
-
 
 def usable(project: Project, place: Place) -> list[Space]:
     """The spaces that work, and may be used in this place."""
@@ -25,7 +23,12 @@ def usable(project: Project, place: Place) -> list[Space]:
 async def default(app: App, place: Place) -> str:
     """The name of the space that was chosen for the channel, or else of the config's."""
     chosen = await app.store.default_space(place.channel_id)
-    return chosen or app.project.config.channels.get(place.channel_id, DEFAULT_SPACE)
+    return chosen or configured(app.project, place)
+
+
+def configured(project: Project, place: Place) -> str:
+    """The name of the space that the config gives the channel."""
+    return project.config.channels.get(place.channel_id, project.config.default_space)
 
 
 async def make_default(app: App, caller: Caller, name: str) -> Space:

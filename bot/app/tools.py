@@ -60,5 +60,8 @@ class ToolTrial(StandaloneMeter):
         path.write_bytes(picture)
         return str(path)
 
+    def meeting_files(self) -> None:
+        return None
+
     def task_tool(self, name: str) -> None:
         return None

@@ -1,24 +1,22 @@
 """Compares a meeting with one call, and with a vote among calls that use as many tokens."""
 
-import re
-
-from bot.experiments import answers, judging
+from bot.experiments import judging, marking
 from bot.experiments.experiment import MEETING, ONE_CALL, VOTE, Arm
 from bot.experiments.measures import conclusion
 from bot.experiments.prompts import prompts_for
 from bot.experiments.questions import Question
 from bot.experiments.trial import SingleCall, Trial, billed
 from bot.meeting.state import State
-from bot.spaces.templates import Role, Space
+from bot.spaces.templates import Role
 from bot.storage.log import Log
-from bot.text import UNSPACED
+from bot.text import without_names
 
 
 async def arms(trial: Trial, log: Log, question: Question) -> dict[str, Arm]:
     """Answer the question by one call and by a vote, and score these two and the meeting."""
     state, expected = log.state, question.expected
     replies = await _calls(trial, state)
-    chosen = answers.vote([reply.text for reply in replies], expected)
+    chosen = marking.vote([reply.text for reply in replies], expected)
     ours = conclusion(log, with_reasons=not expected)
     found = {}
     for name, answer, paid in (
@@ -28,9 +26,10 @@ async def arms(trial: Trial, log: Log, question: Question) -> dict[str, Arm]:
     ):
         score: float | None = None
         if expected:
-            score = float(answers.is_right(answer, expected))
+            score = float(marking.is_right(answer, expected))
         elif name != MEETING:
-            pair = (_without_names(text, state.space) for text in (answer, ours))
+            # The names would tell the judge which answer is the meeting's.
+            pair = (without_names(text, state.space.cast) for text in (answer, ours))
             score = await judging.wins(trial, state, name, *pair)
         found[name] = Arm(
             answer=answer,
@@ -63,10 +62,3 @@ async def _calls(trial: Trial, meeting: State) -> list[SingleCall]:
         replies.append(reply)
         left -= max(reply.tokens, 1)
     return replies
-
-
-def _without_names(text: str, space: Space) -> str:
-    """Remove the roles' names, which would tell the judge which answer is the meeting's."""
-    names = "|".join(map(re.escape, sorted(space.cast, key=len, reverse=True)))
-    spaced = rf"[^\W_{UNSPACED}]"
-    return re.sub(rf"(?<!{spaced})(?:{names})(?!{spaced})", "…", text)

@@ -8,9 +8,11 @@ from pydantic_core import from_json, to_json
 from bot.errors import UserError
 from bot.experiments.trial import billed
 from bot.meeting import events as e
+from bot.meeting import voting
 from bot.meeting.drift import delivered
 from bot.meeting.minutes import without_a_model
 from bot.meeting.modes import mode_of
+from bot.meeting.state import State
 from bot.spaces.cel import evaluate
 from bot.spaces.variables import Values
 from bot.storage.log import Log
@@ -56,6 +58,8 @@ def from_expressions(log: Log, expressions: dict[str, str]) -> tuple[Values, lis
 def conclusion(log: Log, with_reasons: bool = False) -> str:
     """Return the decision in the minutes or, if no model wrote minutes, the last kept turn."""
     state = log.state
+    if mode_of(state.space).ends_with_vote:
+        return _council_answer(state, with_reasons)
     minuted = [event for event, _ in log.events() if isinstance(event, e.Minuted)]
     if minuted and (shaped := minuted[-1].shaped):
         reasons = shaped.reasons if with_reasons else ()
@@ -66,6 +70,13 @@ def conclusion(log: Log, with_reasons: bool = False) -> str:
     turns = state.kept_turns(author)
     last = state.text(turns[-1]) if turns else ""
     return delivered(last) if author else last
+
+
+def _council_answer(state: State, with_reasons: bool) -> str:
+    """Return the answer that won the vote. Its reasons are its first holder's turn."""
+    for winner in voting.standing(state).positions[:1]:
+        return state.text(winner.turns[0]) if with_reasons else f"Answer: {winner.answer}"
+    return ""
 
 
 def _seconds(log: Log) -> float:

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from bot.cancellation import cancel, to_the_end
 from bot.errors import UserError
-from bot.experiments import answers, baseline, judging, measures
+from bot.experiments import baseline, judging, marking, measures
 from bot.experiments.experiment import RIVALS, Run
 from bot.experiments.records import ExperimentRecord, Halt
 from bot.experiments.trial import POLL_SECONDS, ExperimentStoppedError, NoReplyError, Trial
@@ -92,7 +92,7 @@ async def _scored(trial: Trial, log: Log, run: Run) -> Run:
     question = it.questions[it.cell(run.number).question]
     values, notes = measures.from_expressions(log, it.expressions)
     if question.expected:
-        values[measures.CORRECT] = answers.is_right(measures.conclusion(log), question.expected)
+        values[measures.CORRECT] = marking.is_right(measures.conclusion(log), question.expected)
     arms = await baseline.arms(trial, log, question) if it.baseline else {}
     if it.judge and not it.baseline:
         values[measures.JUDGE] = await judging.score(trial, log)

@@ -51,6 +51,11 @@ class Endpoint:
         return self.model in LOCAL_MODELS
 
     @property
+    def calls_tools(self) -> bool:
+        """False only for the smallest local models, which a list of tools would only confuse."""
+        return not self.is_local or LOCAL_MODELS[self.model].calls_tools
+
+    @property
     def host(self) -> str:
         return urlsplit(self.base_url).hostname or ""
 

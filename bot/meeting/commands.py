@@ -283,6 +283,7 @@ class FinishTool:
     result: str
     code: ErrorCode | None = None
     file: str = ""
+    written: dict[str, str | None] = field(default_factory=dict)  # the files that it changed
 
 
 @dataclass(frozen=True)

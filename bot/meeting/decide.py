@@ -23,12 +23,16 @@ from bot.meeting.rules import enforcing
 from bot.meeting.state import State
 from bot.meeting.steps import RunTool, steps
 from bot.meeting.tools import calls
-from bot.meeting.values import Reading
+from bot.meeting.values import Quote, Reading
 from bot.meeting.waits import approval, request_with
 
 
 def start(
-    started: e.Started, reading: Reading | None = None, remarks: Sequence[str] = ()
+    started: e.Started,
+    *,
+    reading: Reading | None = None,
+    remarks: Sequence[str] = (),
+    background: tuple[Quote, ...] = (),
 ) -> list[e.Event]:
     """The first events of a new meeting."""
     opening = [
@@ -36,6 +40,7 @@ def start(
         *map(e.Noted, remarks),
         *mode_of(started.space).opening_notes(started),
         *person_messages.link_notice(begin(started), started.topic),
+        *([e.Briefed(Reading(""), background)] if background else []),
         *person_messages.reading_wanted(reading),
     ]
     return with_consequences(begin(started), opening, 0)

@@ -30,6 +30,7 @@ from bot.meeting.values import (
     ToolCall,
     Turn,
     Verdict,
+    Vote,
 )
 from bot.spaces.templates import Role, Space
 from bot.spaces.variables import Values, key_of
@@ -207,6 +208,44 @@ class Minuted:
     uses: int = 0  # how many tool calls there had been
     report: IncidentReport | None = None
     time: float = 0  # an incident's timeline goes up to here
+    vote: Vote | None = None  # a council's
+    file_changes: int = 0  # how many there had been
+
+
+@dataclass(frozen=True)
+class Tallied:
+    """A council's answers have been counted after a round."""
+
+    round: int
+    vote: Vote
+
+
+@dataclass(frozen=True)
+class DisputesFound:
+    """What the speakers disagree on after a round."""
+
+    round: int
+    points: tuple[str, ...] | None  # None: that could not be found out
+
+
+# Quick answers
+
+
+@dataclass(frozen=True)
+class MeetingProposed:
+    """An assistant's turn proposes a meeting with this cast. It would cost about this much."""
+
+    turn: int
+    roles: tuple[Role, ...]
+    tokens: int
+    cost: int  # in millionths
+
+
+@dataclass(frozen=True)
+class Convened:
+    """A person has started a meeting on an assistant's talk."""
+
+    by: Person
 
 
 # What people add
@@ -524,6 +563,15 @@ class ToolFinished:
 
 
 @dataclass(frozen=True)
+class FileWritten:
+    """A tool call has changed one of the meeting's files."""
+
+    use: int
+    name: str
+    text: str | None  # None: it was deleted
+
+
+@dataclass(frozen=True)
 class Reissued:
     """A person edits a write, or asks to run it again. It is a new call, with no approvals."""
 
@@ -672,6 +720,10 @@ Event = (
     | Called
     | Summarised
     | Minuted
+    | Tallied
+    | DisputesFound
+    | MeetingProposed
+    | Convened
     | Replied
     | Asked
     | ReadingWanted
@@ -705,6 +757,7 @@ Event = (
     | ApprovalLapsed
     | WriteBegan
     | ToolFinished
+    | FileWritten
     | Reissued
     | Reminded
     | Escalated

@@ -9,8 +9,9 @@ from bot.meeting.budget import fold as fold_budget
 from bot.meeting.incident import fold as fold_incident
 from bot.meeting.modes import mode_of
 from bot.meeting.rules import fold as fold_rules
-from bot.meeting.state import Critique, History, State, Variables
+from bot.meeting.state import State
 from bot.meeting.state_items import Progress, Review, TaskCard
+from bot.meeting.state_parts import Critique, Files, History, Variables
 from bot.meeting.tools import blocked_writes
 from bot.meeting.tools import fold as fold_tools
 from bot.meeting.values import ALERT, Purpose
@@ -87,6 +88,17 @@ def apply(state: State, event: e.Event) -> State:
         case e.Minuted(report=report):
             incident = replace(state.incident, report=report or state.incident.report)
             return replace(state, minutes_due=False, incident=incident)
+        case e.Tallied():
+            return state.updated(history.plus(event), replace(state.comparisons, tally=event))
+        case e.DisputesFound():
+            return state.updated(history.plus(event), replace(state.comparisons, disputes=event))
+        case e.MeetingProposed(turn):
+            proposals = {**state.offers.proposals, turn: event}
+            return state.updated(replace(state.offers, proposals=proposals))
+        case e.Convened():
+            return state.updated(replace(state.offers, convened=event))
+        case e.FileWritten():
+            return state.updated(Files((*state.files.changes, event)))
         case e.CardWanted():
             before = state.preparation
             card = TaskCard(state.task, before.plan, state.space.roles)

@@ -28,6 +28,12 @@ _AGAIN = re.compile(
 )
 
 
+def addressed(text: str) -> tuple[str, str]:
+    """The name before a colon, if there is one, and the rest."""
+    found = re.match(r"[*_`]*([^:：\n]{1,70}?)[*_`]*[:：](?:[*_`]+\s)?(.*)", text, re.DOTALL)
+    return (found[1].strip(), found[2].strip()) if found else ("", text)
+
+
 def asks_something(text: str) -> bool:
     """Whether a mention wants an answer."""
     return bool(_QUESTION.search(normalize(text)))

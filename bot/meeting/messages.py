@@ -1,5 +1,6 @@
 """A meeting as people read it: its messages, its status and each agent's status."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -23,12 +24,14 @@ from bot.meeting.values import (
 )
 from bot.meeting.waits import blocking_request, phase
 from bot.meeting.waits.task_card import card_text
+from bot.spaces.prompt_templates import DONE
 from bot.spaces.variables import show_value
 from bot.text import clock, shorten
 from bot.translation import ENGLISH, Translator
 
 GREENROOM = "Greenroom"
 CUT = "This turn was cut off at its token limit."
+_DONE_TOKEN = rf"[*`<\[]*{DONE}[*`>\]]*"
 
 Origin = Literal[
     "agent",
@@ -76,6 +79,8 @@ DRIFTS: dict[Drift, str] = {
     "promised": "promised work and delivered none",
     "thanked": "only exchanged courtesies",
     "repeated": "repeated an earlier turn",
+    "claimed": "spoke of a run that is not in the log",
+    "unrun": "accepted code that has not run since it changed",
 }
 
 
@@ -189,9 +194,25 @@ def _notice(state: State, event: e.Event, tr: Translator) -> str | None:
             return tr.stored(failure)
         case e.WaitBegan():
             return wait_line(state, event, tr)
+        case e.DisputesFound(points=points) if points:
+            return tr("In dispute: {points}", points=" ".join(points))
+        case e.MeetingProposed(roles=roles, tokens=tokens):
+            template = "A meeting of these {count} would use about {tokens:,} tokens"
+            return tr(template, count=len(roles), tokens=round(tokens, -3))
+        case e.Ended("completed") if state.space.is_quick:
+            return None
         case e.Ended(again=False):
             return ending_line(event, tr)
     return None
+
+
+def without_done_token(text: str, tr: Translator = ENGLISH) -> str:
+    """A model's text as people read it: with plain words for the token that ends a role-play."""
+    if DONE not in text:
+        return text
+    verdict, quoted = tr("The task is done."), tr("“done”")
+    text = re.sub(rf"(?m)(^|(?<=[.!。！]))( *){_DONE_TOKEN}[.!。]? *$", rf"\2{verdict}", text)
+    return re.sub(_DONE_TOKEN, quoted, text)
 
 
 def verdict_line(verdict: e.Reviewed, tr: Translator = ENGLISH) -> str:
@@ -292,6 +313,8 @@ def _activity(state: State, turn: int, tr: Translator) -> str:
     executions = [execution for execution in state.unfinished if execution.turn == turn]
     if any(execution.awaits_approval for execution in executions):
         return tr("waiting for approval")
+    if any(execution.is_question for execution in executions):
+        return tr("waiting for an answer")
     if executions:
         return tr("using {tool}", tool=executions[0].call.tool)
     if state.turns.open[turn].retry:

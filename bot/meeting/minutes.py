@@ -8,14 +8,16 @@ from itertools import pairwise
 from pydantic_core import from_json
 
 from bot.meeting import events as e
+from bot.meeting import voting
 from bot.meeting.drift import delivered
 from bot.meeting.endings import fail
 from bot.meeting.incident import reports
 from bot.meeting.modes import mode_of
 from bot.meeting.prompts import reply_schemas
 from bot.meeting.state import State
-from bot.meeting.tools.evidence import evidence
+from bot.meeting.tools.code_runs import what_ran
 from bot.meeting.values import IncidentReport, Minutes, Point
+from bot.meeting.vote_minutes import vote_text
 from bot.spaces.prompt_templates import PromptTemplates
 from bot.text import normalize, shorten, terms
 from bot.translation import ENGLISH, Translator
@@ -38,7 +40,9 @@ def from_reply(state: State, reply: str, cut: bool, now: float) -> e.Minuted:
 
 
 def without_a_model(state: State, now: float) -> e.Minuted:
-    """Makes the minutes from the solver's steps, or else from each speaker's last turn."""
+    """Makes the minutes from a council's vote, the solver's steps, or each speaker's last turn."""
+    if mode_of(state.space).ends_with_vote:
+        return replace(_minuted(state, now), vote=voting.standing(state))
     if author := mode_of(state.space).author(state.space):
         parts = [delivered(state.text(turn)) for turn in state.kept_turns(author)]
     else:
@@ -53,13 +57,14 @@ def markdown(
 ) -> str:
     """The minutes as Markdown. `link` gives the address of a turn."""
     wording = PromptTemplates(state.space, state.start.topic)
+    body = reports.report_text(minuted.report, tr) if minuted.report else minuted.text
     text = wording(
         "minutes",
         minutes=minuted.shaped,
-        text=reports.report_text(minuted.report, tr) if minuted.report else minuted.text,
+        text=vote_text(state, minuted.vote, link, tr) if minuted.vote else body,
         cut_short=minuted.cut_short,
         link=link,
-        evidence=[] if minuted.report else evidence(state.executions[: minuted.uses], tr),
+        evidence=[] if minuted.report else what_ran(state, minuted, tr),
     )
     if state.is_incident:
         return f"{text}\n\n{reports.timeline_text(state, minuted.time, tr)}"
@@ -147,7 +152,8 @@ def _strings(data: object) -> list[str]:
 def _minuted(state: State, now: float, text: str = "") -> e.Minuted:
     reason = state.closing.reason if state.closing else None
     cut_short = None if reason == "completed" else reason
-    return e.Minuted(None, text, cut_short, len(state.executions), time=now)
+    changes = len(state.files.changes)
+    return e.Minuted(None, text, cut_short, len(state.executions), time=now, file_changes=changes)
 
 
 def fallback_events(state: State, why: str, now: float) -> list[e.Event]:

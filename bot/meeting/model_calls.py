@@ -18,6 +18,7 @@ from bot.meeting.tools import calls
 from bot.meeting.values import Cause, Price, Reason
 
 TOOL_ROUNDS = 8
+DISPENSABLE = ("group", "disputes")  # the meeting goes on if these calls give nothing
 
 # A model counts as down after so many failures in a row, or if it asks for a longer wait.
 FAILURES_BEFORE_FALLBACK, LONGEST_WAIT_BEFORE_FALLBACK = 3, 10
@@ -96,7 +97,7 @@ def _reply(state: State, reserved: e.Reserved, command: c.Answer, now: float) ->
         if again := _with_a_higher_cap(state, reserved, command, now):
             return again
         if not (text or command.calls):
-            return minutes.give_up(state, ONLY_REASONING.format(command.output), now)
+            return _give_up(state, turn, ONLY_REASONING.format(command.output), now)
     if command.calls and may_use_tools(state, turn):
         return calls.wanted(state, turn, replace(command, text=text), now)
     if text and state.turns[turn].is_structured:
@@ -122,7 +123,13 @@ def _with_a_higher_cap(
 
 def _unusable(state: State, turn: int, why: str, now: float) -> list[e.Event]:
     wait = next_wait("bad_reply", earlier=state.turns.open[turn].failures, refused=False)
-    return minutes.give_up(state, why, now) if wait is None else [e.Retrying(turn, now + wait, why)]
+    return _give_up(state, turn, why, now) if wait is None else [e.Retrying(turn, now + wait, why)]
+
+
+def _give_up(state: State, turn: int, why: str, now: float) -> list[e.Event]:
+    if state.turns[turn].purpose in DISPENSABLE:
+        return structured_replies.handle(state, turn, "", False, now)
+    return minutes.give_up(state, why, now)
 
 
 def failed(state: State, command: c.CallFailed, now: float) -> list[e.Event]:
@@ -151,6 +158,8 @@ def _after_failure(state: State, turn: int, failure: c.CallFailed, now: float) -
         is_slow = failure.kind == "timeout" or wait is None or wait > LONGEST_WAIT_BEFORE_FALLBACK
         if is_slow or progress.failures + progress.overloads + 1 >= FAILURES_BEFORE_FALLBACK:
             return [failure.fallback]
+    if wait is None and state.turns[turn].purpose in DISPENSABLE:
+        return _give_up(state, turn, failure.why, now)
     if wait is None:
         return fail(state, failure.why)
     return [e.Retrying(turn, now + wait, failure.why, overloaded)]

@@ -7,8 +7,9 @@ from collections import Counter
 from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting import events as e
+from bot.meeting import small_talk
 from bot.meeting.endings import must_have_tokens
-from bot.meeting.mention_wording import asks_something
+from bot.meeting.mention_wording import addressed, asks_something
 from bot.meeting.modes import mode_of
 from bot.meeting.state import State
 from bot.meeting.values import Quote, Reading
@@ -54,15 +55,17 @@ def ask(state: State, command: c.Ask) -> list[e.Event]:
     """Handles a mention: as a question if it is to be answered, or else as a reply."""
     request, answers_all = blocking_request(state), mode_of(state.space).answers_every_mention
     is_about_card = request and request.takes_questions and asks_something(command.text)
-    if not (state.ending or state.aside or answers_all or is_about_card):
+    chosen = named(addressed(command.text)[0] or command.text, state.space.cast)
+    if not (state.ending or state.aside or answers_all or is_about_card or chosen):
         return reply(state, command)
+    if not command.reading and (courtesy := small_talk.answer_to(command.text)):
+        return [e.Replied(command.by, command.text), e.Noted(courtesy)]
     if state.ending and state.ending.reason == "failed":
         raise RefusedError("This meeting failed. Fix the cause, say 'resume', and then ask again.")
     if state.ending or state.aside:
         must_have_tokens(state)
-    addressed = named(re.split("[:：]", command.text)[0].strip("*_` "), state.space.cast)
     obvious = (request and request.agent) or (answers_all and state.space.cast[0])
-    role = addressed or obvious or _most_fitting(state, command.text)
+    role = chosen or obvious or _most_fitting(state, command.text)
     asked = e.Asked(command.by, command.text, role)
     return [asked, *link_notice(state, command.text), *reading_wanted(command.reading)]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bot.base_models import replace
 from bot.llm.messages import ProviderState
 from bot.meeting import events as e
-from bot.meeting.values import SET_PRIVATE, SET_VARIABLE, Outcome, Person, ToolCall
+from bot.meeting.values import ASK_PERSON, SET_PRIVATE, SET_VARIABLE, Outcome, Person, ToolCall
 from bot.spaces.templates import Role
 
 RESULT_CHARACTERS = 8000  # of a tool's result, agents see this much
@@ -66,6 +66,11 @@ class ToolExecution:
     @property
     def awaits_approval(self) -> bool:
         return self.call.write and not self.cleared and not self.end
+
+    @property
+    def is_question(self) -> bool:
+        """Whether it is a call of `ask_person` that was not refused, and so has its own card."""
+        return self.call.tool == ASK_PERSON and self.outcome != "error"
 
     @property
     def sets_a_variable(self) -> bool:
@@ -150,6 +155,8 @@ Item = (
     | e.Retrieved
     | e.Planned
     | e.Breached
+    | e.Tallied
+    | e.DisputesFound
     | ToolRound
 )
 

@@ -1,7 +1,7 @@
 """Structured replies: the model proposes, and code checks and acts."""
 
+from bot.meeting import disputes, minutes
 from bot.meeting import events as e
-from bot.meeting import minutes
 from bot.meeting.modes import mode_of
 from bot.meeting.prompts.reply_schemas import CastReply, CriticReply, SupervisorReply, read
 from bot.meeting.rules import enforcing, screening
@@ -27,8 +27,10 @@ def handle(state: State, number: int, reply: str, cut: bool, now: float) -> list
         case "cast":
             roles = task_card.roles_from(state, read(CastReply, reply))
             return [filed, e.Prepared(roles=roles)] if roles else [unreadable]
-        case "chair" | "assess":
+        case "chair" | "assess" | "group":
             return mode.act_on_reply(state, number, reply)
+        case "disputes":
+            return disputes.from_reply(state, number, reply)
         case "review":
             verdict = review.from_critic(state, speaker, read(CriticReply, reply))
             return [filed, *verdict] if verdict else [unreadable]

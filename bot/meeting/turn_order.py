@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from bot.meeting import disputes, minutes, proposals, questions
 from bot.meeting import events as e
-from bot.meeting import minutes, questions
 from bot.meeting.modes import mode_of
 from bot.meeting.rules import screening, triggers
 from bot.meeting.state import State
@@ -21,6 +21,8 @@ def next_events(state: State, now: float) -> list[e.Event]:
         return screening.screen(state, now)
     if state.closing:
         return _closing(state, state.closing, now)
+    if proposed := proposals.after_answer(state):
+        return proposed
     if state.inbox.questions:
         return questions.answer(state, now)
     if state.aside:
@@ -34,6 +36,7 @@ def next_events(state: State, now: float) -> list[e.Event]:
         or mode_of(state.space).after_turn(state)
         or _turns(state, now)
         or review.of_round(state)
+        or mode_of(state.space).after_round(state)
         or _next_round(state)
     )
 
@@ -54,11 +57,19 @@ def _turns(state: State, now: float) -> list[e.Event]:
     if len(held) >= wanted:
         return [e.ReviewWanted(held, choosing=True) if wanted > 1 else e.Shared(held[0])]
     turns = [
-        replace(turn, draft=len(due) * wanted > 1)
+        replace(_with_cue(state, turn), draft=len(due) * wanted > 1)
         for turn in due
         for _ in range(wanted - len(state.drafts_of(turn.speaker)))
     ]
     return triggers.opening(state, turns, now)
+
+
+def _with_cue(state: State, turn: Turn) -> Turn:
+    """The mode's turn, told of the points in dispute and of a critic's wish for a rewrite."""
+    cue = "dispute" if turn.cue == "speak" and disputes.are_open(state) else turn.cue
+    sent_back = (state.turns[each].speaker for each in state.critique.revising)
+    is_rewrite = state.critique.revisions > 0 and turn.speaker in sent_back
+    return replace(turn, cue=cue, rewrite=is_rewrite and not turn.is_structured)
 
 
 def _next_round(state: State) -> list[e.Event]:
@@ -72,7 +83,9 @@ def _next_round(state: State) -> list[e.Event]:
 def _closing(state: State, closing: e.Closing, now: float) -> list[e.Event]:
     if state.turns.drafts:  # they were paid for
         return [e.Shared(min(state.turns.drafts))]
-    if state.minutes_due and state.space.minutes:
+    if state.minutes_due and state.space.minutes and not state.space.is_quick:
+        if mode_of(state.space).ends_with_vote:
+            return [minutes.without_a_model(state, now)]
         if state.history.summary and mode_of(state.space).has_deliverable:
             return [minutes.without_a_model(state, now)]  # a model would see only part of the work
         return [e.TurnOpened(Turn(MINUTES_WRITER, state.round, "minutes"))]

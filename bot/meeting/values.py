@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from bot.spaces.templates import OnBreach
+from bot.spaces.templates import OnBreach, Role
 
 TERMINAL = "terminal"
 API = "api"
@@ -13,7 +13,11 @@ AGENT = "agent"
 ALERT = "alert"
 MINUTES_WRITER = "Minutes"
 SET_VARIABLE, SET_PRIVATE = "set_variable", "set_private_variable"
+ASK_PERSON, CODE_EXECUTOR = "ask_person", "code_executor"
+FILE_TOOLS = ("write_file", "read_file", "edit_file")
 TASK_TOOLS = (
+    ASK_PERSON,
+    *FILE_TOOLS,
     SET_VARIABLE,
     SET_PRIVATE,
     "remember",
@@ -52,7 +56,7 @@ ErrorCode = Literal[
     "resolved",
 ]
 Action = OnBreach | Literal["outranked"]
-Drift = Literal["swapped", "echoed", "promised", "thanked", "repeated"]
+Drift = Literal["swapped", "echoed", "promised", "thanked", "repeated", "claimed", "unrun"]
 Outcome = Literal["ok", "error", "denied", "expired", "edited", "cancelled", "unknown"]
 
 # An agent speaks or answers. The other purposes get structured replies, which code acts on.
@@ -68,6 +72,8 @@ Purpose = Literal[
     "summary",
     "minutes",
     "assess",
+    "group",
+    "disputes",
 ]
 IncidentOutcome = Literal["recovered", "handed_over"]
 
@@ -180,6 +186,7 @@ class Turn:
     upto: int = 0  # a summary covers the history before this index
     rules: tuple[int, ...] = ()  # the prose rules whose triggers hold for it
     about: str = ""  # what its cue quotes, such as the write that waits
+    rewrite: bool = False  # it replaces a turn that a critic sent back
 
     @property
     def is_explanation(self) -> bool:
@@ -328,3 +335,25 @@ class Minutes:
     dissent: tuple[Point, ...] = ()
     open_questions: tuple[Point, ...] = ()
     actions: tuple[Point, ...] = ()
+
+
+@dataclass(frozen=True)
+class Position:
+    """One answer in a council, and the turns that gave it."""
+
+    answer: str
+    turns: tuple[int, ...]  # its holders' latest
+    earlier: tuple[int, ...] = ()  # first drafts that a later turn has replaced
+
+
+@dataclass(frozen=True)
+class Vote:
+    """A council's answers, the winner first."""
+
+    positions: tuple[Position, ...]
+    ungrouped: bool = False  # they could not be compared, so each wording counts on its own
+
+
+def has_files(role: Role) -> bool:
+    """Whether a role works on the meeting's files. If so, its code can use them too."""
+    return any(tool in FILE_TOOLS for tool in role.all_tools)

@@ -17,6 +17,7 @@ from bot.project.space_repository import FileSpaces, SpaceRepository
 from bot.secrets import Secrets
 from bot.spaces.files import Problem
 from bot.spaces.loading import TemplateFolder
+from bot.spaces.templates import Role
 
 
 class Project:
@@ -59,6 +60,13 @@ class Project:
     def public_error(self, text: str) -> str:
         """An error's text for people elsewhere: without secrets, and without this folder's path."""
         return self.secrets.hide_in_error(text).replace(f"{self.folder}/", "")
+
+    def role(self, name: str) -> Role | None:
+        """The role that has a file of its own, in `roles/` or built in, if there is one."""
+        library = self.templates.current()
+        if not library.roles.has(name):
+            return None
+        return self._reader().role(library, self.config, library.roles.find(name))
 
     def check(self, names: Sequence[str]) -> list[Problem]:
         """The problems of the config and the named spaces or, with no names, of every file."""

@@ -30,7 +30,7 @@ _JINJA.filters.update(fenced=_fenced, value=show_value, utc=utc, local_time=loca
 @cache
 def built_in(language: Language) -> dict[str, str]:
     """Return the built-in prompt templates of a language, by name."""
-    files = (BUILT_IN / "prompts" / f"{language}{part}.yaml" for part in ("", "-incidents"))
+    files = sorted((BUILT_IN / "prompts").glob(f"{language}*.yaml"))
     return {name: text for file in files for name, text in read(file).data.items()}
 
 

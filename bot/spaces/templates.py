@@ -122,6 +122,13 @@ class ReviewRules(UserWritten):
     on_timeout: Literal["continue", "stop"] = "continue"
 
 
+class AskPerson(UserWritten):
+    """How often agents may put a question to people in one meeting, and how long they wait."""
+
+    most: Annotated[int, Field(ge=1, le=20)] = 3
+    timeout_seconds: Seconds = 3600
+
+
 def _mode(name: str) -> "Mode":
     from bot.meeting.modes import MODES  # imported late, as a mode's own code needs `Space`
 
@@ -153,6 +160,10 @@ class Space(UserWritten):
     specify_task: bool = False
     plan_task: bool = False
     propose_cast: bool = False
+    require_runs: bool = False
+    propose_meetings: bool = False
+    focus_on_disputes: bool = False
+    ask_person: AskPerson = AskPerson()
     language: Language | None = None
     prompts: dict[Text, Text] = Field(default_factory=dict)
     until: Expression = ""
@@ -170,6 +181,11 @@ class Space(UserWritten):
     def is_open_ended(self) -> bool:
         """Whether the meeting is expected to end before it has used all its rounds."""
         return _mode(self.mode).is_open_ended or bool(self.until)
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether it gives one role's answer, and holds no meeting."""
+        return _mode(self.mode).is_quick
 
     def act(self, round_number: int) -> Act | None:
         """Return the act that a round belongs to. Any extra rounds belong to the last act."""

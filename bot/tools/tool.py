@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from bot.errors import UserError
@@ -33,6 +33,7 @@ class Result:
     text: str
     code: ErrorCode | None = None
     file: str = ""
+    written: Mapping[str, str | None] = field(default_factory=dict)  # None: the file is deleted
 
 
 def failure(code: ErrorCode, text: str) -> Result:
@@ -88,6 +89,14 @@ class Tool:
 Attachments = Mapping[str, Callable[[], Awaitable[bytes]]]
 
 
+@dataclass(frozen=True)
+class MeetingFiles:
+    """The meeting's files as a call finds them, and whether the call may change them."""
+
+    texts: Mapping[str, str]
+    writable: bool
+
+
 class ToolContext(Meter, Protocol):
     """What built-in tools need of the meeting that they serve."""
 
@@ -99,6 +108,9 @@ class ToolContext(Meter, Protocol):
 
     async def keep(self, picture: bytes) -> str:
         """Store a picture, and return the name under which people get it."""
+
+    def meeting_files(self) -> MeetingFiles | None:
+        """Return the files that agents have written, if the caller's role works on them."""
 
     def task_tool(self, name: str) -> Tool | None:
         """Return the task tool of this name, such as `search_knowledge`, if it is available."""

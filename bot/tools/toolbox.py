@@ -52,7 +52,11 @@ class Toolbox:
             tool if writes else replace(tool, reads_only=True)
             for tool in tools
             if (writes or not tool.write or tool.reads_when)
-            and (changes or tool.name not in TASK_TOOLS or tool.name == "search_knowledge")
+            and (
+                changes
+                or tool.name not in TASK_TOOLS
+                or tool.name in ("search_knowledge", "read_file")
+            )
             and (not act or act.tools is None or _among(tool.name, act.tools))
         ]
         # A turn with no tools stays without any: its model may be unable to call them.
@@ -97,9 +101,9 @@ class Toolbox:
         """List the tools of one source, or the one built-in tool of that name."""
         if origin in BUILT_IN_TOOLS:
             return [await self._built_in(origin, place, context)]
-        if origin in TASK_TOOLS:
-            return list(filter(None, [context.task_tool(origin)]))
         source = self._project.config.sources.get(origin)
+        if origin in TASK_TOOLS and not source:
+            return list(filter(None, [context.task_tool(origin)]))
         if not source or not _allowed_in(source, place):
             return []
         if isinstance(source, PythonTools):
@@ -122,7 +126,7 @@ class Toolbox:
         project, config = self._project, self._project.config
         match name:
             case "code_executor":
-                return code_executor()
+                return code_executor(context.meeting_files())
             case "web_fetch":
                 return web_fetch(() if place.direct else config.web_fetch.allow)
             case "file_reader":

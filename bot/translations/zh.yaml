@@ -290,6 +290,35 @@ composed:
   "To go on: `/greenroom experiments resume {id}`": "如需继续：`/greenroom experiments resume {id}`"
   "The chart could not be attached.": "无法上传图表。"
 
+  # Quick answers, councils, questions and files
+  "No member gave an answer.": "没有成员给出答案。"
+  "Held by {count} of {members}: {who}.": "{members} 位成员中有 {count} 位持此答案：{who}。"
+  "The answers could not be compared, so they count as split.": "这些答案无法比较，按意见不一计。"
+  "That is no majority.": "这未过半数。"
+  "**Changed their mind**": "**改变了看法**"
+  "**Dissent**": "**异议**"
+  "**Answer:** {answer}": "**答案**：{answer}"
+  "{name}, who first said: {answer}": "{name}，起初的答案是：{answer}"
+  "No code was run.": "没有运行任何代码。"
+  "Changed after the last run: {files}": "最后一次运行后有改动：{files}"
+  "{name} asks: {question}": "{name} 问：{question}"
+  "{name} answered: {answer}": "{name} 回答：{answer}"
+  "Nobody answered, so the meeting went on without it.": "无人回答，会议已继续。"
+  "Your answer": "你的回答"
+  "Answer the question": "回答问题"
+  "Send": "发送"
+  "Write an answer": "填写回答"
+  "waiting for an answer": "等待回答"
+  "A meeting of these {count} would use about {tokens:,} tokens": "这 {count} 位专家开会约需 {tokens:,} 个 token"
+  "Just answer": "直接回答"
+  "Ask the experts": "请教专家"
+  "In dispute: {points}": "分歧：{points}"
+  "The task is done.": "任务已完成。"
+  "“done”": "“完成”"
+  "↩️ _Sent back, and replaced below._": "↩️ _已被退回，由下方的发言取代。_"
+  "spoke of a run that is not in the log": "提到了日志中不存在的运行"
+  "accepted code that has not run since it changed": "接受了修改后尚未运行的代码"
+
 # Text that is stored in an event or raised as an error, in English, and matched when it is shown.
 # A template that ends as a sentence matches a sentence, and any other only a whole text.
 # A value stays as it is, unless its placeholder says ":stored": then it is our own words too.
@@ -553,3 +582,13 @@ stored:
   "Ruled out: {what}.": "已排除：{what}。"
   "The runbook was not read.": "未读取运维手册。"
   "List {host} under 'web_fetch: allow'.": "请把 {host} 列入“web_fetch: allow”。"
+
+  # Quick answers, councils and questions
+  "Hello. Ask me a question, or give me a topic. Say 'help' to see what else I can do.": "你好。可以向我提问，或者给我一个议题。说“help”可查看其他用法。"
+  "You're welcome.": "不客气。"
+  "Nothing is in dispute, so there is no further round.": "没有分歧，不再进行下一轮。"
+  "The answers differ. Each member now checks the drafts, without seeing who wrote them.": "答案不一致。每位成员将在不知道作者的情况下核对各份草稿。"
+  "{name} has already answered this question.": "{name} 已经回答了这个问题。"
+  "The answer is empty.": "回答不能为空。"
+  "{name} has already started a meeting on this.": "{name} 已就此发起了会议。"
+  "An answer is being written. Try again once it is there.": "正在撰写回答，请等回答出现后再试。"

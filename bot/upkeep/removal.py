@@ -82,7 +82,8 @@ async def remove(
     # If a crash comes first, these wake a worker once, which finds nothing and drops them.
     for queue in queues:
         await _cancel_wake_ups(store, queue, name)
-    shutil.rmtree(project.data_folder / "pictures" / name, ignore_errors=True)
+    for saved in ("pictures", "files"):
+        shutil.rmtree(project.data_folder / saved / name, ignore_errors=True)
     return True
 
 

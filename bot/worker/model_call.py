@@ -102,7 +102,7 @@ class ModelCaller:
         endpoint, fallback = _endpoints(self.project, self.log.state, turn)
         endpoint, tools = await self.models.ready(endpoint), []
         if not turn.is_structured:
-            tools = await self.toolbox.offer(state, number, context)
+            tools = await self.toolbox.offer(state, number, context) if endpoint.calls_tools else []
             await read_runbooks(self.project, self.log)
             await add_context(context)
         images = len(self.log.state.inbox.images)

@@ -6,10 +6,12 @@ from typing import Any
 from bot.errors import RefusedError, UserError
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.meeting.values import SET_PRIVATE, SET_VARIABLE, Person
+from bot.meeting.values import ASK_PERSON, SET_PRIVATE, SET_VARIABLE, Person
 from bot.meeting.variables import settable
+from bot.meeting.waits import question
 from bot.storage import agent_notes, variables
 from bot.text import counted
+from bot.tools.built_in.meeting_files import file_tool
 from bot.tools.tool import Result, Tool, failure
 from bot.worker import retrieval
 from bot.worker.agent_context import AgentContext
@@ -28,6 +30,10 @@ def task_tool(name: str, agent: AgentContext) -> Tool | None:
             return _remember(agent) if name == "remember" else _forget(agent)
         case "write_checklist" | "tick_step":
             return _write_checklist(agent) if name == "write_checklist" else _tick_step(agent)
+        case "write_file" | "read_file" | "edit_file":
+            return file_tool(name, agent.log.state.files.texts())
+        case "ask_person":
+            return _ask_person()
     return _search(agent) if agent.role.knowledge_bases else None
 
 
@@ -96,6 +102,23 @@ def _tick_step(agent: AgentContext) -> Tool:
 
     description = "Ticks a step of the checklist off, by its number."
     return _tool("tick_step", description, {"step": {"type": "integer", "minimum": 1}}, run)
+
+
+def _ask_person() -> Tool:
+    async def run(arguments: Json) -> Result:
+        raise AssertionError("a person answers this call, and no worker runs it")
+
+    option = {"type": "string", "maxLength": question.OPTION_CHARACTERS}
+    properties = {
+        "question": {"type": "string", "minLength": 1, "maxLength": question.QUESTION_CHARACTERS},
+        "options": {"type": "array", "items": option, "maxItems": question.MOST_OPTIONS},
+    }
+    description = (
+        "Asks the team one question, and waits for the answer. Use it only for a fact or a choice "
+        "that you need and can't find out. Give options if there are a few likely answers."
+    )
+    schema = {"type": "object", "properties": properties, "required": ["question"]}
+    return Tool(ASK_PERSON, description, schema, False, run)
 
 
 def _search(agent: AgentContext) -> Tool:

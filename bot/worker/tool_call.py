@@ -26,7 +26,9 @@ async def run_tool_call(toolbox: Toolbox, context: MeetingToolContext) -> None:
         secrets = project.secrets
         text = (secrets.hide if result.outcome == "ok" else secrets.hide_in_error)(result.text)
         text = start_and_end(text, STORED_CHARACTERS)
-        await log.report(c.FinishTool(number, result.outcome, text, result.code, result.file))
+        written = {name: each and secrets.hide(each) for name, each in result.written.items()}
+        end = c.FinishTool(number, result.outcome, text, result.code, result.file, written)
+        await log.report(end)
 
     async def read(tool: Tool) -> None:
         settled = log.until(lambda state: state.executions[number].end)

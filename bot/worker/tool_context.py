@@ -2,8 +2,10 @@
 
 from functools import partial
 
+from bot.meeting.tools.calls import may_change_task
+from bot.meeting.values import has_files
 from bot.storage import files
-from bot.tools.tool import Attachments, Tool
+from bot.tools.tool import Attachments, MeetingFiles, Tool
 from bot.worker.agent_context import AgentContext
 from bot.worker.task_tools import task_tool
 
@@ -24,6 +26,13 @@ class MeetingToolContext(AgentContext):
         name = f"picture-{self.execution.id + 1}.png"
         await files.keep(self.store, self.log.id, name, picture)
         return name
+
+    def meeting_files(self) -> MeetingFiles | None:
+        if not has_files(self.role):
+            return None
+        state, tools = self.log.state, self.role.all_tools
+        may_write = "write_file" in tools and may_change_task(state, self.turn)
+        return MeetingFiles(state.files.texts(), may_write)
 
     def task_tool(self, name: str) -> Tool | None:
         return task_tool(name, self)

@@ -85,11 +85,11 @@ class Team:
         return self.find(thread, text)[-1]
 
     async def file(self, thread, name):
-        """The text of a file in the thread. On Slack, its name follows the post's key."""
+        """The text of a file in the thread."""
 
         def contents():
             files = [file for message in self.chat.thread(thread) for file in message.files.items()]
-            return [content for each, content in files if each.endswith(name)]
+            return [content for each, content in files if each == name]
 
         return (await eventually(contents))[-1].decode()
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.experiments.answers import is_right, vote
+from bot.experiments.marking import is_right, vote
 
 
 @pytest.mark.parametrize(

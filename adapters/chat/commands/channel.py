@@ -10,9 +10,10 @@ from bot.text import normalize
 LATEST = 30  # of each task's meetings, `status` looks at this many
 
 HELP = """\
-**Start a meeting**
-- `@Greenroom TOPIC` holds this channel's kind of meeting in a thread
-- `@Greenroom SPACE: TOPIC` holds another kind, such as `task-card` or `debate`
+**Ask, or start a meeting**
+- `@Greenroom TOPIC` uses this channel's space, in a thread
+- `@Greenroom ask: QUESTION` or `@Greenroom ROLE: QUESTION` gets one answer
+- `@Greenroom SPACE: TOPIC` holds a meeting such as `council`, `task-card` or `debate`
 - `/greenroom` opens a form
 
 **In its thread**

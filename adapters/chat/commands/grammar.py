@@ -4,6 +4,7 @@ import difflib
 import re
 
 from bot.errors import UserError
+from bot.meeting.mention_wording import addressed
 from bot.project.space_repository import SpaceRepository
 from bot.text import normalize
 
@@ -19,12 +20,6 @@ def assignments(text: str) -> str | None:
         r"(?is)set\s+(`?(?:[^\s=＝]+|[^=＝\n.,]{1,70}\.[^\s=＝]+)\s*[=＝].*)", text.strip()
     )
     return found[1] if found else None
-
-
-def addressed(text: str) -> tuple[str, str]:
-    """The name before a colon, if there is one, and the rest."""
-    found = re.match(r"[*_`]*([^:：\n]{1,70}?)[*_`]*[:：](?:[*_`]+\s)?(.*)", text, re.DOTALL)
-    return (found[1].strip(), found[2].strip()) if found else ("", text)
 
 
 def space_and_topic(text: str, spaces: SpaceRepository) -> tuple[str | None, str]:

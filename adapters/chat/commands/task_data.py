@@ -7,6 +7,7 @@ from adapters.chat.markdown import brief, literal
 from bot.app import Log, spaces, task_data
 from bot.app.task_data import Task
 from bot.errors import UserError
+from bot.meeting.mention_wording import addressed
 from bot.meeting.messages import variable_line
 from bot.spaces.variables import show_value, slots
 from bot.text import counted, utc
@@ -61,7 +62,7 @@ async def _task(
 ) -> tuple[Task, str]:
     """The task of the space that the text begins with, or else the channel's; and the rest."""
     known, place = context.project.spaces, request.caller.place
-    name, text = grammar.addressed(request.text)
+    name, text = addressed(request.text)
     if not known.has(name):
         is_a_space = only_a_space or known.has(request.text)
         name, text = (request.text, "") if is_a_space else ("", request.text)

@@ -17,6 +17,7 @@ from adapters.chat.markdown import brief
 from adapters.chat.platform import (
     CannotPostError,
     File,
+    OutcomeUnknownError,
     Platform,
     PlatformError,
     Post,
@@ -26,7 +27,8 @@ from adapters.chat.platform import (
 )
 from adapters.chat.render.cards import STATUS, shows_progress
 from adapters.chat.render.language import translator_of
-from adapters.chat.render.posts import Card, Excerpt, Outgoing, Picture, TurnPost, as_text, outgoing
+from adapters.chat.render.posts import Card, Excerpt, Outgoing, Picture, as_text, outgoing
+from adapters.chat.render.turns import Replaced, TurnPost
 from bot.app import App, Log, conversations, meetings, threads
 from bot.meeting import events as e
 from bot.meeting.forks import own_events
@@ -36,7 +38,7 @@ from bot.meeting.values import ALERT, Place
 
 logger = structlog.get_logger()
 
-LOCKED_OUT_SECONDS = 30
+LOCKED_OUT_SECONDS, TRIES_TO_MARK = 30, 3
 ALERT_NEWS = e.Alerted | e.AlertsRepeated | e.IncidentEscalated
 
 
@@ -108,7 +110,7 @@ class Delivery:
         while receipt.entries < log.length:
             for index, event in enumerate(own_events(log.entries[receipt.entries].events)):
                 links = await self._links() if isinstance(event, e.Minuted) else {}
-                items = outgoing(self._project, log.state, event, limits=limits, link=links.get)
+                items = outgoing(self._project, log, event, limits=limits, link=links.get)
                 for part, item in enumerate(list(items)):
                     await self._send(item, f"{log.id}.{receipt.entries}.{index}.{part}")
             receipt.entries, receipt.done, receipt.refused = receipt.entries + 1, [], False
@@ -178,6 +180,8 @@ class Delivery:
             case TurnPost(post, turn):
                 message, _ = await sender.post_with_fallback(post, key)
                 await self._app.delivery.record_turn(self._log.id, message, turn)
+            case Replaced():
+                await self._mark(item)
             case Excerpt(post) if self._project.config.minutes_to_channel and self._place.thread:
                 with suppress(RejectedError, CannotPostError):  # a forum takes no posts of its own
                     await sender.once(replace(self._place, thread=""), post, key, TRIES_AS_MARKDOWN)
@@ -191,6 +195,16 @@ class Delivery:
                 for index, part in enumerate(as_text(file, self._platform.limits, self._tr)):
                     await self._send(part, f"{key}.{index}")
         await sender.done(key)
+
+    async def _mark(self, replaced: Replaced) -> None:
+        """Edits a turn's first post. A mark that can't be made is no reason to hold the rest up."""
+        posted = await self._app.delivery.turns(self._log.id)
+        own = sorted((each for each, turn in posted.items() if turn == replaced.turn), key=order)
+        if len(own) == len(replaced.posts):  # or an earlier release split it in another way
+            limiter = RateLimiter(self._app, self._place, "edit")
+            edit = partial(self._platform.edit, self._place, own[0], replaced.posts[0])
+            with suppress(RejectedError, OutcomeUnknownError):
+                await limiter.call(edit, TRIES_TO_MARK)
 
     async def _attached(self, post: Post, key: str) -> bool:
         if f"{key}.refused" not in self._receipt.done:

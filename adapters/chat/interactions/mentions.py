@@ -14,10 +14,13 @@ from adapters.chat.context import UNCONFIRMED, ChatContext, OutsiderError, Tell
 from adapters.chat.interactions import watched_posts
 from adapters.chat.platform import IncomingMessage, PlatformError
 from adapters.chat.render.language import translator_of
-from bot.app import Caller, Log, StorageError, access, meetings, spaces, threads
+from bot.app import Caller, Log, StorageError, access, meetings, quick_answers, spaces, threads
 from bot.errors import UserError
 from bot.meeting import commands as c
+from bot.meeting import small_talk
+from bot.meeting.mention_wording import addressed
 from bot.meeting.values import Place, Reading
+from bot.translation import translator_for
 
 logger = structlog.get_logger()
 
@@ -163,6 +166,11 @@ async def _act_on(context: ChatContext, caller: Caller, incoming: IncomingMessag
         return None
     elif not (incoming.text or reading or (incoming.in_thread and not log)):
         return channel.HELP
+    elif not (log or reading) and (courtesy := small_talk.answer_to(incoming.words)):
+        return translator_for(incoming.words).stored(courtesy)
+    elif log and (planned := await _plan_answer(context, incoming, log)):
+        await meetings.start_beside(app, caller, planned, incoming.id)
+        return None
     elif log and not _starts_anew(context, incoming, log):
         command = c.Ask(incoming.by, incoming.text or NO_TOPIC, reading)
         if hint := control_words.hint(incoming.words, log.state):
@@ -181,16 +189,42 @@ async def _act_on(context: ChatContext, caller: Caller, incoming: IncomingMessag
 async def _start_meeting(
     context: ChatContext, caller: Caller, incoming: IncomingMessage, after: Log | None
 ) -> Log | None:
-    project = context.project
-    name, topic = grammar.space_and_topic(incoming.text, project.spaces)
-    space = project.spaces.get(name or await spaces.default(context.app, incoming.place))
-    reading = Reading(incoming.id, thread=True) if incoming.in_thread else _reading(incoming)
-    topic = topic or (NO_TOPIC if reading else "")
-    planned = meetings.plan(project, space, incoming.place, incoming.by, topic, reading=reading)
+    planned = await _plan_answer(context, incoming, None) or await _plan_meeting(context, incoming)
     return await meetings.start(context.app, caller, planned, once=incoming.id, after=after)
 
 
+async def _plan_meeting(context: ChatContext, incoming: IncomingMessage) -> meetings.Plan:
+    project, reading = context.project, _first_reading(incoming)
+    name, topic = grammar.space_and_topic(incoming.text, project.spaces)
+    space = project.spaces.get(name or await spaces.default(context.app, incoming.place))
+    topic = topic or (NO_TOPIC if reading else "")
+    return meetings.plan(project, space, incoming.place, incoming.by, topic, reading=reading)
+
+
+async def _plan_answer(
+    context: ChatContext, incoming: IncomingMessage, log: Log | None
+) -> meetings.Plan | None:
+    """For "ROLE: QUESTION", unless that names a space, or a role of the thread's own meeting."""
+    project, reading = context.project, _first_reading(incoming)
+    name, question = addressed(incoming.text)
+    if not name or project.spaces.has(name) or (log and log.state.space.role(name)):
+        return None
+    return quick_answers.plan_answer(
+        project,
+        name,
+        question or (NO_TOPIC if reading else ""),
+        by=incoming.by,
+        place=incoming.place,
+        usual_space=await spaces.default(context.app, incoming.place),
+        reading=reading,
+    )
+
+
+def _first_reading(incoming: IncomingMessage) -> Reading | None:
+    return Reading(incoming.id, thread=True) if incoming.in_thread else _reading(incoming)
+
+
 def _starts_anew(context: ChatContext, incoming: IncomingMessage, log: Log) -> bool:
-    name, _ = grammar.addressed(incoming.text)
+    name, _ = addressed(incoming.text)
     is_space = context.project.spaces.has(name) and not log.state.space.role(name)
     return is_space and log.state.ending is not None

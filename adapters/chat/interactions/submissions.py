@@ -37,9 +37,10 @@ async def submit(
         log = await conversations.load(app, caller, action.conversation)
         if action.verb != "fork":
             code, number = action.verb, action.number
-            return await requests.respond(
+            await requests.respond(
                 app, caller, log, code=code, number=number, fields=text, once=interaction.id
             )
+            return
         planned = plan_fork(
             app.project,
             log,

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from adapters.chat.markdown import MessageLimits, brief, code_block, literal, pieces
-from adapters.chat.platform import File, Persona, Post
+from adapters.chat.platform import File, Post
 from adapters.chat.render.alerts import alert_posts
 from adapters.chat.render.cards import CHECKLIST, STATUS, TOOLS
 from adapters.chat.render.language import translator_of
 from adapters.chat.render.requests import CardStyle
+from adapters.chat.render.turns import Replaced, TurnPost, replaced, spoken, turn_posts
+from bot.app import Log
 from bot.meeting import events as e
 from bot.meeting import minutes
-from bot.meeting.messages import CUT, evidence_line, message
+from bot.meeting.messages import message, without_done_token
 from bot.meeting.modes import mode_of
 from bot.meeting.rules import enforcing
 from bot.meeting.state import State
@@ -37,14 +39,6 @@ class Card:
 
 
 @dataclass(frozen=True)
-class TurnPost:
-    """Part of a turn, which the minutes can link to and a person can fork from."""
-
-    post: Post
-    turn: int
-
-
-@dataclass(frozen=True)
 class Excerpt:
     """The start of the minutes, posted in the channel and not in the thread."""
 
@@ -58,30 +52,32 @@ class Picture:
     name: str
 
 
-Outgoing = Post | TurnPost | Card | Excerpt | Picture
+Outgoing = Post | TurnPost | Card | Excerpt | Picture | Replaced
 
 
 def outgoing(
-    project: Project, state: State, event: e.Event, *, limits: MessageLimits, link: minutes.Link
+    project: Project, log: Log, event: e.Event, *, limits: MessageLimits, link: minutes.Link
 ) -> Iterator[Outgoing]:
     """An event's posts. They are the same for any later state, so any process can go on."""
+    state = log.state
     requests = requests_opened_by(state, event)
     if isinstance(event, e.ToolsWanted):
         yield from _long_reason(state, event, limits)
     elif not requests:
-        yield from _event_posts(project, state, event, limits, link)
+        yield from _event_posts(project, log, event, limits, link)
     for request in requests:
         for material in request.material(CardStyle(translator_of(state))):
             yield from _material(state, material, limits)
         yield Card(request.key)
+    yield from replaced(state, event, limits)
 
 
 def _event_posts(
-    project: Project, state: State, event: e.Event, limits: MessageLimits, link: minutes.Link
+    project: Project, log: Log, event: e.Event, limits: MessageLimits, link: minutes.Link
 ) -> Iterator[Outgoing]:
-    tr = translator_of(state)
+    state, tr = log.state, translator_of(log.state)
     match event:
-        case e.Started() if not state.incident.is_list:
+        case e.Started() if not (state.incident.is_list or state.space.is_quick):
             yield Card(STATUS)
         case e.Alerted() | e.AlertsRepeated():
             yield from alert_posts(state, event, limits, tr)
@@ -103,20 +99,20 @@ def _event_posts(
             return  # a card says so
         case e.Minuted():
             yield from _minutes(state, minutes.markdown(state, event, link, tr), limits, tr)
+            for name, text in state.files.texts(event.file_changes).items():
+                yield Post(f"📎 {literal(name)}", file=File(name, text.encode()))
         case _ if said := message(state, event, 0, tr):
             if said.type == "system":
                 yield Post(
-                    brief(said.content, 800) + _how_to_go_on(event, tr),
+                    brief(without_done_token(said.content, tr), 800) + _how_to_go_on(event, tr),
                     ping=_handed_to(state, event),
                 )
-            elif said.origin != "person":
-                posts = _spoken(state, said.sender, said.content, limits)
-                posts += [replace(posts[0], text=f"_{tr(CUT)}_")] if said.cut and posts else []
-                yield from (TurnPost(post, said.turn) if said.turn else post for post in posts)
-                if said.calls == []:  # as ourselves, so that no model can write such a line
-                    yield Post(f"🔎 {literal(evidence_line([], tr))}")
-                if said.turn and state.is_incident:
+            elif said.turn:
+                yield from turn_posts(log.id, state, said, limits)
+                if state.is_incident:
                     yield from _long_results(state, state.turns.said[said.turn - 1], tr)
+            elif said.origin != "person":
+                yield from spoken(state, said.sender, said.content, limits)
 
 
 def as_text(file: File, limits: MessageLimits, tr: Translator) -> list[Post]:
@@ -128,21 +124,14 @@ def as_text(file: File, limits: MessageLimits, tr: Translator) -> list[Post]:
     return list(map(Post, pieces(text if file.name.endswith(".md") else code_block(text), limits)))
 
 
-def _spoken(state: State, speaker: str, text: str, limits: MessageLimits) -> list[Post]:
-    roles = state.space.everyone
-    role = state.space.role(speaker)
-    position = roles.index(role) if role else len(roles)
-    persona = Persona(speaker, role.picture if role else "", position)
-    return [Post(part, persona) for part in pieces(text, limits)]
-
-
 def _minutes(state: State, text: str, limits: MessageLimits, tr: Translator) -> Iterator[Outgoing]:
+    text = without_done_token(text, tr)
     start = "".join(pieces(text, replace(limits, chars=EXCERPT_CHARACTERS))[:1])
     if mode_of(state.space).has_deliverable and len(text) > FILE_CHARACTERS:
-        yield from _spoken(state, MINUTES_WRITER, f"{start}\n\n…", limits)
+        yield from spoken(state, MINUTES_WRITER, f"{start}\n\n…", limits)
         yield Post(tr("The whole deliverable:"), file=File("deliverable.md", text.encode()))
     else:
-        yield from _spoken(state, MINUTES_WRITER, text, limits)
+        yield from spoken(state, MINUTES_WRITER, text, limits)
     yield Excerpt(Post(f"{tr('**Minutes**')} · {brief(state.start.topic, 100)}\n\n{start}"))
 
 
@@ -152,7 +141,7 @@ def _long_reason(state: State, event: e.ToolsWanted, limits: MessageLimits) -> I
     calls = (call for call in event.calls if call.write or not state.is_incident)
     is_long = any(len(event.reason) > reason_characters(state, call) for call in calls)
     if is_long and is_public and not enforcing.screens_turns(state):
-        yield from _spoken(state, state.turns[event.turn].speaker, event.reason, limits)
+        yield from spoken(state, state.turns[event.turn].speaker, event.reason, limits)
 
 
 def _material(state: State, material: Material, limits: MessageLimits) -> list[Post]:
@@ -160,13 +149,14 @@ def _material(state: State, material: Material, limits: MessageLimits) -> list[P
         return [Post(material.title, file=File(material.file_name, material.text.encode()))]
     text = f"**{material.title}**\n\n{material.text}" if material.title else material.text
     if material.speaker:
-        return _spoken(state, material.speaker, text, limits)
+        return spoken(state, material.speaker, text, limits)
     return list(map(Post, pieces(text, limits)))
 
 
 def _result(state: State, end: e.ToolFinished, tr: Translator) -> Iterator[Outgoing]:
     execution = state.executions[end.use]
-    yield Card(f"{TOOLS}{execution.turn}")
+    if not execution.is_question:
+        yield Card(f"{TOOLS}{execution.turn}")
     if end.file:
         yield Picture(end.file)
     if len(end.result) > RESULT_CHARACTERS and not state.is_incident:

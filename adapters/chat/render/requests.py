@@ -9,6 +9,7 @@ from adapters.chat.platform import Button, Post
 from adapters.chat.render.language import translator_of
 from adapters.chat.render.tool_calls import evidence_for
 from bot.app import App, requests
+from bot.meeting.messages import without_done_token
 from bot.meeting.waits.approval import Approval
 from bot.meeting.waits.request import Request
 from bot.translation import Translator
@@ -26,7 +27,7 @@ class CardStyle:
     tr: Translator
 
     def quote(self, text: str, most: int) -> str:
-        return brief(text, most)
+        return brief(without_done_token(text, self.tr), most)
 
     def bold(self, text: str) -> str:
         return f"**{text}**"
@@ -39,22 +40,28 @@ class CardStyle:
         return size(text) <= JSON_CHARACTERS
 
     def markdown(self, text: str) -> str | None:
-        whole, *more = pieces(text, MARKDOWN)
+        whole, *more = pieces(without_done_token(text, self.tr), MARKDOWN)
         return None if more else whole
 
 
-def request_card(app: App, conversation: str, request: Request) -> Post:
-    """The request's text and, while it is pending, a button for each choice."""
-    tr = translator_of(request.state)
-    buttons = tuple(
+def buttons_of(conversation: str, request: Request) -> tuple[Button, ...]:
+    """A button for each of a request's choices."""
+    return tuple(
         Button(
             choice.label,
             str(ActionId(choice.code, conversation, request.number)),
             choice.emphasis,
             choice.needs_reading,
         )
-        for choice in (request.choices(tr) if request.is_pending else ())
+        for choice in request.choices(translator_of(request.state))
+        if choice.label
     )
+
+
+def request_card(app: App, conversation: str, request: Request) -> Post:
+    """The request's text and, while it is pending, a button for each choice."""
+    tr = translator_of(request.state)
+    buttons = buttons_of(conversation, request) if request.is_pending else ()
     policy = requests.policy_for(app, request)
     text = request.text(CardStyle(tr), policy)
     if not (isinstance(request, Approval) and request.is_pending and request.state.is_incident):

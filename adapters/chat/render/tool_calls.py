@@ -49,8 +49,8 @@ def _waits(state: State, turn: int) -> bool:
 
 
 def _is_shown(execution: ToolExecution) -> bool:
-    """A write that waits, or was edited, has only its own card."""
-    return not execution.awaits_approval and execution.outcome != "edited"
+    """A question, and a write that waits or was edited, have only their own cards."""
+    return not (execution.awaits_approval or execution.is_question or execution.outcome == "edited")
 
 
 def _latest(calls: list[ToolExecution], room: int, tr: Translator, zone: str = "") -> list[str]:

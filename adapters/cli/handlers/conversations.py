@@ -62,14 +62,19 @@ def stop(name: str) -> None:
     _command(name, c.Stop(current_user()))
 
 
-async def save_pictures(app: App, log: Log) -> None:
-    """Writes a meeting's pictures to files, as a terminal can't show them."""
+async def save_files(app: App, log: Log) -> None:
+    """Writes a meeting's pictures and files to the data folder, and says where they are."""
     for end in (execution.end for execution in log.state.executions):
         if end and end.file and (content := await conversations.file(app, log, end.file)):
             path = app.project.data_folder / "pictures" / log.id / end.file
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
             print(f"Picture: {path}", file=sys.stderr)
+    for name, text in log.state.files.texts().items():
+        path = app.project.data_folder / "files" / log.id / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+        print(f"File: {path}", file=sys.stderr)
 
 
 def _command(name: str, command: meetings.PersonCommand) -> None:
@@ -120,7 +125,7 @@ async def _show_conversation(app: App, log: Log, as_json: bool) -> None:
     console.rule(style="dim")
     for said in whole.messages:
         console.print(render.message(state, said, in_detail=True))
-    await save_pictures(app, log)
+    await save_files(app, log)
     for execution in state.unfinished:
         began = "has begun; if no process is at work, its outcome is unknown"
         heading = f"{execution.call.tool} {began if execution.began else 'waits'}"

@@ -3,17 +3,18 @@
 from functools import partial
 from pathlib import Path
 
-from adapters.cli.handlers.conversations import save_pictures
+from adapters.cli.handlers.conversations import save_files
 from adapters.cli.process import with_app
 from adapters.terminal.attached_files import read_files
 from adapters.terminal.keyboard import current_user, terminal_caller
 from adapters.terminal.render import tell
 from adapters.terminal.session import Interruption, Session
 from adapters.terminal.views import JsonLines, Screen
-from bot.app import App, Log, conversations, foreground, local_models, meetings
+from bot.app import App, Log, conversations, foreground, local_models, meetings, quick_answers
 from bot.app.briefing import Briefing
 from bot.errors import UserError
 from bot.meeting import commands as c
+from bot.meeting.mention_wording import addressed
 from bot.meeting.values import HERE, TERMINAL, Reading
 from bot.project import Project
 
@@ -40,7 +41,8 @@ class Planner:
         self._files = read_files(attach)
         if self._files:
             tell(f"Attached: {', '.join(file.name for file in self._files)}")
-        self.plan = partial(
+        self._space = space
+        self._plan_meeting = partial(
             meetings.plan,
             project,
             space,
@@ -52,6 +54,20 @@ class Planner:
         )
         for warning in project.spaces.warnings(name):
             tell(str(warning))
+
+    def plan(self, topic: str) -> meetings.Plan:
+        """Plans a meeting. In an assistant's space, "ROLE: QUESTION" gets that role's answer."""
+        name, question = addressed(topic) if self._space.is_quick else ("", topic)
+        answer = name and quick_answers.plan_answer(
+            self.app.project,
+            name,
+            question,
+            by=current_user(),
+            place=HERE,
+            usual_space=self._space.name,
+            reading=ATTACHED if self._files else None,
+        )
+        return answer or self._plan_meeting(topic)
 
     async def start(self, planned: meetings.Plan) -> Log:
         """Starts a planned meeting, and gives it the attached files."""
@@ -135,8 +151,11 @@ async def _start(app: App, planned: meetings.Plan) -> Log:
 
 async def _hold(app: App, log: Log, as_json: bool, shown: int = 0) -> int:
     interruption = Interruption()
-    await Session(app, log, JsonLines() if as_json else Screen(), interruption, shown).hold()
-    await save_pictures(app, log)
+    session = Session(app, log, JsonLines() if as_json else Screen(), interruption, shown)
+    await session.hold()
+    await save_files(app, log)
+    if session.convened:
+        return await _hold(app, session.convened, as_json)
     assert log.state.ending
     if log.state.ending.reason in RESUMABLE:
         tell(f"To resume it: greenroom resume {log.id}")

@@ -7,7 +7,10 @@
 # The time that the agents are told, if not UTC.
 # time_zone: Europe/Berlin
 
-# A channel's kind of meeting, if not expert-meeting.
+# What a mention gets. `auto` answers at once, or proposes a meeting if the question needs one.
+default_space: auto
+
+# A channel's own kind of meeting.
 # channels: {"slack:C012AB3CD": design-review}
 
 # A tool is a write, and needs approval, unless it is listed as read_only.

@@ -4,7 +4,8 @@ from typing import assert_never
 
 from bot.base_models import replace, without
 from bot.meeting import events as e
-from bot.meeting.state import PromptSize, Spend, State
+from bot.meeting.state import State
+from bot.meeting.state_parts import PromptSize, Spend
 
 SpendEvent = e.Reserved | e.Billed | e.Lost | e.Queued | e.Retrying | e.FellBack
 
@@ -17,7 +18,7 @@ def apply(state: State, event: SpendEvent) -> State:
             spend = replace(spend, calls=call + 1, in_flight={**spend.in_flight, call: event})
             began, since = running.began or time, running.since or time
             if not event.for_tool:
-                seen = state.variables.seen
+                seen, spend = state.variables.seen, replace(spend, last_price=event.price)
                 waiting = replace(turns.open[turn], call=call, retry=None, seen=seen)
                 turns = turns.with_progress(turn, waiting)
             running = replace(running, queued=None, began=began, since=since)

@@ -39,8 +39,13 @@ def token_limit(state: State) -> int:
 
 def typical_tokens(space: Space) -> int:
     """About how many tokens a meeting in this space uses."""
-    calls = space.rounds * _calls_in_a_round(space) + _calls_outside_rounds(space)
-    return _tokens_for(calls, INSTRUCTIONS, TYPICAL_TURN)
+    return _tokens_for(_planned_calls(space), INSTRUCTIONS, TYPICAL_TURN)
+
+
+def typical_cost(space: Space, price: Price) -> int:
+    """About what a meeting in this space costs at this price, in millionths."""
+    output = _planned_calls(space) * TYPICAL_TURN
+    return price.of(typical_tokens(space) - output, output)
 
 
 def estimate(state: State, model: str, counted: int) -> int:
@@ -105,6 +110,10 @@ def _budgets(state: State, price: Price) -> Iterator[tuple[int, Price, Reason]]:
         yield most - spend.cost - sum(call.cost for call in in_flight), price, "cost_limit"
 
 
+def _planned_calls(space: Space) -> int:
+    return space.rounds * _calls_in_a_round(space) + _calls_outside_rounds(space)
+
+
 def _calls_in_a_round(space: Space) -> int:
     turns = len(space.roles)
     chair = mode_of(space).calls_beside_turns(space)
@@ -113,7 +122,8 @@ def _calls_in_a_round(space: Space) -> int:
 
 
 def _calls_outside_rounds(space: Space) -> int:
-    return space.specify_task + space.plan_task + space.propose_cast + space.minutes
+    searches = space.rounds - 1 if space.focus_on_disputes else 0
+    return space.specify_task + space.plan_task + space.propose_cast + space.minutes + searches
 
 
 def _tokens_for(calls: int, opening: int, reply: int) -> int:

@@ -5,7 +5,8 @@ from typing import assert_never
 from bot.base_models import replace
 from bot.meeting import events as e
 from bot.meeting.incident.alert_summaries import rank
-from bot.meeting.state import Incident, State
+from bot.meeting.state import State
+from bot.meeting.state_parts import Incident
 
 IncidentEvent = (
     e.IncidentOpened

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import median
 
-from bot.meeting.state import Incident
+from bot.meeting.state_parts import Incident
 
 
 def seconds_to_acknowledge(incident: Incident) -> float | None:

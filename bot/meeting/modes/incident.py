@@ -26,7 +26,7 @@ class IncidentMode(Mode):
     """
 
     usual_rounds = 3
-    answers_every_mention = True
+    answers_every_mention, can_focus_on_disputes = True, False
 
     def speakers_left(self, state: State) -> list[str]:
         return [turn.speaker for turn in _turns_left(state)]

@@ -2,6 +2,7 @@
 
 import math
 
+from bot.meeting import disputes
 from bot.meeting import events as e
 from bot.meeting.state import State
 from bot.meeting.state_items import ToolExecution
@@ -23,6 +24,9 @@ class Mode:
     takes_task_card = False
     has_deliverable = False  # it ends with the finished work, in place of minutes
     revises_one_turn = False  # a revision is over as soon as one turn is written again
+    ends_with_vote = False  # code writes its minutes, from the members' answers
+    is_quick = False  # one answer, with no status card, minutes or notice of the end
+    can_focus_on_disputes = True
 
     def speakers_left(self, state: State) -> list[str]:
         """Those who have yet to speak in this round, in order."""
@@ -36,6 +40,10 @@ class Mode:
     def after_turn(self, state: State) -> list[e.Event]:
         """What follows from the turn just taken, such as an early end."""
         return []
+
+    def after_round(self, state: State) -> list[e.Event]:
+        """What follows once all have spoken, and any critic has accepted the round."""
+        return disputes.after_round(state)
 
     def after_questions(self, state: State) -> list[e.Event]:
         """What follows once the questions after the end are answered."""

@@ -6,13 +6,15 @@ from bot.meeting import events as e
 from bot.meeting.drift import INSTRUCTION, drift_in
 from bot.meeting.modes.mode import Mode
 from bot.meeting.state import State
-from bot.meeting.values import Turn
+from bot.meeting.tools import code_runs
+from bot.meeting.values import Drift, Turn
 from bot.spaces.prompt_templates import DONE, PromptTemplates
 from bot.spaces.role_play_prompts import inception
 from bot.spaces.templates import Role, Space
 from bot.text import UNSPACED
 
 ESSAY_WORDS = 80
+ABOUT_RUNS = ("claimed", "unrun")  # these nudges never stall a meeting
 
 _CODE_OR_QUOTE = re.compile(r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|^ *>[^\n]*")
 _SENTENCE = re.compile(r"[^.!?。！？\n]+[.!?。！？]*")
@@ -37,6 +39,7 @@ class RolePlay(Mode):
     cast_needed = "two roles: the instructor and then the solver"
     usual_rounds = 12
     is_open_ended = takes_task_card = has_deliverable = revises_one_turn = True
+    can_focus_on_disputes = False
 
     def speakers_left(self, state: State) -> list[str]:
         has_no_instruction = state.rules.withheld.intersection(state.turns.taken)
@@ -55,12 +58,17 @@ class RolePlay(Mode):
             return []
         instructing = turns[last].cue == "instruct"
         if instructing and says_done(state.text(last)):
-            return [e.Concluded()]
+            is_unrun = state.space.require_runs and code_runs.unrun_files(state)
+            is_told = "unrun" in state.critique.nudges or state.round >= state.rounds
+            return [e.Nudged(last, "unrun")] if is_unrun and not is_told else [e.Concluded()]
+        is_checked = state.space.require_runs and not (instructing or _nudge_before(state, last))
+        if is_checked and code_runs.has_unbacked_claim(state, last):
+            return [e.Nudged(last, "claimed")]
         earlier = [state.text(turn) for turn in state.kept_turns(turns[last].speaker)[:-1]]
         instruction = None if instructing else state.text(turns.taken[0])
         if not (drift := drift_in(state.text(last), instruction, earlier)):
             return []
-        if drift in state.critique.nudges or _just_nudged(state, last):
+        if drift in state.critique.nudges or _nudge_before(state, last) not in (None, *ABOUT_RUNS):
             return [e.Closing("stalled")]
         return [e.Nudged(last, drift)]
 
@@ -95,6 +103,8 @@ def says_done(text: str) -> bool:
     return False
 
 
-def _just_nudged(state: State, turn: int) -> bool:
+def _nudge_before(state: State, turn: int) -> Drift | None:
+    """Why the turn before this one was sent back, if it was."""
     before = state.turns.said[state.number(turn) - 2]
-    return any(isinstance(item, e.Nudged) and item.turn == before for item in state.history.items)
+    nudges = (item for item in state.history.items if isinstance(item, e.Nudged))
+    return next((each.drift for each in nudges if each.turn == before), None)

@@ -19,17 +19,20 @@ from bot.llm.messages import (
     UserMessage,
 )
 from bot.meeting import events as e
+from bot.meeting import voting
 from bot.meeting.incident.alert_summaries import for_agents
 from bot.meeting.incident.reports import has_report
 from bot.meeting.modes import mode_of
+from bot.meeting.prompts import council
 from bot.meeting.prompts.tool_results import cut_to_fit, result_text
 from bot.meeting.state import State
 from bot.meeting.state_items import LASTING, Item, ToolExecution, ToolRound
+from bot.meeting.tools.code_runs import has_unbacked_claim
 from bot.meeting.values import AGENT, Person, Quote, Turn
 from bot.spaces.prompt_templates import PromptTemplates
 from bot.spaces.templates import Role, Rule
 
-WITHOUT_A_ROLE = ("specify", "cast", "plan", "summary", "minutes")
+WITHOUT_A_ROLE = ("specify", "cast", "plan", "summary", "minutes", "group", "disputes")
 
 
 def prompt(state: State, turn: Turn, private: bool = True) -> list[Message]:
@@ -53,6 +56,9 @@ class Prompter:
         """The messages that a model is sent for a turn."""
         plan = state.preparation.plan
         wording = PromptTemplates(state.space, state.start.topic, task=state.task, plan=plan)
+        if turn.purpose == "group":  # it needs only the answers
+            request = wording("ask_group", answers=voting.wordings(state))
+            return [SystemMessage(wording("clerk_group")), UserMessage(request)]
         role = state.space.role(turn.speaker) if turn.purpose not in WITHOUT_A_ROLE else None
         role_name = state.original_name(role.name) if role and self._private else ""
         first = state.history.summarised
@@ -75,7 +81,8 @@ def _view(state: State, turn: Turn) -> object:
     """All that decides how an item looks, apart from the item."""
     hidden = [each.id for each in state.executions if _is_hidden_draft(state, each.turn, turn)]
     sent_back = state.critique.rejected, state.critique.revising, state.rules.withheld
-    return state.space, state.task, state.preparation.plan, state.history.summary, sent_back, hidden
+    task, blind = (state.task, state.preparation.plan), council.is_blind(turn) and turn.round
+    return state.space, task, state.history.summary, sent_back, hidden, blind
 
 
 def _opening(
@@ -120,7 +127,7 @@ def _system(state: State, turn: Turn, role: Role | None, wording: PromptTemplate
 def _request(state: State, turn: Turn, wording: PromptTemplates) -> str:
     """The request for a structured reply. It comes last, and never enters the history."""
     if turn.purpose == "minutes" and mode_of(state.space).has_deliverable:
-        return wording("ask_deliverable")
+        return wording("ask_deliverable", files=list(state.files.texts()))
     if turn.purpose == "minutes" and has_report(state):
         incident = state.incident
         return wording("ask_report", resolved=incident.is_resolved, firing=bool(incident.firing))
@@ -165,6 +172,15 @@ def _visible_part(state: State, item: Item, role_name: str) -> Item | None:
 
 def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> Iterator[Message]:
     match item:
+        case _ if council.is_blind(viewer) and council.is_hidden(state, item, viewer):
+            return
+        case e.Tallied(number, vote) if council.is_blind(viewer) and number == viewer.round - 1:
+            answers = [each.answer for each in reversed(vote.positions) if each.turns]
+            yield UserMessage(
+                wording("drafts", drafts=council.drafts(state, vote), answers=answers)
+            )
+        case e.DisputesFound(points=points) if points:
+            yield UserMessage(wording("disputes", points=points))
         case e.Spoke(turn) | e.Nudged(turn) if turn in state.critique.rejected and (
             viewer.is_structured or turn not in state.critique.revising
         ):
@@ -178,6 +194,8 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
             if (act := state.space.act(turn.round)) and act.goal and turn.purpose == "speak":
                 yield UserMessage(wording("act", act=act))
             yield UserMessage(wording(f"cue_{turn.cue}", turn=turn, role=role))
+            if turn.rewrite:
+                yield UserMessage(wording("rewrite"))
             if turn.rules:
                 yield UserMessage(wording("in_force", rules=_rules(state, turn)))
         case e.TimePassed(time):
@@ -202,6 +220,9 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
             # Some servers ignore `name`, so the speaker goes in the content.
             mark = f"[{state.number(turn)}] " if viewer.is_structured else ""
             yield UserMessage(f"{mark}{state.turns[turn].speaker}: {text}")
+            is_checked = state.space.require_runs and state.turns[turn].cue == "solve"
+            if is_checked and has_unbacked_claim(state, turn):
+                yield UserMessage(wording("no_run"))
         case e.Nudged(turn, drift) if _is_own(state.turns[turn], viewer):
             yield UserMessage(wording(f"nudge_{drift}"))
         case e.Called(speaker, question) if question:

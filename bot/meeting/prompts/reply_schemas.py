@@ -114,6 +114,14 @@ class AssessmentReply(ReplySchema):
     recovered: bool
 
 
+class GroupsReply(ReplySchema):
+    groups: list[list[int]]
+
+
+class DisputesReply(ReplySchema):
+    disputes: Sentences
+
+
 SHAPES: dict[Purpose, type[ReplySchema]] = {
     "cast": CastReply,
     "chair": ChairReply,
@@ -121,6 +129,8 @@ SHAPES: dict[Purpose, type[ReplySchema]] = {
     "supervise": SupervisorReply,
     "minutes": MinutesReply,
     "assess": AssessmentReply,
+    "group": GroupsReply,
+    "disputes": DisputesReply,
 }
 
 

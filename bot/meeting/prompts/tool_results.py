@@ -13,8 +13,11 @@ def result_text(execution: ToolExecution, wording: PromptTemplates) -> str:
     """The result, fenced as data. What did not succeed has one shape: an error with a code."""
     assert execution.end
     end, text = execution.end, cut_to_fit(execution.end.result, wording, number_of(execution))
+    if execution.is_question and end.outcome == "ok" and end.by:
+        return wording("reply", by=end.by.name, text=text)  # a person's words, and not a tool's
     if end.outcome != "ok":
-        message = wording(f"result_{end.outcome}", by=end.by, text=text)
+        is_unanswered = execution.is_question and end.outcome == "expired"
+        message = text if is_unanswered else wording(f"result_{end.outcome}", by=end.by, text=text)
         error = {"code": CODES.get(end.outcome) or end.code or end.outcome, "message": message}
         text = json.dumps({"error": error}, ensure_ascii=False)
     editor = execution.reissued.by.name if execution.reissued and not execution.rerun else None

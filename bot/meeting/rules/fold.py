@@ -4,8 +4,9 @@ from typing import assert_never
 
 from bot.base_models import replace
 from bot.meeting import events as e
-from bot.meeting.state import Rules, State
+from bot.meeting.state import State
 from bot.meeting.state_items import Breach
+from bot.meeting.state_parts import Rules
 
 RuleEvent = e.Breached | e.Ruled | e.Mended | e.Unevaluable | e.Supervised | e.Dropped
 

@@ -4,7 +4,8 @@ import json
 
 from bot.base_models import replace
 from bot.meeting.mention_wording import asks_again, wishes
-from bot.meeting.state import BlockedWrites, State
+from bot.meeting.state import State
+from bot.meeting.state_parts import BlockedWrites
 from bot.meeting.values import Fault, ToolCall
 from bot.text import terms
 

@@ -8,7 +8,8 @@ from bot.meeting.modes import mode_of
 from bot.meeting.state import State
 from bot.meeting.tools import blocked_writes
 from bot.meeting.tools.blocked_writes import same_call
-from bot.meeting.values import Fault, ToolCall
+from bot.meeting.values import ASK_PERSON, Fault, ToolCall
+from bot.meeting.waits import question
 
 CALLS_IN_A_REPLY = 10
 FAILURES = 2  # of the very same call, in one turn
@@ -18,7 +19,7 @@ def wanted(state: State, turn: int, answer: c.Answer, now: float) -> list[e.Even
     """Records the tool calls in a reply, and at once fails those that may not run."""
     first, calls, refusals = len(state.executions), list[ToolCall](), list[e.Event]()
     for index, call in enumerate(answer.calls):
-        if fault := answer.faults.get(index) or _refusal(state, turn, call, calls):
+        if fault := answer.faults.get(index) or _refusal(state, turn, call, calls, now):
             refusal = e.ToolFinished(first + index, "error", fault.text, code=fault.code, time=now)
             refusals.append(refusal)
             call = replace(call, write=False, schema="")  # nobody is asked about it
@@ -41,7 +42,7 @@ def _writes_left(state: State, turn: int, *, apart_from: int | None = None) -> f
 
 
 def may_change_task(state: State, turn: int) -> bool:
-    """Whether a turn may set variables, keep notes and edit the checklist."""
+    """Whether a turn may set variables, keep notes, write files and ask people."""
     may_be_thrown_away = state.turns[turn].draft and state.space.candidates > 1
     return not (may_be_thrown_away or state.turns[turn].is_explanation)
 
@@ -51,7 +52,10 @@ def finish(state: State, command: c.FinishTool, now: float) -> list[e.Event]:
     if state.executions[command.use].end:
         return []
     outcome, result = command.outcome, command.result
-    return [e.ToolFinished(command.use, outcome, result, None, command.code, now, command.file)]
+    return [
+        *(e.FileWritten(command.use, name, text) for name, text in command.written.items()),
+        e.ToolFinished(command.use, outcome, result, None, command.code, now, command.file),
+    ]
 
 
 def after_failed_write(state: State) -> list[e.Event]:
@@ -72,13 +76,17 @@ def orphaned(state: State, now: float) -> list[e.Event]:
     return [e.ToolFinished(each.id, "unknown", why, time=now) for each in begun]
 
 
-def _refusal(state: State, turn: int, call: ToolCall, before: list[ToolCall]) -> Fault | None:
+def _refusal(
+    state: State, turn: int, call: ToolCall, before: list[ToolCall], now: float
+) -> Fault | None:
     if len(before) >= CALLS_IN_A_REPLY:
         return Fault("too_many_calls", f"Make at most {CALLS_IN_A_REPLY} calls at once.")
     same = [execution for execution in state.executions if same_call(execution.call, call)]
     ends = [execution.end.outcome for execution in same if execution.turn == turn and execution.end]
     if ends.count("error") >= FAILURES or "expired" in ends:
         return Fault("repeated_failure", "This very call has already come to nothing. Adapt.")
+    if call.tool == ASK_PERSON:
+        return question.refusal(state, turn, call, before, now)
     if not call.write:
         return None
     if state.nobody_to_ask:

@@ -46,7 +46,7 @@ class Choice:
     """One answer that a person may give: a button in chat, and a word in the terminal."""
 
     code: str  # buttons that were posted carry it, so it never changes
-    label: str
+    label: str  # empty if only the terminal offers it
     word: str  # its first letter is enough
     emphasis: Emphasis = "plain"
     form: Form | None = None

@@ -20,6 +20,7 @@ def config_problems(config: Config, source: Source, library: TemplateLibrary) ->
     if 0 < len(approvers) < quorum:
         message = f"This takes {quorum} different people. Unless a group is listed, list more."
         yield source["approvals"]["quorum"].problem(message, "warning")
+    yield from unknown_space(config.default_space, source["default_space"], library)
     for channel, name in config.channels.items():
         yield from unknown_space(name, source["channels"][channel], library)
     for name in config.python_tools.keys() & config.mcp_servers.keys():

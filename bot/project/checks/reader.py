@@ -14,7 +14,7 @@ from bot.project.config.endpoints import Endpoints
 from bot.project.settings import Settings
 from bot.spaces.files import InvalidFileError, Problem, Source, read
 from bot.spaces.loading import Loader, TemplateLibrary
-from bot.spaces.templates import Space
+from bot.spaces.templates import Role, Space
 from bot.spaces.validation import validate
 
 
@@ -36,6 +36,15 @@ class Reader:
         if not space or any(problem.severity == "error" for problem in loader.problems):
             raise InvalidFileError(_ordered(loader.problems))
         return space, _ordered(loader.problems)
+
+    def role(self, library: TemplateLibrary, config: Config, source: Source) -> Role:
+        """Loads a role on its own. Raises `InvalidFileError` if it has errors."""
+        loader = Loader(library)
+        role = loader.role(source)
+        self._check_parts(loader, config, None)
+        if not role or any(problem.severity == "error" for problem in loader.problems):
+            raise InvalidFileError(_ordered(loader.problems))
+        return role
 
     def config(self) -> tuple[Config, Source]:
         """Reads the config. Raises `InvalidFileError` if its fields or its approvals are wrong."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from bot.meeting.budget.limits import SMALLEST_REPLY, typical_tokens
 from bot.meeting.modes import mode_of
+from bot.meeting.values import ASK_PERSON, CODE_EXECUTOR
 from bot.project.checks import rules
 from bot.project.checks.tools import tool_problems
 from bot.project.config import Config
@@ -49,9 +50,10 @@ def space_problems(space: Space, source: Source, config: Config | None) -> Itera
         yield source["review"].problem("Nobody reviews anything here. Add a 'critic'.", "warning")
     if space.candidates > 1 and not space.critic:
         yield source["candidates"].problem("Nobody would choose among the drafts. Add a 'critic'.")
-    for key in ("specify_task", "plan_task", "propose_cast"):
+    for key in ("specify_task", "plan_task", "propose_cast", "require_runs"):
         if getattr(space, key) and not mode_of(space).takes_task_card:
             yield source[key].problem(f"'{key}' is for role-play. Add 'mode: role_play'.")
+    yield from _setting_problems(space, source)
     is_incident = space.mode == "incident"
     for key in ("acts", "critic") if is_incident else ():
         if getattr(space, key):
@@ -68,6 +70,21 @@ def space_problems(space: Space, source: Source, config: Config | None) -> Itera
             "the whole history, so this meeting will be cut short. Raise 'tokens' or leave it out.",
             "warning",
         )
+
+
+def _setting_problems(space: Space, source: Source) -> Iterator[Problem]:
+    """Settings that would do nothing in this space."""
+    if space.propose_meetings and not space.is_quick:
+        yield source["propose_meetings"].problem("'propose_meetings' needs 'mode: assistant'.")
+    if space.focus_on_disputes and not mode_of(space).can_focus_on_disputes:
+        message = f"'mode: {space.mode}' has its own steps. Leave 'focus_on_disputes' out."
+        yield source["focus_on_disputes"].problem(message)
+    if space.require_runs and CODE_EXECUTOR not in space.roles[-1].all_tools:
+        message = f"The solver can't run code. Give it the tool '{CODE_EXECUTOR}'."
+        yield source["require_runs"].problem(message)
+    if source["ask_person"].data and not any(ASK_PERSON in r.all_tools for r in space.roles):
+        message = f"No role has the tool '{ASK_PERSON}', so these settings do nothing."
+        yield source["ask_person"].problem(message, "warning")
 
 
 def _cast_problems(space: Space, source: Source) -> Iterator[Problem]:

@@ -25,6 +25,8 @@ from bot.project.config.tools import (
 )
 from bot.spaces.field_types import ChatId, ChatIds, Text
 
+DEFAULT_SPACE = "expert-meeting"
+
 
 def _currency_code(written: str) -> str:
     if not re.fullmatch(r"[A-Za-z]{3}", written):
@@ -39,6 +41,7 @@ class Config(UserWritten):
     image_reader: Text | None = None
     currency: Annotated[str, AfterValidator(_currency_code)] | None = None
     time_zone: Annotated[str, AfterValidator(zone_name)] = "UTC"
+    default_space: Text = DEFAULT_SPACE
     channels: dict[ChatId, Text] = Field(default_factory=dict)
     mcp_servers: dict[SourceName, McpServer] = Field(default_factory=dict)
     python_tools: dict[SourceName, PythonTools] = Field(default_factory=dict)

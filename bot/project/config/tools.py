@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from bot.base_models import UserWritten
-from bot.meeting.values import TASK_TOOLS
+from bot.meeting.values import ASK_PERSON, FILE_TOOLS, TASK_TOOLS
 from bot.project.config.field_types import KeyVariable, Url
 from bot.project.config.models import PriceEntry
 from bot.spaces.field_types import ChatIds, Count, Expression, Names, Seconds, Text, listed
@@ -25,7 +25,7 @@ def _function(reference: str) -> str:
 def _source_name(name: str) -> str:
     if not re.fullmatch(r"[\w-]+", name):
         raise ValueError("use only letters, digits, '-' and '_' in this name")
-    if name in (*BUILT_IN_TOOLS, *TASK_TOOLS):
+    if name in {*BUILT_IN_TOOLS, *TASK_TOOLS} - {ASK_PERSON, *FILE_TOOLS}:  # as released
         raise ValueError("a built-in tool has this name; choose another")
     return name
 

@@ -1,15 +1,17 @@
-"""Runs an agent's Python in Monty, an interpreter that reaches no files and no network."""
+"""Runs an agent's Python in Monty, an interpreter that reaches no disk and no network."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from bot.meeting.values import ErrorCode
-from bot.text import gap, start_and_end
-from bot.tools.tool import Result, Tool, failure
+from bot.text import gap, start_and_end, suggest
+from bot.tools.built_in.code_imports import PRELUDE, modules_in, with_own_imports, with_test_calls
+from bot.tools.built_in.meeting_files import FILE_CHARACTERS, MOST_FILES, why_not_kept
+from bot.tools.tool import MeetingFiles, Result, Tool, failure
 
 if TYPE_CHECKING:
-    from pydantic_monty import MontyError, MontySession, ResourceLimits
+    from pydantic_monty import MontyError, MontySession, OSAccess, ResourceLimits
 
 SECONDS = 10
 MEGABYTES = 128
@@ -18,31 +20,44 @@ HALF = CHARACTERS // 2
 
 DESCRIPTION = f"""\
 Run Python, and get what it printed and the value of its last expression. Each call starts afresh.
-The interpreter is Monty, a subset of Python. It has no files, network or packages (no numpy or \
-pandas), and no yield, super(), @property, @classmethod or @staticmethod.
+The interpreter is Monty, a subset of Python. It has no network or packages (no numpy, pandas, \
+unittest or pytest), and no yield, super(), @property, @classmethod or @staticmethod.
 You can import base64, bisect, collections, csv, dataclasses, datetime, decimal, functools, \
 hashlib, itertools, json, math, random, re, statistics, time and typing, but not enum, fractions, \
 heapq, io, operator, string or textwrap.
 Limits: {SECONDS} seconds, {MEGABYTES} MB of memory and {CHARACTERS:,} characters of output."""
 
-SCHEMA = {
+WITH_FILES = """
+The meeting's files are in the current folder: open() them, or import the .py ones. Give `file` in \
+place of `code` to run one. Test with plain assert; functions named test_* are called for you."""
+
+SCHEMA: dict[str, Any] = {
     "type": "object",
     "properties": {"code": {"type": "string", "description": "The program, with all its data."}},
     "required": ["code"],
     "additionalProperties": False,
 }
+FILE = {"file": {"type": "string", "description": "The name of a file to run."}}
+SCHEMA_WITH_FILES = {**SCHEMA, "properties": SCHEMA["properties"] | FILE, "required": []}
 
 # A pool of its own bounds the sandboxes' memory, and leaves the loop's threads for other work.
 _THREADS = ThreadPoolExecutor(4, "code_executor")
 
 
-def code_executor() -> Tool:
-    """Build the tool that runs Python in a sandbox."""
+def code_executor(files: MeetingFiles | None = None) -> Tool:
+    """Build the tool that runs Python in a sandbox, which holds a copy of any files."""
 
     async def run(arguments: dict[str, Any]) -> Result:
-        return await asyncio.wrap_future(_THREADS.submit(_execute, arguments["code"]))
+        name, code = arguments.get("file"), arguments.get("code")
+        if files and bool(name) == bool(code):
+            return failure("bad_arguments", "Give either 'code' or 'file'.")
+        if files and name and not (code := files.texts.get(name)):
+            return failure("not_found", f"There is no file '{name}'. {suggest(name, files.texts)}")
+        return await asyncio.wrap_future(_THREADS.submit(_execute, code or "", files))
 
-    return Tool("code_executor", DESCRIPTION, SCHEMA, write=False, run=run)
+    description = DESCRIPTION + (WITH_FILES if files else " It has no files.")
+    schema = SCHEMA_WITH_FILES if files else SCHEMA
+    return Tool("code_executor", description, schema, write=False, run=run)
 
 
 class _Output:
@@ -68,11 +83,14 @@ def _joined(start: str, end: str, length: int) -> str:
     return start + (gap(missing) if missing else "") + end
 
 
-def _execute(code: str) -> Result:
+def _execute(code: str, files: MeetingFiles | None) -> Result:
     # Not AsyncMonty, which can crash the process as it exits.
-    from pydantic_monty import Monty, MontyError
+    from pydantic_monty import MemoryFile, Monty, MontyError, OSAccess
 
-    output = _Output()
+    output, folder = _Output(), None
+    if files:
+        copies = [MemoryFile(name, text) for name, text in files.texts.items()]
+        folder = OSAccess(copies, max_total_file_bytes=4 * MOST_FILES * FILE_CHARACTERS)
     limits: ResourceLimits = {
         "max_feed_duration_secs": SECONDS,
         "max_total_sleep_secs": SECONDS,
@@ -80,7 +98,12 @@ def _execute(code: str) -> Result:
     }
     try:
         with Monty(max_processes=1) as pool, pool.checkout(limits=limits) as sandbox:
-            value = sandbox.feed_run(code, print_callback=output.write)
+            if files:
+                modules = modules_in(files.texts)
+                sources = {name: with_own_imports(text, modules) for name, text in modules.items()}
+                sandbox.feed_run(PRELUDE, inputs={"_sources": sources})
+                code = with_test_calls(with_own_imports(code, modules))
+            value = sandbox.feed_run(code, print_callback=output.write, os=folder)
             shown = "" if value is None else _show(value, sandbox)
     except MontyError as error:
         kind, why = _explain(error)
@@ -88,7 +111,31 @@ def _execute(code: str) -> Result:
         printed = f"\n\nPrinted before that:\n{output}" if str(output) else ""
         return failure(kind, start_and_end(why, CHARACTERS) + printed)
     text = "\n".join(filter(None, [str(output), shown]))
-    return Result("ok", text or "The code ran, with no output. Print what you want to see.")
+    written, notes = _changes(folder, files) if folder and files else ({}, [])
+    text = "\n".join(filter(None, [text, *notes]))
+    text = text or "The code ran, with no output. Print what you want to see."
+    return Result("ok", text, written=written)
+
+
+def _changes(folder: "OSAccess", files: MeetingFiles) -> tuple[dict[str, str | None], list[str]]:
+    """The files that the code has changed, and a line for each."""
+    found = {str(each.path).lstrip("/"): each.read_content() for each in folder.files}
+    kept = {name: text for name, text in files.texts.items() if found.get(name)}
+    written: dict[str, str | None] = dict.fromkeys(files.texts.keys() - kept.keys())
+    notes = [f"[{name} is deleted.]" for name in written]
+    for name, content in found.items():
+        if not content or content == kept.get(name):
+            continue
+        if not isinstance(content, str):
+            notes.append(f"[{name} is not kept. Write files as text.]")
+        elif why := why_not_kept(name, content, kept):
+            notes.append(f"[{name} is not kept. {why}]")
+        else:
+            kept[name] = written[name] = content
+            notes.append(f"[{name} is written.]")
+    if not files.writable:
+        return {}, ["[This turn can't change files, so nothing is kept.]"] if notes else []
+    return written, notes[: 2 * MOST_FILES]
 
 
 def _show(value: object, sandbox: "MontySession") -> str:

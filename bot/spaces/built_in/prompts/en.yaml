@@ -133,7 +133,14 @@ cue_instruct: |
   solution, and give the next "Instruction:".
   {% endif %}
 cue_solve: Carry out that instruction now. Start with "Solution:".
-cue_answer: "{{ turn.speaker }}, answer the question that was just put to the meeting."
+cue_answer: |
+  {% if space.is_quick %}
+  Now answer that.
+  {% else %}
+  {{ turn.speaker }}, answer the question that was just put to the meeting.
+  {% endif %}
+rewrite: |
+  This turn replaces the one that was sent back, which nobody will read again. So write it out whole: keep every point, figure and decision that was not criticised, and change or add only what the critic asked for.
 cue_explain: |
   {% if turn.about %}
   <quoted source="what waits for a person's decision">
@@ -150,6 +157,9 @@ nudge_echoed: That only repeats the instruction. Give its result.
 nudge_promised: That is a promise, not work. Deliver the work itself, now.
 nudge_thanked: Courtesies move nothing on. Take the next real step or, if the goal is met, let it end.
 nudge_repeated: You have said that before. Take a new step or, if the goal is met, let it end.
+nudge_claimed: The log shows no successful run behind that claim. Run the code with code_executor now and report its real output, or say that it is untested.
+nudge_unrun: Not yet. The log shows that the code has not run successfully since it last changed. Give an "Instruction:" to run and test it.
+no_run: "From the log: no successful run backs that turn's claim. Treat its code as untested."
 
 # Clerks: each has a system prompt, and is asked for one thing
 
@@ -217,9 +227,15 @@ ask_minutes: |
   JSON alone:
   {"decision": {"text": "", "turn": 0}, "reasons": [{"text": "", "turn": 0}], "dissent": [{"who": "NAME", "text": "", "turn": 0}], "open_questions": [{"text": "", "turn": 0}], "actions": [{"text": "", "turn": 0}]}
 ask_deliverable: |
+  {% if files %}
+  People get these files with your note: {{ files | join(", ") }}. Do not repeat what is in them. Say in
+  one line each what it is for, and then give, whole, any accepted part of the work that is in no file.
+  Say nothing about tests or runs: those are listed from the log.
+  {% else %}
   Put the accepted solutions together into the finished deliverable, ready to use. Take the latest
-  version of each part, whole, and leave out the conversation. If part of the task is not done, end
-  by saying which.
+  version of each part, whole, and leave out the conversation.
+  {% endif %}
+  If part of the task is not done, end by saying which.
 
 # The minutes, as people read them
 

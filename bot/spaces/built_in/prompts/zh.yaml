@@ -125,7 +125,13 @@ cue_instruct: |
   目标若已全部达成，请回复 {{ done_token }}。否则请表明是否接受这个方案，再以“指令：”开头给出下一条。
   {% endif %}
 cue_solve: 请现在执行这条指令，以“方案：”开头。
-cue_answer: "{{ turn.speaker }}，请回答刚才提出的问题。"
+cue_answer: |
+  {% if space.is_quick %}
+  请回答。
+  {% else %}
+  {{ turn.speaker }}，请回答刚才提出的问题。
+  {% endif %}
+rewrite: 这次发言将取代被退回的那一次，旧的不会再有人看。所以请完整重写：未被批评的观点、数字和决定全部保留，只修改或补充评审要求的内容。
 cue_explain: |
   {% if turn.about %}
   <quoted source="等待人来决定的内容">
@@ -137,6 +143,9 @@ explained: 以上是你对提问的回答。会议从原处继续。
 act: "会议当前的环节是{{ act.name }}。{{ act.goal }}"
 no_more_tools: 本次发言不能再调用工具了。现在请说出你的发现。
 
+nudge_claimed: 日志中没有支持这一说法的成功运行。请现在用 code_executor 运行代码并报告真实输出，或者说明代码未经测试。
+nudge_unrun: 还不能结束。日志显示代码在最后一次修改后没有成功运行过。请给出“指令：”，要求运行并测试。
+no_run: 日志记录：没有成功的运行支持这次发言的说法。请把其中的代码视为未经测试。
 nudge_swapped: 那是对方的职责。请守住自己的角色和输出格式。
 nudge_echoed: 这只是复述了指令。请给出结果。
 nudge_promised: 这是承诺，不是成果。请现在就交出成果。
@@ -196,7 +205,13 @@ clerk_minutes: 你负责写会议纪要。只记录会上说过的内容，使�
 ask_minutes: |
   请写出三百字以内的纪要。每个 text 是一句话，每个 turn 是其出处发言的 [编号]。会上没有谈到的项目留空列表。只回复如下 JSON：
   {"decision": {"text": "", "turn": 0}, "reasons": [{"text": "", "turn": 0}], "dissent": [{"who": "名字", "text": "", "turn": 0}], "open_questions": [{"text": "", "turn": 0}], "actions": [{"text": "", "turn": 0}]}
-ask_deliverable: 请把已被接受的方案整合成可以直接使用的最终成果。每一部分都完整采用最新版本，略去对话过程。若任务尚有未完成之处，请在结尾说明。
+ask_deliverable: |
+  {% if files %}
+  这些文件会随你的说明一起交付：{{ files | join("、") }}。不要重复文件中的内容。各用一行说明其用途，再完整给出不在任何文件中的已被接受的成果。不要提及测试或运行，它们会依据日志列出。
+  {% else %}
+  请把已被接受的方案整合成可以直接使用的最终成果。每一部分都完整采用最新版本，略去对话过程。
+  {% endif %}
+  若任务尚有未完成之处，请在结尾说明。
 
 minutes: |
   {% macro point(p) %}{% if p.who %}{{ p.who }}：{% endif %}{{ p.text }}{% if p.turn and link(p.turn) %}（[发言 {{ p.turn }}]({{ link(p.turn) }})）{% elif p.turn %}（发言 {{ p.turn }}）{% endif %}{% endmacro %}

@@ -4,3 +4,4 @@ mode: panel
 roles: [Staff engineer, Product lead, Risk analyst]
 rule_sets: [phone-sized]
 limits: {rounds: 2}
+focus_on_disputes: true

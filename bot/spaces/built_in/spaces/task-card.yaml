@@ -4,6 +4,7 @@ mode: role_play
 specify_task: true
 propose_cast: true
 plan_task: true
+require_runs: true
 roles:  # these play if no better cast is proposed
   - name: Project lead
     system_prompt: You know what the result is for, and you notice when a piece of it is missing.
@@ -11,4 +12,6 @@ roles:  # these play if no better cast is proposed
   - name: Senior consultant
     system_prompt: You turn a brief into finished text, figures or code.
     boundary: Make what is asked for; never decide what comes next.
+    tools: [code_executor]
+    capabilities: [meeting-files]
 limits: {rounds: 12, output_tokens: 240000}

@@ -1,0 +1,126 @@
+"""Finds the final answer in a reply, and compares those of several replies."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from decimal import Decimal
+
+from bot.text import normalize
+
+# "Answer:" is preferred to "the answer is". "Her answer is right" matches neither.
+MARKS = [
+    re.compile(rf"(?:{mark})[*_\s]*", re.IGNORECASE)
+    for mark in (
+        r"(?:\banswer|答案)[*_]*:",
+        r"\banswer is\b(?! (?:not|(?:in)?correct|right|wrong)\b):?|答案[是为](?!正确|对的|错):?",
+    )
+]
+NUMBER = re.compile(
+    r"(?:(?<![A-Za-z\d)])-[$€£¥]?)?(?<![A-Za-z\d])"
+    r"(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)"
+)
+CHOICE = re.compile(r"(?<![A-Za-z'])(?:[B-HJ]|[AI](?! [a-z])|A(?= is\b))(?![A-Za-z'])")
+# A number and then its reasons, as in "80 cups (84 less 4)". Not a sum, as in "2 x (3 + 4)".
+EXPLAINED = re.compile(
+    rf"[$€£¥]?((?>{NUMBER.pattern}))(?! ?[x*] ?\()(?:[^\W\d]|[ *%])*?(?:[(,;.。]|because|since)"
+)
+ASCII_PUNCTUATION = str.maketrans("‘’“”\u2010\u2013\u2212", "''\"\"---")
+
+_HOW_MANY = re.compile(r"(?i)\bhow (?:many|much|long|far|old)\b|多少|几[个天年次]")
+_SECOND_QUESTION = re.compile(
+    r"(?is)[?？].*[?？]|\band,? (?:should|why|what|which|how|where|who)\b"
+)
+_BARE_NUMBER = re.compile(
+    rf"(?:[\d\s.,+*/x×÷()$€£¥-]+= ?)?[$€£¥]?(?P<number>{NUMBER.pattern}) ?(?P<unit>%|[^\W\d]*)"
+)
+_BARE_CHOICE = re.compile(r"(?i:option |选项?)?\(?(?P<letter>[A-J])(?:[).:] .*|\)?)")
+_YES_OR_NO = re.compile(r"(?i)yes|no|true|false|是|否")
+_UNIT = re.compile(
+    r"(?i)\d ?(%|(?:second|minute|hour|day|week|month|year|cent|dollar|meter|mile|inch|pound"
+    r"|thousand|million|billion|ms|[kmgt]i?b|[kcm]?m|k?g|k)(?=s?\b)|[秒天周月年万亿]|分钟|小时)"
+)
+_MULTIPLIERS = {"thousand", "million", "billion", "k", "m", "万", "亿"}
+
+
+def final(reply: str, expected: str | None = None) -> str:
+    """Extract the final answer from a reply.
+
+    `expected` only tells which kind to look for: a number, the letter of a choice, or words.
+    """
+    text = _plain(reply)
+    marked = _marked(text)
+    text = marked or text
+    if expected and is_number(expected):
+        if explained := EXPLAINED.match(marked):
+            return plain_number(explained[1])
+        numbers = NUMBER.findall(text.rpartition("=")[2]) or NUMBER.findall(text)
+        return plain_number(numbers[0 if marked else -1]) if numbers else ""
+    if expected and re.fullmatch("[A-Ja-j]", expected):
+        letters = CHOICE.findall(text if len(text) > 3 else text.upper())
+        return letters[0 if marked else -1] if letters else ""
+    return " ".join(text.split()).strip(" *_`.。!")
+
+
+def stated(reply: str) -> str:
+    """The text after a reply's last "Answer:" or, with no such mark, its last line."""
+    lines = [line for line in _plain(reply).splitlines() if any(map(str.isalnum, line))]
+    return " ".join((_marked(_plain(reply)) or "".join(lines[-1:])).split()).strip(" *_`.。!")
+
+
+def compared(replies: Sequence[str], question: str) -> list[str] | None:
+    """Each reply's answer, in a form that is equal where the answers are. "" means it has none.
+
+    None if code can't tell, as the answers are neither all numbers nor all choices.
+    """
+    lines = [stated(reply) for reply in replies]
+    if _HOW_MANY.search(question) and not _SECOND_QUESTION.search(question):
+        given = set(NUMBER.findall(question))
+        units = {unit.lower() for line in lines for unit in _UNIT.findall(line)[-1:]}
+        numbers = [final(reply, "0") for reply in replies]
+        is_plain = len(units) <= 1 and not units & _MULTIPLIERS
+        if is_plain and any(numbers) and all(_is_one_number(each, given) for each in replies):
+            return numbers
+    if all(bare := [_BARE_NUMBER.fullmatch(line) for line in lines]):
+        units = {normalize(each["unit"]).removesuffix("s") for each in bare if each} - {""}
+        if len(units) <= 1 and not units & _MULTIPLIERS:
+            return [plain_number(each["number"]) for each in bare if each]
+    if all(choices := [_BARE_CHOICE.fullmatch(line) for line in lines]):
+        return [each["letter"] for each in choices if each]
+    texts = [normalize(line) for line in lines]
+    return texts if len(set(texts)) == 1 or all(map(_YES_OR_NO.fullmatch, texts)) else None
+
+
+def is_marked(reply: str) -> bool:
+    """Check whether a reply marks its answer, as with "Answer:"."""
+    return bool(_marked(_plain(reply)))
+
+
+def is_number(text: str) -> bool:
+    """Check whether the whole text is one number, with nothing around it."""
+    return bool(NUMBER.fullmatch(text))
+
+
+def plain_number(written: str) -> str:
+    """Write a number without commas, currency signs or needless zeros."""
+    return f"{Decimal(re.sub('[,$€£¥]', '', written)).normalize() + 0:f}"
+
+
+def _is_one_number(reply: str, given: set[str]) -> bool:
+    """False for a range, and for a marked answer in words. The question's numbers don't count."""
+    marked = _marked(_plain(reply))
+    numbers = set(NUMBER.findall(marked.rpartition("=")[2]))
+    return not marked or bool(EXPLAINED.match(marked) or (numbers and len(numbers - given) <= 1))
+
+
+def _plain(reply: str) -> str:
+    return unicodedata.normalize("NFKC", reply).translate(ASCII_PUNCTUATION)
+
+
+def _marked(text: str) -> str:
+    """Return the first line of text after the last "Answer:" mark, or "" if there is none."""
+    for mark in MARKS:
+        for found in reversed(list(mark.finditer(text))):
+            for line in text[found.end() :].splitlines():
+                if any(map(str.isalnum, line)):
+                    return line.strip()
+    return ""
