@@ -125,7 +125,7 @@ def chart(results: Results) -> Chart:
         note += " Above 50%, the meeting lost."
     else:
         title = f"{heading(measure)}, {'lowest' if it.lowest_first else 'highest'} first"
-        is_share = all(group.is_share(measure) for group in results.groups)
+        is_share = results.is_share(measure)
         for place, group in enumerate(results.groups, 1):
             estimate, gap = group.estimate(measure), results.behind_the_best(group)
             bars.append(Bar(f"#{place}", group.label, estimate, not (gap and gap.sign)))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from bot.experiments.effects import Change, effects, verdict
 from bot.experiments.experiment import Experiment, Run
 from bot.experiments.measures import ALWAYS, JUDGED
 from bot.experiments.records import ExperimentProgress
@@ -45,7 +46,7 @@ def run_line(it: Experiment, run: Run, reveal: bool) -> Line:
 
 
 def summary_lines(results: Results) -> Iterator[Line]:
-    """Yield a JSON object for each combination, and for each comparison with the baseline."""
+    """Yield a JSON object for each combination, comparison with the baseline, and effect."""
     it = results.experiment
     for rank, group in enumerate(results.groups, 1):
         variables = it.variables(group.index, results.reveal)
@@ -72,6 +73,16 @@ def summary_lines(results: Results) -> Iterator[Line]:
                     for rival, lead in each.leads.items()
                 },
             }
+    for effect in effects(results, results.measures):
+        yield {
+            "type": "effect",
+            "factor": effect.factor.name,
+            "value": effect.factor.shown(effect.level, results.reveal),
+            "against": effect.factor.shown(effect.reference, results.reveal),
+            "ranked_by": it.ranked_by,
+            "verdict": verdict(results, effect),
+            "measures": {name: _change(effect.changes.get(name)) for name in results.measures},
+        }
 
 
 def experiment_line(it: Experiment, progress: ExperimentProgress) -> Line:
@@ -111,6 +122,10 @@ def _cells(line: Line) -> Iterator[tuple[str, Any]]:
     for name, arm in line.get("arms", {}).items():
         for key in (key for key in ("score", "tokens", "calls", "answer") if key in arm):
             yield f"{name}.{key}{mark if key == 'score' else ''}", arm[key]
+
+
+def _change(change: Change | None) -> Line | None:
+    return {**change.estimate._asdict(), "runs": change.runs} if change else None
 
 
 def _interval(estimate: Estimate | None) -> Line | None:

@@ -11,26 +11,36 @@ from pydantic import JsonValue
 
 from bot.experiments import statistics
 from bot.experiments.experiment import MEETING, RIVALS, Experiment, Run
+from bot.experiments.factors import Factor
 from bot.experiments.measures import ALWAYS, CORRECT, JUDGED, OF_VARIABLE, SCALES
 from bot.experiments.statistics import ALPHA, Estimate
 from bot.spaces.variables import Values, show_value
 
 
+def level_label(factor: Factor, level: int, reveal: bool = False) -> str:
+    """Name one of a factor's values, such as "panel" or "Seller+Buyer"."""
+    value = factor.shown(level, reveal)
+    if factor.kind == "cast" and isinstance(value, list):
+        return "+".join(map(str, value))
+    return show_value(value)
+
+
 def label(experiment: Experiment, combination: int, reveal: bool = False) -> str:
     """Name a combination by its values, such as "mode=panel, rounds=2"."""
-    casts = [factor.name for factor in experiment.factors if factor.kind == "cast"]
-    parts = (
-        f"{name}={'+'.join(map(str, value))}"
-        if name in casts and isinstance(value, list)
-        else f"{name}={show_value(value)}"
-        for name, value in experiment.variables(combination, reveal).items()
-    )
+    chosen = zip(experiment.factors, experiment.combinations[combination], strict=True)
+    parts = (f"{factor.name}={level_label(factor, level, reveal)}" for factor, level in chosen)
     return ", ".join(parts) or experiment.space.name
 
 
 def measured(run: Run) -> Values:
     """Return a run's measures, together with its final variables as `vars.NAME`."""
     return run.measures | {OF_VARIABLE + name: value for name, value in run.variables.items()}
+
+
+def _numbers(values: Iterable[tuple[Run, JsonValue]]) -> Iterator[tuple[Run, float]]:
+    for run, value in values:
+        if isinstance(value, int | float) and math.isfinite(value):
+            yield run, value
 
 
 @dataclass(frozen=True)
@@ -68,9 +78,13 @@ class ResultGroup:
         """Check whether a measure is always true or false, so that its mean is a percentage."""
         return all(isinstance(value, bool) for value in self.values(measure))
 
+    def numbers(self, measure: str) -> Iterator[tuple[Run, float]]:
+        """Yield each run that counts and that gave a number for a measure, with that number."""
+        return _numbers((run, measured(run).get(measure)) for run in self.runs if run.counts)
+
     def sample(self, measure: str) -> list[float]:
         """List a measure's numbers: one for each run or, with a baseline, for each question."""
-        return self._by_unit((run, measured(run).get(measure)) for run in self.runs if run.counts)
+        return self._by_unit(self.numbers(measure))
 
     def estimate(self, measure: str) -> Estimate | None:
         """Return a measure's mean and interval, or None if no run gave a number."""
@@ -112,9 +126,8 @@ class ResultGroup:
     def _by_unit(self, values: Iterable[tuple[Run, JsonValue]]) -> list[float]:
         """List the numbers. With a baseline, one question's repeats count once, as their mean."""
         it, units = self.experiment, defaultdict[int, list[float]](list)
-        for run, value in values:
-            if isinstance(value, int | float) and math.isfinite(value):
-                units[it.cell(run.number).question if it.baseline else run.number].append(value)
+        for run, value in _numbers(values):
+            units[it.cell(run.number).question if it.baseline else run.number].append(value)
         return list(map(fmean, units.values()))
 
 
@@ -140,6 +153,10 @@ class Results:
         asked = [name for name in (CORRECT, *JUDGED) if any(name in r.measures for r in self.runs)]
         names = [it.ranked_by, *asked, *it.expressions, *self._changed_variables(), *usual]
         return list(dict.fromkeys(names))
+
+    def is_share(self, measure: str) -> bool:
+        """Check whether a measure is true or false in every combination."""
+        return all(group.is_share(measure) for group in self.groups)
 
     def behind_the_best(self, group: ResultGroup) -> Estimate | None:
         """Estimate a group's difference from the best. None if it is the best, or has no data.

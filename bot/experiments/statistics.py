@@ -30,18 +30,18 @@ class Estimate(NamedTuple):
         return Estimate(self.mean, max(self.low, least), min(self.high, most))
 
 
-def mean(values: Sequence[float]) -> Estimate:
+def mean(values: Sequence[float], alpha: float = ALPHA) -> Estimate:
     """Estimate a mean, with Student's interval."""
     count, middle = len(values), fmean(values)
     if count < 2:
         return Estimate(middle)
-    margin = t_quantile(1 - ALPHA / 2, count - 1) * math.sqrt(variance(values) / count)
+    margin = t_quantile(1 - alpha / 2, count - 1) * math.sqrt(variance(values) / count)
     return Estimate(middle, middle - margin, middle + margin)
 
 
 def share(values: Sequence[float]) -> Estimate:
     """Estimate the mean of values from 0 to 1, with Wilson's interval, which suits both ends."""
-    return Estimate(fmean(values), *_wilson(values, ALPHA))
+    return Estimate(fmean(values), *_wilson(fmean(values), len(values), ALPHA))
 
 
 def difference_of_means(a: Sequence[float], b: Sequence[float], alpha: float = ALPHA) -> Estimate:
@@ -61,8 +61,13 @@ def difference_of_means(a: Sequence[float], b: Sequence[float], alpha: float = A
 
 def difference_of_shares(a: Sequence[float], b: Sequence[float], alpha: float = ALPHA) -> Estimate:
     """Estimate the share in `a` minus the share in `b`, with Newcombe's interval."""
-    first, second = fmean(a), fmean(b)
-    (a_low, a_high), (b_low, b_high) = _wilson(a, alpha), _wilson(b, alpha)
+    return newcombe((fmean(a), len(a)), (fmean(b), len(b)), alpha)
+
+
+def newcombe(a: tuple[float, float], b: tuple[float, float], alpha: float) -> Estimate:
+    """Estimate the difference of two shares, each given with the size of its sample."""
+    first, second = a[0], b[0]
+    (a_low, a_high), (b_low, b_high) = _wilson(*a, alpha), _wilson(*b, alpha)
     gap = first - second
     return Estimate(
         gap,
@@ -71,13 +76,13 @@ def difference_of_shares(a: Sequence[float], b: Sequence[float], alpha: float = 
     )
 
 
-def paired(differences: Sequence[float]) -> Estimate:
+def paired(differences: Sequence[float], alpha: float = ALPHA) -> Estimate:
     """Estimate the mean of paired differences from -1 to 1, with Bonett and Price's interval.
 
     It adds one win and one loss, so that a few questions that all agree prove nothing.
     """
     padded = [*differences, 1, -1]
-    middle, margin = fmean(padded), _z(ALPHA) * pstdev(padded) / math.sqrt(len(padded))
+    middle, margin = fmean(padded), _z(alpha) * pstdev(padded) / math.sqrt(len(padded))
     return Estimate(fmean(differences), max(-1, middle - margin), min(1, middle + margin))
 
 
@@ -96,8 +101,8 @@ def _z(alpha: float) -> float:
     return NormalDist().inv_cdf(1 - alpha / 2)
 
 
-def _wilson(values: Sequence[float], alpha: float) -> tuple[float, float]:
-    count, part, square = len(values), fmean(values), _z(alpha) ** 2
+def _wilson(part: float, count: float, alpha: float) -> tuple[float, float]:
+    square = _z(alpha) ** 2
     middle = (count * part + square / 2) / (count + square)
     margin = math.sqrt(square * (count * part * (1 - part) + square / 4)) / (count + square)
     return max(0, min(part, middle - margin)), min(1, max(part, middle + margin))

@@ -4,16 +4,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from bot.experiments.effects import Effect, effects, verdict
 from bot.experiments.experiment import MEETING, ONE_CALL, RIVALS, VOTE
 from bot.experiments.measures import JUDGED
 from bot.experiments.records import ExperimentProgress
-from bot.experiments.results import Comparison, ResultGroup, Results
+from bot.experiments.results import Comparison, ResultGroup, Results, level_label
 from bot.experiments.statistics import Estimate
 from bot.spaces.variables import show_value
 from bot.text import counted, money, shorten
 
 ARMS = {MEETING: "the meeting", ONE_CALL: "one call", VOTE: "the vote"}
 NOTHING = "–"
+VERDICTS = {"better": "better", "worse": "worse", "noise": "within the noise", None: ""}
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,12 @@ class ResultTable:
 
 
 def tables(results: Results, in_full: bool = False) -> list[ResultTable]:
-    """Build the ranking and baseline tables. `in_full` adds every measure and interval."""
+    """Build the ranking, effects and baseline tables. `in_full` adds all measures and intervals."""
     it = results.experiment
     found = [_ranking(results, in_full)] if it.factors or not it.baseline or it.expressions else []
+    measures = results.measures if in_full else [it.ranked_by]
+    if compared := effects(results, measures):
+        found.append(_effects(results, compared, measures))
     for group in results.groups:
         prefix = f"{group.label}: " if it.factors else ""
         found += [_arms(comparison, prefix) for comparison in group.comparisons]
@@ -139,6 +144,59 @@ def _ranking_findings(results: Results, verdicts: Sequence[str]) -> Iterator[str
         yield f"So few runs can hide even a large difference. Use more {more}."
 
 
+def _effects(results: Results, compared: list[Effect], measures: list[str]) -> ResultTable:
+    ranked_by = results.experiment.ranked_by
+    others = [name for name in measures[1:] if any(name in each.changes for each in compared)]
+    is_share = {name: results.is_share(name) for name in measures}
+    rows = []
+    for effect in compared:
+        ends = (
+            level_label(effect.factor, n, results.reveal) for n in (effect.reference, effect.level)
+        )
+        cells = {
+            name: _signed(each.estimate, is_share[name]) for name, each in effect.changes.items()
+        }
+        change = effect.changes.get(ranked_by)
+        rows.append(
+            [
+                effect.factor.name,
+                " → ".join(ends),
+                f"{change.runs if change else 0:,}",
+                cells.get(ranked_by, NOTHING),
+                VERDICTS[verdict(results, effect)],
+                *(cells.get(name, NOTHING) for name in others),
+            ]
+        )
+    titles = [
+        heading(name) + (", in points" if is_share[name] else "") for name in (ranked_by, *others)
+    ]
+    return ResultTable(
+        "Each factor's effect, averaged over the other factors: differences, with 95% intervals",
+        ["factor", "change", "runs", titles[0], "verdict", *titles[1:]],
+        rows,
+        list(_effect_findings(results, compared)),
+    )
+
+
+def _effect_findings(results: Results, compared: list[Effect]) -> Iterator[str]:
+    measure = results.experiment.ranked_by
+    known = [each for each in compared if measure in each.changes]
+    clear = dict.fromkeys(each.factor.name for each in known if each.changes[measure].estimate.sign)
+    if clear:
+        yield f"Factors that change {heading(measure)} by more than the noise: {', '.join(clear)}."
+    elif known:
+        yield f"Every effect on {heading(measure)} is within the noise."
+    if len(known) < len(compared):
+        yield f"For {counted(len(compared) - len(known), 'change')}, there are no runs to compare."
+
+
+def _signed(change: Estimate, is_share: bool) -> str:
+    """Format a difference as "+2 (-1 to +5)". A difference of shares is in percentage points."""
+    values = (round(100 * each) if is_share else each for each in change if each is not None)
+    middle, *ends = (f"{'+' if value > 0 else ''}{number(value)}" for value in values)
+    return f"{middle} ({ends[0]} to {ends[1]})" if len(set(ends)) > 1 else middle
+
+
 def _arms(comparison: Comparison, prefix: str) -> ResultTable:
     judged, rows = comparison.judged, []
     for arm, name in ARMS.items():
@@ -148,7 +206,7 @@ def _arms(comparison: Comparison, prefix: str) -> ResultTable:
                 f"{name} of {comparison.calls[arm]:.1f} calls" if arm == VOTE else name,
                 with_interval(score, True) if score else NOTHING,
                 f"{comparison.tokens[arm]:,.0f}",
-                _points(lead) if lead else "",
+                _signed(lead, True) if lead else "",
             ]
         )
     how = "compared blind and in both orders" if judged else "with expected answers"
@@ -159,11 +217,6 @@ def _arms(comparison: Comparison, prefix: str) -> ResultTable:
         rows,
         [_verdict(comparison, rival) for rival in RIVALS],
     )
-
-
-def _points(lead: Estimate) -> str:
-    middle, low, high = (f"{round(100 * (each or 0)):+}" for each in lead)
-    return f"{middle} ({low} to {high})".replace("+0", "0")
 
 
 def _verdict(comparison: Comparison, rival: str) -> str:

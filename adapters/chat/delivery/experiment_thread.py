@@ -51,7 +51,8 @@ def results_text(results: Results, progress: ExperimentProgress) -> str:
         parts += [f"**{brief(table.title, 400)}**", "\n".join(lines)]
         parts += [brief(finding, 400) for finding in table.findings]
     parts += map(literal, tables.caveats(results, progress))
-    if len(found) > MOST_TABLES or len(results.groups) > MOST_BARS:
+    longest = max((len(table.rows) for table in found), default=0)
+    if len(found) > MOST_TABLES or max(len(results.groups), longest) > MOST_BARS:
         parts.append(f"For the rest: `greenroom experiments show {results.experiment.id}`")
     return "\n\n".join(parts)
 
