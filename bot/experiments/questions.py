@@ -12,7 +12,7 @@ from typing import Any
 from bot.answers import plain_number
 from bot.base_models import Frozen
 from bot.errors import UserError
-from bot.text import normalize, well_formed
+from bot.text import normalize, well_formed, without_colours
 
 MOST_BYTES = 10_000_000
 ASKED = ("question", "questions", "prompt", "topic", "问题", "题目")
@@ -29,7 +29,10 @@ SAVE_AGAIN = "Save it again as UTF-8, or as 'CSV UTF-8'."
 DELIMITERS = ",;\t|"
 SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|#+)")
 
-Row = tuple[int, str, str, bool]  # its line, and what `question` takes
+EXAMPLE = '{"question": "…", "expected": "…"}'
+
+Where = int | str  # a line, or an item of a JSON list
+Row = tuple[Where, str, str, bool]  # and what `question` takes
 
 
 class Question(Frozen):
@@ -39,17 +42,21 @@ class Question(Frozen):
     expected: str | None = None
 
 
+class _Number(str):
+    """A JSON number, as it was written."""
+
+
 class _RowError(Exception):
-    def __init__(self, line: int, message: str) -> None:
-        super().__init__(f"{line}: {message}")
+    def __init__(self, where: Where, message: str) -> None:
+        super().__init__(f"{'' if isinstance(where, int) else ' '}{where}: {message}")
 
 
 def read_questions(path: Path) -> tuple[Question, ...]:
-    """Read the questions in a CSV or JSON Lines file. An error names the line."""
+    """Read the questions in a CSV, JSON or JSON Lines file. An error names the line or item."""
     text = _text_of(path)
     is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
     try:
-        rows = _objects(text) if is_json else _table(text)
+        rows = _json(text) if is_json else _table(text)
         questions = tuple(_in_row(*row) for row in rows if row[1].strip() or row[2].strip())
     except _RowError as error:
         raise UserError(f"{path}:{error}") from None
@@ -87,39 +94,74 @@ def _text_of(path: Path) -> str:
     return fenced[1] + fenced[2] if fenced else text
 
 
-def _in_row(line: int, text: str, expected: str, may_be_european: bool) -> Question:
+def _in_row(where: Where, text: str, expected: str, may_be_european: bool) -> Question:
     try:
         return question(text, expected, may_be_european)
     except UserError as error:
-        raise _RowError(line, str(error)) from None
+        raise _RowError(where, str(error)) from None
 
 
-def _column(names: list[str], among: tuple[str, ...], line: int) -> int | None:
+def _column(names: list[str], among: tuple[str, ...], where: Where) -> int | None:
     found = [n for n, name in enumerate(names) if normalize(name.replace("_", " ")) in among]
     if len(found) > 1:
         one, other = (names[n].strip() for n in found[:2])
-        raise _RowError(line, f"Both '{one}' and '{other}' could be the {among[0]}. Rename one.")
+        raise _RowError(where, f"Both '{one}' and '{other}' could be the {among[0]}. Rename one.")
     return found[0] if found else None
 
 
-def _objects(text: str) -> Iterator[Row]:
+def _parsed(text: str) -> Any:
+    """Parse JSON. Numbers stay as they were written, so that no digit is lost."""
+    return json.loads(text, parse_float=_Number, parse_int=_Number, strict=False)
+
+
+def _json(text: str) -> Iterator[Row]:
+    """Yield the rows of one JSON list, or of JSON Lines. The first character tells them apart."""
+    start = text.lstrip()
+    if start.startswith(("//", "/*", "#")):
+        line = text.removesuffix(start).count("\n") + 1
+        raise _RowError(line, "JSON allows no comments. Delete this one.")
+    return _json_list(text) if start.startswith("[") else _json_lines(text)
+
+
+def _json_list(text: str) -> Iterator[Row]:
+    try:
+        entries = _parsed(text)
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+        fix = f"Write one list, as in [{EXAMPLE}], with no comments and no comma before ] or }}."
+        raise _RowError(error.lineno, f"This is not valid JSON ({cause}). {fix}") from None
+    except RecursionError:
+        raise _RowError(1, f"This is nested too deeply. Write [{EXAMPLE}].") from None
+    for number, entry in enumerate(entries, 1):
+        is_text = isinstance(entry, str | None) and not isinstance(entry, _Number)
+        named = {"question": entry} if is_text else entry
+        yield _json_row(named, f"item {number}", f"Write a question in quotes, or {EXAMPLE}.")
+
+
+def _json_lines(text: str) -> Iterator[Row]:
     for line, written in enumerate(text.split("\n"), 1):
         if not written.strip():
             continue
         try:
-            entry: Any = json.loads(written, parse_float=str, parse_int=str, strict=False)
+            entry = _parsed(written)
         except (ValueError, RecursionError):
             entry = None
-        names = list(entry) if isinstance(entry, dict) else []
-        if (asked := _column(names, ASKED, line)) is None:
-            example = '{"question": "…", "expected": "…"}'
-            raise _RowError(line, f"Write one object a line, as in {example}.")
-        expected = _column(names, EXPECTED, line)
-        cells = [None if n is None else entry[names[n]] for n in (asked, expected)]
-        if any(isinstance(cell, list | dict) for cell in cells):
-            raise _RowError(line, "A question and its answer must each be text or a number.")
-        asking, answer = ("" if cell is None else str(cell) for cell in cells)
-        yield line, asking, answer, False
+        fix = f"Write one object a line, as in {EXAMPLE}, or make the whole file one list."
+        yield _json_row(entry, line, fix)
+
+
+def _json_row(entry: Any, where: Where, fix: str) -> Row:
+    names = list(entry) if isinstance(entry, dict) else []
+    if (asked := _column(names, ASKED, where)) is None:
+        raise _RowError(where, f"No key is named 'question'. {fix}" if names else fix)
+    expected = _column(names, EXPECTED, where)
+    cells = [None if n is None else entry[names[n]] for n in (asked, expected)]
+    if any(isinstance(cell, list | dict) for cell in cells):
+        raise _RowError(where, "A question and its answer must each be text or a number.")
+    # Text that was captured from a terminal or a fixed-width export brings these with it.
+    texts = ("" if cell is None else str(cell) for cell in cells)
+    asking, answer = (without_colours(text).replace("\0", "") for text in texts)
+    return where, asking, answer, False
 
 
 def _table(text: str) -> Iterator[Row]:

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from bot.errors import UserError
@@ -52,6 +54,20 @@ def test_json_lines_are_the_same_too(read):
     assert read("\r\n".join(lines), "q.jsonl") == CLEAN
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("frame", ["{}", "\ufeff\r\n {}\r\n", "```json\n{}\n```"])
+def test_one_json_list_may_hold_objects_and_plain_strings(read, indent, frame):
+    entries = [
+        {"question": "What is 5, halved?", "expected": 2.5, "id": 1},
+        {"问题": "一千加二百\n是多少？", "答案": "1,200"},
+        {"Prompt": '\x1b[32mIs "2" even?\x1b[0m\0', "answer": True},
+        "",
+        None,
+        " Why? ",
+    ]
+    assert read(frame.format(json.dumps(entries, indent=indent)), "q.json") == CLEAN
+
+
 def test_other_columns_are_ignored_and_one_column_needs_no_quotes(read):
     assert read("id,answer,question,notes\n1,0,Why?,hard\n") == (
         Question(text="Why?", expected="0"),
@@ -77,6 +93,16 @@ def test_other_columns_are_ignored_and_one_column_needs_no_quotes(read):
         (b"PK", "q.xlsx", "Save it as 'CSV UTF-8'"),
         ('{"question": "A"}\n{"question": \n', "q.jsonl", "q.jsonl:2: Write one object a line"),
         ('{"question": "A", "expected": [1]}', "q.jsonl", "text or a number"),
+        ("[]", "q.json", "holds no questions"),
+        ('["A",\n"B"\n"C"]', "q.json", "q.json:3: This is not valid JSON .*','"),
+        ('["A", "B",]', "q.json", "no comma before ]"),
+        ('\n// mine\n["A"]', "q.json", "q.json:2: JSON allows no comments"),
+        ('["What is 2+2?", 4]', "q.json", "q.json: item 2: Write a question in quotes"),
+        ('[["What is 2+2?", 4]]', "q.json", "item 1: Write a question in quotes"),
+        ('["A", {"text": "B"}]', "q.json", "item 2: No key is named 'question'"),
+        ('[{"question": "", "answer": 4}]', "q.json", "item 1: The answer '4' has no question"),
+        ('{\n"questions": ["A"]\n}', "q.json", "make the whole file one list"),
+        pytest.param("[" * 100_000, "q.json", "nested too deeply", id="deep"),
     ],
 )
 def test_what_is_unclear_is_refused_with_its_cause(read, content, name, said):

@@ -55,7 +55,7 @@ def experiment(
         Option(
             metavar="FILE",
             help="Compare the meeting with one call and with a vote, on the questions in this "
-            "CSV or JSON Lines file.",
+            "CSV, JSON or JSON Lines file.",
         ),
     ] = None,
     tokens: Tokens = None,
