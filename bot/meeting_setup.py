@@ -149,11 +149,12 @@ def _with_models(project: Project, started: Started) -> Started:
     """Records the models' settings and the caps. Raises `UserError` if a model is not set up."""
     longest = max(each.reply_tokens for each in endpoints_for(project, started.space))
     model = "" if started.place.in_chat else project.model or ""
-    space = _capped(project, started.space)
+    space = with_caps(project, started.space)
     return replace(started, reply_tokens=longest, model=model, space=space)
 
 
-def _capped(project: Project, space: Space) -> Space:
+def with_caps(project: Project, space: Space) -> Space:
+    """The space with its limits lowered to the config's cap on one meeting."""
     cap = project.config.caps.meeting
     lowest = {
         key: min(filter(None, [getattr(cap, key), getattr(space.limits, key)]), default=None)

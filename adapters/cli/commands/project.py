@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from bot.errors import UserError
+
 app = typer.Typer()
 
 
@@ -25,8 +27,20 @@ def init(
 @app.command()
 def check(
     spaces: Annotated[list[str] | None, Argument(help="Left out: every file.")] = None,
+    prompts: Annotated[
+        bool, Option("--prompts", help="Print the agents' system prompts, as a meeting sends them.")
+    ] = False,
+    topic: Annotated[
+        str | None, Option(help="With --prompts: the topic, which may also decide their language.")
+    ] = None,
 ) -> None:
     """Check the config and the spaces. It calls no model and needs no tokens."""
+    if prompts:
+        from adapters.cli.handlers.prompts import show_prompts
+
+        raise typer.Exit(show_prompts(spaces or [], topic))
+    if topic is not None:
+        raise UserError("--topic only changes the prompts. Add --prompts.")
     from adapters.cli.handlers import check
 
     raise typer.Exit(check.check(spaces or []))
