@@ -13,10 +13,10 @@ from bot.experiments.chart_images import as_svg
 from bot.experiments.experiment import Run
 from bot.experiments.measures import ALWAYS
 from bot.experiments.records import ExperimentRecord
+from bot.experiments.report_tables import parts
 from bot.experiments.results import Results
 from bot.meeting.messages import TranscriptMessage
 from bot.spaces.prompt_templates import language_of
-from bot.spaces.variables import show_value
 from bot.text import utc
 from bot.transcripts import transcript
 
@@ -52,7 +52,11 @@ async def report(record: ExperimentRecord, results: Results) -> str:
         lstrip_blocks=True,
     )
     jinja.filters.update(
-        markdown=_MARKDOWN.render, value=show_value, utc=utc, heading=tables.heading
+        markdown=_MARKDOWN.render,
+        value=tables.rounded,
+        utc=utc,
+        heading=tables.heading,
+        parts=parts,
     )
     return jinja.get_template("report.html").render(
         it=it,

@@ -1,8 +1,11 @@
 """Results in words and rows of plain text, which the terminal, chat and the report all show."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+from pydantic import JsonValue
 
 from bot.experiments.effects import Effect, effects, verdict
 from bot.experiments.experiment import MEETING, ONE_CALL, RIVALS, VOTE
@@ -76,12 +79,32 @@ def caveats(results: Results, current: ExperimentProgress) -> Iterator[str]:
 
 
 def number(value: float, is_share: bool = False) -> str:
-    """Format a percentage, a whole number from 100 up, or else three significant digits."""
+    """Format a percentage, a whole number from 100 up, or else three significant digits.
+
+    A very large or very small number gets an exponent, as in 1.23e+12.
+    """
     if is_share:
         return f"{value:.0%}"
+    if value and not 1e-6 <= abs(value) < 1e9:
+        return f"{value:.2e}"
     if abs(value) >= 100:
         return f"{value:,.0f}"
     return f"{float(f'{value:.3g}') + 0:.8f}".rstrip("0").rstrip(".")
+
+
+def rounded(value: JsonValue) -> str:
+    """Format one run's value. Fractions are rounded, also within lists and maps."""
+    match value:
+        case float():
+            return number(value)
+        case list() | dict():
+            short = json.loads(show_value(value), parse_float=lambda text: _short(float(text)))
+            return show_value(short)
+    return show_value(value)
+
+
+def _short(value: float) -> float:
+    return round(value) if 100 <= abs(value) < 1e9 else float(f"{value:.3g}")
 
 
 def with_interval(estimate: Estimate, is_share: bool = False) -> str:
@@ -116,7 +139,7 @@ def _ranking(results: Results, in_full: bool) -> ResultTable:
 
 def _cell(group: ResultGroup, measure: str, whole: bool) -> str:
     if not (estimate := group.estimate(measure)):
-        tally = Counter(map(show_value, group.values(measure))).most_common(3)
+        tally = Counter(map(rounded, group.values(measure))).most_common(3)
         return ", ".join(f"{shorten(text, 40)} ×{count}" for text, count in tally) or NOTHING
     return with_interval(estimate if whole else Estimate(estimate.mean), group.is_share(measure))
 

@@ -5,13 +5,14 @@ import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
 
+from bot.experiments import export
 from bot.experiments.chart import STRONG, Box, ChartText, chart
 from bot.experiments.chart_images import as_png, as_svg
 from bot.experiments.experiment import Run
 from bot.experiments.records import ExperimentRecord
 from bot.experiments.report import report
 from bot.experiments.results import Results
-from bot.experiments.tables import tables
+from bot.experiments.tables import rounded, tables
 
 
 @pytest.fixture
@@ -77,6 +78,41 @@ def test_labels_stay_text_in_svg_and_have_a_fallback_for_png(offers):
     assert [shape.fallback for shape in foreign] == ["#1 in the table"]
     colours = [colour for _, colour in Image.open(io.BytesIO(as_png(drawn))).getcolors(10_000)]
     assert tuple(bytes.fromhex(STRONG[1:])) in colours
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [
+        (100 / 3, "33.3"),
+        (0.1 + 0.2, "0.3"),
+        (12345.678, "12,346"),
+        (-0.0, "0"),
+        (1.2345e-9, "1.23e-09"),
+        (-1e300, "-1.00e+300"),
+        (20241231, "20241231"),
+        ("0.123456", "0.123456"),
+        ({"low": [2 / 3, 1234.56, True]}, '{"low": [0.667, 1235, true]}'),
+    ],
+)
+def test_a_runs_value_is_rounded_only_if_it_is_a_fraction(value, shown):
+    assert rounded(value) == shown
+
+
+async def test_a_wide_report_is_split_and_rounded_and_exports_are_not(experiment, store):
+    measures = {f"m{n}": f"{n}.0 / 7.0" for n in range(1, 13)}
+    results = await experiment(vary={"tier": "a,b", "seats": "1,2"}, measures=measures)
+    page = BeautifulSoup(await report(ExperimentRecord(store, results.experiment), results), "lxml")
+    headers = [[name.text for name in table.select("th")] for table in page.select("table")]
+    assert max(map(len, headers)) <= 8
+    for start, whole in zip(("#", "factor"), tables(results, in_full=True), strict=True):
+        parts = [header for header in headers if header[0] == start]
+        assert all(part[:2] == whole.header[:2] for part in parts)
+        assert [name for part in parts for name in part[2:]] == whole.header[2:]
+    assert "m1: 0.143" in page.text
+    assert "0.1428" not in page.text
+    header, first, *_ = export.sheet(results)
+    assert first[header.index("measure.m1")] == 1 / 7
+    assert next(export.summary_lines(results))["measures"]["m1"]["mean"] == 1 / 7
 
 
 async def test_the_report_stands_alone_with_the_transcripts_side_by_side(experiment, model, store):
