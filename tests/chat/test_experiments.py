@@ -41,6 +41,13 @@ async def test_an_admin_gets_one_thread_with_a_card_the_table_and_the_chart(team
     assert not any("70011007" in message.text for message in chat.messages)
 
 
+async def test_with_two_factors_the_thread_shows_their_effects(team, db):
+    thread = await begin(team, "experiment duo: Price? --vary tier=a,b --vary Ada.budget=71,72")
+    said = "\n".join(message.text for message in await finished(team, thread, db))
+    assert "a → b" in said
+    assert "#1 → #2" in said
+
+
 async def test_a_flag_may_be_quoted_as_in_a_shell(team, model, store, db):
     model.reply = lambda _: "Answer: Paris"
     flags = """--vary 'tier="a, b"' --expected “Paris” --measure twice="rounds * 2" --jobs `1`"""

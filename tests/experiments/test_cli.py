@@ -37,6 +37,8 @@ async def test_killed_halfway_it_finishes_with_each_run_counted_once(folder, mod
     assert len({run["conversation"] for run in runs(done)}) == len(db.keys("*:log:*")) == 12
     assert len(model.requests) == 24 + 2  # only the two calls that were cut off are made again
     assert sum(run["tokens"] for run in runs(done)) == model.billed
+    effects = [(x["factor"], x["value"]) for x in done.lines if x["type"] == "effect"]
+    assert effects == [("tier", "b"), ("seats", 50), ("seats", 500)]
     assert (done.ending["status"], done.ending["done"]) == ("finished", 12)
 
 
@@ -58,6 +60,18 @@ async def test_its_files_and_lines_hold_no_private_value_and_no_formula(folder, 
     for text in (done.out, done.err, shown.out, *(each.out for each in opened), *written):
         assert "70022007" not in text
     assert "Ada.budget=70022007" in (await folder.cli("experiments", "show", "--reveal")).out
+
+
+async def test_effects_are_shown_without_private_values(folder):
+    vary = ("--vary", "Ada.budget=70011007,70022007", "--vary", "tier=a,b")
+    done = await folder.cli("experiment", "duo", "Price?", *vary, "--report", "r.html")
+    page = (folder.path / "r.html").read_text()
+    assert "#1 → #2" in done.out
+    assert "#1 → #2" in page
+    lines = await folder.cli("experiments", "show", "--json")
+    assert "70022007" not in done.out + page + lines.out
+    revealed = await folder.cli("experiments", "show", "--reveal")
+    assert "70011007 → 70022007" in revealed.out
 
 
 async def test_above_fifty_runs_it_asks_first(folder, model):

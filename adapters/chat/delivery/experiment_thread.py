@@ -38,7 +38,7 @@ logger = structlog.get_logger()
 
 HALT = "halt"  # the action of the card's button
 BAR = 12
-MOST_TABLES = 7
+MOST_TABLES = 8
 
 
 def results_text(results: Results, progress: ExperimentProgress) -> str:
