@@ -1,0 +1,79 @@
+"""The meeting's files, and code that uses them in the real sandbox."""
+
+import pytest
+
+from bot.tools.built_in.code import code_executor
+from bot.tools.built_in.meeting_files import file_tool
+from bot.tools.tool import MeetingFiles
+
+FILES = {
+    "sums.py": "import math\nRATE = 2\ndef double(n):\n    return RATE * n\n"
+    "if __name__ == '__main__':\n    print('as a script')\n",
+    "more.py": "from sums import double\ndef quadruple(n):\n    return double(double(n))\n",
+    "data.csv": "a,1\nb,2\n",
+}
+
+
+async def run(writable=True, files=FILES, **arguments):
+    return await code_executor(MeetingFiles(files, writable)).run(arguments)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        ({"code": "import json, sums as s\ns.double(4)"}, "8"),
+        ({"code": "from more import quadruple as q\nq(1)"}, "4"),
+        ({"code": "from sums import *\ndouble(RATE)"}, "4"),
+        ({"code": "open('data.csv').read().count(',')"}, "2"),
+        ({"code": "def test_it():\n    assert 1"}, "test_it passed"),
+        ({"file": "sums.py"}, "as a script"),
+    ],
+)
+async def test_code_uses_the_files(arguments, text):
+    result = await run(**arguments)
+    assert (result.outcome, result.text, result.written) == ("ok", text, {})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "why"),
+    [
+        ({"code": "def test_it():\n    assert 1 == 2"}, "AssertionError"),
+        ({"code": "from sums import triple"}, "triple"),
+        ({"code": "open('/etc/hostname').read()"}, "FileNotFoundError"),
+        ({"code": "open('out.txt', 'w').write('x')\n1 / 0"}, "ZeroDivisionError"),
+        ({"code": "import sums\ndef ("}, "SyntaxError"),
+        ({"file": "sum.py"}, "Did you mean 'sums.py'?"),
+        ({}, "either"),
+    ],
+)
+async def test_a_failed_run_says_why_and_changes_nothing(arguments, why):
+    result = await run(**arguments)
+    assert (result.outcome, why in result.text, result.written) == ("error", True, {})
+
+
+async def test_what_code_writes_is_kept_within_the_limits():
+    code = """
+from pathlib import Path
+Path('out.txt').write_text('Done')
+Path('data.csv').unlink()
+Path('big.txt').write_text('x' * 100_001)
+Path('logo.png').write_bytes(b'\\x89PNG')
+"""
+    result = await run(code=code)
+    assert result.written == {"data.csv": None, "out.txt": "Done"}
+    assert result.text.count("is not kept") == 2
+    assert (await run(writable=False, code=code)).written == {}
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "why"),
+    [
+        ("write_file", {"name": "../up.py", "text": "x"}, "no folder"),
+        ("write_file", {"name": ".env", "text": "x"}, "no folder"),
+        ("edit_file", {"name": "sums.py", "old": "RATE", "new": "R"}, "it matches 2"),
+        ("read_file", {"name": "data.txt"}, "Did you mean 'data.csv'?"),
+    ],
+)
+async def test_a_file_tool_refuses_with_the_cause(tool, arguments, why):
+    result = await file_tool(tool, FILES).run(arguments)
+    assert (result.outcome, why in result.text, result.written) == ("error", True, {})
