@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.doubles.model import Say
 from tests.support import eventually, role
 
 PROPOSAL = """This is a trade-off.
@@ -124,7 +123,7 @@ async def test_auto_proposes_a_cast_with_its_cost_and_waits(team, chat, model):
     assert [m.buttons for m in ours(chat, thread)] == [[], ["Start meeting", "Just answer"]]
     assert len(model.requests) == 1
 
-    model.reply = lambda request: {"disputes": []} if "dispute" in request.text else Say()
+    model.reply = lambda request: {"disputes": []} if "dispute" in request.text else "Yes."
     await chat.click(team.lee, card, "Start meeting")
     await team.post(thread, "The meeting is complete")
     await eventually(lambda: "Started by Lee" in card.text and not card.buttons)

@@ -1,6 +1,5 @@
 """Quick answers, questions to a person and a meeting's files, in the terminal."""
 
-from pathlib import Path
 
 from tests.chat.test_questions import REGION
 from tests.chat.test_quick_answers import PROPOSAL
@@ -46,7 +45,7 @@ async def test_a_meetings_files_are_saved_and_erased_with_it(folder, model):
     write = ("write_file", {"name": "plan.md", "text": "# 计划\n"})
     model.script = [Say(calls=[write]), "CAMEL_TASK_DONE"]
     done = await folder.cli("run", "duo", "Plan it")
-    saved, conversation = Path(done.err.split("File: ")[1].strip()), done.out.split()[-1]
+    saved, conversation = folder.path / done.err.split("File: ")[1].strip(), done.out.split()[-1]
     assert (saved.name, saved.read_bytes().decode()) == ("plan.md", "# 计划\n")
     assert "CAMEL" not in done.out
     [whole] = (await folder.cli("show", conversation, "--json")).lines
