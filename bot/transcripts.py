@@ -126,6 +126,10 @@ def as_camel(log: Log) -> Iterator[Record]:
 
 def _without_drafts(state: State) -> State:
     """The state with every kept turn word for word, and nothing that was sent back."""
-    items = tuple(i for i in state.history.items if not isinstance(i, e.Reviewed | e.Breached))
+    kept = (i for i in state.history.items if not isinstance(i, e.Reviewed | e.Breached))
+    items = tuple(
+        e.TurnOpened(replace(i.turn, rewrite=False)) if isinstance(i, e.TurnOpened) else i
+        for i in kept
+    )
     history = replace(state.history, items=items, summary=None)
     return state.updated(history, replace(state.critique, revising=()))

@@ -11,8 +11,10 @@ from bot.text import normalize, shorten
 
 MOST_EXPERTS = 5
 
-_HEADING = re.compile(r"(?im)^[\s#*_]*(?:proposed meeting|建议开会)[*_]*(?:[:：].*)?$")
-_EXPERT = re.compile(r"(?m)^\s*(?:[-*•]|\d[.)])\s+[*_]*([^:：*_\n]{1,70})[*_]*[:：][*_]*\s*(\S.*)")
+_HEADING = re.compile(r"(?im)^[ #*_]*(?:proposed meeting|建议开会)[*_]*(?:[:：].*)?$")
+_EXPERT = re.compile(
+    r"(?m)^ *(?:[-*•]|\d[.)]) +[*_]*([^:：*_\x00-\x1f]{1,70})[*_]*[:：][*_ ]*(\S.*)"
+)
 
 
 def after_answer(state: State) -> list[e.Event]:
@@ -32,7 +34,7 @@ def cast_in(state: State, turn: int) -> tuple[Role, ...]:
         return ()
     wording, roles = PromptTemplates(state.space, state.start.topic), dict[str, Role]()
     for name, concern in _EXPERT.findall(text[heading.end() :]):
-        if name := name.strip():
+        if (name := name.strip()) and not state.space.role(name):
             brief = wording("proposed_expert", concern=shorten(concern, 300))
             role = Role(name=name, system_prompt=brief, model=state.space.roles[0].model)
             roles.setdefault(normalize(name), role)

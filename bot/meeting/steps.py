@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bot.meeting.state import State
-from bot.meeting.values import CODE_EXECUTOR, FILE_TOOLS, has_files
+from bot.meeting.values import SANDBOX_TOOLS, has_files
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def steps(state: State) -> list[Step]:
     reads = [x for x in unfinished if not (x.call.write or x.sets_a_variable or x.is_question)]
     if len(reads) > 1 and any(map(has_files, state.space.roles)):
         # One at a time, so that code runs on the files as the calls before it left them.
-        on_files = [use for use in reads if use.call.tool in (*FILE_TOOLS, CODE_EXECUTOR)]
+        on_files = [use for use in reads if use.call.tool in SANDBOX_TOOLS]
         reads = [use for use in reads if use not in on_files[1:]]
     # One at a time, so that rules judge each change with the last one made.
     reads += [use for use in unfinished if use.sets_a_variable][:1]

@@ -15,6 +15,7 @@ MINUTES_WRITER = "Minutes"
 SET_VARIABLE, SET_PRIVATE = "set_variable", "set_private_variable"
 ASK_PERSON, CODE_EXECUTOR = "ask_person", "code_executor"
 FILE_TOOLS = ("write_file", "read_file", "edit_file")
+SANDBOX_TOOLS = (CODE_EXECUTOR, *FILE_TOOLS)  # a model that takes no tools goes on without these
 TASK_TOOLS = (
     ASK_PERSON,
     *FILE_TOOLS,

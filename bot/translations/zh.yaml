@@ -592,3 +592,4 @@ stored:
   "The answer is empty.": "回答不能为空。"
   "{name} has already started a meeting on this.": "{name} 已就此发起了会议。"
   "An answer is being written. Try again once it is there.": "正在撰写回答，请等回答出现后再试。"
+  "The model '{model}' takes no tools, so no code runs here.": "模型“{model}”不支持工具，因此这里不会运行代码。"

@@ -13,7 +13,7 @@ import structlog
 from bot.knowledge.bases import Bases
 from bot.llm.client import Models
 from bot.llm.endpoint import Endpoint
-from bot.llm.failures import ModelError
+from bot.llm.failures import NO_TOOLS_CURE, ModelError
 from bot.llm.model import Completion, ModelRequest, OnText
 from bot.llm.tokens import TokenCounter
 from bot.llm.truncation import TruncationDetector
@@ -26,7 +26,7 @@ from bot.meeting.modes import mode_of
 from bot.meeting.prompts.history import WITHOUT_A_ROLE, Prompter, no_more_tools
 from bot.meeting.prompts.reply_schemas import schema_for
 from bot.meeting.state import State
-from bot.meeting.values import Turn
+from bot.meeting.values import SANDBOX_TOOLS, Turn
 from bot.project import Project
 from bot.storage.caps import CapReachedError, caps_of, priced, warnings, within_caps
 from bot.storage.log import Log
@@ -103,6 +103,8 @@ class ModelCaller:
         endpoint, tools = await self.models.ready(endpoint), []
         if not turn.is_structured:
             tools = await self.toolbox.offer(state, number, context) if endpoint.calls_tools else []
+            if _can_go_without(tools) and _no_tools(endpoint) in state.history.items:
+                tools = []
             await read_runbooks(self.project, self.log)
             await add_context(context)
         images = len(self.log.state.inbox.images)
@@ -176,6 +178,9 @@ class ModelCaller:
                 lambda state: reserved.call not in state.spend.in_flight, complete
             )
         except ModelError as failure:
+            if failure.cure == NO_TOOLS_CURE and _can_go_without(call.tools):
+                await self.log.submit(c.Warn(_no_tools(call.endpoint).text))
+                failure = replace(failure, kind="bad_reply")  # so it is tried again
             return await self.log.report(self._failed(call, reserved, failure))
         if completion:
             reader = ReplyReader(self.project, self.log.state, self.counter, call.endpoint)
@@ -223,6 +228,14 @@ class ModelCaller:
     @cached_property
     def _truncation(self) -> TruncationDetector:
         return TruncationDetector(self.counter)
+
+
+def _can_go_without(tools: list[Tool]) -> bool:
+    return bool(tools) and all(tool.name in SANDBOX_TOOLS for tool in tools)
+
+
+def _no_tools(endpoint: Endpoint) -> e.Warned:
+    return e.Warned(f"The model '{endpoint.model}' takes no tools, so no code runs here.")
 
 
 def _endpoints(project: Project, state: State, turn: Turn) -> tuple[Endpoint, Endpoint | None]:

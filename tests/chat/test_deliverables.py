@@ -1,7 +1,7 @@
 """A task card's files and runs, and turns that are sent back, on every platform."""
 
 from tests.chat.test_task_cards import task_card
-from tests.doubles.model import Say
+from tests.doubles.model import Refuse, Say
 from tests.support import eventually
 
 SLUG = "def slug(text):\n    return text.lower()\n"
@@ -67,3 +67,22 @@ async def test_revise_asks_for_a_whole_rewrite_and_marks_what_it_replaces(team, 
     await eventually(lambda: len(team.find(thread, MARK)) == 2)
     assert [m.author for m in team.find(thread, MARK)] == ["Ada", "Bob"]
     assert "".join(m.text for m in team.find(thread, "proven")).count("proven") == 1000
+
+
+async def test_a_server_that_takes_no_tools_still_works_a_task_card(team, chat, model):
+    thread, card = await task_card(team, model)
+    refusal = Refuse(400, "This model does not support tools")
+    model.script = ["Instruction: write it.", refusal, "Solution: x = 1", "CAMEL_TASK_DONE"]
+    await chat.click(team.kim, card, "Start")
+    await team.ended(thread)
+    await team.post(thread, "takes no tools")
+    assert [bool(request.tools) for request in model.requests[4:6]] == [True, False]
+
+
+async def test_a_stopped_meeting_hands_over_its_files(team, chat, model):
+    team.folder.space(tools=["write_file"], critic="human")
+    model.script = [Say(calls=[write("slug.py", SLUG)])]
+    thread = await team.mention("Write it")
+    await team.card(thread, "Accept")
+    await team.mention("stop", thread=thread)
+    assert await team.file(thread, "slug.py") == SLUG

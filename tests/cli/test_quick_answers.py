@@ -1,6 +1,5 @@
 """Quick answers, questions to a person and a meeting's files, in the terminal."""
 
-
 from tests.chat.test_questions import REGION
 from tests.chat.test_quick_answers import PROPOSAL
 from tests.cli.terminal import terminal

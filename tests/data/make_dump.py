@@ -44,6 +44,7 @@ SERVED = [
     "writes",
     "unattended",
     "incident",
+    "quick",
     "waiting",
 ]
 
@@ -218,6 +219,23 @@ class Scenes:
         await self.alert(replace(alert, status="resolved"), team="power")
         await self.team.mention("postmortem", thread=card.id)
         await self.team.file(card.id, "postmortem.md")
+
+    async def quick(self):
+        """A proposal, its meeting with a dispute, a council, a question and a file."""
+        self.model.script = ["Proposed meeting:\n- Buyer: the price\n- Clerk: the work"]
+        thread = await self.team.mention("auto: Which printer?")
+        await self.team.card(thread, "Start meeting")
+        self.model.script = ["A laser.", "An inkjet.", {"disputes": ["Which costs less?"]}]
+        await self.settle(thread, "Start meeting")
+        await self.team.post(thread, "The meeting is complete")
+        self.model.script = ["Answer: 2"] * 3
+        await self.team.ended(await self.team.mention("council: How many printers?"))
+        self.folder.space("writer", tools=["ask_person", "write_file"])
+        asking = ("ask_person", {"question": "Which size?", "options": ["A4", "A3"]})
+        self.model.script = [Say(calls=[asking, ("write_file", {"name": "a.md", "text": "A4"})])]
+        thread = await self.team.mention("writer: Note the size")
+        await self.settle(thread, "A4")
+        await self.team.file(thread, "a.md")
 
     async def waiting(self):
         """It is left waiting, after reminders, an escalation and an approval that lapsed."""

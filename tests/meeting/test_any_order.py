@@ -45,7 +45,10 @@ REPLIES = [
     '{"verdict": "revise", "reasons": "No."}',
     '{"next": "Cy", "close": true}',
     '{"recovered": false}',
+    "Answer: 42",
+    '{"disputes": []}',
 ]
+modes = st.sampled_from(["sequential", "panel", "debate", "moderated", "role_play", "council"])
 recent = st.integers(0, 2)  # counts back from the latest, so that stale commands come too
 
 
@@ -56,7 +59,7 @@ class Meeting(RuleBasedStateMachine):
         tokens=st.sampled_from([None, 1500, 4000, 12_000]),
         output=st.sampled_from([None, 700, 3000]),
         critic=st.sampled_from([None, "human", role("Critic")]),
-        mode=st.sampled_from(["sequential", "panel", "debate", "moderated", "role_play"]),
+        mode=modes,
         candidates=st.sampled_from([1, 1, 2]),
         minutes=st.booleans(),
     )
@@ -70,6 +73,7 @@ class Meeting(RuleBasedStateMachine):
             candidates=candidates,
             roles=[role(name) for name in ("Ada", "Bob", "Cy")[: 2 + (mode != "role_play")]],
             plan_task=mode == "role_play",
+            focus_on_disputes=mode == "panel",
             **more,
         )
         self.policy = Policy((KIM.id, LEE.id))
@@ -299,7 +303,7 @@ class Rules(Meeting):
 
     @initialize(
         critic=st.sampled_from([None, "human", role("Critic")]),
-        mode=st.sampled_from(["sequential", "panel", "debate", "moderated", "role_play"]),
+        mode=modes,
         candidates=st.sampled_from([1, 1, 2]),
         tokens=st.sampled_from([None, 4000]),
         supervisor=st.sampled_from([None, role("Sue")]),

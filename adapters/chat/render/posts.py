@@ -1,7 +1,8 @@
 """What each event of the log puts in the thread."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from adapters.chat.markdown import MessageLimits, brief, code_block, literal, pieces
 from adapters.chat.platform import File, Post
@@ -18,6 +19,7 @@ from bot.meeting.modes import mode_of
 from bot.meeting.rules import enforcing
 from bot.meeting.state import State
 from bot.meeting.state_items import RESULT_CHARACTERS, ToolExecution
+from bot.meeting.state_parts import Files
 from bot.meeting.values import MINUTES_WRITER, SET_PRIVATE
 from bot.meeting.waits import requests_opened_by
 from bot.meeting.waits.approval import approvers, reason_characters
@@ -69,6 +71,8 @@ def outgoing(
         for material in request.material(CardStyle(translator_of(state))):
             yield from _material(state, material, limits)
         yield Card(request.key)
+    if isinstance(event, e.Ended) and state.files.changes:
+        yield from _files(_not_yet_posted(log, event))
     yield from replaced(state, event, limits)
 
 
@@ -99,8 +103,7 @@ def _event_posts(
             return  # a card says so
         case e.Minuted():
             yield from _minutes(state, minutes.markdown(state, event, link, tr), limits, tr)
-            for name, text in state.files.texts(event.file_changes).items():
-                yield Post(f"📎 {literal(name)}", file=File(name, text.encode()))
+            yield from _files(state.files.texts(event.file_changes))
         case _ if said := message(state, event, 0, tr):
             if said.type == "system":
                 yield Post(
@@ -133,6 +136,21 @@ def _minutes(state: State, text: str, limits: MessageLimits, tr: Translator) -> 
     else:
         yield from spoken(state, MINUTES_WRITER, text, limits)
     yield Excerpt(Post(f"{tr('**Minutes**')} · {brief(state.start.topic, 100)}\n\n{start}"))
+
+
+def _files(texts: Mapping[str, str]) -> list[Post]:
+    return [Post(f"📎 {literal(name)}", file=File(name, t.encode())) for name, t in texts.items()]
+
+
+def _not_yet_posted(log: Log, ending: e.Ended) -> dict[str, str]:
+    """The files that have changed since the last minutes or ending, as when a meeting is stopped."""
+    changes: list[e.FileWritten] = []
+    for event, _ in takewhile(lambda each: each[0] is not ending, log.all_events()):
+        if isinstance(event, e.FileWritten):
+            changes.append(event)
+        elif isinstance(event, e.Minuted | e.Ended):
+            changes.clear()
+    return Files(tuple(changes)).texts()
 
 
 def _long_reason(state: State, event: e.ToolsWanted, limits: MessageLimits) -> Iterator[Outgoing]:

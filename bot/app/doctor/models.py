@@ -19,7 +19,7 @@ from bot.llm.local import LOCAL_MODELS
 from bot.llm.meter import Meter, metered
 from bot.llm.model import Usage
 from bot.llm.probe import Probe
-from bot.meeting.values import HERE, Person
+from bot.meeting.values import HERE, SANDBOX_TOOLS, Person
 from bot.project import Project
 from bot.storage.standalone_meter import StandaloneMeter
 from bot.storage.store import open_store
@@ -42,11 +42,13 @@ def checks(project: Project, payer: Person | None) -> list[Check]:
 
 def _models_with_tools(project: Project) -> set[str]:
     """The entries that roles with tools use, and their fallbacks."""
-    config, names = project.config, set[str]()
+    config, index, names = project.config, project.templates.current().spaces, set[str]()
     for space in project.spaces.names:
         with suppress(UserError):  # reported among the files
+            is_own = index.find(space).path in index.own_files
+            unneeded = {*(() if config.sources else ["*"]), *(() if is_own else SANDBOX_TOOLS)}
             for role in project.spaces.get(space).roles:
-                if set(role.all_tools) - (set() if config.sources else {"*"}):
+                if set(role.all_tools) - unneeded:
                     names.add(role.model)
     for name in list(names):
         with suppress(UserError):  # reported for that model

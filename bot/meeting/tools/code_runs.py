@@ -7,7 +7,7 @@ from bot.meeting import events as e
 from bot.meeting.state import State
 from bot.meeting.state_items import ToolExecution
 from bot.meeting.tools.evidence import evidence, how_it_ended
-from bot.meeting.values import CODE_EXECUTOR, FILE_TOOLS
+from bot.meeting.values import CODE_EXECUTOR, SANDBOX_TOOLS
 from bot.text import glimpse, shorten
 from bot.translation import Translator
 
@@ -53,7 +53,7 @@ def what_ran(state: State, minuted: e.Minuted, tr: Translator) -> list[str]:
     lines = [_run_line(each, tr) for each in shown] or [tr("No code was run.")]
     if runs and (stale := _changed_since(list(changes), runs[-1])):
         lines.append(tr("Changed after the last run: {files}", files=", ".join(stale)))
-    others = (each for each in calls if each.call.tool not in (CODE_EXECUTOR, *FILE_TOOLS))
+    others = (each for each in calls if each.call.tool not in SANDBOX_TOOLS)
     return [*lines, *evidence(others, tr)]
 
 

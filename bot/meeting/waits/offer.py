@@ -26,7 +26,8 @@ class Offer(Request):
     @classmethod
     def pending(cls, state: State) -> Iterable[int]:
         is_open = state.space.is_quick and not (state.offers.convened or state.nobody_to_ask)
-        return state.turns.said[-1:] if is_open and state.ending else ()
+        is_idle = state.ending and state.ending.reason != "failed"
+        return state.turns.said[-1:] if is_open and is_idle else ()
 
     @classmethod
     def opened_by(cls, state: State, event: e.Event) -> Iterable[int]:
