@@ -143,7 +143,7 @@ def _files(texts: Mapping[str, str]) -> list[Post]:
 
 
 def _not_yet_posted(log: Log, ending: e.Ended) -> dict[str, str]:
-    """The files that have changed since the last minutes or ending, as when a meeting is stopped."""
+    """The files that have changed since the last minutes or ending, as after a stop."""
     changes: list[e.FileWritten] = []
     for event, _ in takewhile(lambda each: each[0] is not ending, log.all_events()):
         if isinstance(event, e.FileWritten):
