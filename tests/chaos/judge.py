@@ -53,7 +53,8 @@ def record(meeting, log):
     # A panel's first turns are written at once, and each is held until those before it are in.
     held = 1 in spoken and 0 not in spoken and meeting.space == "panel" and not meeting.ending
     logged = [] if held else [spoken[turn] for turn in sorted(spoken)]
-    shown = [post.text for post in meeting.posts if post.author in SPEAKERS]
+    posts = (post for post in meeting.posts if post.author in SPEAKERS)
+    shown = [post.text.removeprefix("↩️ _Sent back, and replaced below._\n\n") for post in posts]
     if logged != shown:
         yield "turns", f"{meeting} has logged {logged}, and shows {shown}"
 

@@ -49,7 +49,7 @@ async def test_a_topic_may_hold_a_colon_but_a_misspelt_space_is_not_guessed(team
 
 async def test_a_role_has_its_own_picture(team, chat):
     team.folder.space(roles=[role("Ada", picture="https://example.com/ada.png")])
-    thread = await team.mention("Hello")
+    thread = await team.mention("Shard?")
     await team.ended(thread)
     assert chat.thread(thread)[1].picture == "https://example.com/ada.png"
 
@@ -204,7 +204,7 @@ async def test_other_bots_edits_and_link_previews_trigger_nothing(team, chat, mo
     await chat.preview_link(chat.thread(asked.id)[1])
     await chat.say(team.lee, "Thanks, all.", thread=asked.id)
     await team.mention("help")
-    await team.told(team.kim, "Start a meeting")
+    await team.told(team.kim, "start a meeting")
     await team.idle(db)
     assert len(model.requests) == 2
 

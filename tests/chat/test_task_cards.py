@@ -83,7 +83,7 @@ async def test_a_critics_role_speaks_under_its_own_name(team, chat, model):
     thread = await team.mention("A name?")
     await team.ended(thread)
     assert [(m.author, m.text) for m in chat.thread(thread)[1:-1]] == [
-        ("Ada", "A."),
+        ("Ada", "↩️ _Sent back, and replaced below._\n\nA."),
         ("Critic", "Revise: Too short."),
         ("Ada", "B."),
         ("Critic", "Accepted."),

@@ -16,7 +16,7 @@ REWRITTEN = "See https://a.test/x?a=1&b=2, example.com or kim@example.com 🎉 a
 async def test_a_limit_is_waited_out_while_an_upload_is_awaited(api, chat):
     chat.fail("files.info", "limited", seconds=2)
     sent = await api.post(Place("slack", chat.channel), UPLOAD, "k")
-    assert [(m.id, m.files) for m in chat.messages] == [(sent, {"k-a.json": b"{}"})]
+    assert [(m.id, m.files) for m in chat.messages] == [(sent, {"a.json": b"{}"})]
     assert (chat.calls.count("files.info"), chat.calls.count("history")) == (2, 0)
 
 

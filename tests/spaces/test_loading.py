@@ -151,6 +151,8 @@ def test_built_in_roles_have_a_boundary_and_keep_it_short(folder):
     assert problems(folder) == []
     for name in project.spaces.names:
         space = project.spaces.get(name)
+        if space.mode in ("assistant", "council"):  # each of their roles answers the whole question
+            continue
         assert all(role.boundary and "\n" not in role.boundary for role in space.roles)
         assert space.mode == "role_play" or any("150 words" in rule.content for rule in space.rules)
 

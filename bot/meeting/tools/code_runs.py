@@ -47,10 +47,13 @@ def what_ran(state: State, minuted: e.Minuted, tr: Translator) -> list[str]:
     calls, changes = state.executions[: minuted.uses], state.files.changes[: minuted.file_changes]
     if not (changes or state.space.require_runs):
         return evidence(calls, tr)
-    runs = _runs(state, minuted.uses)
+    runs, said = _runs(state, minuted.uses), minuted.text
+    has_code = _changed_since(list(changes), None) or "```" in said or _CLAIM.search(said)
     latest = {each.call.arguments: each for each in runs}
     shown = sorted(latest.values(), key=lambda each: each.id)[-RUNS_SHOWN:]
-    lines = [_run_line(each, tr) for each in shown] or [tr("No code was run.")]
+    lines = [_run_line(each, tr) for each in shown]
+    if has_code and not runs:
+        lines.append(tr("No code was run."))
     if runs and (stale := _changed_since(list(changes), runs[-1])):
         lines.append(tr("Changed after the last run: {files}", files=", ".join(stale)))
     others = (each for each in calls if each.call.tool not in SANDBOX_TOOLS)

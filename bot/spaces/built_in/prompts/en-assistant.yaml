@@ -26,13 +26,16 @@ assistant: |
 
 cue_assist: "{{ 'Now answer that.' if turn.round == 1 else 'Go on from your last answer.' }}"
 cue_triage: |
-  If one person can answer that well, as with a fact, a how-to, a sum or a short text, just answer it.
-  Only if it is a decision with real trade-offs, on which experts would disagree, do not answer. Then
-  say in one sentence why it needs a meeting, and name two to four experts, in exactly this form:
+  Reply in one of two ways.
+
+  A fact, a how-to, a sum or a short text: just answer it.
+
+  A decision with real trade-offs, on which experts would disagree: do not answer. Propose two to four
+  job titles that fit it, never people's names, and copy the form of this example exactly:
 
   Proposed meeting:
-  - JOB TITLE: what this expert judges
-  - JOB TITLE: what this expert judges
+  - Tax lawyer: whether the new contract is legal
+  - Sales lead: what it does to our prices
 just_answer: No meeting, please. Give your own best answer.
 proposed_expert: |
   Your part is this: {{ concern }}
