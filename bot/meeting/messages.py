@@ -80,6 +80,7 @@ DRIFTS: dict[Drift, str] = {
     "thanked": "only exchanged courtesies",
     "repeated": "repeated an earlier turn",
     "claimed": "spoke of a run that is not in the log",
+    "pasted": "showed code without running it",
     "unrun": "accepted code that has not run since it changed",
 }
 

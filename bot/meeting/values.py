@@ -57,7 +57,9 @@ ErrorCode = Literal[
     "resolved",
 ]
 Action = OnBreach | Literal["outranked"]
-Drift = Literal["swapped", "echoed", "promised", "thanked", "repeated", "claimed", "unrun"]
+Drift = Literal[
+    "swapped", "echoed", "promised", "thanked", "repeated", "claimed", "pasted", "unrun"
+]
 Outcome = Literal["ok", "error", "denied", "expired", "edited", "cancelled", "unknown"]
 
 # An agent speaks or answers. The other purposes get structured replies, which code acts on.

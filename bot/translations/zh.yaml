@@ -316,6 +316,7 @@ composed:
   "The task is done.": "任务已完成。"
   "“done”": "“完成”"
   "↩️ _Sent back, and replaced below._": "↩️ _已被退回，由下方的发言取代。_"
+  "showed code without running it": "给出了代码但没有运行"
   "spoke of a run that is not in the log": "提到了日志中不存在的运行"
   "accepted code that has not run since it changed": "接受了修改后尚未运行的代码"
 

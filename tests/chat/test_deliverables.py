@@ -43,11 +43,13 @@ async def test_the_deliverable_is_its_files_with_what_really_ran(team, chat, mod
 async def test_code_that_never_ran_is_questioned_once_and_then_declared(team, chat, model):
     thread, card = await task_card(team, model)
     model.script = [
-        *("Instruction: write it.", Say(calls=[write("slug.py", SLUG)]), "Solution: in slug.py."),
+        *("Instruction: write it.", f"Solution:\n```python\n{SLUG}```"),
+        *(Say(calls=[write("slug.py", SLUG)]), "Solution: in slug.py."),
         *("CAMEL_TASK_DONE", "CAMEL_TASK_DONE", "It works."),
     ]
     await chat.click(team.kim, card, "Start")
     await team.ended(thread)
+    assert len(team.find(thread, "showed code without running it")) == 1
     assert len(team.find(thread, "accepted code that has not run")) == 1
     assert "No code was run." in team.turns(thread)[-1][1]
 

@@ -14,7 +14,7 @@ from bot.spaces.templates import Role, Space
 from bot.text import UNSPACED
 
 ESSAY_WORDS = 80
-ABOUT_RUNS = ("claimed", "unrun")  # these nudges never stall a meeting
+ABOUT_RUNS = ("claimed", "pasted", "unrun")  # these nudges never stall a meeting
 
 _CODE_OR_QUOTE = re.compile(r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|^ *>[^\n]*")
 _SENTENCE = re.compile(r"[^.!?。！？\n]+[.!?。！？]*")
@@ -64,6 +64,9 @@ class RolePlay(Mode):
         is_checked = state.space.require_runs and not (instructing or _nudge_before(state, last))
         if is_checked and code_runs.has_unbacked_claim(state, last):
             return [e.Nudged(last, "claimed")]
+        is_first = "pasted" not in state.critique.nudges
+        if is_checked and is_first and code_runs.has_pasted_code(state, last):
+            return [e.Nudged(last, "pasted")]
         earlier = [state.text(turn) for turn in state.kept_turns(turns[last].speaker)[:-1]]
         instruction = None if instructing else state.text(turns.taken[0])
         if not (drift := drift_in(state.text(last), instruction, earlier)):

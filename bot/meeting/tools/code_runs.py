@@ -36,6 +36,12 @@ def has_unbacked_claim(state: State, turn: int) -> bool:
     return not (last and is_current and (last.turn == turn or changes))
 
 
+def has_pasted_code(state: State, turn: int) -> bool:
+    """Whether a turn shows Python in its text, and has tried to run none."""
+    has_run = any(each.turn == turn for each in _runs(state, None))
+    return not has_run and bool(re.search(r"(?im)^ *```py", state.text(turn)))
+
+
 def unrun_files(state: State) -> list[str]:
     """The Python files that have changed since the last successful run."""
     good = [each for each in _runs(state, None) if each.outcome == "ok"]

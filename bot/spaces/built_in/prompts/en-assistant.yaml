@@ -26,12 +26,10 @@ assistant: |
 
 cue_assist: "{{ 'Now answer that.' if turn.round == 1 else 'Go on from your last answer.' }}"
 cue_triage: |
-  Reply in one of two ways.
+  If that asks for a fact, a how-to, a sum or a text, just answer it.
 
-  A fact, a how-to, a sum or a short text: just answer it.
-
-  A decision with real trade-offs, on which experts would disagree: do not answer. Propose two to four
-  job titles that fit it, never people's names, and copy the form of this example exactly:
+  If it asks what the team should do, and the choice is costly or hard to undo, give no opinion.
+  Reply only with the line "Proposed meeting:", and under it two to four job titles, like this:
 
   Proposed meeting:
   - Tax lawyer: whether the new contract is legal

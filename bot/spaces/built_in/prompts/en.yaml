@@ -158,6 +158,7 @@ nudge_promised: That is a promise, not work. Deliver the work itself, now.
 nudge_thanked: Courtesies move nothing on. Take the next real step or, if the goal is met, let it end.
 nudge_repeated: You have said that before. Take a new step or, if the goal is met, let it end.
 nudge_claimed: The log shows no successful run behind that claim. Run the code with code_executor now and report its real output, or say that it is untested.
+nudge_pasted: That code is in no file, and has not run. Call write_file with it now, and then run that file with code_executor. If it can't run here, say why.
 nudge_unrun: Not yet. The log shows that the code has not run successfully since it last changed. Give an "Instruction:" to run and test it.
 no_run: "From the log: no successful run backs that turn's claim. Treat its code as untested."
 
