@@ -80,6 +80,13 @@ class ChatContext:
                 return await spaces.default(self.app, place)
         return spaces.configured(self.project, place)
 
+    async def project_for_form(self, place: Place) -> Project:
+        """The project with the channel's saved spaces or, if Redis is slow, without them."""
+        with suppress(TimeoutError, StorageError):
+            async with asyncio.timeout(FORM_SECONDS):
+                return await spaces.project_in(self.app, place)
+        return self.project
+
     async def translator(self, place: Place, said: str = "") -> Translator:
         """For an answer: in the language of the thread's meeting, or else of what was said."""
         with suppress(TimeoutError, StorageError, UserError):

@@ -16,6 +16,7 @@ from adapters.cli.commands import (
     project,
     records,
     schedules,
+    spaces,
     tasks,
     tools,
 )
@@ -29,7 +30,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-TOPICS = meetings, records, tasks, experiments, schedules, knowledge, tools, project, operation
+TOPICS = (
+    *(meetings, records, tasks, spaces, experiments),
+    *(schedules, knowledge, tools, project, operation),
+)
 for topic in TOPICS:
     app.add_typer(topic.app)
 

@@ -1,5 +1,6 @@
 """`/greenroom` and its subcommands. Discord allows no bare command beside them, hence `start`."""
 
+import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -25,7 +26,8 @@ def commands(context: ChatContext) -> app_commands.Group:
     async def spaces(interaction: Interaction, typed: str) -> Choices:
         if not await _is_served(context, interaction):
             return []
-        here = usable(context.project, DiscordInteraction(interaction).place)
+        place = DiscordInteraction(interaction).place
+        here = usable(await context.project_for_form(place), place)
         return _choices((space.name for space in here), typed)
 
     async def roles(interaction: Interaction, typed: str) -> Choices:
@@ -34,9 +36,12 @@ def commands(context: ChatContext) -> app_commands.Group:
             return []
         *before, last = (name.strip() for name in typed.split(","))
         place = DiscordInteraction(interaction).place
-        name = interaction.namespace.space or await context.usual_space(place)
+        project, usual = await asyncio.gather(
+            context.project_for_form(place), context.usual_space(place)
+        )
+        name = interaction.namespace.space or usual
         with suppress(UserError):
-            left = (role for role in context.project.spaces.get(name).cast if role not in before)
+            left = (role for role in project.spaces.get(name).cast if role not in before)
             return _choices(left, last, "".join(f"{each}, " for each in before))
         return []
 

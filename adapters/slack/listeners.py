@@ -101,7 +101,8 @@ class Listeners:
         await ack()
         channel, thread, response_url = json.loads(body["view"]["private_metadata"])
         place = _place(channel, thread)
-        form = start_form(self._context.project, place, action["selected_option"]["value"])
+        project = await self._context.project_for_form(place)
+        form = start_form(project, place, action["selected_option"]["value"])
         view = blocks.view(START, form, place, response_url)
         await self._api.client.views_update(view_id=body["view"]["id"], view=view)
 

@@ -16,14 +16,15 @@ from bot.experiments.planning import ASK_ABOVE, Proposal, endpoints_of
 from bot.experiments.planning import propose as plan
 from bot.experiments.records import ExperimentProgress, ExperimentRecord, Halt
 from bot.meeting.values import Allowance, Place
+from bot.project import Project
 
 __all__ = ["ASK_ABOVE", "ExperimentProgress", "ExperimentRecord"]
 
 
-async def propose(app: App, caller: Caller, design: Design) -> Proposal:
+async def propose(project: Project, caller: Caller, design: Design) -> Proposal:
     """Checks a design, and says what it may cost. Nothing is stored."""
-    await require_admin(app.project, caller)
-    return await asyncio.to_thread(plan, app.project, design, caller.place, caller.person)
+    await require_admin(project, caller)
+    return await asyncio.to_thread(plan, project, design, caller.place, caller.person)
 
 
 async def begin(app: App, experiment: Experiment) -> ExperimentRecord:

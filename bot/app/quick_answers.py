@@ -59,7 +59,7 @@ def plan_answer(
 
 async def convene(app: App, caller: Caller, log: Log, turn: int, once: str | None) -> Log:
     """Starts the meeting that a turn proposes, or else the channel's, on the talk so far."""
-    project, state = app.project, log.state
+    project, state = await spaces.project_in(app, log.state.place), log.state
     earlier = await app.store.log_in(state.place)
     if earlier and not earlier.state.ending:
         raise RefusedError("A meeting is under way here. Stop it, or start this one elsewhere.")

@@ -9,6 +9,18 @@ from bot.meeting.values import Place
 from bot.meeting_setup import task_for
 from bot.project import Project
 from bot.spaces.templates import Space
+from bot.storage import saved_spaces
+
+
+async def project_in(app: App, place: Place) -> Project:
+    """The project as a channel sees it now: its `spaces` include those that were saved there."""
+    return await saved_spaces.project_in(app.project, app.store, place)
+
+
+async def find(app: App, place: Place, name: str) -> Space:
+    """The space that a name stands for in a channel. The project's own need no Redis."""
+    project = app.project if app.project.spaces.has(name) else await project_in(app, place)
+    return project.spaces.get(name)
 
 
 def usable(project: Project, place: Place) -> list[Space]:
@@ -34,6 +46,6 @@ def configured(project: Project, place: Place) -> str:
 async def make_default(app: App, caller: Caller, name: str) -> Space:
     """Chooses the channel's space. For admins."""
     await require_admin(app.project, caller)
-    space = app.project.spaces.get(name)
+    space = await find(app, caller.place, name)
     await app.store.make_default(task_for(space, caller.place))
     return space

@@ -9,10 +9,10 @@ from typing import Any, Literal
 
 from bot.errors import UserError
 from bot.mesalogo.converting import TemplatesByFolder
-from bot.mesalogo.layout import text_of
 from bot.mesalogo.names import stem_for
 from bot.mesalogo.roles import Template
 from bot.spaces.files import InvalidFileError, Source, read
+from bot.spaces.layout import text_of
 from bot.spaces.template_index import files_in
 from bot.text import normalize
 

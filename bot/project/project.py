@@ -2,11 +2,15 @@
 
 import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from functools import partial
 from pathlib import Path
 
 import platformdirs
 
+from bot.meeting.values import Place
+from bot.project.channel_spaces import ChannelSpaces
 from bot.project.checks.reader import Reader
 from bot.project.config import Config
 from bot.project.config.endpoints import Endpoints
@@ -18,6 +22,7 @@ from bot.secrets import Secrets
 from bot.spaces.files import Problem
 from bot.spaces.loading import TemplateFolder
 from bot.spaces.templates import Role
+from bot.spaces.written import Written
 
 
 class Project:
@@ -31,7 +36,8 @@ class Project:
         self.settings = Settings.of(self.environment)
         self.templates = TemplateFolder(self.folder)
         self.config_file = ConfigFile(path, self.templates, self._reader)
-        self.spaces: SpaceRepository = FileSpaces(self.templates, self.config_file, self._reader)
+        self._files = FileSpaces(self.templates, self.config_file, self._reader)
+        self.spaces: SpaceRepository = self._files
         self._secrets: tuple[Config, Secrets] | None = None
 
     @property
@@ -67,6 +73,17 @@ class Project:
         if not library.roles.has(name):
             return None
         return self._reader().role(library, self.config, library.roles.find(name))
+
+    def channel_spaces(self, place: Place, saved: Iterable[Written] = ()) -> ChannelSpaces:
+        """The project's spaces and these saved ones, with the checks that a saved one must pass."""
+        load = partial(self._reader().space, self.templates.current(), self.config)
+        return ChannelSpaces(self._files, saved, place=place, config=self.config, load=load)
+
+    def with_saved_spaces(self, place: Place, saved: Iterable[Written]) -> "Project":
+        """A copy for one request, whose `spaces` include those that are saved in its channel."""
+        other = copy(self)
+        other.spaces = self.channel_spaces(place, saved)
+        return other
 
     def check(self, names: Sequence[str]) -> list[Problem]:
         """The problems of the config and the named spaces or, with no names, of every file."""

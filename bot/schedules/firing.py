@@ -24,6 +24,7 @@ from bot.schedules import triggers
 from bot.schedules.notices import notice, was_reported
 from bot.schedules.stored import Schedule, load, swap
 from bot.storage.log import Log
+from bot.storage.saved_spaces import project_in
 from bot.storage.store import Store
 from bot.storage.tasks import Task
 from bot.text import shorten
@@ -98,10 +99,10 @@ async def _opening(
     entry, cause = schedule.entry, None
     if entry.on_change and not any(triggers.is_new_change(schedule, each) for each in changes):
         return None
-    space = project.spaces.get(entry.space)
+    place = place_named(entry.channel)
+    space = (await project_in(project, store, place)).spaces.get(entry.space)
     if entry.on_change and not (cause := triggers.cause(schedule, space, changes)):
         return None
-    place = place_named(entry.channel)
     lengthened = with_length(space, entry.rounds, entry.until)
     planned = plan(project, lengthened, place, schedule.by, entry.topic, values=entry.variables)
     depth = cause.depth + 1 if cause else 0

@@ -122,15 +122,22 @@ def _parser() -> YAML:
 def read(path: Path) -> Source:
     """Parse a YAML or JSON file, or raise `InvalidFileError` with the line and a fix."""
     try:
+        return parse(_content(path), path)
+    except OSError as error:
+        problem = Problem(path, 1, f"This file can't be read: {error.strerror}.")
+        raise InvalidFileError([problem]) from None
+
+
+def parse(content: bytes, path: Path) -> Source:
+    """Like `read`, for content that is not on disk. `path` only names it in problems."""
+    try:
         parser = _parser()
-        if not (root := parser.compose(_content(path))):
+        if not (root := parser.compose(content)):
             return Source(path, None)
         lines = line_numbers(root)
         return Source(path, parser.constructor.construct_document(root), (), lines)
     except TooLargeError as excess:
         problem = Problem(path, excess.line, str(excess))
-    except OSError as error:
-        problem = Problem(path, 1, f"This file can't be read: {error.strerror}.")
     except ReaderError:
         problem = Problem(path, 1, "This is not plain UTF-8 text. Save it again as UTF-8.")
     except MarkedYAMLError as error:

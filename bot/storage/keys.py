@@ -48,6 +48,21 @@ def memory(task: str) -> str:
     return f"{PREFIX}:memory:{task}"
 
 
+def spaces(channel: str) -> str:
+    """Hash: the name of a space that is saved in the channel -> its latest version."""
+    return f"{PREFIX}:spaces:{channel}"
+
+
+def space_versions(channel: str, name: str) -> str:
+    """List: a saved space's versions, oldest first."""
+    return f"{PREFIX}:space-versions:{channel}:{name}"
+
+
+def space_draft(draft: str) -> str:
+    """Hash, expiring: a space that is not saved yet, its revision, and the id of its card."""
+    return f"{PREFIX}:space-draft:{draft}"
+
+
 def due(queue: str) -> str:
     """Set: the conversations with entries that this queue has not dealt with."""
     return f"{PREFIX}:due:{queue}"

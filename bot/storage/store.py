@@ -190,6 +190,10 @@ class Store:
         await self.save_task(task)
         await self.redis.hset(keys.CHANNELS, task.channel, task.space.name)
 
+    async def clear_default(self, channel: str) -> None:
+        """Has the channel use the space that the config gives it."""
+        await self.redis.hdel(keys.CHANNELS, channel)
+
     async def under_lease(
         self, queue: str, name: str, work: Callable[[], Coroutine[Any, Any, bool]], patience: float
     ) -> bool | None:

@@ -15,7 +15,8 @@ from bot.meeting.state_items import ToolExecution
 from bot.meeting.tools.calls import may_change_task, may_write
 from bot.meeting.values import TASK_TOOLS, Place
 from bot.project import Project
-from bot.project.config.tools import BUILT_IN_TOOLS, McpServer, PythonTools, ToolSource
+from bot.project.config.tools import BUILT_IN_TOOLS, McpServer, PythonTools
+from bot.project.space_repository import SpaceRepository
 from bot.text import suggest
 from bot.tools.built_in.code import code_executor
 from bot.tools.built_in.files import file_reader
@@ -86,12 +87,14 @@ class Toolbox:
             await context.warn(warning)
         return granted
 
-    async def find(self, state: State, execution: ToolExecution, context: ToolContext) -> Tool:
+    async def find(
+        self, state: State, execution: ToolExecution, context: ToolContext, spaces: SpaceRepository
+    ) -> Tool:
         """Return a call's tool. Raise `RefusedError` if the config or the role no longer has it."""
         name = execution.call.tool
         if name == READ_RESULT:
             return result_reader(long_results(calls_seen_by(state, state.turns[execution.turn])))
-        if not self._role_lost_tool(state, execution):
+        if not self._role_lost_tool(state, execution, spaces):
             for tool in await self.tools_of(name.partition(".")[0], state.place, context):
                 if tool.name == name:
                     return tool
@@ -104,7 +107,7 @@ class Toolbox:
         source = self._project.config.sources.get(origin)
         if origin in TASK_TOOLS and not source:
             return list(filter(None, [context.task_tool(origin)]))
-        if not source or not _allowed_in(source, place):
+        if not source or not source.allowed_in(place):
             return []
         if isinstance(source, PythonTools):
             tools = await asyncio.to_thread(python_tools, origin, source, self._project.folder)
@@ -145,9 +148,11 @@ class Toolbox:
             self._servers[name] = McpSource(name, config, self._project)
         return self._servers[name]
 
-    def _role_lost_tool(self, state: State, execution: ToolExecution) -> bool:
+    def _role_lost_tool(
+        self, state: State, execution: ToolExecution, spaces: SpaceRepository
+    ) -> bool:
         with suppress(UserError):  # if the template is gone or broken, use the meeting's copy
-            space = self._project.spaces.get(state.space.name)
+            space = spaces.get(state.space.name)
             role = space.role(state.original_name(state.caller(execution)))
             return role is not None and not _among(execution.call.tool, role.all_tools)
         return False
@@ -163,9 +168,3 @@ def _among(tool: str, names: Sequence[str]) -> bool:
     """Check whether `names` includes a tool. `*` matches all configured tools, but no built-in."""
     origin, _, own = tool.partition(".")
     return tool in names or bool(own and {"*", f"{origin}.*"} & set(names))
-
-
-def _allowed_in(source: ToolSource, place: Place) -> bool:
-    if place.direct:
-        return source.direct_messages
-    return place.may_use(source.channels)

@@ -7,6 +7,7 @@ from bot.errors import RefusedError, UserError
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.storage.freeze import frozen_by, policy_now
+from bot.storage.saved_spaces import project_in
 from bot.storage.variables import catch_up
 from bot.text import start_and_end
 from bot.tools.tool import Result, Tool, failure
@@ -56,7 +57,8 @@ async def run_tool_call(toolbox: Toolbox, context: MeetingToolContext) -> None:
             await finish(await tool.run(arguments))
 
     try:
-        tool = await toolbox.find(log.state, execution, context)
+        spaces = (await project_in(project, store, log.state.place)).spaces
+        tool = await toolbox.find(log.state, execution, context, spaces)
         if not execution.call.write and tool.writes(arguments):
             raise RefusedError(f"'{tool.name}' now needs approval. Ask for it again.")
     except UserError as why:

@@ -5,8 +5,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from bot.errors import UserError
-from bot.mesalogo.layout import text_of
 from bot.spaces.files import read
+from bot.spaces.layout import text_of
 from tests.support import role
 
 

@@ -7,6 +7,7 @@ from adapters.chat.commands import (
     experiments,
     freeze,
     knowledge,
+    saved_spaces,
     schedules,
     task_data,
     usage,
@@ -16,6 +17,11 @@ from adapters.chat.commands.command import ChatCommand
 COMMANDS = {
     "use": ChatCommand("Choose this channel's kind of meeting", channel.use, "SPACE"),
     "spaces": ChatCommand("List the kinds of meeting", channel.list_spaces),
+    "space": ChatCommand(
+        "Make or change a kind of meeting for this channel",
+        saved_spaces.answer,
+        "new SENTENCE, or show, edit, history, revert or delete NAME",
+    ),
     "status": ChatCommand("List the meetings under way in this channel", channel.under_way),
     "set": ChatCommand(
         "Set a variable of this channel's task", task_data.set_values, "[SPACE:] NAME=VALUE"

@@ -24,6 +24,7 @@ HELP = """\
 
 **This channel**
 - `/greenroom spaces` lists the kinds of meeting, and `/greenroom use SPACE` picks one
+- `/greenroom space new SENTENCE` drafts a kind of your own
 - `/greenroom status` lists the meetings under way
 - `/greenroom vars` lists its variables, and `/greenroom set NAME=VALUE` sets one
 - `/greenroom memory`, `knowledge` and `schedule` show what it remembers, reads and starts by itself
@@ -48,7 +49,7 @@ async def list_spaces(context: ChatContext, request: Invocation) -> str:
     app, place = context.app, request.caller.place
     default = normalize(await spaces.default(app, place))
     lines = []
-    for space in spaces.usable(app.project, place):
+    for space in spaces.usable(await spaces.project_in(app, place), place):
         mark = " (default here)" if normalize(space.name) == default else ""
         about = brief(space.description or ", ".join(space.cast), 200)
         lines.append(f"- **{literal(space.name)}**{mark}: {about}")

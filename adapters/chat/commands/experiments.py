@@ -34,11 +34,12 @@ Flags = dict[str, Any]
 
 async def begin(context: ChatContext, request: Invocation) -> str:
     """Starts an experiment in a new thread. A large one needs `--yes`."""
-    app, project, place = context.app, context.project, request.caller.place
+    app, place = context.app, request.caller.place
+    project = await spaces.project_in(app, place)
     await require_admin(project, request.caller)  # before an error can name the project's files
     subject, flags = _split(request.text)
     design = _design(project, await spaces.default(app, place), subject, flags)
-    proposal = await experiments.propose(app, request.caller, design)
+    proposal = await experiments.propose(project, request.caller, design)
     it = proposal.experiment
     if it.size > experiments.ASK_ABOVE and "yes" not in flags:
         return (

@@ -37,7 +37,8 @@ async def answer(context: ChatContext, request: Invocation) -> str:
 
 
 async def _add(context: ChatContext, request: Invocation, text: str) -> str:
-    app, project, place = context.app, context.project, request.caller.place
+    app, place = context.app, request.caller.place
+    project = await spaces.project_in(app, place)
     parsed = schedule_grammar.parse(text)
     space, topic = grammar.space_and_topic(parsed.rest, project.spaces)
     if not topic:

@@ -61,7 +61,8 @@ async def _task(
     context: ChatContext, request: Invocation, only_a_space: bool = False
 ) -> tuple[Task, str]:
     """The task of the space that the text begins with, or else the channel's; and the rest."""
-    known, place = context.project.spaces, request.caller.place
+    place = request.caller.place
+    known = (await spaces.project_in(context.app, place)).spaces
     name, text = addressed(request.text)
     if not known.has(name):
         is_a_space = only_a_space or known.has(request.text)

@@ -7,6 +7,7 @@ from adapters.chat.commands.all_commands import COMMANDS
 from adapters.chat.commands.command import Invocation
 from adapters.chat.context import FORM_SECONDS, ChatContext
 from adapters.chat.delivery.experiment_thread import HALT
+from adapters.chat.interactions import draft_actions
 from adapters.chat.interactions.action_ids import ActionId
 from adapters.chat.platform import Interaction
 from adapters.chat.render import forms
@@ -17,13 +18,13 @@ from bot.meeting.waits import has_form, request_with
 from bot.meeting.waits.request import Form
 from bot.text import suggest
 
-MOST_IN_A_FIELD = 3000  # characters, in Slack
-
 
 async def click(context: ChatContext, interaction: Interaction, action_text: str) -> None:
     """Handles a click on any of our buttons."""
     action, app = ActionId.parse(action_text), context.app
     async with context.answering(interaction):
+        if draft_actions.is_for_draft(action):
+            return await draft_actions.click(context, interaction, action)
         if has_form(action.verb):
             return await interaction.show(action_text, await _form(context, interaction, action))
         await interaction.acknowledge()
@@ -66,11 +67,14 @@ async def open_form(
     cast: tuple[str, ...] = (),
 ) -> None:
     """Opens the form that starts a meeting, with these fields filled in."""
-    project, place = context.project, interaction.place
+    place = interaction.place
     async with context.answering(interaction):
         async with asyncio.timeout(FORM_SECONDS):
             await context.admit(interaction)
-        name = project.spaces.get(space).name if space else await context.usual_space(place)
+        project, usual = await asyncio.gather(
+            context.project_for_form(place), context.usual_space(place)
+        )
+        name = project.spaces.get(space).name if space else usual
         form = forms.start_form(project, place, name, topic=topic, cast=cast)
         await interaction.show(forms.START, form)
 
@@ -99,7 +103,7 @@ async def _form(context: ChatContext, interaction: Interaction, action: ActionId
     form = next(choice.form for choice in choices if choice.code == action.verb)
     assert form
     for field in form.fields:
-        if len(field.text) > MOST_IN_A_FIELD:
+        if len(field.text) > forms.MOST_IN_A_FIELD:
             raise UserError(
                 f"'{field.label}' is too long for a form, so it can't be edited here. "
                 "Choose another button, and say what to change."

@@ -7,7 +7,14 @@ from functools import partial
 
 import structlog
 
-from adapters.chat.commands import channel, control_words, grammar, knowledge, task_data
+from adapters.chat.commands import (
+    channel,
+    control_words,
+    grammar,
+    knowledge,
+    saved_spaces,
+    task_data,
+)
 from adapters.chat.commands.all_commands import COMMANDS
 from adapters.chat.commands.command import Invocation
 from adapters.chat.context import UNCONFIRMED, ChatContext, OutsiderError, Tell
@@ -56,6 +63,8 @@ async def hear(context: ChatContext, incoming: IncomingMessage, tell: Tell) -> N
             _show_heard(context, incoming)
             if base := await knowledge.base_to_add_to(context, caller, incoming):
                 adding = partial(knowledge.add_and_tell, context, caller, incoming, base, tell)
+            elif (wish := saved_spaces.wish_in(incoming)) is not None:
+                adding = partial(saved_spaces.draft_and_tell, context, caller, incoming, wish, tell)
             else:
                 answer = await _act_on(context, caller, incoming)
     except OutsiderError as error:
@@ -171,7 +180,7 @@ async def _act_on(context: ChatContext, caller: Caller, incoming: IncomingMessag
     elif log and (planned := await _plan_answer(context, incoming, log)):
         await meetings.start_beside(app, caller, planned, incoming.id)
         return None
-    elif log and not _starts_anew(context, incoming, log):
+    elif log and not await _starts_anew(context, incoming, log):
         command = c.Ask(incoming.by, incoming.text or NO_TOPIC, reading)
         if hint := control_words.hint(incoming.words, log.state):
             answer = translator_of(log.state).stored(hint)
@@ -194,7 +203,8 @@ async def _start_meeting(
 
 
 async def _plan_meeting(context: ChatContext, incoming: IncomingMessage) -> meetings.Plan:
-    project, reading = context.project, _first_reading(incoming)
+    project = await spaces.project_in(context.app, incoming.place)
+    reading = _first_reading(incoming)
     name, topic = grammar.space_and_topic(incoming.text, project.spaces)
     space = project.spaces.get(name or await spaces.default(context.app, incoming.place))
     topic = topic or (NO_TOPIC if reading else "")
@@ -205,9 +215,12 @@ async def _plan_answer(
     context: ChatContext, incoming: IncomingMessage, log: Log | None
 ) -> meetings.Plan | None:
     """For "ROLE: QUESTION", unless that names a space, or a role of the thread's own meeting."""
-    project, reading = context.project, _first_reading(incoming)
     name, question = addressed(incoming.text)
-    if not name or project.spaces.has(name) or (log and log.state.space.role(name)):
+    if not name or (log and log.state.space.role(name)):
+        return None
+    project = await spaces.project_in(context.app, incoming.place)
+    reading = _first_reading(incoming)
+    if project.spaces.has(name):
         return None
     return quick_answers.plan_answer(
         project,
@@ -224,7 +237,8 @@ def _first_reading(incoming: IncomingMessage) -> Reading | None:
     return Reading(incoming.id, thread=True) if incoming.in_thread else _reading(incoming)
 
 
-def _starts_anew(context: ChatContext, incoming: IncomingMessage, log: Log) -> bool:
+async def _starts_anew(context: ChatContext, incoming: IncomingMessage, log: Log) -> bool:
     name, _ = addressed(incoming.text)
-    is_space = context.project.spaces.has(name) and not log.state.space.role(name)
-    return is_space and log.state.ending is not None
+    if not (name and log.state.ending) or log.state.space.role(name):
+        return False
+    return (await spaces.project_in(context.app, incoming.place)).spaces.has(name)

@@ -1,13 +1,15 @@
 """Handles submitted forms."""
 
+import asyncio
 from dataclasses import replace
 from functools import partial
 
-from adapters.chat.context import ChatContext
+from adapters.chat.context import FORM_SECONDS, ChatContext
+from adapters.chat.interactions import draft_actions
 from adapters.chat.interactions.action_ids import ActionId
 from adapters.chat.markdown import brief, literal
 from adapters.chat.platform import Answers, Interaction, Post
-from bot.app import Caller, conversations, meetings, requests
+from bot.app import Caller, conversations, meetings, requests, spaces
 from bot.app.meetings import Plan, plan, plan_fork
 from bot.errors import UserError
 from bot.spaces.variables import read_values
@@ -26,6 +28,8 @@ async def submit(
     typed = (each for key, each in text.items() if each and not key.startswith(NOT_TYPED))
     assignments = [line for line in text.get("variables", "").splitlines() if line.strip()]
     async with context.answering(interaction, " / ".join(typed)):
+        if draft_actions.is_for_draft(action):
+            return await draft_actions.submit(context, interaction, action, text)
         if action.verb == "start":
             caller = await context.admit(interaction)
             if planned := await _plan(context, interaction, given, assignments):
@@ -42,7 +46,7 @@ async def submit(
             )
             return
         planned = plan_fork(
-            app.project,
+            await spaces.project_in(app, interaction.place),
             log,
             at=action.number,
             place=replace(interaction.place, thread=""),
@@ -62,7 +66,8 @@ async def _plan(
     cast_key = next((key for key in given if key.startswith("cast")), "cast")
     field = "space"
     try:
-        space = project.spaces.get(given["space"][0])
+        async with asyncio.timeout(FORM_SECONDS):
+            space = await spaces.find(context.app, interaction.place, given["space"][0])
         field = cast_key
         cast = space.with_cast(given.get(cast_key, [])).cast
         field = "variables"

@@ -14,6 +14,7 @@ from bot.text import named
 from bot.translation import ENGLISH, Translator
 
 START = str(ActionId("start"))
+MOST_IN_A_FIELD = 3000  # characters, in Slack
 
 
 def start_form(

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from adapters.cli.handlers.experiment_output import Output
-from adapters.cli.process import with_any_config, with_app
+from adapters.cli.process import project_with_space, with_any_config, with_app
 from adapters.json_lines import print_json
 from adapters.terminal.keyboard import agrees, terminal_caller
 from adapters.terminal.render import plain, progress_bar, tell
@@ -28,10 +28,10 @@ POLL_SECONDS = 0.2
 
 def begin(design: Design, model: str | None, yes: bool, output: Output) -> int:
     """Says what an experiment may cost, runs it, and returns the exit status."""
-    app = App(Project(model=model))
+    app = App(project_with_space(design.space, HERE, model))
     for warning in app.project.spaces.warnings(design.space):
         tell(str(warning))
-    proposal = asyncio.run(experiments.propose(app, terminal_caller(), design))
+    proposal = asyncio.run(experiments.propose(app.project, terminal_caller(), design))
     it = proposal.experiment
     tell(proposal.statement)
     if it.size > ASK_ABOVE and not (yes or agrees("Go ahead?")):

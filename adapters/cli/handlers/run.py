@@ -4,13 +4,22 @@ from functools import partial
 from pathlib import Path
 
 from adapters.cli.handlers.conversations import save_files
-from adapters.cli.process import with_app
+from adapters.cli.process import project_with_space, with_app
 from adapters.terminal.attached_files import read_files
 from adapters.terminal.keyboard import current_user, terminal_caller
 from adapters.terminal.render import tell
 from adapters.terminal.session import Interruption, Session
 from adapters.terminal.views import JsonLines, Screen
-from bot.app import App, Log, conversations, foreground, local_models, meetings, quick_answers
+from bot.app import (
+    App,
+    Log,
+    conversations,
+    foreground,
+    local_models,
+    meetings,
+    quick_answers,
+    spaces,
+)
 from bot.app.briefing import Briefing
 from bot.errors import UserError
 from bot.meeting import commands as c
@@ -36,7 +45,7 @@ class Planner:
         until: str | None,
         attach: list[Path],
     ) -> None:
-        self.app = App(project := Project(model=model))
+        self.app = App(project := project_with_space(name, HERE, model))
         space = meetings.with_length(project.spaces.get(name), rounds, until)
         self._files = read_files(attach)
         if self._files:
@@ -97,7 +106,7 @@ def fork(
         project, source = app.project, await conversations.find(app, name)
         project.model = model or source.state.start.model
         planned = meetings.plan_fork(
-            project,
+            await spaces.project_in(app, HERE),
             source,
             at=at,
             place=HERE,

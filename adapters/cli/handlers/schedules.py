@@ -5,7 +5,7 @@ import sys
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 
-from adapters.cli.process import with_any_config, with_app
+from adapters.cli.process import project_with_space, with_any_config, with_app
 from adapters.json_lines import print_json
 from adapters.terminal.keyboard import terminal_caller
 from adapters.terminal.render import printable
@@ -13,7 +13,6 @@ from bot.app import App, Caller, schedules
 from bot.app.meetings import place_named
 from bot.app.schedules import ScheduleSummary
 from bot.meeting.values import TERMINAL
-from bot.project import Project
 from bot.text import shorten
 
 
@@ -27,7 +26,8 @@ def add(
     as_json: bool,
 ) -> None:
     """Stores a new schedule, and prints it."""
-    project, place, once = Project(), place_named(channel), secrets.token_hex(8)
+    place, once = place_named(channel), secrets.token_hex(8)
+    project = project_with_space(space, place)
     entry = schedules.entry_for(project, place, space, assignments=assignments, fields=fields)
     caller = terminal_caller(place)
     adding = partial(schedules.add, caller=caller, entry=entry, name=name, once=once)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from adapters.cli.process import with_app
+from adapters.cli.process import project_with_space, with_app
 from adapters.json_lines import print_json
 from adapters.terminal.keyboard import terminal_caller
 from adapters.terminal.render import printable
@@ -11,7 +11,6 @@ from bot.app.meetings import place_named
 from bot.app.task_data import Task
 from bot.meeting.events import VariableSet
 from bot.meeting.messages import variable_line
-from bot.project import Project
 from bot.spaces.variables import Slot, Variable, show_value, slots, type_of
 from bot.text import counted, shorten, utc
 
@@ -66,8 +65,8 @@ def notes(space: str, channel: str | None, erase: str | None, as_json: bool) -> 
 
 
 def _task(space: str, channel: str | None) -> tuple[App, Task]:
-    project = Project()
-    return App(project), task_data.task_for(project.spaces.get(space), place_named(channel))
+    project = project_with_space(space, place := place_named(channel))
+    return App(project), task_data.task_for(project.spaces.get(space), place)
 
 
 def _row(key: str, slot: Slot, change: VariableSet | None, private: bool) -> dict[str, Any]:

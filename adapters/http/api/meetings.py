@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints
 
 from adapters.http.api.event_stream import stream
 from adapters.http.api.openapi import Operation
-from bot.app import App, Caller, Log, conversations, meetings
+from bot.app import App, Caller, Log, conversations, meetings, spaces
 from bot.app.conversations import Conversation
 from bot.errors import UserError
 from bot.meeting import commands as c
@@ -58,7 +58,7 @@ async def start_meeting(app: App, request: web.Request) -> web.Response:
     place = meetings.place_named(wanted.channel) if wanted.channel else PROGRAM.place
     if place.is_terminal:
         raise UserError("Give a chat channel, such as slack:C012AB3CD, or leave 'channel' out.")
-    space, by = app.project.spaces.get(wanted.space), PROGRAM.person
+    space, by = await spaces.find(app, place, wanted.space), PROGRAM.person
     planned = meetings.plan(app.project, space, place, by, wanted.topic, values=wanted.variables)
     return _accepted(await meetings.start_for_program(app, PROGRAM, planned, wanted.key))
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from bot.base_models import UserWritten
-from bot.meeting.values import ASK_PERSON, FILE_TOOLS, TASK_TOOLS
+from bot.meeting.values import ASK_PERSON, FILE_TOOLS, TASK_TOOLS, Place
 from bot.project.config.field_types import KeyVariable, Url
 from bot.project.config.models import PriceEntry
 from bot.spaces.field_types import ChatIds, Count, Expression, Names, Seconds, Text, listed
@@ -64,6 +64,10 @@ class ToolSource(UserWritten):
     timeout_seconds: Seconds = 60
     channels: ChatIds | None = None
     direct_messages: bool = False
+
+    def allowed_in(self, place: Place) -> bool:
+        """Whether meetings in this place may use the source."""
+        return self.direct_messages if place.direct else place.may_use(self.channels)
 
     def conditions(self, tool: str) -> tuple[str, ...]:
         """The conditions that `read_only` gives for one of this source's tools."""

@@ -8,14 +8,12 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
 
-from bot.mesalogo.roles import Template
-
 PROSE = ("description", "background", "system_prompt", "content")
 LONG_BYTES = 120
 NEEDS_ESCAPES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
-def text_of(template: Template, suffix: str) -> str:
+def text_of(template: dict[str, Any], suffix: str) -> str:
     """Write a template as JSON or as YAML, depending on the file's suffix."""
     if suffix.lower() == ".json":
         return json.dumps(template, ensure_ascii=False, indent=2) + "\n"
