@@ -12,7 +12,7 @@ from bot.project import Project
 from bot.project.channel_spaces import NO_FILE, described
 from bot.spaces.files import InvalidFileError, Source, parse
 from bot.spaces.templates import Role, Space
-from bot.spaces.written import Written, storable
+from bot.spaces.written import Written, name_of, own_roles, storable
 from bot.storage.caps import priced
 from bot.text import counted, money
 
@@ -27,6 +27,7 @@ class Preview:
     space: Space | None  # None if it has errors
     problems: list[str]  # its errors or, with none, its warnings
     cost: str = ""
+    cast: tuple[tuple[str, str], ...] = ()  # each role's name, and what to know of it
 
     @property
     def plan(self) -> str:
@@ -48,12 +49,6 @@ class Preview:
         bases = ", ".join(dict.fromkeys(base for role in roles for base in role.knowledge_bases))
         return f"Tools: {tools or 'none'}" + (f" · Knowledge: {bases}" if bases else "")
 
-    @property
-    def cast(self) -> list[tuple[str, str]]:
-        """Each role's name, and what to know of it."""
-        assert self.space
-        return [(role.name, _about(role, self.space)) for role in self.space.everyone]
-
 
 def preview(project: Project, place: Place, written: Written) -> Preview:
     """Runs `check` on a space for this channel, and estimates what a meeting would cost."""
@@ -62,7 +57,9 @@ def preview(project: Project, place: Place, written: Written) -> Preview:
     except InvalidFileError as invalid:
         return Preview(None, list(map(project.public_error, described(invalid.problems, NO_FILE))))
     notes = list(map(project.public_error, described(warnings, NO_FILE)))
-    return Preview(space, notes, _cost(project, with_caps(project, space)))
+    own = [name_of(role) for role in own_roles(written)]
+    cast = tuple((role.name, _about(role, space, role.name in own)) for role in space.everyone)
+    return Preview(space, notes, _cost(project, with_caps(project, space)), cast)
 
 
 def check_size(name: str, size: int) -> None:
@@ -85,12 +82,14 @@ def from_file(project: Project, place: Place, name: str, content: bytes) -> Writ
     return dict(source.data)
 
 
-def _about(role: Role, space: Space) -> str:
+def _about(role: Role, space: Space, is_own: bool) -> str:
+    """The prompt of one of the project's roles is not for a channel to read."""
+    text = role.system_prompt if is_own else role.description or "One of the project's roles."
     parts = ["critic"] if role is space.critic else []
     parts += ["supervisor"] if role is space.supervisor else []
     parts += [f"model {role.model}"] if role.model != "default" else []
     parts += [", ".join(given)] if (given := (*role.all_tools, *role.knowledge_bases)) else []
-    return (f"({'; '.join(parts)}) " if parts else "") + role.system_prompt
+    return (f"({'; '.join(parts)}) " if parts else "") + text
 
 
 def _cost(project: Project, space: Space) -> str:

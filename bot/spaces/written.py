@@ -10,11 +10,13 @@ from typing import Any
 from bot.errors import UserError
 from bot.spaces.files import InvalidFileError, Source, parse
 from bot.spaces.layout import text_of
+from bot.spaces.templates import Space
 from bot.text import named, normalize
 
 Written = dict[str, Any]  # what a space's file would hold
 
 PRIVATE = "(private)"  # shown in place of a private variable's value
+DEFAULT_MODE = Space.model_fields["mode"].default
 REVIEWERS = ("critic", "supervisor")
 OTHER = "other"  # the field that holds, as YAML, each key that has no field of its own
 SPACE_KEYS = ("name", "description", "mode", "roles")
@@ -54,9 +56,15 @@ def name_of(entry: Any) -> str:
     return " ".join(str(entry.get("name", "") if isinstance(entry, dict) else entry).split())
 
 
+def own_roles(written: Written) -> list[Written]:
+    """The roles, the critic and the supervisor that are written out, and not only named."""
+    entries = [*roles_in(written), *map(written.get, REVIEWERS)]
+    return [entry for entry in entries if isinstance(entry, dict)]
+
+
 def has_private(written: Written) -> bool:
     """Whether any of the space's own roles has a private variable."""
-    return any(map(_private_values, [*roles_in(written), *map(written.get, REVIEWERS)]))
+    return any(map(_private_values, own_roles(written)))
 
 
 def without_private(written: Written) -> Written:
@@ -100,6 +108,8 @@ def with_space_fields(written: Written, typed: Mapping[str, str]) -> Written:
     if "roles" in typed:
         lines = filter(str.strip, typed["roles"].splitlines())
         given["roles"] = [_role_on(line, roles_in(written)) for line in lines]
+    if "mode" not in written and typed.get("mode") == DEFAULT_MODE:
+        del given["mode"]
     new = _edited(written, given, SPACE_KEYS)
     return new | {key: _unmasked(new[key], written.get(key)) for key in REVIEWERS if key in new}
 

@@ -36,7 +36,7 @@ def card(draft: Draft, preview: Preview | None, replaced: Version | None) -> Pos
     if draft.outcome == "saved":
         heading = (
             f"{closer} saved **{name}**, version {draft.base + 1}. "
-            f"To use it, mention me with {name}: and a topic."
+            f"To use it: @Greenroom {name}: TOPIC"
         )
         return Post(summary(heading, preview))
     heading = f"**{name}** · a draft by {maker}"
@@ -66,7 +66,7 @@ def summary(heading: str, preview: Preview) -> str:
 def space_form(written: Written) -> Form:
     """The form for a draft's name, mode, cast and other settings."""
     text = texts.space_fields(written)
-    mode = text["mode"] if text["mode"] in MODES else "sequential"
+    mode = text["mode"] if text["mode"] in MODES else texts.DEFAULT_MODE
     return _form(
         "Edit the space",
         Field("name", "Name", text=text["name"], long=False),

@@ -1,5 +1,6 @@
 """What a space that is saved in a channel may not do, though a file in the project folder may."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from bot.project.config import Config
 from bot.project.config.tools import ALWAYS
 from bot.spaces.files import Problem, Source
 from bot.spaces.templates import Role, Space
-from bot.spaces.written import REVIEWERS, as_yaml, name_of
+from bot.spaces.written import REVIEWERS, name_of
 from bot.text import named, normalize
 
 MOST_ROLES = 12
@@ -19,10 +20,12 @@ NAME = re.compile(r"[^\W_](?:[\w -]*[^\W_])?")  # so that "NAME: TOPIC" always f
 
 def text_problems(source: Source) -> Iterator[Problem]:
     """The checks that come before loading, which would run a space's own prompt templates."""
+    if source.data is None:
+        yield source.problem("This is empty. A space needs a 'name' and 'roles'.")
     if source["prompts"].data:
         message = "Only a space in the project folder can have 'prompts'. Leave that key out."
         yield source["prompts"].problem(message)
-    if isinstance(source.data, dict) and len(as_yaml(source.data)) > MOST_CHARACTERS:
+    if len(json.dumps(source.data, ensure_ascii=False)) > MOST_CHARACTERS:
         yield source.problem(f"A space holds up to {MOST_CHARACTERS:,} characters. Shorten it.")
     if len(source["roles"].items()) > MOST_ROLES:
         yield source["roles"].problem(f"A space has up to {MOST_ROLES} roles here. Remove some.")
