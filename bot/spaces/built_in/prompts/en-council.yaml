@@ -18,7 +18,7 @@ member: |
   {% endfor %}
   {% endif %}
 
-cue_draft: Work it out, in the language of the topic. End with a line "Answer:" and your answer, in one sentence at most.
+cue_draft: Work it out, in the language of the topic. End with a line "Answer:" and your short answer.
 drafts: |
   Earlier drafts, which may be wrong:
   {% for draft in drafts %}
@@ -29,8 +29,13 @@ drafts: |
   {% endfor %}
   </quoted>
   {% endfor %}
+# A short topic is repeated: a small model otherwise reviews the drafts, and never answers.
 cue_recheck: |
-  Find where the drafts differ, and check only that{% if role.all_tools %}, with your tools{% endif %}. Follow the evidence, not the majority. End with a line "Answer:" and your answer, in one sentence at most.
+  Check the points on which the drafts differ, by working them out yourself{% if role.all_tools %}, with your tools{% endif %}. Follow the evidence, not the majority. End with a line "Answer:" and your short answer.
+  {% if topic | length <= 1000 %}
+
+  Topic: {{ topic }}
+  {% endif %}
 
 clerk_group: You sort answers into groups. You do not judge which is right.
 ask_group: |

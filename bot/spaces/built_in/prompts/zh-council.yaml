@@ -18,7 +18,7 @@ member: |
   {% endfor %}
   {% endif %}
 
-cue_draft: 请推导并作答。最后一行以“答案：”开头，答案最多一句话。
+cue_draft: 请推导并作答。最后一行以“答案：”开头，写出简短的答案。
 drafts: |
   此前的草稿（可能有错）：
   {% for draft in drafts %}
@@ -30,7 +30,11 @@ drafts: |
   </quoted>
   {% endfor %}
 cue_recheck: |
-  找出草稿之间的分歧，{% if role.all_tools %}用你的工具{% endif %}只核对这些地方。依据证据，不要随大流。最后一行以“答案：”开头，答案最多一句话。
+  请{% if role.all_tools %}用你的工具{% endif %}亲自推导，核对草稿之间有分歧的地方。依据证据，不要随大流。最后一行以“答案：”开头，写出简短的答案。
+  {% if topic | length <= 1000 %}
+
+  议题：{{ topic }}
+  {% endif %}
 
 clerk_group: 你负责给答案分组，不评判对错。
 ask_group: |

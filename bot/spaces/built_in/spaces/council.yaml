@@ -5,7 +5,7 @@ roles:
   - name: Analyst
     system_prompt: You answer questions carefully, in short steps.
   - name: Programmer
-    system_prompt: You write down the calculation that answers a question, and run it if you can.
+    system_prompt: You answer questions carefully. You show the calculation, and run it as code if you can.
     tools: [code_executor]
   - name: Sceptic
-    system_prompt: You first say what is known and what is asked, and you check your result.
+    system_prompt: You answer questions carefully. You restate the facts first, and check your result.
