@@ -4,8 +4,6 @@ Run it from the repository's root: `uv run python -m benchmarks.knowledge`.
 """
 
 import asyncio
-import itertools
-import random
 import statistics
 import string
 import tempfile
@@ -13,6 +11,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.words import writer
 from bot.knowledge.bases import Bases
 from bot.llm.client import Models
 from bot.meeting.values import TERMINAL, Person, Place
@@ -21,22 +20,7 @@ from bot.storage.store import open_store
 from tests.support import Folder
 
 DOCUMENTS, PASSAGES, CHARACTERS = 500, 20, 950
-VOCABULARY = 30_000
 SEARCHES = 200
-
-chance = random.Random(1)
-
-
-def zipf(things: list[str]) -> Callable[[int], list[str]]:
-    weights = list(itertools.accumulate(1 / rank for rank in range(1, len(things) + 1)))
-    return lambda count: chance.choices(things, cum_weights=weights, k=count)
-
-
-def writer(letters: list[str], lengths: range, space: str) -> Callable[[int], str]:
-    """Made-up words, as frequent as real ones. So the commonest are no stop words, and count."""
-    spell = zipf(letters)
-    words = zipf(["".join(spell(chance.choice(lengths))) for _ in range(VOCABULARY)])
-    return lambda count: space.join(words(count))
 
 
 async def longest_stall(work: asyncio.Task[object]) -> float:

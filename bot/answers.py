@@ -42,7 +42,7 @@ _UNIT = re.compile(
 _MULTIPLIERS = {"thousand", "million", "billion", "k", "m", "万", "亿"}
 
 
-def final(reply: str, expected: str | None = None) -> str:
+def final(reply: str, expected: str | None = None, question: str = "") -> str:
     """Extract the final answer from a reply.
 
     `expected` only tells which kind to look for: a number, the letter of a choice, or words.
@@ -54,6 +54,8 @@ def final(reply: str, expected: str | None = None) -> str:
         if explained := EXPLAINED.match(marked):
             return plain_number(explained[1])
         numbers = NUMBER.findall(text.rpartition("=")[2]) or NUMBER.findall(text)
+        if not marked:
+            numbers = _new_at_the_end(text, question) or numbers
         return plain_number(numbers[0 if marked else -1]) if numbers else ""
     if expected and re.fullmatch("[A-Ja-j]", expected):
         letters = CHOICE.findall(text if len(text) > 3 else text.upper())
@@ -76,7 +78,7 @@ def compared(replies: Sequence[str], question: str) -> list[str] | None:
     if _HOW_MANY.search(question) and not _SECOND_QUESTION.search(question):
         given = set(NUMBER.findall(question))
         units = {unit.lower() for line in lines for unit in _UNIT.findall(line)[-1:]}
-        numbers = [final(reply, "0") for reply in replies]
+        numbers = [final(reply, "0", question) for reply in replies]
         is_plain = len(units) <= 1 and not units & _MULTIPLIERS
         if is_plain and any(numbers) and all(_is_one_number(each, given) for each in replies):
             return numbers
@@ -103,6 +105,13 @@ def is_number(text: str) -> bool:
 def plain_number(written: str) -> str:
     """Write a number without commas, currency signs or needless zeros."""
     return f"{Decimal(re.sub('[,$€£¥]', '', written)).normalize() + 0:f}"
+
+
+def _new_at_the_end(text: str, question: str) -> list[str]:
+    """The last sentence's numbers that the question lacks: 57 in "She has 57 after buying 11"."""
+    given = set(map(plain_number, NUMBER.findall(_plain(question))))
+    sentences = (NUMBER.findall(each) for each in reversed(re.split(r"=|[.!?]\s|[。\n]", text)))
+    return [each for each in next(filter(None, sentences), []) if plain_number(each) not in given]
 
 
 def _is_one_number(reply: str, given: set[str]) -> bool:

@@ -40,6 +40,11 @@ class Plan:
         """The same plan for another channel or thread."""
         return replace(self, started=replace(self.started, place=place))
 
+    def without_recall(self) -> "Plan":
+        """The same plan for a meeting that neither hears of others, nor is recalled by them."""
+        space = self.started.space.model_copy(update={"recall": False})
+        return replace(self, started=replace(self.started, space=space))
+
     async def open(
         self, store: Store, once: str | None = None, after: Log | None = None
     ) -> Log | None:

@@ -72,6 +72,11 @@ def without_colours(text: str) -> str:
     return _COLOURS.sub("", text)
 
 
+def printable(text: str) -> str:
+    """Replaces control characters, so that text can't send escape sequences to a terminal."""
+    return _CONTROLS.sub(lambda x: x[0] if x[0] in "\t\n" else "\ufffd", text.replace("\r\n", "\n"))
+
+
 def glimpse(text: str, most: int) -> str:
     """The start and the end of a tool's result, on one line of at most `most` characters.
 

@@ -71,7 +71,12 @@ class ChatContext:
         """Whoever clicked or wrote. Raises `OutsiderError` if they are not served."""
         if (membership := await self.membership(event.by, event.place)) == "outsider":
             raise OutsiderError
-        return Caller(event.by, event.place, self.platform.groups, is_guest=membership == "guest")
+        return self.caller(event.by, event.place, membership)
+
+    def caller(self, person: Person, place: Place, membership: access.Membership) -> Caller:
+        """A person who is served, with the means to ask their platform about them."""
+        is_guest, platform = membership == "guest", self.platform
+        return Caller(person, place, platform.groups, is_guest, platform.can_read)
 
     async def usual_space(self, place: Place) -> str:
         """The channel's space or, if Redis is slow, a default that the person can change."""

@@ -73,6 +73,7 @@ class IncomingMessage:
     in_thread: bool
     has_more: bool  # whether `Platform.message` may find files or other parts in it
     bot_ids: tuple[str, ...] = ()  # if no person wrote it: the ids that its author may be listed by
+    people: tuple[Person, ...] = ()  # whom it mentions, apart from us
 
 
 @dataclass(frozen=True)
@@ -182,6 +183,9 @@ class Platform(Protocol):
 
     async def groups(self, place: Place, person: Person, among: Sequence[str]) -> tuple[str, ...]:
         """Those of these ids that are groups or roles which the person is in right now."""
+
+    async def can_read(self, here: Place, person: Person, channel: Place) -> bool:
+        """Whether a person who acts in `here` can read a channel's history. In doubt: False."""
 
     async def prepare(self, place: Place, title: str) -> None:
         """Makes sure that the place's thread exists, before the first post."""

@@ -24,7 +24,7 @@ from adapters.chat.platform import (
 )
 from adapters.discord import cdn, components, forums, servers, transport
 from adapters.discord.dialect import displayable
-from adapters.discord.permissions import obstacle
+from adapters.discord.permissions import may_read, obstacle
 from adapters.discord.reading.history import ThreadHistory
 from adapters.discord.reading.payloads import Json, button_ids
 from adapters.discord.transport import translated
@@ -124,6 +124,12 @@ class DiscordApi:
         with translated():
             member = await guild.fetch_member(*_ids([person.id]))
         return tuple(entry for role in member.roles if (entry := f"discord:{role.id}") in among)
+
+    async def can_read(self, here: Place, person: Person, channel: Place) -> bool:
+        found = self._client.get_channel(int(channel.channel))
+        return isinstance(found, discord.abc.GuildChannel) and await may_read(
+            found, *_ids([person.id])
+        )
 
     async def prepare(self, place: Place, title: str) -> None:
         if not place.thread or self._client.get_channel(int(place.thread)):
@@ -247,6 +253,7 @@ class DiscordApi:
                     await webhook.edit_message(
                         int(message),
                         content=_text(post),
+                        view=components.view(post.buttons) if post.buttons else None,
                         thread=_thread(place),
                         allowed_mentions=NOBODY,
                     )

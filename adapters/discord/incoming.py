@@ -7,7 +7,14 @@ import discord
 from adapters.chat.platform import IncomingMessage
 from adapters.discord.api import DiscordApi, under
 from adapters.discord.dialect import CODE
-from adapters.discord.reading.payloads import SPOKEN, Json, author_name, is_from_bot, is_reply
+from adapters.discord.reading.payloads import (
+    SPOKEN,
+    Json,
+    author_name,
+    is_from_bot,
+    is_reply,
+    user_name,
+)
 from bot.meeting.values import Person, Place
 
 _ANYONE = r"<@[!&]?\d+>|(?<!\w)@(?:everyone|here)\b"
@@ -54,6 +61,14 @@ def incoming_message(
         in_thread=bool(here.thread) and here.thread != message["id"],
         has_more=has_more,
         bot_ids=tuple(bot_ids),
+        people=tuple(
+            Person(
+                f"discord:{user['id']}",
+                user_name(user, user.get("member")),
+            )
+            for user in message.get("mentions", [])
+            if not user.get("bot") and re.search(f"<@!?{user['id']}>", message["content"])
+        ),
     )
 
 

@@ -20,7 +20,9 @@ class AnsweredElsewhereError(Exception):
 def place_of(channel: object, channel_id: int, direct: bool) -> Place:
     """The place for a Discord channel or thread."""
     if isinstance(channel, discord.Thread):
-        return Place("discord", str(channel.parent_id), str(channel_id))
+        return Place(
+            "discord", str(channel.parent_id), str(channel_id), private=channel.is_private()
+        )
     return Place("discord", str(channel_id), direct=direct)
 
 

@@ -1,6 +1,10 @@
-"""The fewest permissions with which everything works."""
+"""The fewest permissions with which everything works, and what a person's own let them read."""
+
+from contextlib import suppress
 
 import discord
+
+from adapters.discord.transport import translated
 
 # In Discord's own words, with each one's bit.
 PERMISSIONS = {
@@ -39,3 +43,11 @@ def obstacle(channel: discord.abc.GuildChannel, in_thread: bool) -> str | None:
     if missing := [name for name in needed if not granted & PERMISSIONS[name]]:
         return f"To hold a meeting here, Greenroom needs the permission {' and '.join(missing)}."
     return None
+
+
+async def may_read(channel: discord.abc.GuildChannel, user: int) -> bool:
+    """Whether a user is in the channel's server, and may read the channel's history right now."""
+    with translated(), suppress(discord.NotFound, discord.Forbidden):
+        granted = channel.permissions_for(await channel.guild.fetch_member(user))
+        return granted.view_channel and granted.read_message_history
+    return False

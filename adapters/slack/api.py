@@ -100,6 +100,12 @@ class SlackApi:
         groups = [entry for entry in among if entry.startswith("slack:S")]
         return tuple(itertools.compress(groups, await asyncio.gather(*map(holds, groups))))
 
+    async def can_read(self, here: Place, person: Person, channel: Place) -> bool:
+        user = person.id.removeprefix("slack:")
+        return channel.channel == here.channel or await self.directory.can_read(
+            user, channel.channel
+        )
+
     async def prepare(self, place: Place, title: str) -> None:
         """Slack opens a thread with its first reply."""
 

@@ -3,15 +3,17 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from slack_sdk.web.async_client import AsyncWebClient
 
 from adapters.chat.background_tasks import BackgroundTasks
-from adapters.chat.platform import PlatformError, RejectedError
+from adapters.chat.platform import CannotPostError, PlatformError, RejectedError
 from adapters.slack.blocks import Json
 from adapters.slack.call_guard import CallGuard
+from adapters.slack.errors import translated
 from bot.meeting.values import Person
 
 # An event must be acknowledged, and a form opened, in 3 s. Both count from the start of a look-up.
@@ -83,6 +85,22 @@ class Directory:
         teams = [account.get("team_id"), account.get("enterprise_id"), grid.get("enterprise_id")]
         is_guest = bool(account.get("is_restricted") or account.get("is_ultra_restricted"))
         return set(filter(None, [*teams, *grid.get("teams", [])])), is_guest
+
+    async def can_read(self, user: str, channel: str) -> bool:
+        """Whether a person is in a channel, or it is a public one of their own workspace.
+
+        Nothing of this is kept, as people leave channels. If Slack won't say, they can't.
+        """
+        teams, is_guest = await self.affiliation(user)
+        with suppress(RejectedError, CannotPostError), translated():
+            about = (await self._client.conversations_info(channel=channel))["channel"]
+            is_public = not any(map(about.get, ("is_private", "is_im", "is_mpim")))
+            if is_public and not is_guest and about.get("context_team_id") in teams:
+                return True
+            async for page in await self._client.conversations_members(channel=channel, limit=999):
+                if user in page["members"]:
+                    return True
+        return False
 
     async def names(self, ids: Iterable[str]) -> dict[str, str]:
         """The names of those people, public channels and user groups that can be found."""

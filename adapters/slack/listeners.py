@@ -20,7 +20,7 @@ from adapters.chat.interactions import clicks, mentions, submissions, watched_po
 from adapters.chat.interactions.action_ids import PREFIX
 from adapters.chat.platform import IncomingMessage, Post, digest
 from adapters.chat.render.forms import START, start_form
-from adapters.slack import blocks
+from adapters.slack import blocks, home
 from adapters.slack.api import SlackApi
 from adapters.slack.blocks import Json
 from adapters.slack.interaction import SlackInteraction, post_ephemeral
@@ -35,6 +35,7 @@ logger = structlog.get_logger()
 # Slack waits for 3 s. Before an interaction, up to 1 s may have gone on finding the person's name.
 EVENT_SECONDS, INTERACTION_SECONDS = 2, 1.5
 WRITTEN = (None, "file_share", "thread_broadcast", "me_message", "bot_message")
+USER = re.compile(r"<@([UW]\w+)")
 OURS = re.compile(f"^{PREFIX}:")
 
 
@@ -52,6 +53,7 @@ class Listeners:
         """Adds every listener to the Bolt app."""
         app.event("message")(self.event)
         app.event("app_mention")(self.event)
+        app.event("app_home_opened")(self.home_opened)
         app.action(OURS)(self.click)
         app.action(blocks.RELOAD)(self.reload)
         app.message_shortcut(FORK)(self.fork)
@@ -63,6 +65,16 @@ class Listeners:
         task = self._begin(self._hear(event))
         await asyncio.wait([task], timeout=EVENT_SECONDS)
         return BoltResponse(status=200 if task.done() and not task.exception() else 503)
+
+    async def home_opened(self, event: Json) -> None:
+        """Draws the Home tab whenever someone opens it."""
+
+        async def publish() -> None:
+            person = await self._api.directory.person(event["user"])
+            await home.publish(self._api, self._context, person, _place(event["channel"]))
+
+        if event.get("tab") == "home":
+            self._begin(publish())
 
     async def click(self, ack: AsyncAck, body: Json, action: Json) -> None:
         """Handles a click on a button."""
@@ -146,6 +158,8 @@ class Listeners:
         if not is_for_us:
             return
         shown = await read(directory, message, by_app=bool(author.bot_ids), without=self._user_id)
+        users = dict.fromkeys(USER.findall(message.get("text", "")))
+        others = [each for each in users if each != self._user_id]
         incoming = IncomingMessage(
             message["ts"],
             place,
@@ -156,6 +170,7 @@ class Listeners:
             in_thread=in_thread,
             has_more=bool(shown.more or shown.files or shown.left_out),
             bot_ids=author.bot_ids,
+            people=tuple([await directory.person(each) for each in others[:2]]),
         )
         await mentions.hear(context, incoming, partial(self._tell, incoming))
 

@@ -16,11 +16,19 @@ SCOPES = {
     "users:read": "tell agents who is speaking",
 }
 OPTIONAL_SCOPES = {
-    "channels:read": "tell agents the name of a public channel that someone links to",
+    "channels:read": "name a public channel that someone links to, and show it in an inbox",
+    "groups:read": "show a private channel in its members' inboxes",
     "mpim:history": "hear replies, and read files, in group direct messages",
     "reactions:write": "show with a reaction that a mention was heard",
 }
-EVENTS = ["app_mention", "message.channels", "message.groups", "message.im", "message.mpim"]
+EVENTS = [
+    "app_home_opened",
+    "app_mention",
+    "message.channels",
+    "message.groups",
+    "message.im",
+    "message.mpim",
+]
 METADATA = "greenroom_post"
 FORK = "fork"
 PATH = "/slack/events"
@@ -33,7 +41,7 @@ def manifest(public_url: str | None = None) -> dict[str, Any]:
     command = {
         "command": "/greenroom",
         "description": "Convene AI experts",
-        "usage_hint": "[use SPACE | spaces | status | freeze | help]",
+        "usage_hint": "[inbox | search WORDS | status | spaces | freeze | help]",
         "should_escape": False,
         **({"url": url} if url else {}),
     }
@@ -54,7 +62,11 @@ def manifest(public_url: str | None = None) -> dict[str, Any]:
         "_metadata": {"major_version": 2},  # the version that has `events`
         "display_information": {"name": "Greenroom", "description": "AI experts in a thread"},
         "features": {
-            "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
+            "app_home": {
+                "home_tab_enabled": True,
+                "messages_tab_enabled": True,
+                "messages_tab_read_only_enabled": False,
+            },
             "bot_user": {"display_name": "Greenroom", "always_online": True},
             "slash_commands": [command],
             "shortcuts": [fork],

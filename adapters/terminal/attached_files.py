@@ -3,11 +3,11 @@
 import asyncio
 from pathlib import Path
 
-from adapters.terminal.render import printable
 from bot.app import attachments
 from bot.app.attachments import ReadFile
 from bot.app.briefing import MOST_FILES
 from bot.errors import UserError
+from bot.text import printable
 
 
 def read_files(paths: list[Path]) -> list[ReadFile]:

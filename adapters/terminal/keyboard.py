@@ -10,9 +10,10 @@ from contextlib import contextmanager
 
 from rich.console import Console
 
-from adapters.terminal.render import plain, printable
+from adapters.terminal.render import plain
 from bot.app import Caller
 from bot.meeting.values import HERE, TERMINAL, Person, Place
+from bot.text import printable
 
 
 def current_user() -> Person:

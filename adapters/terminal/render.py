@@ -1,6 +1,5 @@
 """Messages for Rich. Whatever they hold stays text: no markup, and no escape sequences."""
 
-import re
 import sys
 
 from markdown_it import MarkdownIt
@@ -12,19 +11,13 @@ from rich.text import Text
 
 from bot.meeting.messages import CUT, TranscriptMessage, evidence_line, without_done_token
 from bot.meeting.state import State
-from bot.text import glimpse, start_and_end, without_colours
+from bot.text import glimpse, printable, start_and_end, without_colours
 
 COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
 GLIMPSE_CHARACTERS, DETAIL_CHARACTERS = 150, 2000  # of a tool's result
-CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 # Rich drops what looks like HTML, which would lose text such as List<String>.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
-
-
-def printable(text: str) -> str:
-    """Replaces control characters, so that text can't send escape sequences to the terminal."""
-    return CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def tell(text: str) -> None:

@@ -93,13 +93,11 @@ async def every_id(app: App) -> list[str]:
     return [each for task in await tasks(app) for each in await app.store.conversations(task)]
 
 
-async def every_log(
-    app: App, channel: str | None = None, latest: int | None = None
-) -> AsyncIterator[Log]:
-    """The `latest` meetings of each task, or all, without experiments' runs."""
+async def every_log(app: App, channel: str | None = None) -> AsyncIterator[Log]:
+    """Every meeting of a channel, or of all, without experiments' runs."""
     for task in await tasks(app):
         if channel in (None, task.channel) and not task.is_a_clone:
-            for each in (await app.store.conversations(task))[-(latest or 0) :]:
+            for each in await app.store.conversations(task):
                 if (log := await app.store.log(each)).length:
                     yield log
 

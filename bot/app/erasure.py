@@ -1,10 +1,12 @@
 """Erasing on request, and removing what the config keeps no longer. For the terminal."""
 
+import math
 import time
 from collections.abc import Callable
 
 from bot.app.application import App
 from bot.app.conversations import every_id, find, whole_id
+from bot.archive import records as minutes
 from bot.errors import UserError
 from bot.experiments import records
 from bot.meeting.messages import status
@@ -24,10 +26,16 @@ async def describe(app: App, name: str, *, with_audit: bool) -> tuple[str, str]:
     store = app.store
     stored, gone = await every_id(app), await audit.kept(store)
     run = {each.experiment.id: each.experiment for each in await records.load_all(store)}
-    found = whole_id(name, [*stored, *gone, *run])
+    minuted = await minutes.filed_before(store, math.inf)
+    found = whole_id(name, [*stored, *gone, *run, *minuted])
     if it := run.get(found):
         size, subject = counted(it.size, "run"), shorten(it.subject, 60)
         return found, f"{found}: an experiment of {size} · {subject}"
+    if found not in stored and (left := await minutes.load(store, [found])):
+        return (
+            found,
+            f"{found}: the minutes of a conversation that is gone · {shorten(left[0].topic, 60)}",
+        )
     if found in gone:
         if not with_audit:
             raise UserError(f"Only the audit of {found} is left. To erase that too, add --audit.")
@@ -59,6 +67,9 @@ async def erase(
     elif log.length:
         place = log.state.place
         await erasing.erase(project, store, log, by, keep_audit=not with_audit, tell=tell)
+    elif left := await minutes.load(store, [found]):
+        place = left[0].place
+    await minutes.forget(store, found)
     if place.in_chat:
         lines.append(f"Its posts stay in {place.platform}. Delete them there.")
     if with_audit:

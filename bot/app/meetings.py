@@ -22,7 +22,16 @@ __all__ = ["TOPIC_CHARACTERS", "Plan", "place_named", "plan", "plan_fork", "with
 
 IncidentCommand = c.Acknowledge | c.Resolve | c.StartHeld | c.CheckNow | c.DraftPostmortem
 PersonCommand = (
-    c.Reply | c.Ask | c.Overhear | c.Pause | c.Resume | c.Stop | c.Continue | IncidentCommand
+    c.Reply
+    | c.Ask
+    | c.Overhear
+    | c.Pause
+    | c.Resume
+    | c.Stop
+    | c.Continue
+    | c.CorrectMinutes
+    | c.ChangeAction
+    | IncidentCommand
 )
 OpenThread = Callable[[], Awaitable[tuple[Place, str]]]  # gives its place, and its first message
 

@@ -24,7 +24,7 @@ TALK_CHARACTERS = 20_000
 # What a role that answers alone keeps of its space.
 _KEPT = (
     *("name", "background", "rule_sets", "shared_variables", "supervisor"),
-    *("review", "ask_person", "language", "prompts", "channels"),
+    *("review", "ask_person", "language", "prompts", "recall", "channels"),
 )
 
 

@@ -1,8 +1,11 @@
 """Answering what a meeting asks of people, and the freeze that blocks all writes."""
 
+from contextlib import suppress
+
 from bot.app import quick_answers
 from bot.app.application import App
 from bot.app.permissions import Caller, require_may_freeze
+from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting.values import NO_POLICY, Policy
 from bot.meeting.waits import request_with
@@ -21,7 +24,16 @@ def policy_for(app: App, request: Request) -> Policy:
 async def look_at(app: App, caller: Caller, request: Request, code: str) -> Choice:
     """A choice, with its form or the text that it reveals, if the caller may make it now."""
     request.check(code, await _responder(app, caller, request))
-    return next(choice for choice in request.choices() if choice.code == code)
+    if not (choice := next((each for each in request.choices() if each.code == code), None)):
+        raise RefusedError("This card has just changed. Try again.")
+    return choice
+
+
+async def waits_for(app: App, caller: Caller, request: Request) -> bool:
+    """Whether the caller could make the request's first choice now, such as to approve."""
+    with suppress(RefusedError):
+        return bool(await look_at(app, caller, request, request.choices()[0].code))
+    return False
 
 
 async def respond(

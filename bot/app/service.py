@@ -1,16 +1,20 @@
 """What a process does for as long as it serves: steps, recurring work and delivery."""
 
+import asyncio
+import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from typing import Any
 
 from docket import Cron, Perpetual
+from redis.exceptions import RedisError
 
 from bot.app.application import App
+from bot.archive import filing
 from bot.experiments import records, running
 from bot.experiments.records import ExperimentRecord
 from bot.llm.tokens import encoding
@@ -56,6 +60,12 @@ class Service:
         async def clean_up(_: Jobs) -> None:
             await retention.expire(project, store, time.time())
 
+        async def file_old_meetings() -> None:
+            """After an upgrade there may be more than a reader of the archive waits for."""
+            with suppress(RedisError):
+                await filing.catch_up(store, math.inf)
+            await asyncio.Future()
+
         periodic = [
             Periodic("tick", _every(TICK_SECONDS), tick),
             Periodic("retention", Cron(RETENTION), clean_up),
@@ -64,6 +74,7 @@ class Service:
             self._queues.work(STEPS, driver.drive, periodic),
             file_watcher.watch(project),
             formats.watch(store.redis),
+            file_old_meetings(),
         ]
 
     async def deliver(self, platform: str, meeting: Job, experiment: ExperimentJob) -> None:

@@ -16,7 +16,7 @@ async def arms(trial: Trial, log: Log, question: Question) -> dict[str, Arm]:
     """Answer the question by one call and by a vote, and score these two and the meeting."""
     state, expected = log.state, question.expected
     replies = await _calls(trial, state)
-    chosen = marking.vote([reply.text for reply in replies], expected)
+    chosen = marking.vote([reply.text for reply in replies], expected, question.text)
     ours = conclusion(log, with_reasons=not expected)
     found = {}
     for name, answer, paid in (
@@ -26,7 +26,7 @@ async def arms(trial: Trial, log: Log, question: Question) -> dict[str, Arm]:
     ):
         score: float | None = None
         if expected:
-            score = float(marking.is_right(answer, expected))
+            score = float(marking.is_right(answer, expected, question.text))
         elif name != MEETING:
             # The names would tell the judge which answer is the meeting's.
             pair = (without_names(text, state.space.cast) for text in (answer, ours))

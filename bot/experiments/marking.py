@@ -8,9 +8,9 @@ from bot.answers import ASCII_PUNCTUATION, final, is_number, plain_number
 from bot.text import UNSPACED, normalize, terms
 
 
-def is_right(reply: str, expected: str) -> bool:
+def is_right(reply: str, expected: str, question: str = "") -> bool:
     """Check whether the reply's final answer matches the expected one."""
-    given = final(reply, expected)
+    given = final(reply, expected, question)
     if is_number(expected):
         return given == plain_number(expected)
     wanted = normalize(expected).translate(ASCII_PUNCTUATION).rstrip(".。!") or expected
@@ -19,9 +19,9 @@ def is_right(reply: str, expected: str) -> bool:
     return bool(re.search(alone, normalize(given)))
 
 
-def vote(replies: Sequence[str], expected: str | None = None) -> str:
+def vote(replies: Sequence[str], expected: str | None = None, question: str = "") -> str:
     """Return the first reply with the most common answer. Shared words break a tie."""
-    finals = [final(reply, expected) for reply in replies]
+    finals = [final(reply, expected, question) for reply in replies]
     counts = Counter(normalize(each) for each in finals if each)
     nearness = {}
     if not (expected and is_number(expected)):

@@ -92,7 +92,8 @@ async def _scored(trial: Trial, log: Log, run: Run) -> Run:
     question = it.questions[it.cell(run.number).question]
     values, notes = measures.from_expressions(log, it.expressions)
     if question.expected:
-        values[measures.CORRECT] = marking.is_right(measures.conclusion(log), question.expected)
+        answer = measures.conclusion(log)
+        values[measures.CORRECT] = marking.is_right(answer, question.expected, question.text)
     arms = await baseline.arms(trial, log, question) if it.baseline else {}
     if it.judge and not it.baseline:
         values[measures.JUDGE] = await judging.score(trial, log)

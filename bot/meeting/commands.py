@@ -8,8 +8,10 @@ from bot.meeting.events import Billed, FellBack, Lost, RunbookRead, ThreadWanted
 from bot.meeting.values import (
     FREE,
     NO_POLICY,
+    ActionStatus,
     Alert,
     Cause,
+    EarlierMinutes,
     ErrorCode,
     Fault,
     Note,
@@ -75,6 +77,25 @@ class Continue:
 
     by: Person
     rounds: int | None = None  # None: the planned rounds that are left, or else one more
+
+
+@dataclass(frozen=True)
+class CorrectMinutes:
+    """Puts a person's note above the minutes."""
+
+    by: Person
+    text: str
+
+
+@dataclass(frozen=True)
+class ChangeAction:
+    """Changes an action's status, owner or due date. With no number, that of the only open one."""
+
+    by: Person
+    number: int | None
+    status: ActionStatus | None = None
+    owner: Person | None = None
+    due: str = ""  # as it was typed
 
 
 @dataclass(frozen=True)
@@ -162,6 +183,11 @@ class Recall:
 
     turn: int
     notes: tuple[Note, ...]
+
+
+@dataclass(frozen=True)
+class RecallMinutes:
+    meetings: tuple[EarlierMinutes, ...]
 
 
 @dataclass(frozen=True)
@@ -352,6 +378,8 @@ Command = (
     | Resume
     | Stop
     | Continue
+    | CorrectMinutes
+    | ChangeAction
     | Acknowledge
     | Resolve
     | StartHeld
@@ -367,6 +395,7 @@ Command = (
     | Remark
     | SyncVariables
     | Recall
+    | RecallMinutes
     | Retrieve
     | WriteChecklist
     | TickStep

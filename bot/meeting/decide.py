@@ -19,6 +19,7 @@ from bot.meeting.incident import decide as incident
 from bot.meeting.incident import reports
 from bot.meeting.modes import mode_of
 from bot.meeting.prompts import summaries
+from bot.meeting.results import actions, corrections, recall
 from bot.meeting.rules import enforcing
 from bot.meeting.state import State
 from bot.meeting.steps import RunTool, steps
@@ -63,6 +64,12 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.Respond(choice, number, responder):
             answer = request_with(choice, state, number).respond(command, now)
             return [*incident.acknowledge_by_acting(state, responder.by, now), *answer]
+        case c.CorrectMinutes(by, text):
+            return corrections.correct(state, by, text)
+        case c.ChangeAction():
+            return actions.change(state, command, now)
+        case c.RecallMinutes():
+            return recall.take_in(state, command)
         case c.Acknowledge(by):
             return incident.acknowledge(state, by, now)
         case c.Resolve(by):
@@ -101,7 +108,9 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return endings.stop(state, command)
         case c.Continue(by):
             going_on = endings.continue_meeting(state, command)
-            return [*incident.acknowledge_by_acting(state, by, now), *going_on]
+            is_corrected = e.MinutesCorrected in map(type, state.results.versions[-1:])
+            news = corrections.show_to_agents(state) if is_corrected else []
+            return [*incident.acknowledge_by_acting(state, by, now), *news, *going_on]
         case c.Fail(why):
             return [] if state.ending else endings.fail(state, why)
         case c.Reserve():

@@ -9,11 +9,13 @@ from bot.meeting.values import (
     FREE,
     UNLIMITED,
     Action,
+    ActionStatus,
     Alert,
     Allowance,
     Cause,
     ChecklistStep,
     Drift,
+    EarlierMinutes,
     ErrorCode,
     IncidentOutcome,
     IncidentReport,
@@ -23,6 +25,7 @@ from bot.meeting.values import (
     Passage,
     Person,
     Place,
+    Point,
     Price,
     Quote,
     Reading,
@@ -210,6 +213,7 @@ class Minuted:
     time: float = 0  # an incident's timeline goes up to here
     vote: Vote | None = None  # a council's
     file_changes: int = 0  # how many there had been
+    actions: tuple[Point, ...] = ()  # those that get a card, and are followed up
 
 
 @dataclass(frozen=True)
@@ -226,6 +230,40 @@ class DisputesFound:
 
     round: int
     points: tuple[str, ...] | None  # None: that could not be found out
+
+
+# After the minutes
+
+
+@dataclass(frozen=True)
+class MinutesCorrected:
+    by: Person
+    text: str
+    whole: bool = False  # the text replaces the minutes, and is not a note above them
+
+
+@dataclass(frozen=True)
+class MinutesRecalled:
+    """Earlier meetings bear on this one."""
+
+    meetings: tuple[EarlierMinutes, ...]
+
+
+@dataclass(frozen=True)
+class ActionChanged:
+    """A person has changed an action. What is None stays as it was."""
+
+    number: int  # from 1
+    by: Person
+    status: ActionStatus | None = None
+    owner: Person | None = None
+    due: str | None = None
+
+
+@dataclass(frozen=True)
+class ActionFellDue:
+    number: int
+    owner: Person | None = None  # who is reminded
 
 
 # Quick answers
@@ -720,6 +758,10 @@ Event = (
     | Called
     | Summarised
     | Minuted
+    | MinutesCorrected
+    | MinutesRecalled
+    | ActionChanged
+    | ActionFellDue
     | Tallied
     | DisputesFound
     | MeetingProposed

@@ -8,10 +8,11 @@ from bot.meeting import events as e
 from bot.meeting.budget import fold as fold_budget
 from bot.meeting.incident import fold as fold_incident
 from bot.meeting.modes import mode_of
+from bot.meeting.results import fold as fold_results
 from bot.meeting.rules import fold as fold_rules
 from bot.meeting.state import State
 from bot.meeting.state_items import Progress, Review, TaskCard
-from bot.meeting.state_parts import Critique, Files, History, Variables
+from bot.meeting.state_parts import Critique, Files, History, Results, Variables
 from bot.meeting.tools import blocked_writes
 from bot.meeting.tools import fold as fold_tools
 from bot.meeting.values import ALERT, Purpose
@@ -49,6 +50,8 @@ def apply(state: State, event: e.Event) -> State:
             return state
         case _ if isinstance(event, fold_incident.IncidentEvent):
             return fold_incident.apply(state, event)
+        case _ if isinstance(event, fold_results.ResultEvent):
+            return fold_results.apply(state, event)
         case e.RoundBegan(number):
             return replace(state, round=number).updated(
                 replace(turns, taken=(), concluded=False),
@@ -85,9 +88,6 @@ def apply(state: State, event: e.Event) -> State:
         case e.Summarised():
             history = replace(history, summary=event)
             return state.updated(history, replace(turns, extra=turns.extra + 1))
-        case e.Minuted(report=report):
-            incident = replace(state.incident, report=report or state.incident.report)
-            return replace(state, minutes_due=False, incident=incident)
         case e.Tallied():
             return state.updated(history.plus(event), replace(state.comparisons, tally=event))
         case e.DisputesFound():
@@ -292,5 +292,6 @@ def _forked(state: State) -> State:
         replace(state.critique, nudges=()),
         replace(state.preparation, card_waits=False),
         replace(state.running, continued_by=None),
+        Results(),
         replace(state.incident, wait=None),
     )

@@ -4,10 +4,12 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from bot.dates import day
 from bot.meeting import events as e
 from bot.meeting import minutes
 from bot.meeting.incident.alert_summaries import in_full
 from bot.meeting.modes import mode_of
+from bot.meeting.results import corrections
 from bot.meeting.rules.lines import rule_line
 from bot.meeting.state import State
 from bot.meeting.state_items import RESULT_CHARACTERS, ToolExecution
@@ -133,6 +135,10 @@ def message(
         case e.Minuted():
             text = minutes.markdown(state, event)
             return TranscriptMessage("text", "minutes", MINUTES_WRITER, text, time)
+        case e.MinutesCorrected(by, text):
+            version = state.results.version_of(event)
+            text = text if version < 0 else corrections.signed(state, version, lambda _: None, tr)
+            return TranscriptMessage("text", "minutes", by.name, text, time)
         case e.ToolFinished(number):
             execution = state.executions[number].public
             assert execution.end
@@ -193,6 +199,16 @@ def _notice(state: State, event: e.Event, tr: Translator) -> str | None:
             return tr("Escalated, as nobody had acknowledged it")
         case e.RunbookRead(failure=failure):
             return tr.stored(failure)
+        case e.MinutesRecalled(meetings):
+            zone = state.start.zone
+            named = (
+                f"{day(x.time, zone)} {shorten(x.topic, 60)} ({x.conversation})" for x in meetings
+            )
+            return tr("Recalled from earlier meetings: {meetings}", meetings="; ".join(named))
+        case e.ActionChanged():
+            return _action_line(event, tr)
+        case e.ActionFellDue(number):
+            return tr("Action {number} is due.", number=number)
         case e.WaitBegan():
             return wait_line(state, event, tr)
         case e.DisputesFound(points=points) if points:
@@ -205,6 +221,14 @@ def _notice(state: State, event: e.Event, tr: Translator) -> str | None:
         case e.Ended(again=False):
             return ending_line(event, tr)
     return None
+
+
+def _action_line(change: e.ActionChanged, tr: Translator) -> str:
+    parts = [tr("{name} has it", name=change.owner.name)] if change.owner else []
+    parts += [tr("due {date}", date=change.due)] if change.due else []
+    parts += [tr("done") if change.status == "done" else tr("dropped")] if change.status else []
+    template = "{name} changed action {number}: {changes}"
+    return tr(template, name=change.by.name, number=change.number, changes=", ".join(parts))
 
 
 def without_done_token(text: str, tr: Translator = ENGLISH) -> str:

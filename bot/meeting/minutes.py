@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from pydantic_core import from_json
 
+from bot.dates import due_date
 from bot.meeting import events as e
 from bot.meeting import voting
 from bot.meeting.drift import delivered
@@ -31,10 +32,11 @@ def from_reply(state: State, reply: str, cut: bool, now: float) -> e.Minuted:
         # The solver's complete steps are better than a deliverable that was cut off.
         return without_a_model(state, now) if cut else _minuted(state, now, reply)
     if reports.has_report(state) and (report := _report(reply)):
-        return replace(_minuted(state, now), report=report)
+        follow_ups = tuple(map(Point, report.follow_ups))
+        return replace(_minuted(state, now), report=report, actions=_tracked(state, follow_ups))
     record = reply_schemas.read(reply_schemas.MinutesReply, reply)
-    if record and (shaped := _checked(state, record)):
-        return replace(_minuted(state, now), shaped=shaped)
+    if record and (shaped := _checked(state, record, now)):
+        return replace(_minuted(state, now), shaped=shaped, actions=_tracked(state, shaped.actions))
     plain = _salvaged(reply) + (" …" if cut else "")
     return _minuted(state, now, plain) if plain.strip(" …") else without_a_model(state, now)
 
@@ -82,7 +84,12 @@ def _report(reply: str) -> IncidentReport | None:
     return IncidentReport(impact, cause, remedy, ruled_out, follow_ups)
 
 
-def _checked(state: State, record: reply_schemas.MinutesReply) -> Minutes | None:
+def _tracked(state: State, actions: tuple[Point, ...]) -> tuple[Point, ...]:
+    """Actions are followed up where people can click on them."""
+    return actions if state.place.in_chat and not state.start.experiment else ()
+
+
+def _checked(state: State, record: reply_schemas.MinutesReply, now: float) -> Minutes | None:
     """The reply as minutes, or None if a dissent names nobody who was there."""
     comments = (item for item in state.history.items if isinstance(item, e.Replied | e.Reviewed))
     names = [*state.space.cast, *(item.by.name for item in comments if item.by)]
@@ -103,8 +110,23 @@ def _checked(state: State, record: reply_schemas.MinutesReply) -> Minutes | None
         points(record.reasons),
         dissent,
         points(record.open_questions),
-        points(record.actions),
+        tuple(_action(state, entry, now) for entry in record.actions),
     )
+
+
+def _action(state: State, entry: reply_schemas.ActionPoint, now: float) -> Point:
+    """An owner whom nobody named is left out, and so is a due date that is none."""
+    said = [state.start.by.name, state.start.topic, *state.space.cast]
+    said += map(state.text, state.kept_turns())
+    for item in state.history.items:
+        if isinstance(item, e.Replied | e.Asked):
+            said += item.by.name, item.text
+        elif isinstance(item, e.Briefed):
+            said += (quote.text for quote in item.quotes)
+    is_named = set(terms(entry.owner)) <= set(terms(" ".join(said)))
+    owner, due = shorten(entry.owner, 60), due_date(entry.due, now, state.start.zone)
+    text, turn = shorten(entry.text, 600), _source(state, entry, "")
+    return Point(text, turn, owner if is_named else "", due or "")
 
 
 def _source(state: State, entry: reply_schemas.MinutesPoint, who: str) -> int | None:
@@ -143,7 +165,7 @@ def _salvaged(reply: str) -> str:
 
 def _strings(data: object) -> list[str]:
     if isinstance(data, dict):
-        data = [value for key, value in data.items() if key not in ("who", "turn")]
+        data = [value for key, value in data.items() if key not in ("who", "turn", "owner", "due")]
     if isinstance(data, list):
         return [text for each in data for text in _strings(each)]
     return [data] if isinstance(data, str) and data.strip() else []

@@ -11,6 +11,7 @@ from bot.meeting import small_talk
 from bot.meeting.endings import must_have_tokens
 from bot.meeting.mention_wording import addressed, asks_something
 from bot.meeting.modes import mode_of
+from bot.meeting.results import corrections
 from bot.meeting.state import State
 from bot.meeting.values import Quote, Reading
 from bot.meeting.waits import blocking_request
@@ -67,7 +68,8 @@ def ask(state: State, command: c.Ask) -> list[e.Event]:
     obvious = (request and request.agent) or (answers_all and state.space.cast[0])
     role = chosen or obvious or _most_fitting(state, command.text)
     asked = e.Asked(command.by, command.text, role)
-    return [asked, *link_notice(state, command.text), *reading_wanted(command.reading)]
+    minutes = corrections.show_to_agents(state) if state.ending or state.aside else []
+    return [*minutes, asked, *link_notice(state, command.text), *reading_wanted(command.reading)]
 
 
 def _most_fitting(state: State, question: str) -> str:

@@ -22,6 +22,7 @@ from bot.meeting.state_parts import (
     Offers,
     Part,
     Preparation,
+    Results,
     Rules,
     Running,
     Spend,
@@ -67,6 +68,7 @@ class State:
     comparisons: Comparisons = Comparisons()
     offers: Offers = Offers()
     files: Files = Files()
+    results: Results = Results()
     running: Running = Running()
     spend: Spend = Spend()
 

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from bot.base_models import replace
 from bot.llm.messages import ProviderState
 from bot.meeting import events as e
-from bot.meeting.values import ASK_PERSON, SET_PRIVATE, SET_VARIABLE, Outcome, Person, ToolCall
+from bot.meeting.values import (
+    ASK_PERSON,
+    SET_PRIVATE,
+    SET_VARIABLE,
+    ActionStatus,
+    Outcome,
+    Person,
+    ToolCall,
+)
 from bot.spaces.templates import Role
 
 RESULT_CHARACTERS = 8000  # of a tool's result, agents see this much
@@ -130,6 +138,21 @@ class TaskCard:
 
 
 @dataclass(frozen=True)
+class ActionItem:
+    """An action from the minutes, and what people have done about it."""
+
+    number: int  # from 1
+    text: str
+    named: str  # the owner according to a model, who is never pinged for that
+    due: str
+    listed_at: float
+    owner: Person | None = None  # who took it, or was given it by a person
+    status: ActionStatus = "open"
+    closed_by: Person | None = None
+    reminded: bool = False
+
+
+@dataclass(frozen=True)
 class ToolRound:
     """One reply's tool calls, as one history item: providers allow no message between them."""
 
@@ -157,6 +180,7 @@ Item = (
     | e.Breached
     | e.Tallied
     | e.DisputesFound
+    | e.MinutesRecalled
     | ToolRound
 )
 
@@ -178,6 +202,8 @@ def characters(item: Item) -> int:
             return min(sum(len(alert.details) for alert in alerts), ALERTS_CHARACTERS)
         case e.Retrieved(passages=parts) | e.Recalled(notes=parts) | e.Planned(steps=parts):
             return sum(len(part.text) for part in parts)
+        case e.MinutesRecalled(meetings):
+            return sum(len(each.topic) + len(each.text) for each in meetings)
         case e.VariableSet(value=value):
             return len(str(value))
         case ToolRound(uses):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bot.base_models import replace
 from bot.meeting import events as e
 from bot.meeting.state_items import (
+    ActionItem,
     Breach,
     Item,
     Progress,
@@ -251,6 +252,23 @@ class Files:
 
 
 @dataclass(frozen=True)
+class Results:
+    """The minutes with their corrections, and the actions."""
+
+    versions: tuple[e.Minuted | e.MinutesCorrected, ...] = ()
+    actions: tuple[ActionItem, ...] = ()
+    listed_in: int = -1  # the last version that brought actions
+
+    @property
+    def open_actions(self) -> list[ActionItem]:
+        return [action for action in self.actions if action.status == "open"]
+
+    def version_of(self, event: e.Minuted | e.MinutesCorrected) -> int:
+        """An event's place among the versions, or -1 if a fork only copied it."""
+        return next((n for n, each in enumerate(self.versions) if each is event), -1)
+
+
+@dataclass(frozen=True)
 class Running:
     """How long the meeting has run, and what delays its model calls."""
 
@@ -275,6 +293,7 @@ Part = (
     | Comparisons
     | Offers
     | Files
+    | Results
     | Running
     | Spend
 )

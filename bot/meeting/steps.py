@@ -55,3 +55,9 @@ def is_busy(state: State) -> bool:
     """Whether a worker is, or should be, at work on this meeting."""
     writing = any(use.began for use in state.unfinished)
     return bool(writing or state.spend.in_flight or steps(state))
+
+
+def is_settled(state: State) -> bool:
+    """Whether it has ended, and no write is left to run or to check."""
+    unknown = any(each.is_unknown for each in state.executions[state.inherited_executions :])
+    return bool(state.ending) and not (state.unfinished or unknown or is_busy(state))

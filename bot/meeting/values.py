@@ -79,6 +79,7 @@ Purpose = Literal[
     "disputes",
 ]
 IncidentOutcome = Literal["recovered", "handed_over"]
+ActionStatus = Literal["open", "done", "dropped", "replaced"]
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,12 @@ class Place:
     channel: str = ""
     thread: str = ""
     direct: bool = False
+    private: bool = False  # a thread that not all who read its channel can read
+
+    @property
+    def audience(self) -> str:
+        """Names those who can read it: its channel's id or, for a private thread, its own."""
+        return f"{self.channel_id}:{self.thread}" if self.private else self.channel_id
 
     @property
     def channel_id(self) -> str:
@@ -326,7 +333,20 @@ class Point:
 
     text: str
     turn: int | None = None  # as people count them, from 1
-    who: str = ""
+    who: str = ""  # who dissents, or an action's owner as the meeting named them
+    due: str = ""  # an action's, in ISO format
+
+
+@dataclass(frozen=True)
+class EarlierMinutes:
+    """What agents are told of an earlier meeting."""
+
+    conversation: str
+    place: Place
+    message: str  # that it was held under
+    time: float
+    topic: str
+    text: str
 
 
 @dataclass(frozen=True)

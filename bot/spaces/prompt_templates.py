@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import StrictUndefined, Template, TemplateError, meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from bot.dates import day
 from bot.errors import UserError
 from bot.spaces.files import read
 from bot.spaces.template_index import BUILT_IN
@@ -24,7 +25,7 @@ def _fenced(text: str) -> str:
 
 
 _JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True)
-_JINJA.filters.update(fenced=_fenced, value=show_value, utc=utc, local_time=local_time)
+_JINJA.filters.update(fenced=_fenced, value=show_value, utc=utc, local_time=local_time, day=day)
 
 
 @cache

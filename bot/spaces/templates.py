@@ -168,6 +168,7 @@ class Space(UserWritten):
     prompts: dict[Text, Text] = Field(default_factory=dict)
     until: Expression = ""
     minutes: bool = True
+    recall: bool = True
     limits: Limits = Limits()
     channels: ChatIds | None = None
 

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from bot.meeting import events as e
-from bot.meeting.values import Person
+from bot.meeting.values import Person, Place
 from bot.storage import keys
 from bot.storage.entries import FORMAT, readable
 from bot.storage.log import Log
@@ -70,7 +70,9 @@ def to_keep(log: Log) -> bytes:
         row | {"outcome": "cancelled"} if row["outcome"] == "waiting" else row
         for row in rows(log, reads=False)
     ]
-    return to_json({"v": FORMAT, "rows": final}) if final else b""
+    place = log.state.place
+    private = {"audience": place.audience} if place.private else {}
+    return to_json({"v": FORMAT, "rows": final, **private}) if final else b""
 
 
 async def kept(store: Store) -> list[str]:
@@ -79,10 +81,18 @@ async def kept(store: Store) -> list[str]:
     return list(conversations)
 
 
-async def kept_rows(store: Store, conversation: str) -> list[dict[str, Any]]:
-    """The stored audit of a conversation whose log was removed."""
+async def kept_rows(
+    store: Store, conversation: str, seen_from: Place | None = None
+) -> list[dict[str, Any]]:
+    """The stored audit of a conversation whose log was removed, if it can be seen from there."""
     stored: Any = await store.redis.get(keys.audit(conversation))
-    return [dict.fromkeys(COLUMNS) | row for row in readable(stored)["rows"]] if stored else []
+    kept = readable(stored) if stored else {"rows": []}
+    audiences = (seen_from.channel_id, seen_from.audience) if seen_from else ()
+    return [
+        dict.fromkeys(COLUMNS) | row
+        for row in kept["rows"]
+        if not seen_from or kept.get("audience", row["channel"]) in audiences
+    ]
 
 
 async def drop(store: Store, conversation: str) -> None:

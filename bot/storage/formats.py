@@ -14,9 +14,18 @@ from bot.storage.entries import FORMAT, readable
 SECONDS = 5
 
 _MARK = to_json({"v": FORMAT})
+# KEYS: the format, tasks, the ended, the unfiled. ARGV: the format, its mark, the prefix of lists.
+# Format 1 had no archive, so all its conversations have yet to be filed.
 _UPGRADE = """
 local mark = redis.call('GET', KEYS[1])
-if mark and cjson.decode(mark).v < tonumber(ARGV[1]) then redis.call('SET', KEYS[1], ARGV[2]) end
+local format = mark and cjson.decode(mark).v
+if not mark or format >= tonumber(ARGV[1]) then return end
+for _, task in ipairs(format == 1 and redis.call('HKEYS', KEYS[2]) or {}) do
+  for _, id in ipairs(redis.call('LRANGE', ARGV[3] .. task, 0, -1)) do
+    redis.call('ZADD', KEYS[4], redis.call('ZSCORE', KEYS[3], id) or 0, id)
+  end
+end
+redis.call('SET', KEYS[1], ARGV[2])
 """
 
 
@@ -27,7 +36,8 @@ async def mark(redis: Redis) -> None:
 
 async def upgrade(redis: Redis) -> None:
     """Raises an older recorded format to this one, which stops the older release's processes."""
-    await redis.register_script(_UPGRADE)([keys.FORMAT], [FORMAT, _MARK])
+    names = [keys.FORMAT, keys.TASKS, keys.ENDED, keys.UNFILED]
+    await redis.register_script(_UPGRADE)(names, [FORMAT, _MARK, keys.conversations("")])
 
 
 async def check(redis: Redis) -> None:

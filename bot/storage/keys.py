@@ -11,6 +11,10 @@ FROZEN = f"{PREFIX}:frozen"  # string: who froze all writes
 ENDED = f"{PREFIX}:ended"  # sorted set: conversations that may expire, by their last entry
 AUDITS = f"{PREFIX}:audits"  # sorted set: removed conversations whose audit is kept, likewise
 RETIRED = f"{PREFIX}:retired"  # set: tasks whose default conversation was removed
+UNFILED = f"{PREFIX}:unfiled"  # sorted set: conversations that the archive is behind on, by time
+MINUTES = f"{PREFIX}:minutes"  # sorted set: conversations whose minutes are filed, by their time
+LIVE = f"{PREFIX}:live"  # hash: a conversation in chat that is not settled -> its channel
+ACTIONS = f"{PREFIX}:actions"  # hash: a conversation with open actions -> its channel
 
 
 def log(conversation: str) -> str:
@@ -26,6 +30,16 @@ def threads(conversation: str) -> str:
 def audit(conversation: str) -> str:
     """String: the audit's rows, once the log is gone."""
     return f"{PREFIX}:audit:{conversation}"
+
+
+def minutes(conversation: str) -> str:
+    """String: the conversation's latest minutes and open actions. It may outlive the log."""
+    return f"{PREFIX}:minutes:{conversation}"
+
+
+def keywords(audience: str) -> str:
+    """Hash: a keyword -> the latest conversations in a channel whose minutes have it."""
+    return f"{PREFIX}:keywords:{audience}"
 
 
 def conversations(task: str) -> str:

@@ -35,17 +35,20 @@ Wake = Callable[[str, str], Awaitable[None]]
 Observer = Callable[[State, list[e.Event]], None]
 
 # KEYS: the log, then the due set of each queue. ARGV: conversation, length, entry, booking,
-# and the time if retention should look at it.
+# and the time if retention and the archive should look at it.
 # Marking the conversation due in the same step means that no crash can leave work forgotten.
 APPEND = (
     BOOK
-    + f"local ended = '{keys.ENDED}'"
+    + f"local ended, unfiled = '{keys.ENDED}', '{keys.UNFILED}'"
     + """
 if redis.call('XLEN', KEYS[1]) ~= tonumber(ARGV[2]) then return {'overtaken', {}} end
 local short = book(ARGV[4])
 if short then return {'short', short} end
 redis.call('XADD', KEYS[1], '0-' .. (ARGV[2] + 1), 'json', ARGV[3])
-if ARGV[5] then redis.call('ZADD', ended, ARGV[5], ARGV[1]) end
+if ARGV[5] then
+  redis.call('ZADD', ended, ARGV[5], ARGV[1])
+  redis.call('ZADD', unfiled, ARGV[5], ARGV[1])
+end
 local was_idle = {}
 for i = 2, #KEYS do was_idle[i - 1] = redis.call('SADD', KEYS[i], ARGV[1]) end
 return {'appended', was_idle}

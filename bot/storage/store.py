@@ -30,9 +30,10 @@ from bot.storage.tasks import ID_LENGTH, Task
 POLL_SECONDS = 0.2  # how soon a process hears of what another one appended
 REPLICA_WAIT_MS = 3000
 
-# KEYS: threads, the task's conversations, the log, its threads, the retired, the ended, due sets.
+# KEYS: threads, the task's conversations, the log, its threads, the retired, the ended, the live,
+# and due sets.
 # ARGV: thread, the conversation that it is expected to hold, the new one, the first entry, the task
-# if this is its default conversation, and the time if retention should look at it.
+# if this is its default conversation, its channel in chat, and the time if it has ended.
 # An id is never given out twice, or an old button would act on the new meeting.
 OPEN = """
 if (redis.call('HGET', KEYS[1], ARGV[1]) or ARGV[2]) ~= ARGV[2] then return 'thread taken' end
@@ -45,8 +46,12 @@ if ARGV[1] ~= '' then
 end
 redis.call('RPUSH', KEYS[2], ARGV[3])
 redis.call('XADD', KEYS[3], '0-1', 'json', ARGV[4])
-if ARGV[6] then redis.call('ZADD', KEYS[6], ARGV[6], ARGV[3]) end
-for i = 7, #KEYS do redis.call('SADD', KEYS[i], ARGV[3]) end
+if ARGV[7] then
+  redis.call('ZADD', KEYS[6], ARGV[7], ARGV[3])
+elseif ARGV[6] ~= '' then
+  redis.call('HSET', KEYS[7], ARGV[3], ARGV[6])
+end
+for i = 8, #KEYS do redis.call('SADD', KEYS[i], ARGV[3]) end
 return 'opened'
 """
 
@@ -143,13 +148,14 @@ class Store:
         now, ended = round(time.time(), 3), may_expire(started, False, events)
         entry, queues = encode(Entry(now, events, once)), queues_for(started)
         thread = "" if started.experiment else _thread(place)
+        channel = started.place.channel_id if started.place.in_chat and thread else ""
         conversation, default_of = task.default_conversation, task.id
         while True:
             names = [keys.THREADS, keys.conversations(task.id), keys.log(conversation)]
-            names += [keys.threads(conversation), keys.RETIRED, keys.ENDED]
+            names += [keys.threads(conversation), keys.RETIRED, keys.ENDED, keys.LIVE]
             names += map(keys.due, queues)
             values: list[Any] = [thread, after.id if after else "", conversation, entry, default_of]
-            values += [now] if ended else []
+            values += [channel, now] if ended else [channel]
             outcome = await self.redis.register_script(OPEN)(names, values)
             if outcome == "thread taken":
                 return None

@@ -320,6 +320,36 @@ composed:
   "spoke of a run that is not in the log": "提到了日志中不存在的运行"
   "accepted code that has not run since it changed": "接受了修改后尚未运行的代码"
 
+  # Corrections, actions and earlier meetings
+  "Correct": "更正"
+  "Correct the minutes": "更正纪要"
+  "Minutes": "纪要"
+  "Correction": "更正"
+  "It is put above the minutes.": "它会显示在纪要上方。"
+  "**Correction by {name}:** {text}": "**{name} 的更正**：{text}"
+  "_Corrected by {name}._": "_已由 {name} 更正。_"
+  "**Actions**": "**后续行动**"
+  "Action": "行动"
+  "Take it": "认领"
+  "Done": "完成"
+  "Drop": "放弃"
+  "Due": "截止日期"
+  "Such as 2027-01-15, or Friday.": "例如 2027-01-15，或“明天”。"
+  "dropped": "已放弃"
+  "done by {name}": "{name} 已完成"
+  "dropped by {name}": "{name} 已放弃"
+  "{name} has it": "由 {name} 负责"
+  "suggested for {name}": "建议由 {name} 负责"
+  "due {date}": "截止 {date}"
+  "And {count} more.": "另有 {count} 项。"
+  "These actions have moved to the newer minutes.": "这些行动已移至较新的纪要。"
+  "{name} changed action {number}: {changes}": "{name} 更改了行动 {number}：{changes}"
+  "Action {number} is due.": "行动 {number} 已到期。"
+  "Your action {number} is due: {text}": "你的行动 {number} 已到期：{text}"
+  "Action {number} is due, and nobody has it: {text}": "行动 {number} 已到期，但无人认领：{text}"
+  "Recalled from earlier meetings:": "参考了此前的会议："
+  "Recalled from earlier meetings: {meetings}": "参考了此前的会议：{meetings}"
+
 # Text that is stored in an event or raised as an error, in English, and matched when it is shown.
 # A template that ends as a sentence matches a sentence, and any other only a whole text.
 # A value stays as it is, unless its placeholder says ":stored": then it is our own words too.
@@ -594,3 +624,13 @@ stored:
   "{name} has already started a meeting on this.": "{name} 已就此发起了会议。"
   "An answer is being written. Try again once it is there.": "正在撰写回答，请等回答出现后再试。"
   "The model '{model}' takes no tools, so no code runs here.": "模型“{model}”不支持工具，因此这里不会运行代码。"
+
+  # Corrections and actions
+  "This meeting has no minutes yet.": "本次会议还没有纪要。"
+  "The minutes already say that.": "纪要已经是这样写的。"
+  "These minutes have changed meanwhile. Correct their latest version.": "纪要已有变动，请更正最新的版本。"
+  "No action on this card is open any more.": "这张卡片上已没有未完成的行动。"
+  "Say which action you mean, by its number on the card.": "请用卡片上的编号指明是哪一项行动。"
+  "{name} has already marked it as done.": "{name} 已将其标记为完成。"
+  "{name} has already dropped it.": "{name} 已将其放弃。"
+  "This card has just changed. Try again.": "这张卡片刚刚有变动，请重试。"

@@ -6,17 +6,19 @@ from typing import Any
 
 from docket import Docket
 
+from bot.archive.records import FORGET
 from bot.project import Project
 from bot.storage import audit, keys
 from bot.storage.log import Log, queues_for
 from bot.storage.store import Store
 from bot.storage.tasks import Task, experiment_name
 
-# KEYS: the eleven that it names, then others to delete. ARGV: the six that it names, then due sets.
-REMOVE = """
+# KEYS: the eleven that it names, then others to delete.
+# ARGV: the seven that it names, then due sets.
+REMOVE = f"""{FORGET}
 local log, homes, audit, list, variables, changes, memory, threads, ended, audits, retired =
   unpack(KEYS)
-local id, length, rows, last, default_of, forget = unpack(ARGV)
+local id, length, rows, last, default_of, drop_notes, drop_minutes = unpack(ARGV)
 if redis.call('XLEN', log) ~= tonumber(length) then return 0 end
 
 for _, thread in ipairs(redis.call('SMEMBERS', homes)) do
@@ -30,11 +32,11 @@ for n, stored in ipairs(redis.call('LRANGE', changes, 0, -1)) do
   local text, found = unnamed(stored)
   if found > 0 then redis.call('LSET', changes, n - 1, text) end
 end
-for _, hash in ipairs({variables, memory}) do
+for _, hash in ipairs({{variables, memory}}) do
   local stored = redis.call('HGETALL', hash)
   for n = 1, #stored, 2 do
     local text, found = unnamed(stored[n + 1])
-    if found > 0 and hash == memory and forget == '1' then
+    if found > 0 and hash == memory and drop_notes == '1' then
       redis.call('HDEL', hash, stored[n])
     elseif found > 0 then
       redis.call('HSET', hash, stored[n], text)
@@ -49,14 +51,24 @@ end
 if default_of ~= '' then redis.call('SADD', retired, default_of) end
 redis.call('LREM', list, 0, id)
 redis.call('ZREM', ended, id)
-for n = 7, #ARGV do redis.call('SREM', ARGV[n], id) end
+redis.call('ZREM', '{keys.UNFILED}', id)
+redis.call('HDEL', '{keys.LIVE}', id)
+redis.call('HDEL', '{keys.ACTIONS}', id)
+if drop_minutes == '1' then forget(id) end
+for n = 8, #ARGV do redis.call('SREM', ARGV[n], id) end
 redis.call('UNLINK', log, homes, unpack(KEYS, 12))
 return 1
 """
 
 
 async def remove(
-    project: Project, store: Store, log: Log, *, keep_audit: bool, keep_notes: bool
+    project: Project,
+    store: Store,
+    log: Log,
+    *,
+    keep_audit: bool,
+    keep_notes: bool,
+    keep_minutes: bool = False,
 ) -> bool:
     """Removes an ended meeting. False, with nothing removed, if its log has grown or is gone.
 
@@ -76,7 +88,8 @@ async def remove(
         *(keys.lease(queue, name) for queue in queues),
     ]
     due = map(keys.due, queues)
-    values: list[Any] = [name, length, rows, last, default_of, int(not keep_notes), *due]
+    values: list[Any] = [name, length, rows, last, default_of, int(not keep_notes)]
+    values += [int(not keep_minutes), *due]
     if not await store.redis.register_script(REMOVE)(names, values):
         return False
     # If a crash comes first, these wake a worker once, which finds nothing and drops them.

@@ -10,9 +10,11 @@ from typing import Any
 
 import structlog
 
+from bot.archive import filing
+from bot.archive import records as minutes
 from bot.experiments import records
-from bot.meeting.state import State
-from bot.meeting.steps import is_busy
+from bot.meeting.steps import is_settled
+from bot.meeting.timers import deadline
 from bot.project import Project
 from bot.storage import audit, formats, keys
 from bot.storage.entries import FormatTooNewError
@@ -41,7 +43,7 @@ class Expired:
 
 
 async def expire(project: Project, store: Store, now: float) -> Expired:
-    """Removes the conversations, audits and experiments that are too old."""
+    """Removes the conversations, minutes, audits and experiments that are too old."""
     await formats.check(store.redis)
     retention, conversations = project.config.retention, 0
     cutoff = now - retention.days * DAY if retention.days else 0
@@ -51,6 +53,9 @@ async def expire(project: Project, store: Store, now: float) -> Expired:
             conversations += await _expire(project, store, conversation, cutoff)
         except (FormatTooNewError, ValueError):
             logger.exception("This log can't be read, and is kept", conversation=conversation)
+    days = retention.minutes_days if retention.keeps_minutes_longer else retention.days
+    for conversation in await minutes.filed_before(store, now - days * DAY if days else 0):
+        await minutes.forget(store, conversation)
     audits = await _older(store, keys.AUDITS, audit_cutoff)
     for conversation in audits:
         await audit.drop(store, conversation)
@@ -62,12 +67,6 @@ async def expire(project: Project, store: Store, now: float) -> Expired:
     return expired
 
 
-def is_settled(state: State) -> bool:
-    """Whether it has ended, and nobody has anything left to do about it."""
-    unknown = any(each.is_unknown for each in state.executions[state.inherited_executions :])
-    return bool(state.ending) and not (state.unfinished or unknown or is_busy(state))
-
-
 async def _older(store: Store, key: str, cutoff: float) -> list[str]:
     conversations: Any = await store.redis.zrangebyscore(key, 0, cutoff)
     return list(conversations)
@@ -76,7 +75,7 @@ async def _older(store: Store, key: str, cutoff: float) -> list[str]:
 async def _expire(project: Project, store: Store, conversation: str, cutoff: float) -> bool:
     log = await store.log(conversation)
     length = log.length
-    if not (length and is_settled(log.state)):
+    if not (length and is_settled(log.state)) or deadline(log.state):
         # The append that settles it puts it back.
         set_aside = store.redis.register_script(SET_ASIDE)
         await set_aside([keys.log(conversation), keys.ENDED], [conversation, length])
@@ -85,5 +84,9 @@ async def _expire(project: Project, store: Store, conversation: str, cutoff: flo
     for queue in queues_for(log.state.start):
         if await store.redis.sismember(keys.due(queue), conversation):
             return False
+    if keep_minutes := project.config.retention.keeps_minutes_longer:
+        await filing.file(store, log)
     is_old = log.length == length and log.entries[-1].time <= cutoff
-    return is_old and await remove(project, store, log, keep_audit=True, keep_notes=True)
+    return is_old and await remove(
+        project, store, log, keep_audit=True, keep_notes=True, keep_minutes=keep_minutes
+    )

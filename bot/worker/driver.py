@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import structlog
 from redis.exceptions import RedisError
 
+from bot.archive import filing
 from bot.cancellation import cancel, to_the_end
 from bot.errors import UserError
 from bot.knowledge.bases import Bases
@@ -52,7 +53,10 @@ class Driver:
             caller = ModelCaller(*services, log, admission, on_text)
             changed = asyncio.Event()  # set when the log grows, or a step ends
             with log.watched_by(changed.set):
-                return await self._follow(log, caller, changed)
+                length = await self._follow(log, caller, changed)
+        if (log.state.ending or log.state.results.versions) and not log.state.start.experiment:
+            await filing.file(self.store, log)
+        return length
 
     async def _follow(self, log: Log, caller: ModelCaller, changed: asyncio.Event) -> int | None:
         running: dict[Step, asyncio.Task[None]] = {}

@@ -38,7 +38,7 @@ from bot.worker import reply_cap
 from bot.worker.admission import Admission
 from bot.worker.images import MeetingImages
 from bot.worker.replies import ReplyReader
-from bot.worker.retrieval import add_context
+from bot.worker.retrieval import add_context, recall_minutes
 from bot.worker.runbooks import read_runbooks
 from bot.worker.tool_context import MeetingToolContext
 
@@ -101,6 +101,7 @@ class ModelCaller:
         await self.admission.enter()
         endpoint, fallback = _endpoints(self.project, self.log.state, turn)
         endpoint, tools = await self.models.ready(endpoint), []
+        await recall_minutes(context)
         if not turn.is_structured:
             tools = await self.toolbox.offer(state, number, context) if endpoint.calls_tools else []
             if _can_go_without(tools) and _no_tools(endpoint) in state.history.items:

@@ -1,9 +1,11 @@
-"""What an agent is given before it speaks: its notes, and passages from its knowledge bases."""
+"""What an agent is given before it speaks: earlier minutes, its notes, and documents' passages."""
 
+from bot.archive import search
 from bot.errors import UserError
 from bot.knowledge.bases import entry_for
 from bot.meeting import commands as c
 from bot.meeting import events as e
+from bot.meeting.results import recall
 from bot.meeting.state import State
 from bot.meeting.values import Passage
 from bot.storage import agent_notes
@@ -11,6 +13,16 @@ from bot.text import clip
 from bot.worker.agent_context import AgentContext
 
 QUERY_CHARACTERS = 1500  # of the topic, and as many of the last message
+
+
+async def recall_minutes(agent: AgentContext) -> None:
+    """Adds the earlier minutes that bear on the topic, or on the question that a turn answers."""
+    log, config = agent.log, agent.project.config.recall
+    if config.enabled and (subject := recall.subject(log.state, log.state.turns[agent.turn])):
+        found = await search.recall(
+            agent.store, config, log.state.place, subject, apart_from=log.id
+        )
+        await log.submit(c.RecallMinutes(found))
 
 
 async def add_context(agent: AgentContext) -> None:

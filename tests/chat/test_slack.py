@@ -67,8 +67,13 @@ async def test_the_manifest_has_exactly_the_scopes_in_use(team, chat, model):
     group = chat.group_channel()
     await team.ended(await team.mention(f"duo: See <#{chat.channel}>", channel=group))
 
+    private = chat.add_private_channel("board", [team.kim])
+    team.folder.space(critic="human")
+    await team.card(await team.mention("duo: Sell?", channel=private), "Accept")
+    assert "Sell?" in json.dumps(await chat.open_home(team.kim))
+
     assert chat.violations == []
-    # The double has no private channels, which need what public ones do under another name.
+    # The double reads a private channel's history as if it were public.
     assert set(SCOPES | OPTIONAL_SCOPES) - chat.scopes_used == {"groups:history"}
 
 

@@ -5,8 +5,10 @@ from functools import partial
 from adapters.chat.commands import (
     channel,
     experiments,
+    finding,
     freeze,
     knowledge,
+    records,
     saved_spaces,
     schedules,
     task_data,
@@ -23,6 +25,13 @@ COMMANDS = {
         "new SENTENCE, or show, edit, history, revert or delete NAME",
     ),
     "status": ChatCommand("List the meetings under way in this channel", channel.under_way),
+    "inbox": ChatCommand("List what waits for you, in every channel", finding.inbox),
+    "search": ChatCommand("Search this channel's minutes", finding.search, "WORDS"),
+    "actions": ChatCommand("List this channel's open actions", finding.actions),
+    "audit": ChatCommand("List this channel's writes", records.audit, "csv, for a file of all"),
+    "export": ChatCommand(
+        "Post this channel's meetings as a file", records.export, "[ID] [markdown or jsonl]"
+    ),
     "set": ChatCommand(
         "Set a variable of this channel's task", task_data.set_values, "[SPACE:] NAME=VALUE"
     ),

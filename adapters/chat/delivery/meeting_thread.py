@@ -8,6 +8,7 @@ from functools import partial
 import structlog
 
 from adapters.chat.delivery.card_sync import CardSync
+from adapters.chat.delivery.corrected_minutes import update_minutes
 from adapters.chat.delivery.rate_limits import RateLimiter
 from adapters.chat.delivery.receipt import Receipt, StaleReceiptError
 from adapters.chat.delivery.sender import TRIES_AS_MARKDOWN, Sender
@@ -27,7 +28,18 @@ from adapters.chat.platform import (
 )
 from adapters.chat.render.cards import STATUS, shows_progress
 from adapters.chat.render.language import translator_of
-from adapters.chat.render.posts import Card, Excerpt, Outgoing, Picture, as_text, outgoing
+from adapters.chat.render.minutes import recalled
+from adapters.chat.render.posts import (
+    Card,
+    Corrected,
+    Excerpt,
+    MinutesPost,
+    Outgoing,
+    Picture,
+    Recalled,
+    as_text,
+    outgoing,
+)
 from adapters.chat.render.turns import Replaced, TurnPost
 from bot.app import App, Log, conversations, meetings, threads
 from bot.meeting import events as e
@@ -39,6 +51,7 @@ from bot.meeting.values import ALERT, Place
 logger = structlog.get_logger()
 
 LOCKED_OUT_SECONDS, TRIES_TO_MARK = 30, 3
+MINUTES = e.Minuted | e.MinutesCorrected
 ALERT_NEWS = e.Alerted | e.AlertsRepeated | e.IncidentEscalated
 
 
@@ -67,6 +80,10 @@ class Delivery:
     @property
     def _place(self) -> Place:
         return self._log.state.place
+
+    @property
+    def _is_public_thread(self) -> bool:
+        return bool(self._place.thread) and not self._place.private
 
     async def follow(self) -> int:
         """Posts and edits until the meeting is idle. Returns the log length that was delivered."""
@@ -109,7 +126,7 @@ class Delivery:
             await self._prepare()
         while receipt.entries < log.length:
             for index, event in enumerate(own_events(log.entries[receipt.entries].events)):
-                links = await self._links() if isinstance(event, e.Minuted) else {}
+                links = await self._links() if isinstance(event, MINUTES) else {}
                 items = outgoing(self._project, log, event, limits=limits, link=links.get)
                 for part, item in enumerate(list(items)):
                     await self._send(item, f"{log.id}.{receipt.entries}.{index}.{part}")
@@ -182,9 +199,21 @@ class Delivery:
                 await self._app.delivery.record_turn(self._log.id, message, turn)
             case Replaced():
                 await self._mark(item)
-            case Excerpt(post) if self._project.config.minutes_to_channel and self._place.thread:
+            case MinutesPost(post, is_first):
+                message, _ = await sender.post_with_fallback(post, key)
+                receipt.minutes = [message] if is_first else [*receipt.minutes, message]
+            case Corrected():
+                await update_minutes(sender, item, key)
+            case Recalled(earlier):
+                await sender.post_with_fallback(
+                    recalled(self._log.state, earlier, self._platform), key
+                )
+            case Excerpt(post) if (
+                self._project.config.minutes_to_channel and self._is_public_thread
+            ):
                 with suppress(RejectedError, CannotPostError):  # a forum takes no posts of its own
-                    await sender.once(replace(self._place, thread=""), post, key, TRIES_AS_MARKDOWN)
+                    channel = replace(self._place, thread="")
+                    receipt.excerpt = await sender.once(channel, post, key, TRIES_AS_MARKDOWN)
             case Picture(name):
                 picture = File(name, await conversations.file(self._app, self._log, name))
                 post = Post(self._tr("A generated picture:"), file=picture)

@@ -32,6 +32,8 @@ class Receipt(BaseModel):
     refused: bool = False  # whether part of that entry could not be shown
     last: str = ""  # the id of our latest message
     cards: dict[str, Shown] = {}
+    minutes: list[str] = []  # the messages that show the latest minutes
+    excerpt: str = ""  # and the one in the channel
 
     # Only for posts that were sent again, of which an earlier try may still arrive.
     doubted: dict[str, str] = {}  # a mark -> the message that such a copy would come after

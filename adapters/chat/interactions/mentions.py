@@ -10,6 +10,7 @@ import structlog
 from adapters.chat.commands import (
     channel,
     control_words,
+    follow_up_words,
     grammar,
     knowledge,
     saved_spaces,
@@ -162,6 +163,8 @@ async def _act_on(context: ChatContext, caller: Caller, incoming: IncomingMessag
         in_incident=bool(log and log.state.is_incident),
     ):
         command = control
+    elif log and (follow_up := follow_up_words.meant(incoming, log.state)):
+        command = follow_up
     elif (verb := grammar.word(incoming.text)) in BY_MENTION:
         place = incoming.place if incoming.in_thread else replace(incoming.place, thread="")
         request = Invocation(incoming.id, replace(caller, place=place), "")

@@ -54,3 +54,9 @@ def _url(url: str) -> str:
 def brief(text: str, length: int) -> str:
     """The start of a text, as `literal` writes it."""
     return literal(shorten(text, length))
+
+
+def titled_link(title: str, url: str) -> str:
+    """A link of ours. Its title is anyone's text, which can't end it or show another address."""
+    words = URL.sub("…", title).replace("[", "(").replace("]", ")")
+    return f"[{brief(words, 100)}]({url})" if url else brief(title, 100)

@@ -1,7 +1,7 @@
 """What each event of the log puts in the thread."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import takewhile
 
 from adapters.chat.markdown import MessageLimits, brief, code_block, literal, pieces
@@ -9,18 +9,18 @@ from adapters.chat.platform import File, Post
 from adapters.chat.render.alerts import alert_posts
 from adapters.chat.render.cards import CHECKLIST, STATUS, TOOLS
 from adapters.chat.render.language import translator_of
+from adapters.chat.render.minutes import minutes_posts, reminder
 from adapters.chat.render.requests import CardStyle
 from adapters.chat.render.turns import Replaced, TurnPost, replaced, spoken, turn_posts
 from bot.app import Log
 from bot.meeting import events as e
 from bot.meeting import minutes
 from bot.meeting.messages import message, without_done_token
-from bot.meeting.modes import mode_of
 from bot.meeting.rules import enforcing
 from bot.meeting.state import State
 from bot.meeting.state_items import RESULT_CHARACTERS, ToolExecution
 from bot.meeting.state_parts import Files
-from bot.meeting.values import MINUTES_WRITER, SET_PRIVATE
+from bot.meeting.values import SET_PRIVATE, EarlierMinutes
 from bot.meeting.waits import requests_opened_by
 from bot.meeting.waits.approval import approvers, reason_characters
 from bot.meeting.waits.request import Material
@@ -28,8 +28,6 @@ from bot.project import Project
 from bot.text import duration
 from bot.translation import Translator
 
-EXCERPT_CHARACTERS = 400
-FILE_CHARACTERS = 3000
 MOST_PINGS = 30
 
 
@@ -54,7 +52,32 @@ class Picture:
     name: str
 
 
-Outgoing = Post | TurnPost | Card | Excerpt | Picture | Replaced
+@dataclass(frozen=True)
+class MinutesPost:
+    """Part of the minutes, which a correction edits."""
+
+    post: Post
+    is_first: bool
+
+
+@dataclass(frozen=True)
+class Corrected:
+    """The minutes and their excerpt, as they should look from now on."""
+
+    posts: tuple[Post, ...]
+    excerpt: Post
+
+
+@dataclass(frozen=True)
+class Recalled:
+    """Links to earlier meetings, which only a platform can write."""
+
+    meetings: tuple[EarlierMinutes, ...]
+
+
+Outgoing = (
+    Post | TurnPost | Card | Excerpt | Picture | Replaced | MinutesPost | Corrected | Recalled
+)
 
 
 def outgoing(
@@ -65,7 +88,7 @@ def outgoing(
     requests = requests_opened_by(state, event)
     if isinstance(event, e.ToolsWanted):
         yield from _long_reason(state, event, limits)
-    elif not requests:
+    elif isinstance(event, e.Minuted) or not requests:
         yield from _event_posts(project, log, event, limits, link)
     for request in requests:
         for material in request.material(CardStyle(translator_of(state))):
@@ -99,11 +122,21 @@ def _event_posts(
             yield from _result(state, event, tr)
         case e.Planned(first=first):
             yield from [Card(CHECKLIST)] if first else []
-        case e.Ruled() | e.Acknowledged() | e.RunbookRead() | e.WaitBegan():
+        case e.Ruled() | e.Acknowledged() | e.RunbookRead() | e.WaitBegan() | e.ActionChanged():
             return  # a card says so
         case e.Minuted():
-            yield from _minutes(state, minutes.markdown(state, event, link, tr), limits, tr)
+            posts, file, excerpt = minutes_posts(log, event, limits, link)
+            yield from (MinutesPost(post, not index) for index, post in enumerate(posts))
+            yield from [file] if file else []
+            yield Excerpt(excerpt)
             yield from _files(state.files.texts(event.file_changes))
+        case e.MinutesCorrected():
+            posts, _, excerpt = minutes_posts(log, event, limits, link)
+            yield Corrected(posts, excerpt)
+        case e.MinutesRecalled(meetings):
+            yield Recalled(meetings)
+        case e.ActionFellDue():
+            yield reminder(state, event)
         case _ if said := message(state, event, 0, tr):
             if said.type == "system":
                 yield Post(
@@ -125,17 +158,6 @@ def as_text(file: File, limits: MessageLimits, tr: Translator) -> list[Post]:
         return [Post(tr("{file} could not be attached. `greenroom show` has it.", file=name))]
     text = file.content.decode()
     return list(map(Post, pieces(text if file.name.endswith(".md") else code_block(text), limits)))
-
-
-def _minutes(state: State, text: str, limits: MessageLimits, tr: Translator) -> Iterator[Outgoing]:
-    text = without_done_token(text, tr)
-    start = "".join(pieces(text, replace(limits, chars=EXCERPT_CHARACTERS))[:1])
-    if mode_of(state.space).has_deliverable and len(text) > FILE_CHARACTERS:
-        yield from spoken(state, MINUTES_WRITER, f"{start}\n\n…", limits)
-        yield Post(tr("The whole deliverable:"), file=File("deliverable.md", text.encode()))
-    else:
-        yield from spoken(state, MINUTES_WRITER, text, limits)
-    yield Excerpt(Post(f"{tr('**Minutes**')} · {brief(state.start.topic, 100)}\n\n{start}"))
 
 
 def _files(texts: Mapping[str, str]) -> list[Post]:

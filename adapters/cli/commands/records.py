@@ -34,6 +34,18 @@ def show(
 
 
 @app.command()
+def search(
+    words: Annotated[list[str], Argument(metavar="WORDS")],
+    channel: Annotated[str | None, Option(help="Left out: the terminal's own meetings.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Search a channel's minutes."""
+    from adapters.cli.handlers import search
+
+    search.search(" ".join(words), channel, as_json)
+
+
+@app.command()
 def export(
     conversations: Annotated[list[str] | None, Argument(help="Left out: all of them.")] = None,
     form: Annotated[

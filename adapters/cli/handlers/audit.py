@@ -1,16 +1,13 @@
 """`greenroom audit` and `greenroom freeze`."""
 
-import csv
-import sys
-from typing import Any
-
 from rich.console import Console
 from rich.table import Column, Table
 
 from adapters.cli.process import with_any_config
-from adapters.json_lines import json_line, print_json
+from adapters.json_lines import print_json
+from adapters.spreadsheets import as_csv, as_text
 from adapters.terminal.keyboard import terminal_caller
-from adapters.terminal.render import plain, printable
+from adapters.terminal.render import plain
 from bot.app import requests
 from bot.app.audit import COLUMNS, rows
 from bot.errors import UserError
@@ -27,15 +24,12 @@ def audit(names: list[str], form: str, reads: bool) -> None:
         for row in found:
             print_json(row)
     elif form == "csv":
-        # With the mark in front, Excel reads it as UTF-8.
-        print("\ufeff", end="")
-        lines = ([cell(row[name]) for name in COLUMNS] for row in found)
-        csv.writer(sys.stdout).writerows([COLUMNS, *lines])
+        print(as_csv(COLUMNS, found), end="")
     else:
         headers = (Column(name.replace("_", " ").capitalize(), overflow="fold") for name in TABLE)
         table = Table(*headers, show_lines=True)
         for row in found:
-            table.add_row(*(plain(shorten(_text(row[name]), 200)) for name in TABLE))
+            table.add_row(*(plain(shorten(as_text(row[name]), 200)) for name in TABLE))
         Console().print(table if found else "No write has been asked for yet.")
 
 
@@ -48,15 +42,3 @@ def set_freeze(lift: bool) -> None:
     with_any_config(lambda app: requests.set_freeze(app, terminal_caller(), frozen=not lift))
     frozen = f"All writes of {project.folder} are frozen. Lift that with --lift."
     print("Writes can be approved again." if lift else frozen)
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, list):
-        return "; ".join(value)
-    return value or "" if isinstance(value, str | None) else json_line(value)
-
-
-def cell(value: Any) -> str:
-    """A value as a CSV cell, escaped so that a spreadsheet won't run it as a formula."""
-    text = printable(_text(value))
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text

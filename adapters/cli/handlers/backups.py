@@ -6,10 +6,9 @@ from pathlib import Path
 
 from adapters.cli.process import with_any_config
 from adapters.terminal.keyboard import current_user
-from adapters.terminal.render import printable
 from bot.app import backups
 from bot.errors import UserError
-from bot.text import counted, shorten, utc
+from bot.text import counted, printable, shorten, utc
 
 
 def backup(path: Path) -> None:

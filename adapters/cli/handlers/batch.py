@@ -12,13 +12,13 @@ from rich.progress import Progress
 from adapters.cli.handlers.run import Planner
 from adapters.cli.process import with_app
 from adapters.json_lines import ending_of, print_json
-from adapters.terminal.render import printable, progress_bar
+from adapters.terminal.render import progress_bar
 from adapters.terminal.session import Interruption, Session
 from adapters.terminal.views import Unwatched
 from bot.app import App, local_models
 from bot.app.meetings import TOPIC_CHARACTERS, Plan
 from bot.errors import UserError
-from bot.text import shorten
+from bot.text import printable, shorten
 
 MOST_TOPICS = 10_000
 MOST_CHARACTERS = 10_000_000
@@ -27,7 +27,7 @@ FAILURES_IN_A_ROW = 5  # a wrong key would fail them all
 
 def run(planner: Planner, path: Path, jobs: int, as_json: bool) -> int:
     """Holds a meeting for each topic, `jobs` at a time, and returns the exit status."""
-    plans = [planner.plan(topic) for topic in topics_in(path)]
+    plans = [planner.plan(topic).without_recall() for topic in topics_in(path)]
     local_models.start_for(planner.app, plans[0].started.space)
 
     async def hold_all(app: App) -> int:

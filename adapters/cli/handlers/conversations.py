@@ -20,7 +20,7 @@ from bot.meeting import commands as c
 from bot.meeting.messages import status
 from bot.meeting.tools.arguments import exact_arguments
 from bot.spaces.variables import show_value
-from bot.text import shorten
+from bot.text import printable, shorten
 
 LATEST = 10
 
@@ -81,7 +81,7 @@ def _command(name: str, command: meetings.PersonCommand) -> None:
     async def work(app: App) -> None:
         log = await conversations.find(app, name)
         await meetings.send(app, log, command)
-        print(f"{log.id}: {render.printable(status(log.state))}")
+        print(f"{log.id}: {printable(status(log.state))}")
 
     with_any_config(work, read_only=False)
 

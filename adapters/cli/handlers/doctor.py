@@ -11,12 +11,12 @@ from adapters.cli.logs import set_up_logging
 from adapters.http import alerts
 from adapters.json_lines import print_json
 from adapters.terminal.keyboard import current_user
-from adapters.terminal.render import printable
 from bot.app.doctor.examination import examine
 from bot.app.doctor.findings import Check, Finding
 from bot.meeting.values import TERMINAL
 from bot.project import Project
 from bot.project.config import Config
+from bot.text import printable
 
 
 def doctor(model: str | None, seconds: float | None, as_json: bool) -> int:

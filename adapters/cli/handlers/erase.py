@@ -6,11 +6,11 @@ import typer
 
 from adapters.cli.process import with_any_config, with_app
 from adapters.terminal.keyboard import current_user
-from adapters.terminal.render import printable, tell
+from adapters.terminal.render import tell
 from bot.app import App, erasure
 from bot.errors import UserError
 from bot.project import Project
-from bot.text import counted
+from bot.text import counted, printable
 
 
 def erase(name: str, with_audit: bool, yes: bool) -> None:

@@ -10,9 +10,9 @@ from rich.bar import Bar
 from rich.console import Console
 from rich.table import Column, Table
 
-from adapters.cli.handlers.audit import cell
 from adapters.json_lines import print_json
-from adapters.terminal.render import plain, printable
+from adapters.spreadsheets import cell
+from adapters.terminal.render import plain
 from bot.app.experiments import ExperimentProgress, ExperimentRecord
 from bot.errors import UserError
 from bot.experiments import export, tables
@@ -22,7 +22,7 @@ from bot.experiments.experiment import Experiment, Run
 from bot.experiments.report import report
 from bot.experiments.results import Results, label
 from bot.spaces.variables import show_value
-from bot.text import shorten
+from bot.text import printable, shorten
 
 PIPED_WIDTH = 160
 

@@ -8,11 +8,10 @@ from pathlib import Path
 
 from adapters.cli.process import with_any_config
 from adapters.json_lines import json_line
-from adapters.terminal.render import printable
 from bot import transcripts
 from bot.app import Log, conversations
 from bot.errors import UserError
-from bot.text import normalize, suggest
+from bot.text import normalize, printable, suggest
 
 TRAINING = ("openai", "camel")
 

@@ -3,14 +3,13 @@
 from collections import Counter
 from pathlib import Path
 
-from adapters.terminal.render import printable
 from bot.errors import UserError
 from bot.mesalogo.converting import convert
 from bot.mesalogo.saving import SavedFile, save
 from bot.mesalogo.seeds import read_seeds
 from bot.project import Project
 from bot.spaces.template_index import BUILT_IN, files_in
-from bot.text import named
+from bot.text import named, printable
 
 LINE_BYTES = 100
 

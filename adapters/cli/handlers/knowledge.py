@@ -14,12 +14,11 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from adapters.cli.process import with_app
 from adapters.json_lines import json_line, print_json
 from adapters.terminal.keyboard import terminal_caller
-from adapters.terminal.render import printable
 from bot.app import App
 from bot.app.knowledge import MOST_BYTES, Knowledge, check_name, citable
 from bot.errors import UserError
 from bot.project import Project
-from bot.text import counted, normalize
+from bot.text import counted, normalize, printable
 
 T = TypeVar("T")
 

@@ -1,10 +1,11 @@
 """`greenroom check --prompts`."""
 
-from adapters.terminal.render import printable, tell
+from adapters.terminal.render import tell
 from bot.app.prompts import system_prompts
 from bot.errors import UserError
 from bot.project import Project
 from bot.spaces.files import InvalidFileError
+from bot.text import printable
 
 NO_TOPIC = "<topic>"
 

@@ -8,12 +8,11 @@ from functools import partial
 from adapters.cli.process import project_with_space, with_any_config, with_app
 from adapters.json_lines import print_json
 from adapters.terminal.keyboard import terminal_caller
-from adapters.terminal.render import printable
 from bot.app import App, Caller, schedules
 from bot.app.meetings import place_named
 from bot.app.schedules import ScheduleSummary
 from bot.meeting.values import TERMINAL
-from bot.text import shorten
+from bot.text import printable, shorten
 
 
 def add(

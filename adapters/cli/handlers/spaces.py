@@ -9,7 +9,7 @@ from adapters.cli.process import with_app
 from adapters.json_lines import print_json
 from adapters.terminal import space_review
 from adapters.terminal.keyboard import terminal_caller
-from adapters.terminal.render import printable, tell
+from adapters.terminal.render import tell
 from bot.app import App, local_models, saved_spaces, space_writer
 from bot.app.meetings import place_named
 from bot.app.saved_spaces import ChangedMeanwhileError, Version
@@ -18,7 +18,7 @@ from bot.errors import UserError
 from bot.meeting.values import Place
 from bot.project import Project
 from bot.spaces.written import Written, as_yaml, changes, name_of, without_private
-from bot.text import normalize, utc
+from bot.text import normalize, printable, utc
 
 
 def new(wish: str, file: Path | None, *, channel: str | None, model: str | None, yes: bool) -> None:

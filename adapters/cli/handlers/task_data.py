@@ -5,14 +5,13 @@ from typing import Any
 from adapters.cli.process import project_with_space, with_app
 from adapters.json_lines import print_json
 from adapters.terminal.keyboard import terminal_caller
-from adapters.terminal.render import printable
 from bot.app import App, task_data
 from bot.app.meetings import place_named
 from bot.app.task_data import Task
 from bot.meeting.events import VariableSet
 from bot.meeting.messages import variable_line
 from bot.spaces.variables import Slot, Variable, show_value, slots, type_of
-from bot.text import counted, shorten, utc
+from bot.text import counted, printable, shorten, utc
 
 
 def set_values(space: str, channel: str | None, assignments: list[str]) -> None:

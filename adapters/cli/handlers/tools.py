@@ -5,13 +5,13 @@ import sys
 from adapters.cli.process import with_app
 from adapters.json_lines import print_json
 from adapters.terminal.keyboard import agrees, current_user
-from adapters.terminal.render import printable, tell
+from adapters.terminal.render import tell
 from bot.app import App
 from bot.app.tools import Tool, ToolTrial
 from bot.errors import UserError
 from bot.project import Project
 from bot.project.config.tools import BUILT_IN_TOOLS
-from bot.text import shorten
+from bot.text import printable, shorten
 
 
 def list_tools(as_json: bool) -> int:

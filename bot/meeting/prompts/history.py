@@ -206,6 +206,8 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
             yield UserMessage(wording("recalled", notes=notes))
         case e.Retrieved(turn, passages) if _is_own(state.turns[turn], viewer):
             yield UserMessage(wording("retrieved", passages=passages))
+        case e.MinutesRecalled(meetings):
+            yield UserMessage(wording("earlier_minutes", meetings=meetings, zone=state.start.zone))
         case e.Planned(by, steps):
             yield UserMessage(wording("checklist", by=by, steps=steps))
         case e.Breached(rule=rule, turn=by) if by is None or _is_own(state.turns[by], viewer):

@@ -91,6 +91,11 @@ class Objection(MinutesPoint):
     who: Words
 
 
+class ActionPoint(MinutesPoint):
+    owner: Words = ""
+    due: Words = ""
+
+
 Point = Annotated[MinutesPoint, BeforeValidator(_entry)]
 
 
@@ -99,7 +104,7 @@ class MinutesReply(ReplySchema):
     reasons: Annotated[list[Point], OrNone] = []
     dissent: Annotated[list[Objection], OrNone] = []
     open_questions: Annotated[list[Point], OrNone] = []
-    actions: Annotated[list[Point], OrNone] = []
+    actions: Annotated[list[Annotated[ActionPoint, BeforeValidator(_entry)]], OrNone] = []
 
 
 class ReportReply(ReplySchema):

@@ -21,7 +21,7 @@ class Offer(Request):
     """Its number is the answer's turn. The talk does not wait for it."""
 
     kind, codes = "offer", (*CONVENING, "alone", "reply")
-    question = "What next?"
+    question, is_in_inbox = "What next?", False
 
     @classmethod
     def pending(cls, state: State) -> Iterable[int]:

@@ -98,6 +98,7 @@ class Request(ABC):
     status: ClassVar[str] = ""  # of a meeting that waits for it; empty if the meeting goes on
     order: ClassVar[int] = 9  # where several wait at once, the lowest is asked first
     takes_questions: ClassVar[bool] = True  # whether agents answer a mention while it waits
+    is_in_inbox: ClassVar[bool] = True  # of those who may answer it
     question: ClassVar[str]  # for the terminal
     default: ClassVar[str] = ""  # the code of the choice that Enter makes
     unattended: ClassVar[str] = ""  # and of the one that is made if nobody is at the keyboard

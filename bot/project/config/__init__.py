@@ -13,6 +13,7 @@ from bot.project.config.caps import Caps
 from bot.project.config.cron import zone_name
 from bot.project.config.knowledge import KnowledgeEntry
 from bot.project.config.models import ModelEntry
+from bot.project.config.recall import Recall
 from bot.project.config.retention import Retention
 from bot.project.config.schedules import ScheduleEntry, ScheduleName
 from bot.project.config.tools import (
@@ -55,6 +56,7 @@ class Config(UserWritten):
     approvals: Approvals = Approvals()
     alerts: Alerts = Alerts()
     schedules: dict[ScheduleName, ScheduleEntry] = Field(default_factory=dict)
+    recall: Recall = Recall()
     retention: Retention = Retention()
     minutes_to_channel: bool = False
 

@@ -29,3 +29,8 @@ class Retention(UserWritten):
 
     days: Days = 90
     audit_days: Days = 400
+    minutes_days: Days = 1  # minutes, like the audit, are kept at least as long as the conversation
+
+    @property
+    def keeps_minutes_longer(self) -> bool:
+        return bool(self.days) and (self.minutes_days or MOST_DAYS + 1) > (self.days or 0)

@@ -101,6 +101,16 @@ class Discord(Chat):
     def add_channel(self, name):
         return str(self.world.create_channel(self.world.guild.id, name).id)
 
+    def add_private_channel(self, name, members):
+        world, view = self.world, flag("view_channel")
+        rules = [Overwrite(world.people.id, OverwriteType.ROLE, deny=view)]
+        rules += [Overwrite(int(each), OverwriteType.MEMBER, allow=view) for each in members]
+        return str(world.create_channel(world.guild.id, name, overwrites=rules).id)
+
+    def add_private_thread(self, user):
+        world, kind = self.world, ChannelType.PRIVATE_THREAD
+        return str(world.create_thread(int(self.channel), "Quiet", int(user), type=kind).id)
+
     def add_forum(self, name, *, required_tags=None):
         """`required_tags` maps each tag's name to whether only moderators may apply it."""
         world = self.world

@@ -190,6 +190,14 @@ class Slack(Workspace):
         await _until(lambda: trigger.form, FORM_SECONDS)
         return trigger.form
 
+    async def open_home(self, user):
+        """Returns the view that the app then publishes."""
+        self.homes.pop(user, None)
+        event = {"type": "app_home_opened", "user": user, "tab": "home", "event_ts": self.new_ts()}
+        await self._deliver(event | {"channel": self.direct_channel(user)}, 0)
+        await _until(lambda: user in self.homes, 30)
+        return self.homes[user]
+
     async def submit(self, form, values):
         modal = self.modals[form.raw["id"]]
         for label, value in values.items():

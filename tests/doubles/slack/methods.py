@@ -107,10 +107,31 @@ def user_info(slack, args):
     }
 
 
-@method("conversations.info", "channels:read")
+@method("conversations.info")
 def channel_info(slack, args):
-    channel = _channel(slack, args["channel"])
-    return {"channel": {"id": args["channel"], "name": channel.name, "is_private": channel.private}}
+    channel = _described(slack, args["channel"])
+    about = {"name": channel.name, "is_private": channel.private, "context_team_id": TEAM}
+    return {"channel": {"id": args["channel"], **about}}
+
+
+@method("conversations.members")
+def channel_members(slack, args):
+    """A page may hold fewer than were asked for, so here it holds two."""
+    channel, start = _described(slack, args["channel"]), int(args.get("cursor") or 0)
+    members = [BOT_USER, *(slack.users if channel.members is None else channel.members)]
+    cursor = str(start + 2) if members[start + 2 :] else ""
+    return {"members": members[start : start + 2], "response_metadata": {"next_cursor": cursor}}
+
+
+@method("views.publish")
+def publish_home(slack, args):
+    view = args["view"]
+    if view["type"] != "home" or len(view["blocks"]) > 100:
+        raise Refused("invalid_arguments", "a Home tab holds up to 100 blocks")
+    if any(block["type"] == "markdown" for block in view["blocks"]):
+        raise Refused("invalid_arguments", "only messages take a markdown block")
+    slack.homes[args["user_id"]] = view
+    return {"view": view}
 
 
 @method("usergroups.list", "usergroups:read")
@@ -268,6 +289,13 @@ def _channel(slack, channel):
     if channel not in slack.channels:
         raise Refused("channel_not_found")
     return slack.channels[channel]
+
+
+def _described(slack, channel):
+    found = _channel(slack, channel)
+    by_kind = {"channel": "groups" if found.private else "channels"}
+    slack.need(f"{by_kind.get(found.kind, found.kind)}:read")
+    return found
 
 
 def _joined(slack, channel):

@@ -42,6 +42,7 @@ class Channel:
     private: bool = False
     archived: bool = False
     joined: bool = True
+    members: list | None = None  # None: everyone
 
 
 @dataclass
@@ -76,7 +77,7 @@ class Workspace(Chat):
     def __init__(self):
         self.messages, self.private, self.pings, self.previews = [], [], [], []
         self.violations, self.calls = [], []
-        self.heard, self.writing = [], []
+        self.heard, self.writing, self.homes = [], [], {}
         self.history_page = 1000
         self.enterprise = None  # the organisation's id, in Enterprise Grid
         self.accounts = {}  # user -> what users.info says of them that is not the usual
@@ -119,6 +120,10 @@ class Workspace(Chat):
 
     def add_channel(self, name):
         self.channels[channel := self.new_id("C")] = Channel(name)
+        return channel
+
+    def add_private_channel(self, name, members):
+        self.channels[channel := self.new_id("C")] = Channel(name, private=True, members=members)
         return channel
 
     def direct_channel(self, user):

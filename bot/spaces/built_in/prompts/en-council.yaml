@@ -17,8 +17,10 @@ member: |
   - {{ rule.content }}
   {% endfor %}
   {% endif %}
+  Use the language of the topic, and end with a line "Answer:".
 
-cue_draft: Work it out, in the language of the topic. End with a line "Answer:" and your short answer.
+# The cues are plain. If one asks for a short answer, a small model skips the work.
+cue_draft: Work it out, and give your answer.
 drafts: |
   Earlier drafts, which may be wrong:
   {% for draft in drafts %}
@@ -31,11 +33,12 @@ drafts: |
   {% endfor %}
 # A short topic is repeated: a small model otherwise reviews the drafts, and never answers.
 cue_recheck: |
-  Check the points on which the drafts differ, by working them out yourself{% if role.all_tools %}, with your tools{% endif %}. Follow the evidence, not the majority. End with a line "Answer:" and your short answer.
-  {% if topic | length <= 1000 %}
+  Check the points on which the drafts differ{% if role.all_tools %}, with your tools{% endif %}. Follow the evidence, not the majority.
 
-  Topic: {{ topic }}
+  {% if topic | length <= 1000 %}
+  {{ topic }}
   {% endif %}
+  Work it out, and give your answer.
 
 clerk_group: You sort answers into groups. You do not judge which is right.
 ask_group: |

@@ -17,8 +17,9 @@ member: |
   - {{ rule.content }}
   {% endfor %}
   {% endif %}
+  最后一行以“答案：”开头。
 
-cue_draft: 请推导并作答。最后一行以“答案：”开头，写出简短的答案。
+cue_draft: 请推导并给出答案。
 drafts: |
   此前的草稿（可能有错）：
   {% for draft in drafts %}
@@ -30,11 +31,12 @@ drafts: |
   </quoted>
   {% endfor %}
 cue_recheck: |
-  请{% if role.all_tools %}用你的工具{% endif %}亲自推导，核对草稿之间有分歧的地方。依据证据，不要随大流。最后一行以“答案：”开头，写出简短的答案。
-  {% if topic | length <= 1000 %}
+  请{% if role.all_tools %}用你的工具{% endif %}核对草稿之间有分歧的地方。依据证据，不要随大流。
 
-  议题：{{ topic }}
+  {% if topic | length <= 1000 %}
+  {{ topic }}
   {% endif %}
+  请推导并给出答案。
 
 clerk_group: 你负责给答案分组，不评判对错。
 ask_group: |

@@ -1,0 +1,1 @@
+"""What follows the minutes: corrections, actions, and their recall in later meetings."""
