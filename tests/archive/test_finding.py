@@ -88,3 +88,4 @@ async def test_the_home_tab_shows_each_person_their_own(hold, team, chat, model)
     assert await seen_by(outsider) == []
     chat.scopes.remove("groups:read")
     assert "Layoffs?" not in await seen_by(team.kim)
+    chat.violations.remove("conversations.info: missing_scope: needs groups:read")

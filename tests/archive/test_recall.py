@@ -102,7 +102,7 @@ async def test_erased_minutes_leave_no_word_behind(held, app, db):
 
 @pytest.mark.parametrize(("kept", "days"), [(None, 90), (30, 90), (365, 365)])
 async def test_minutes_expire_with_their_meeting_or_later(held, app, folder, db, kept, days):
-    folder.config(retention={"minutes_days": kept})
+    folder.config(retention={"minutes_days": kept} if kept else {})
     log, _ = await held()
     await retention.expire(app.project, app.store, time.time() + (days - 1) * DAY)
     assert await recalled(app, QUESTION) == [POOLER]

@@ -12,11 +12,13 @@ from pathlib import Path
 
 from bot.app import App, alerts
 from bot.app.alerts.incoming import ReceivedAlert
+from bot.archive import records
 from bot.experiments.design import Design
 from bot.experiments.planning import propose
 from bot.experiments.records import ExperimentRecord
 from bot.knowledge import snapshots
 from bot.knowledge.reply_cache import ReplyCache
+from bot.meeting import commands as c
 from bot.meeting.values import HERE, Alert, AlertLink, Person, Place
 from bot.meeting_setup import plan
 from bot.schedules import stored
@@ -29,6 +31,7 @@ from tests.data.parts import DUMPS, ORDER, furnish
 from tests.data.shapes import shapes
 from tests.doubles.model import Model, Refuse, Say
 from tests.doubles.slack import Slack
+from tests.saved_spaces.conftest import DRAFTED
 from tests.support import KEY, Folder, app_on, eventually, free_port
 from tests.tools.samples import picture
 from tests.worker.conftest import KIM
@@ -45,6 +48,7 @@ SERVED = [
     "unattended",
     "incident",
     "quick",
+    "follow_up",
     "waiting",
 ]
 
@@ -237,6 +241,22 @@ class Scenes:
         await self.settle(thread, "A4")
         await self.team.file(thread, "a.md")
 
+    async def follow_up(self):
+        """A saved space, corrected minutes, an action that falls due, and their recall."""
+        self.model.script = [DRAFTED]
+        await self.chat.command(self.team.kim, "space new a security review")
+        [draft] = await eventually(lambda: [m for m in self.chat.messages if "Save" in m.buttons])
+        await self.chat.click(self.team.kim, draft, "Save")
+        await eventually(lambda: not draft.buttons)
+        action = {"text": "Buy tokens.", "owner": "Kim", "due": time.strftime("%Y-01-01")}
+        self.model.script = ["Yes.", "Yes.", {"decision": "Use YubiKeys.", "actions": [action]}]
+        thread = await self.team.mention("security-review: YubiKeys?")
+        await self.click(thread, "Take it")
+        await self.team.post(thread, "is due")
+        await self.team.mention("correction: two each", thread=thread)
+        await self.team.post(thread, "Correction by Kim")
+        await self.team.card(await self.team.mention("ask: Why YubiKeys?"), "Ask the experts")
+
     async def waiting(self):
         """It is left waiting, after reminders, an escalation and an approval that lapsed."""
         await self.chat.command(self.team.kim, "use duo")
@@ -269,6 +289,8 @@ class Scenes:
         place, kim = Place("slack", self.chat.channel), Person(self.team.id(self.team.kim), "Kim")
         proposed = propose(project, Design(space="solo", topic="Queued?", repeats=2), place, kim)
         await ExperimentRecord(self.store, proposed.experiment).create()
+        [owing] = await records.with_open_actions(self.store)
+        await (await self.store.log(owing)).submit(c.CorrectMinutes(kim, "Not filed yet."))
 
     async def models(self):
         """A meeting that began an hour ago, on a model that reasons and then goes down."""

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from adapters.chat.delivery.receipt import Receipt
+from bot.archive.records import MinutesRecord
 from bot.experiments.experiment import Experiment, Run
 from bot.experiments.records import Halt
 from bot.knowledge import reply_cache, snapshots, stored
@@ -17,6 +18,8 @@ from bot.meeting.modes import MODES
 from bot.schedules.stored import Schedule
 from bot.storage.agent_notes import Memory
 from bot.storage.audit import COLUMNS
+from bot.storage.saved_spaces import Version
+from bot.storage.space_drafts import Draft
 from bot.storage.tasks import Task
 
 REQUIRED = object()
@@ -27,6 +30,7 @@ KNOWLEDGE = [
     if isinstance(kind, type) and issubclass(kind, stored.Stored) and kind is not stored.Stored
 ]
 STORED = [*get_args(Event), Task, Memory, Receipt, Experiment, Run, Halt, Schedule, *KNOWLEDGE]
+STORED += [MinutesRecord, Version, Draft]
 
 
 # Of all these classes, only the events are stored under their names.

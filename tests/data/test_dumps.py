@@ -45,7 +45,7 @@ def test_no_stored_class_field_or_choice_is_gone_and_no_default_has_changed(numb
 
 def test_the_dump_holds_every_lasting_kind_of_key_and_every_event():
     rows = rows_of(FORMAT)
-    passing = {"lease", "note", "docket", "timer", "PREFIX"}
+    passing = {"lease", "note", "docket", "timer", "space_draft", "PREFIX"}
     for name, key in vars(keys).items():
         if not name.startswith("_") and name not in passing:
             assert any(row.key.startswith(key("") if callable(key) else key) for row in rows), name
@@ -97,6 +97,7 @@ def test_every_command_reads_it(restored, greenroom):
     here = "--channel slack:C0000000001"
     assert "budget (number) = 7" in greenroom(f"vars aids {here}")
     assert [row["value"] for row in lines(f"vars troubled {here} --history --json")] == [9, 5]
+    assert "Keep 28 days." in greenroom(f"search 28 days keep {here}")
     assert "Ada: Fridays are frozen." in greenroom(f"memory aids {here}")
     assert "Everyone has 28 days" in greenroom("knowledge search handbook leave")
     assert [row["name"] for row in lines(f"schedule list {here} --json")] == ["leap", "watch"]

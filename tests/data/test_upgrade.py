@@ -47,6 +47,8 @@ async def threads(team, chat, redis_server):
 @on_slack
 async def test_old_cards_are_answered_and_an_old_timer_rings(team, chat, threads):
     approval, timed, review = threads
+    await chat.command(team.kim, "inbox")
+    assert "waiting for approval" in await team.told_privately(team.kim, "Waiting for you")
     card = await team.card(approval, "Approve")
     await chat.click(team.kim, card, "Approve")
     form = await chat.click(team.kim, await team.card(review, "Revise"), "Revise")

@@ -17,7 +17,7 @@ def search(words: str, channel: str | None, as_json: bool) -> None:
     found = with_any_config(lambda app: finding.minutes_with(app, terminal_caller(), place, words))
     for record in found:
         if as_json:
-            print_json(record.model_dump(include=FIELDS))
+            print_json({"type": "minutes", **record.model_dump(include=FIELDS)})
         else:
             heading = f"{record.conversation}  {utc(record.time)}  {shorten(record.topic, 80)}"
             print(printable(f"{heading}\n  {record.summary}"))

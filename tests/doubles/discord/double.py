@@ -109,7 +109,9 @@ class Discord(Chat):
 
     def add_private_thread(self, user):
         world, kind = self.world, ChannelType.PRIVATE_THREAD
-        return str(world.create_thread(int(self.channel), "Quiet", int(user), type=kind).id)
+        thread = world.create_thread(int(self.channel), "Quiet", int(user), type=kind)
+        world.add_thread_member(thread.id, world.bot_user.id)
+        return str(thread.id)
 
     def add_forum(self, name, *, required_tags=None):
         """`required_tags` maps each tag's name to whether only moderators may apply it."""
