@@ -59,3 +59,16 @@ def test_a_vote_takes_the_commonest_answer_however_it_is_spelt_and_not_the_expec
 def test_among_open_answers_the_one_most_like_the_others_wins():
     replies = ["Answer: rewrite it", "Answer: shard by tenant", "Answer: shard by tenant now"]
     assert vote(replies) == "Answer: shard by tenant"
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("Femi has 57 coins after buying 11 more.", "57"),
+        ("46 + 11 = 57 coins, as 11 were bought. That is all.", "57"),
+        ("First 57. In the end she has 46.", "46"),
+        ("It is 57.\nAnswer: 11", "11"),
+    ],
+)
+def test_a_number_that_the_question_gave_does_not_hide_an_unmarked_answer(reply, expected):
+    assert is_right(reply, expected, "Femi has 46 coins and buys 11 more. How many has she?")
