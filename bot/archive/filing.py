@@ -10,7 +10,7 @@ from typing import Any
 
 import structlog
 
-from bot.archive.keywords import keywords
+from bot.archive.keywords import keywords, name_parts
 from bot.archive.records import EVERY, FORGET, MinutesRecord
 from bot.errors import UserError
 from bot.meeting import events as e
@@ -95,7 +95,7 @@ def record_of(log: Log) -> MinutesRecord | None:
         return None
     text, body = corrections.with_actions(state, TEXT_CHARACTERS), corrections.body(state)
     of_topic = keywords(recall.about(state), MOST_FROM_TOPIC)
-    of_text = keywords(text, MOST_KEYWORDS)
+    of_text = keywords(f"{name_parts(state.start.topic[:TOPIC_CHARACTERS])} {text}", MOST_KEYWORDS)
     latest = state.results.versions[-1]
     report = latest.report if isinstance(latest, e.Minuted) else None
     first_line = next((x for x in body.splitlines() if x.strip() and not x.startswith("_")), "")

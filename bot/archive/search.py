@@ -22,6 +22,7 @@ MOST_RECALLED, MOST_REVIEWED = 3, 15
 _ABOUT_ACTIONS = re.compile(
     r"(?i)(?<!github )\b(?:actions|action items|follow-?ups|to-?dos)\b|行动项|后续行动|待办"
 )
+_ABOUT_DECISIONS = re.compile(r"(?i)\b(?:decided|did \w+ decide|decisions)\b|决定了")
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ async def recall(
 ) -> tuple[EarlierMinutes, ...]:
     """The few earlier meetings that bear on a subject, oldest first.
 
-    A subject that asks about actions also gets the open actions of all others.
+    A subject that asks about actions also gets the open actions of all others. One that asks what
+    was decided, and names no matter, gets the latest minutes.
     """
     audiences = list(dict.fromkeys([place.audience, *config.channels_for(place)]))
 
@@ -81,8 +83,11 @@ async def recall(
         is_other = record.conversation != apart_from and record.audience in audiences
         return record.is_recalled and is_other and not is_private
 
-    matches = await search(store, audiences, subject)
-    related = [x.record for x in matches if x.is_related and may_be_recalled(x.record)]
+    if _ABOUT_DECISIONS.search(subject) and not keywords(subject[:QUERY_CHARACTERS], 1):
+        found = await _latest(store, audiences)
+    else:
+        found = [x.record for x in await search(store, audiences, subject) if x.is_related]
+    related = [record for record in found if may_be_recalled(record)]
     texts = {record.conversation: (record, record.text) for record in related[:MOST_RECALLED]}
     if _ABOUT_ACTIONS.search(subject):
         channels = {place.channel_id, *audiences}
@@ -96,3 +101,12 @@ async def recall(
         EarlierMinutes(x.conversation, x.place, x.message, x.time, x.topic, text)
         for x, text in sorted(texts.values(), key=lambda each: each[0].time)
     )
+
+
+async def _latest(store: Store, audiences: Sequence[str]) -> list[MinutesRecord]:
+    await filing.catch_up(store)
+    conversations: list[str] = []
+    for audience in audiences:
+        ids: Any = await store.redis.hget(keys.keywords(audience), EVERY)
+        conversations += (ids or "").split()[-CANDIDATES:]
+    return sorted(await records.load(store, conversations), key=lambda record: -record.time)

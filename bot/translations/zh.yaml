@@ -213,6 +213,7 @@ composed:
   "Reported by {name}": "由 {name} 报告"
   "Resolved": "已恢复"
   "Ruled out": "已排除"
+  "Corrections to the minutes": "对纪要的更正"
   "Runbook": "运维手册"
   "Silence": "静默"
   "Source": "来源"

@@ -29,7 +29,15 @@ def soon(seconds):
         ("Tomorrow.", "2026-12-27"),
         ("fri", "2027-01-01"),
         ("Saturday", "2027-01-02"),
+        ("next Friday", "2027-01-01"),
+        ("friday 3pm", "2027-01-01 15:00"),
+        ("tomorrow at 14:00", "2026-12-27 14:00"),
+        ("明天14:00", "2026-12-27 14:00"),
+        ("Jan 15", "2027-01-15"),
+        ("Fri, 15th January 2027", "2027-01-15"),
+        ("Dec 30", "2026-12-30"),
         *((typed, None) for typed in ("", "soon", "1/2/2027", "2027-02-30", "9999-12-31")),
+        *((typed, None) for typed in ("March", "March 2027", "15", "mon or tue", "fri 3pm CST")),
     ],
 )
 def test_due_dates(typed, expected):
@@ -107,6 +115,29 @@ async def test_actions_are_taken_given_done_and_dropped(hold, team, chat, db):
     await eventually(lambda: not card.buttons)
     assert "no open actions" in await ask(team, team.kim, "actions")
     assert (len(team.find(thread, "is due")), db.hlen(keys.ACTIONS)) == (1, 0)
+
+
+async def test_actions_are_changed_in_everyday_words_and_no_model_pretends_to(hold, team, model):
+    thread = await hold("Pool?", DECISION, "Write the runbook.", "Tell support.")
+    card, calls = await team.card(thread, "Take it"), len(model.requests)
+    for words, standing in (
+        ("mark action 1 as done", "runbook. · done by Kim"),
+        ("reopen action 1", "runbook. · nobody has it"),
+        ("give action 1 to me", "runbook. · Kim has it"),
+        (f"把行动 2 交给 <@{team.lee}>", "support. · Lee has it"),
+        ("行动2完成", "support. · done by Kim"),
+    ):
+        await team.mention(words, thread=thread)
+        await eventually(lambda standing=standing: standing in card.text)
+    await team.mention("give action 1 to Lee", thread=thread)
+    await team.mention("actions 1 and 2 done", thread=thread)
+
+    def refusals():
+        said = [*(text for _, text in team.chat.private), *(m.text for m in team.chat.messages)]
+        return sum("Nothing was changed" in text for text in said)
+
+    await eventually(lambda: refusals() == 2)
+    assert len(model.requests) == calls
 
 
 async def test_a_meeting_does_not_expire_before_its_reminder(hold, team, app, db):

@@ -70,6 +70,18 @@ async def test_a_related_topic_brings_its_minutes_and_an_unrelated_one_none(held
         )
 
 
+async def test_asking_what_was_decided_brings_the_latest_minutes(held, app):
+    for topic, decision in EARLIER.items():
+        await held(topic, decision)
+    assert await recalled(app, "What did we decide yesterday?") == list(EARLIER)[-3:]
+
+
+async def test_an_alert_is_found_by_a_word_of_its_name(held, app):
+    await held("Alert: CheckoutErrors", "Roll back.")
+    assert await search.search(app.store, [HERE.audience], "checkout")
+    assert await recalled(app, "Alert: PaymentErrors") == []
+
+
 async def test_only_the_newest_few_of_many_alike_are_recalled_oldest_first(held):
     for number in range(30):
         _, prompt = await held(decision=f"Use pool size {number}x.")

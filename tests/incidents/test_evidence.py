@@ -66,15 +66,19 @@ async def test_the_minutes_the_postmortem_and_stats_come_from_the_log(on_call, t
     await on_call.ended(card, RECOVERED)
 
     [minutes] = team.find(card.id, "Impact")
-    assert all(part in minutes.text for part in ("Cause", "Remedy", "Follow-ups", "Add a canary"))
+    assert all(part in minutes.text for part in ("Cause", "Remedy"))
+    assert "Add a canary" in (await team.card(card.id, "Take it")).text
     steps = re.findall(r"\d\d:\d\d:\d\d (\w+(?: by \w+)?)", minutes.text)
     assert steps[0] == "Fired"
     assert "Acknowledged by Lee" in steps[1:3]
     assert steps[3:] == ["Denied by Kim", "Proposed", "Approved by Kim", "Ran", "Resolved"]
 
     calls = len(model.requests)
+    await team.mention("correct the minutes: Lee found that it was DNS.", thread=card.id)
+    await team.post(card.id, "it was DNS")
     await team.mention("postmortem", thread=card.id)
     draft = await team.file(card.id, "postmortem.md")
+    assert draft.index("it was DNS") < draft.index("price cache")
     assert all(text in draft for text in ("price cache", "Approved by a responder", "to resolve"))
     assert ("Kim" in draft, "Lee" in draft, len(model.requests)) == (False, False, calls)
 

@@ -63,7 +63,9 @@ def draft_postmortem(state: State, by: Person, now: float) -> list[e.Event]:
         raise RefusedError("A postmortem is drafted only in an incident's thread.")
     tr, incident = translator_for(state.start.topic, state.space), state.incident
     report = incident.report or IncidentReport("", likely_cause(state), "")
+    corrected = [x.text for x in state.results.versions if isinstance(x, e.MinutesCorrected)]
     sections = {
+        **({tr("Corrections to the minutes"): "\n\n".join(corrected)} if corrected else {}),
         tr("Summary"): bullets(_summary(state, tr)),
         tr("Impact"): report.impact,
         tr("Cause"): report.cause,
@@ -104,6 +106,7 @@ def _without_names(state: State, text: str, tr: Translator) -> str:
     """A model or a reason for a denial may name someone who took part."""
     people = [] if state.incident.opened else [state.start.by]
     people += (each.by for each in state.incident.acknowledgements)
+    people += (x.by for x in state.results.versions if isinstance(x, e.MinutesCorrected))
     people += (item.by for item in state.history.items if isinstance(item, e.Replied | e.Asked))
     for execution in state.executions:
         people += (vote.by for vote in execution.votes)

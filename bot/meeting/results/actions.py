@@ -15,9 +15,11 @@ Quoting = Callable[[str, int], str]
 
 
 def change(state: State, command: c.ChangeAction, now: float) -> list[e.Event]:
-    """Takes, gives, closes or dates an open action."""
+    """Takes, gives, closes or dates an open action, or reopens a closed one."""
     action, due = _find(state, command.number), None
-    if action.closed_by:
+    if command.status == "open" and not action.closed_by:
+        raise RefusedError("That action is still open.")
+    if command.status != "open" and action.closed_by:
         did = "marked it as done" if action.status == "done" else "dropped it"
         raise RefusedError(f"{action.closed_by.name} has already {did}.")
     if command.due and not (due := due_date(command.due, now, state.start.zone)):

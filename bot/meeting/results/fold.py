@@ -51,7 +51,8 @@ def _changed(action: ActionItem, change: e.ActionChanged) -> ActionItem:
     if change.due not in (None, action.due):
         action = replace(action, due=change.due or "", reminded=False)
     if change.status:
-        action = replace(action, status=change.status, closed_by=change.by)
+        closed_by = None if change.status == "open" else change.by
+        action = replace(action, status=change.status, closed_by=closed_by)
     return replace(action, owner=change.owner or action.owner)
 
 
