@@ -34,7 +34,10 @@ _BARE_NUMBER = re.compile(
     rf"(?:[\d\s.,+*/x×÷()$€£¥-]+= ?)?[$€£¥]?(?P<number>{NUMBER.pattern}) ?(?P<unit>%|[^\W\d]*)"
 )
 _BARE_CHOICE = re.compile(r"(?i:option |选项?)?\(?(?P<letter>[A-J])(?:[).:] .*|\)?)")
-_YES_OR_NO = re.compile(r"(?i)yes|no|true|false|是|否")
+# It may have a reason, but no condition.
+_YES_OR_NO = re.compile(
+    r"(yes|no|true|false|是|否)(?: ?[,.;:(。](?!.*(?:\b(?:but|if|unless|only)\b|但|如果|除非)).*)?"
+)
 _UNIT = re.compile(
     r"(?i)\d ?(%|(?:second|minute|hour|day|week|month|year|cent|dollar|meter|mile|inch|pound"
     r"|thousand|million|billion|ms|[kmgt]i?b|[kcm]?m|k?g|k)(?=s?\b)|[秒天周月年万亿]|分钟|小时)"
@@ -89,7 +92,9 @@ def compared(replies: Sequence[str], question: str) -> list[str] | None:
     if all(choices := [_BARE_CHOICE.fullmatch(line) for line in lines]):
         return [each["letter"] for each in choices if each]
     texts = [normalize(line) for line in lines]
-    return texts if len(set(texts)) == 1 or all(map(_YES_OR_NO.fullmatch, texts)) else None
+    if all(verdicts := [_YES_OR_NO.fullmatch(text) for text in texts]):
+        return [each[1] for each in verdicts if each]
+    return texts if len(set(texts)) == 1 else None
 
 
 def is_marked(reply: str) -> bool:

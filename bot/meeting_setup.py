@@ -75,6 +75,8 @@ def plan(
 ) -> Plan:
     """Checks a new meeting. Raises `UserError` if it can't be held."""
     hide = project.secrets.hide
+    if not topic.strip() and space.is_quick:
+        raise UserError("The question is empty. Say what you want to know.")
     if not topic.strip():
         raise UserError("The topic is empty. Say what the meeting should be about.")
     if len(topic) > TOPIC_CHARACTERS:

@@ -116,7 +116,9 @@ async def revert(app: App, caller: Caller, name: str, number: int | None, *, onc
     if done := _caused_by(once, found):
         return done
     earlier = [each.number for each in found[:-1] if each.written]
-    if number == len(found) or not (earlier or number):
+    if not earlier and number in (None, len(found)):
+        raise UserError(f"'{found[-1].name}' has no earlier version.")
+    if number == len(found):
         raise UserError(f"'{found[-1].name}' is at version {len(found)}. Choose an earlier one.")
     old = _numbered(found, earlier[-1] if number is None and earlier else number)
     version = _next(caller, old.name, len(found), old.written, once)

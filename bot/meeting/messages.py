@@ -214,7 +214,7 @@ def _notice(state: State, event: e.Event, tr: Translator) -> str | None:
         case e.DisputesFound(points=points) if points:
             return tr("In dispute: {points}", points=" ".join(points))
         case e.MeetingProposed(roles=roles, tokens=tokens):
-            template = "A meeting of these {count} would use about {tokens:,} tokens"
+            template = "A meeting of these {count} experts would use about {tokens:,} tokens"
             return tr(template, count=len(roles), tokens=round(tokens, -3))
         case e.Ended("completed") if state.space.is_quick:
             return None

@@ -20,7 +20,7 @@ _PHRASE = re.compile(rf"(?<![a-z])(?:{_THANKS}|{_GREETING}|{_FILLER})(?![a-z])")
 
 def answer_to(text: str) -> str | None:
     """Our answer, if a message is only a greeting or thanks."""
-    words = normalize(text)
+    words = re.sub(r":[a-z_+-][\w+-]*:", " ", normalize(text).replace(":wave:", "👋"))  # emoji
     if len(words) > 80 or re.search(r"\w", _PHRASE.sub("", words)):
         return None
     if re.search(rf"(?<![a-z])(?:{_THANKS})(?![a-z])", words):

@@ -22,7 +22,11 @@ def vote_text(state: State, vote: Vote, link: Callable[[int], str | None], tr: T
         "Held by {count} of {members}: {who}.", count=count, members=members, who=holders(winner)
     )
     if vote.ungrouped:
-        held += " " + tr("The answers could not be compared, so they count as split.")
+        held += " " + tr(
+            "The answers could not be compared by meaning, so each wording counts on its own."
+        )
+    elif others and len(others[0].turns) == count:
+        held += " " + tr("That is a tie, so the dissent counts as much.")
     elif 2 * count <= members:
         held += " " + tr("That is no majority.")
     sections = {

@@ -294,7 +294,8 @@ composed:
   # Quick answers, councils, questions and files
   "No member gave an answer.": "没有成员给出答案。"
   "Held by {count} of {members}: {who}.": "{members} 位成员中有 {count} 位持此答案：{who}。"
-  "The answers could not be compared, so they count as split.": "这些答案无法比较，按意见不一计。"
+  "The answers could not be compared by meaning, so each wording counts on its own.": "这些答案无法按含义比较，每种措辞单独计票。"
+  "That is a tie, so the dissent counts as much.": "票数持平，异议同样重要。"
   "That is no majority.": "这未过半数。"
   "**Changed their mind**": "**改变了看法**"
   "**Dissent**": "**异议**"
@@ -310,7 +311,7 @@ composed:
   "Send": "发送"
   "Write an answer": "填写回答"
   "waiting for an answer": "等待回答"
-  "A meeting of these {count} would use about {tokens:,} tokens": "这 {count} 位专家开会约需 {tokens:,} 个 token"
+  "A meeting of these {count} experts would use about {tokens:,} tokens": "这 {count} 位专家开会约需 {tokens:,} 个 token"
   "Just answer": "直接回答"
   "Ask the experts": "请教专家"
   "In dispute: {points}": "分歧：{points}"
@@ -357,6 +358,7 @@ composed:
 # The placeholder {count} matches only a number.
 stored:
   # Refusals and hints
+  "I passed that on to the agents. The meeting still waits for a click on its card.": "已转告各位智能体。会议仍在等待有人点击卡片上的按钮。"
   "I passed that on to the agents. To {word} the meeting, mention me with only `{word}`.": "已转告各位智能体。如需{word:stored}会议，请提及我并只说 `{word:stored}`。"
   "stop": "停止"
   "pause": "暂停"

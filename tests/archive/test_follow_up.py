@@ -130,13 +130,9 @@ async def test_actions_are_changed_in_everyday_words_and_no_model_pretends_to(ho
         await team.mention(words, thread=thread)
         await eventually(lambda standing=standing: standing in card.text)
     await team.mention("give action 1 to Lee", thread=thread)
-    await team.mention("actions 1 and 2 done", thread=thread)
-
-    def refusals():
-        said = [*(text for _, text in team.chat.private), *(m.text for m in team.chat.messages)]
-        return sum("Nothing was changed" in text for text in said)
-
-    await eventually(lambda: refusals() == 2)
+    await team.told(team.kim, "Nothing was changed")
+    await team.mention("actions 1 and 2 done", team.lee, thread=thread)
+    await team.told(team.lee, "Nothing was changed")
     assert len(model.requests) == calls
 
 

@@ -19,7 +19,8 @@ def ending(meeting):
     at_cap = meeting.channel == chat.capped and "monthly cap" in (ending or "")
     if ending and "is complete" not in ending and not at_cap:
         yield "endings", f"{meeting} ended with: {ending}"
-    if ending and (live := [post.buttons for post in meeting.posts if post.buttons]):
+    shown = (post.buttons for post in meeting.posts)
+    if ending and (live := [buttons for buttons in shown if buttons not in ([], ["Correct"])]):
         yield "cards", f"{meeting} has ended, and still shows {live}"
 
 

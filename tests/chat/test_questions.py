@@ -16,6 +16,8 @@ async def test_a_question_outlives_its_process_and_a_reply_is_not_its_answer(tea
     await team.kill(process)
     await team.serve()
     await chat.say(team.kim, "US, maybe", thread=thread)
+    await team.mention("US", thread=thread)
+    await team.told(team.kim, "still waits for a click")
     model.script = ["It decides the latency."]
     await team.mention("Why does it matter?", thread=thread)
     await team.post(thread, "It decides the latency.")

@@ -119,7 +119,7 @@ async def test_auto_proposes_a_cast_with_its_cost_and_waits(team, chat, model):
     model.script = [PROPOSAL]
     thread = await team.mention("auto: Should we shard?")
     card = await team.card(thread, "Start meeting")
-    assert "these 2 would use about 6,000 tokens · cost 0.023" in card.text
+    assert "these 2 experts would use about 6,000 tokens · cost 0.023" in card.text
     assert [m.buttons for m in ours(chat, thread)] == [[], ["Start meeting", "Just answer"]]
     assert len(model.requests) == 1
 
@@ -139,3 +139,26 @@ async def test_a_proposal_can_be_turned_down_for_an_answer(team, chat, model):
     await chat.click(team.kim, card, "Just answer")
     assert (await team.post(thread, "Not yet.")).buttons == ["Ask the experts"]
     await eventually(lambda: not card.buttons)
+
+
+async def test_a_button_can_be_named_in_a_mention(team, chat, model):
+    model.script = [PROPOSAL]
+    thread = await team.mention("auto: Should we shard?")
+    card = await team.card(thread, "Start meeting")
+    await team.mention("Yes please!", thread=thread)
+    await team.post(thread, "The meeting is complete")
+    await eventually(lambda: "Started by Kim" in card.text)
+    assert "Finance lead" in [m.author for m in ours(chat, thread)]
+
+    thread = await team.mention("ask: Which port?")
+    await team.card(thread, "Ask the experts")
+    await team.mention("ask the experts", thread=thread)
+    await team.post(thread, "The meeting is complete")
+
+
+async def test_a_question_about_the_bot_costs_no_call(team, model):
+    await team.mention("What can you do?")
+    await team.told(team.kim, "Ask, or start a meeting")
+    await team.mention("space history security-review")
+    await team.told(team.kim, "brings back an earlier version")
+    assert model.requests == []

@@ -48,7 +48,8 @@ def test_the_dump_holds_every_lasting_kind_of_key_and_every_event():
     passing = {"lease", "note", "docket", "timer", "space_draft", "PREFIX"}
     for name, key in vars(keys).items():
         if not name.startswith("_") and name not in passing:
-            assert any(row.key.startswith(key("") if callable(key) else key) for row in rows), name
+            start = key(*["\0"] * key.__code__.co_argcount) if callable(key) else key
+            assert any(row.key.startswith(start.partition("\0")[0]) for row in rows), name
     events = {n for row in rows if row.kind == "stream" for e in row.value["events"] for n in e}
     assert len(events) >= 60
     assert not re.search(r'"/\w+/|\s/\w+/|127\.0\.0\.1', json.dumps(rows))
@@ -109,7 +110,8 @@ def test_every_command_reads_it(restored, greenroom):
 
 async def test_what_no_command_shows_is_read_too(restored, store, db, driver, tmp_path):
     for key in db.keys(keys.delivery("*")):
-        assert (await Receipt.load(app_on(None, store), key.removeprefix(keys.delivery("")))).cards
+        receipt = await Receipt.load(app_on(None, store), key.removeprefix(keys.delivery("")))
+        assert receipt.cards or receipt.done  # a quick answer has no card
     assert (await snapshots.load(store.redis, "plans", tmp_path / "graph")).type == "lightrag"
     assert await ReplyCache(store.redis, "plans").recall("Who?") == "Ada."
     queued = (await records.load_all(store))[-1]

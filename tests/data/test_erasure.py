@@ -10,6 +10,7 @@ from adapters.chat.delivery.sender import Sender
 from adapters.chat.platform import Post
 from bot.app import alerts
 from bot.app.alerts.incoming import ReceivedAlert
+from bot.archive import filing
 from bot.meeting import commands as c
 from bot.meeting.events import VariableSet
 from bot.meeting.values import HERE, TERMINAL_POLICY, Alert, Place
@@ -59,10 +60,11 @@ async def test_a_meeting_that_waits_in_chat_leaves_no_key_and_no_mention(
     await team.idle(db)
     [task] = await store.tasks()
     name = task.default_conversation
+    await filing.catch_up(store)
     kinds = {key.split(":")[1] for key in traces(db, name)} - {"lease"}  # given back in a moment
     assert kinds == {
         *("log", "conversations", "threads", "delivery", "posted", "files"),
-        *("variables", "changes", "memory", "queue", "ended"),
+        *("variables", "changes", "memory", "queue", "ended", "live"),
     }
     spent = db.hgetall(month := max(db.keys(keys.spend("????-??"))))
 

@@ -27,6 +27,8 @@ def text_of(prompt):
         ("Which?", ["Answer: B", "Answer: (B)", "Answer: Option B", "Answer: B) Paris"], 1),
         ("Which?", ["Answer: A", "Answer: C."], 2),
         ("Shard?", ["Answer: Yes", "Answer: no."], 2),
+        ("Is 91 prime?", ["Answer: No", "Answer: No, 7*13", "Answer: No (7 x 13)"], 1),
+        ("Shard?", ["Answer: Yes", "Answer: Yes, but only at 10 TB"], None),
         ("Shard?", ["Answer: Not yet", "Answer: not yet."], 1),
         ("有多少？", ["答案：３７个", "答案是 37。"], 1),
         ("Upgrade?", ["Answer: Upgrade to 16", "Answer: Don't upgrade to 16"], None),
@@ -70,7 +72,7 @@ def test_a_tie_is_declared_and_a_member_with_no_answer_keeps_its_first():
     table = council().says("Answer: 1", "Answer: 2", "Answer: 2")
     table.says("I have nothing to add.", "Answer: 3", "Answer: 2")
     assert table.shown("minutes")[0].startswith(
-        "**Answer:** 2\n\nHeld by 1 of 3: Cy. That is no majority."
+        "**Answer:** 2\n\nHeld by 1 of 3: Cy. That is a tie, so the dissent counts as much."
     )
     assert "- Ada: 1" in table.shown("minutes")[0]
 
@@ -90,7 +92,7 @@ def test_answers_that_cannot_be_grouped_count_as_split(reply):
     table = council("Shard?").says(*FREE_TEXT, reply)
     assert (table.state.round, len(table.ready)) == (2, 3)
     table.says(*FREE_TEXT, reply)
-    assert "could not be compared, so they count as split" in table.shown("minutes")[0]
+    assert "so each wording counts on its own" in table.shown("minutes")[0]
 
 
 def test_a_refused_grouping_call_does_not_fail_the_council():
@@ -124,6 +126,7 @@ def test_if_the_disputes_cannot_be_read_the_next_round_is_an_ordinary_one():
 @pytest.mark.parametrize(
     ("text", "answer"),
     [
+        ("good morning team :sunny:", HELLO),
         *[(text, HELLO) for text in ("hi", "Hello there!", "Good morning, team", "👋", "你好！")],
         *[(text, WELCOME) for text in ("Thanks a lot 🙏", "ok, thank you", "thx", "好的，谢谢")],
         *[(text, None) for text in ("hi, is it down?", "Thanks. Try 211", "ok", "high", "", "?")],

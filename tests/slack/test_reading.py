@@ -30,7 +30,7 @@ async def test_a_table_and_a_forwarded_alert_reach_the_model(team, chat, model):
 
 
 async def test_ids_become_names_but_a_private_channel_keeps_its_secret(api, chat, ann):
-    group, private = chat.add_group("sre", []), chat.group_channel()
+    group, private = chat.add_group("sre", []), chat.add_private_channel("hr", [ann])
     said = await chat.say(ann, f"<@{ann}> <#{chat.channel}> <!subteam^{group}> <#{private}>")
     for _ in range(2):
         assert (await read(api, said)).text == f"@Ann #general @sre #{private}"

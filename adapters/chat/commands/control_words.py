@@ -5,8 +5,11 @@ from collections.abc import Callable
 
 from bot.app.meetings import PersonCommand
 from bot.meeting import commands as c
+from bot.meeting import events as e
 from bot.meeting.state import State
 from bot.meeting.values import Person
+from bot.meeting.waits import blocking_request, pending_requests
+from bot.meeting.waits.offer import Offer
 from bot.text import UNSPACED, normalize
 
 # Each phrase means that word, and nothing else, if only polite and filler words go with it.
@@ -37,6 +40,11 @@ INCIDENT_PHRASES = {
     "resolve": r"(mark (it |this )?(as )?)?resolved?|已解决|标记为已解决",
     "postmortem": r"((write|draft) )?((a|the) )?post ?mortem|写?(事故)?复盘(报告)?",
 }
+OFFER_PHRASES = {
+    "convene": r"yes|yep|yeah|sure|go ahead|do it|start( (the |a )?meeting)?|开会|开始(会议)?|是",
+    "alone": r"no|nope|no meeting|just answer|直接回答|不用(开会)?",
+    "experts": r"ask (the )?experts|请教专家",
+}
 FILLER = (
     r"please|pls|plz|thanks|thank you|thx|ok|okay|hey|right now|for now|now|just|kindly|immediately"
     r"|(can|could|would|will) (you|we)|you can|let s|lets|it|here|there|everyone|all|guys|talking"
@@ -57,6 +65,7 @@ MIGHT = {
 }
 SHORT_WORDS = 7  # two Chinese characters count as one
 HINT = "I passed that on to the agents. To {word} the meeting, mention me with only `{word}`."
+USE_THE_CARD = "I passed that on to the agents. The meeting still waits for a click on its card."
 
 
 def meant(
@@ -77,8 +86,27 @@ def meant(
     return None
 
 
+def offer_taken(text: str, state: State) -> tuple[str, int] | None:
+    """The choice and the number of the offer under a quick answer, if a mention names a button."""
+    words, filler = _words(text), rf"((?:{FILLER}) ?)*"
+    for offer in pending_requests(state) if _is_short(words) and "?" not in text else ():
+        for choice in offer.choices() if isinstance(offer, Offer) else ():
+            phrase = OFFER_PHRASES.get(choice.code)
+            if phrase and re.fullmatch(rf"{filler}(({phrase}) ?)+{filler}", words):
+                return choice.code, offer.number
+    return None
+
+
+def card_hint(state: State) -> str | None:
+    """After a mention that got no answer, and that may have been meant for a waiting card."""
+    is_unanswered = any(isinstance(item, e.Replied) for item in state.history.items[-1:])
+    return USE_THE_CARD if is_unanswered and blocking_request(state) else None
+
+
 def hint(text: str, state: State) -> str | None:
     """For a short mention that only might be an order: a note with the word to use."""
+    if state.space.is_quick and state.ending:
+        return None
     words = _words(text)
     useful = ("continue",) if state.ending else ("stop", "continue" if state.paused else "pause")
     for word, signs in MIGHT.items():

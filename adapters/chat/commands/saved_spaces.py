@@ -27,6 +27,7 @@ logger = structlog.get_logger()
 
 LATEST = 20  # versions that `history` lists
 NEW = re.compile(r"(?is)[*_`]*space\s+new[*_`:：,.!。]*(?:\s+(.*))?")
+MENTIONED_COMMAND = re.compile(r"space (?:list|(?:show|edit|history|revert|delete) \S+(?: \d+)?)")
 NUMBERED = re.compile(r"(?is)(.+?)\s+(?:to\s+)?(?:version\s+|v)?(\d{1,9})")
 
 USAGE = """\

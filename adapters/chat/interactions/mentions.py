@@ -1,6 +1,7 @@
 """Handles a person's message."""
 
 import asyncio
+import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -22,7 +23,17 @@ from adapters.chat.context import UNCONFIRMED, ChatContext, OutsiderError, Tell
 from adapters.chat.interactions import watched_posts
 from adapters.chat.platform import IncomingMessage, PlatformError
 from adapters.chat.render.language import translator_of
-from bot.app import Caller, Log, StorageError, access, meetings, quick_answers, spaces, threads
+from bot.app import (
+    Caller,
+    Log,
+    StorageError,
+    access,
+    meetings,
+    quick_answers,
+    requests,
+    spaces,
+    threads,
+)
 from bot.errors import UserError
 from bot.meeting import commands as c
 from bot.meeting import small_talk
@@ -35,6 +46,7 @@ logger = structlog.get_logger()
 REMEMBER_SECONDS = 24 * 3600  # longer than any platform goes on redelivering
 ATTEMPTS = 30
 BY_MENTION = ("help", "spaces", "status", "vars", "usage", "freeze", "unfreeze")
+ASKS_FOR_HELP = re.compile(r"(?:what can you do|how do(?:es this| you) work|你能做什么)\??")
 TOO_MANY_FROM_BOTS = (
     f"Bots have started {access.BOT_MEETINGS} meetings in a row here, so I ignore them for an "
     "hour, in case this is a loop. A person can still mention me."
@@ -149,7 +161,7 @@ async def _start_for_bot(context: ChatContext, incoming: IncomingMessage) -> str
 
 async def _act_on(context: ChatContext, caller: Caller, incoming: IncomingMessage) -> str | None:
     """Returns an answer for the person alone, if one is called for."""
-    app, answer = context.app, None
+    app, hint = context.app, None
     log = await threads.log_in(app, incoming.place)
     if log and (log.has(incoming.id) or log.has(_key(incoming))):
         return None
@@ -163,6 +175,9 @@ async def _act_on(context: ChatContext, caller: Caller, incoming: IncomingMessag
         in_incident=bool(log and log.state.is_incident),
     ):
         command = control
+    elif log and not reading and (taken := control_words.offer_taken(incoming.words, log.state)):
+        await requests.respond(app, caller, log, code=taken[0], number=taken[1], once=incoming.id)
+        return None
     elif log and (follow_up := follow_up_words.meant(incoming, log.state)):
         command = follow_up
     elif (verb := grammar.word(incoming.text)) in BY_MENTION:
@@ -178,6 +193,8 @@ async def _act_on(context: ChatContext, caller: Caller, incoming: IncomingMessag
         return None
     elif not (incoming.text or reading or (incoming.in_thread and not log)):
         return channel.HELP
+    elif not log and (usage := _usage_wanted(incoming.text)):
+        return usage
     elif not (log or reading) and (courtesy := small_talk.answer_to(incoming.words)):
         return translator_for(incoming.words).stored(courtesy)
     elif log and (planned := await _plan_answer(context, incoming, log)):
@@ -185,17 +202,26 @@ async def _act_on(context: ChatContext, caller: Caller, incoming: IncomingMessag
         return None
     elif log and not await _starts_anew(context, incoming, log):
         command = c.Ask(incoming.by, incoming.text or NO_TOPIC, reading)
-        if hint := control_words.hint(incoming.words, log.state):
-            answer = translator_of(log.state).stored(hint)
+        hint = control_words.hint(incoming.words, log.state)
     elif await _start_meeting(context, caller, incoming, log):
         return None
     else:  # another delivery or mention got there first
         return await _act_on(context, caller, incoming)
-    if log:
-        await meetings.send(app, log, command, _key(incoming))
-    elif incoming.mentioned:
-        raise UserError("There is no meeting here. Say that in a meeting's thread.")
-    return answer
+    if not log:
+        if incoming.mentioned:
+            raise UserError("There is no meeting here. Say that in a meeting's thread.")
+        return None
+    await meetings.send(app, log, command, _key(incoming))
+    if isinstance(command, c.Ask):
+        hint = hint or control_words.card_hint(log.state)
+    return hint and translator_of(log.state).stored(hint)
+
+
+def _usage_wanted(text: str) -> str | None:
+    """The help for a mention that is about Greenroom, and is no topic for a meeting."""
+    if ASKS_FOR_HELP.fullmatch(words := grammar.word(text)):
+        return channel.HELP
+    return saved_spaces.USAGE if saved_spaces.MENTIONED_COMMAND.fullmatch(words) else None
 
 
 async def _start_meeting(

@@ -43,13 +43,13 @@ class Offer(Request):
             return ""
         count, tokens = len(proposal.roles), round(proposal.tokens, -3)
         text = tr(
-            "A meeting of these {count} would use about {tokens:,} tokens",
+            "A meeting of these {count} experts would use about {tokens:,} tokens",
             count=count,
             tokens=tokens,
         )
         if cost := int(float(f"{proposal.cost:.2g}")):
             text += tr(" · cost {spent}", spent=money(cost))
-        if convened:
+        if convened and self.number == self.state.turns.said[-1]:
             text += "\n" + tr("Started by {name}.", name=style.quote(convened.by.name, 80))
         return text
 
