@@ -20,12 +20,7 @@ member: |
   Use the language of the topic, and end with a line "Answer:".
 
 # The cues are plain. If one asks for a short answer, a small model skips the work.
-cue_draft: |
-  {% if "code_executor" in role.all_tools %}
-  Work it out with a tool call first, and then give your answer.
-  {% else %}
-  Work it out, and give your answer.
-  {% endif %}
+cue_draft: Work it out, and give your answer.
 drafts: |
   Earlier drafts, which may be wrong:
   {% for draft in drafts %}

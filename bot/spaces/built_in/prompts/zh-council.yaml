@@ -19,8 +19,7 @@ member: |
   {% endif %}
   最后一行以“答案：”开头。
 
-cue_draft: |
-  请{% if "code_executor" in role.all_tools %}先调用工具{% endif %}推导并给出答案。
+cue_draft: 请推导并给出答案。
 drafts: |
   此前的草稿（可能有错）：
   {% for draft in drafts %}
