@@ -101,6 +101,21 @@ class Folder:
         server = {"command": sys.executable, "args": [str(OPS)], "read_only": reads, **keys}
         self.config(mcp_servers={"ops": server})
 
+    async def remote_ops(self, path="mcp"):
+        """Starts that server on loopback, at `mcp` or `sse`, and returns its URL."""
+        port = free_port()
+        await self.start(str(OPS), str(port), path, command=[sys.executable])
+
+        async def listening():
+            try:
+                (await asyncio.open_connection("127.0.0.1", port))[1].close()
+            except OSError:
+                return False
+            return True
+
+        await eventually(listening)
+        return f"http://127.0.0.1:{port}/{path}"
+
     @property
     def writes(self):
         file = self.path / "writes.jsonl"

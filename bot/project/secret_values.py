@@ -32,9 +32,17 @@ def secrets_in(config: Config, environment: Mapping[str, str]) -> Secrets:
     ):
         names |= set(REFERENCE.findall(" ".join(given.values())))
         values += [w for k, v in given.items() if SECRET_NAME.search(k) for w in v.split()[-1:]]
+    for server in config.mcp_servers.values():
+        in_arguments = REFERENCE.findall(" ".join(server.args))
+        names |= {name for name in in_arguments if _may_be_secret(name, environment.get(name, ""))}
     return Secrets([*values, *(environment.get(name, "") for name in names)])
 
 
 def _secret_headers(headers: dict[str, str]) -> dict[str, str]:
     """A model's other headers may hold ordinary words, such as a team's name."""
     return {name: value for name, value in headers.items() if SECRET_NAME.search(name + value)}
+
+
+def _may_be_secret(name: str, value: str) -> bool:
+    """An argument is often a path or a plain word, but an address may hold a password."""
+    return bool(SECRET_NAME.search(name)) or "://" in value

@@ -75,6 +75,17 @@ class Source:
             return [self[index] for index in range(len(self.data))]
         return [] if self.data is None else [self]
 
+    def with_key_as(self, written: str, usual: str) -> "Source":
+        """Return a whole file as if a key at its top had its usual name."""
+        if not (isinstance(self.data, dict) and written in self.data):
+            return self
+        if usual in self.data:
+            message = f"There is '{usual}' too. Put all their entries under one of them."
+            raise InvalidFileError([self[written].problem(message)])
+        data = {usual if key == written else key: value for key, value in self.data.items()}
+        moved = {(usual, *at[1:]): n for at, n in self.lines.items() if at[:1] == (written,)}
+        return Source(self.path, data, lines={**self.lines, **moved})
+
     def problem(self, message: str, severity: Severity = "error") -> Problem:
         """Create a problem that points to this value's line."""
         return Problem(self.path, self._line(), message, severity)

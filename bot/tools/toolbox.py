@@ -27,7 +27,7 @@ from bot.tools.python import python_tools
 from bot.tools.tool import Tool, ToolContext
 
 if TYPE_CHECKING:
-    from bot.tools.mcp import McpSource
+    from bot.tools.mcp.source import McpSource
 
 
 class Toolbox:
@@ -139,8 +139,8 @@ class Toolbox:
 
     async def _server(self, name: str, config: McpServer) -> "McpSource":
         # Most meetings need no server, and the import would hold up every click for a second.
-        await asyncio.to_thread(importlib.import_module, "bot.tools.mcp")
-        from bot.tools.mcp import McpSource
+        await asyncio.to_thread(importlib.import_module, "bot.tools.mcp.source")
+        from bot.tools.mcp.source import McpSource
 
         if name in self._servers and self._servers[name].config != config:
             self._retired.append(self._servers.pop(name))  # a write may still be running on it

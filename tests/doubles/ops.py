@@ -1,6 +1,7 @@
 """A real MCP server. Each write adds a line to `writes.jsonl` in its working folder.
 
-With a port as its argument it serves HTTP on loopback, and otherwise stdio.
+Given a port it serves HTTP on loopback, or SSE if `sse` follows, and otherwise stdio.
+Over HTTP it refuses calls while the file `expired` exists, and is silent while `hung` does.
 """
 
 import json
@@ -9,8 +10,10 @@ import sys
 from pathlib import Path
 
 import anyio
+import uvicorn
 from mcp.server.mcpserver import Context, MCPServer
 from mcp_types import ToolAnnotations
+from starlette.responses import Response
 
 server = MCPServer("ops", log_level="ERROR")
 
@@ -67,7 +70,26 @@ def tidy_up(service: str) -> str:
     return "tidied"
 
 
+def guarded(app):
+    async def guard(scope, receive, send):
+        if scope["type"] != "http":
+            return await app(scope, receive, send)
+        while await anyio.Path("hung").exists():  # noqa: ASYNC110
+            await anyio.sleep(0.05)
+        unread = [await receive()]
+        if b"tools/call" in unread[0].get("body", b"") and await anyio.Path("expired").exists():
+            return await Response(status_code=401)(scope, receive, send)
+
+        async def replay():
+            return unread.pop() if unread else await receive()
+
+        return await app(scope, replay, send)
+
+    return guard
+
+
 if sys.argv[1:]:
-    server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[1]))
+    app = server.sse_app() if "sse" in sys.argv else server.streamable_http_app()
+    uvicorn.run(guarded(app), host="127.0.0.1", port=int(sys.argv[1]), log_level="error")
 else:
     server.run()

@@ -1,7 +1,6 @@
 """Tools, through a real MCP server."""
 
 import asyncio
-import sys
 
 import pytest
 from redis import RedisError
@@ -9,7 +8,7 @@ from redis import RedisError
 from bot.meeting.values import TERMINAL_POLICY
 from bot.meeting.waits import phase
 from tests.doubles.model import Say
-from tests.support import OPS, eventually, free_port, respond
+from tests.support import eventually, respond
 from tests.worker.conftest import KIM
 
 ROLL_BACK = Say("Why.", [("ops__roll_back", {"service": "api"})])
@@ -103,20 +102,10 @@ async def test_a_server_that_is_set_up_wrong_is_named(folder, model, meet, serve
 async def test_a_server_over_http_gets_its_headers_and_cannot_leak_them(
     folder, model, meet, driver
 ):
-    port = free_port()
-    await folder.start(str(OPS), str(port), command=[sys.executable])
-
-    async def listening():
-        try:
-            (await asyncio.open_connection("127.0.0.1", port))[1].close()
-        except OSError:
-            return False
-        return True
-
-    await eventually(listening)
+    url = await folder.remote_ops()
     driver.project.environment["OPS_TOKEN"] = "ops-0123456789"
     headers = {"Authorization": "Bearer ${OPS_TOKEN}"}
-    folder.ops(command=None, args=None, url=f"http://127.0.0.1:{port}/mcp", headers=headers)
+    folder.ops(command=None, args=None, url=url, headers=headers)
     model.script = [Say("Why.", [*ROLL_BACK.calls, ("ops__whoami", {})])]
     log = await meet()
     await approve(log, driver)
@@ -160,7 +149,7 @@ async def test_another_meeting_does_not_disturb_a_running_write(
     writing = asyncio.create_task(approve(log, driver))
     await eventually(lambda: folder.writes)
     with monkeypatch.context() as patch:
-        patch.setattr("bot.tools.mcp.CONNECT_SECONDS", 0)  # as if it were too busy to answer
+        patch.setattr("bot.tools.mcp.source.CONNECT_SECONDS", 0)  # as if it were too busy to answer
         await meet()
     folder.write("release", "")
     await writing

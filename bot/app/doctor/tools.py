@@ -7,9 +7,9 @@ from functools import partial
 from bot.app.doctor.findings import Check, Finding
 from bot.errors import UserError
 from bot.project import Project
-from bot.project.config.tools import PythonTools
+from bot.project.config.tools import McpServer, PythonTools
 from bot.text import suggest
-from bot.tools.mcp import McpSource
+from bot.tools.mcp.source import McpSource
 from bot.tools.python import in_daemon_thread, python_tools
 from bot.tools.tool import Tool
 
@@ -20,6 +20,8 @@ def checks(project: Project) -> list[Check]:
     """One check for each Python module and MCP server."""
     listed = []
     for name, source in project.config.sources.items():
+        if isinstance(source, McpServer) and source.disabled:
+            continue
         check = f"{'Python tools' if isinstance(source, PythonTools) else 'MCP server'} {name}"
         listed.append(Check(check, _findings(project, name, check), IF_SILENT))
     return listed

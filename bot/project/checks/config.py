@@ -9,6 +9,7 @@ from bot.project.checks.spaces import unknown_space
 from bot.project.checks.tools import read_only_problems, unknown_tool
 from bot.project.config import Config
 from bot.project.config.alerts import Route
+from bot.project.config.tools import AUTO_APPROVE
 from bot.spaces.files import Problem, Source
 from bot.spaces.loading import TemplateLibrary
 from bot.text import suggest
@@ -26,6 +27,11 @@ def config_problems(config: Config, source: Source, library: TemplateLibrary) ->
     for name in config.python_tools.keys() & config.mcp_servers.keys():
         message = f"An MCP server is also called '{name}'. Rename one."
         yield source["python_tools"][name].problem(message)
+    for name in (name for name, server in config.mcp_servers.items() if server.auto_approve):
+        at = source["mcp_servers"][name]
+        key = next(key for key in AUTO_APPROVE if at[key].data)
+        message = f"'{key}' approves nothing here. List the tools that only read under 'read_only'."
+        yield at[key].problem(message, "warning")
     yield from read_only_problems(config, source)
     for name, entry in config.schedules.items():
         yield from schedule_problems(entry, source["schedules"][name], library)

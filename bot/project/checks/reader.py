@@ -50,6 +50,7 @@ class Reader:
         """Reads the config. Raises `InvalidFileError` if its fields or its approvals are wrong."""
         path = self.config_path
         source = read(path) if path.exists() else Source(path, None)
+        source = source.with_key_as("mcpServers", "mcp_servers")  # as other MCP clients write it
         config = validate(Config, source, source.data or {})
         if problems := list(policy_problems(config, source["approvals"], path.parent)):
             raise InvalidFileError(problems)

@@ -9,11 +9,11 @@ from pydantic import AfterValidator
 
 from bot.errors import UserError
 
-REFERENCE = re.compile(r"\$\{(\w+)\}")
+REFERENCE = re.compile(r"\$\{(?:env:)?(\w+)\}")
 
 
 def expand(text: str, environment: Mapping[str, str]) -> str:
-    """Fills in each ${NAME} from the environment."""
+    """Fills in each ${NAME} or ${env:NAME} from the environment."""
     try:
         return REFERENCE.sub(lambda found: environment[found[1]], text)
     except KeyError as missing:

@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, model_validator
 
 from bot.base_models import UserWritten
 from bot.meeting.values import ASK_PERSON, FILE_TOOLS, TASK_TOOLS, Place
@@ -13,6 +13,7 @@ from bot.project.config.models import PriceEntry
 from bot.spaces.field_types import ChatIds, Count, Expression, Names, Seconds, Text, listed
 
 BUILT_IN_TOOLS = ("code_executor", "web_fetch", "file_reader", "image_generator")
+AUTO_APPROVE = ("autoApprove", "alwaysAllow")
 ALWAYS = "true"  # the condition of a tool that is listed by its name alone
 
 
@@ -85,17 +86,29 @@ class PythonTools(ToolSource):
 class McpServer(ToolSource):
     """An MCP server, started by a command or reached at a URL."""
 
+    type: Literal["stdio", "sse", "http", "streamable-http", "streamableHttp"] | None = None
+    disabled: bool = False
     command: str = ""
     args: tuple[str, ...] = ()
+    cwd: str = "."
     env: dict[str, str] = Field(default_factory=dict)
     url: Url | None = None
     headers: dict[str, str] = Field(default_factory=dict)
     trust_hints: bool = False
+    # From other clients' configs. It approves nothing, and `check` says so.
+    auto_approve: Any = Field(None, validation_alias=AliasChoices(*AUTO_APPROVE))
+
+    def allowed_in(self, place: Place) -> bool:
+        """Whether meetings in this place may use the server."""
+        return not self.disabled and super().allowed_in(place)
 
     @model_validator(mode="after")
     def _one_transport(self) -> Self:
         if bool(self.command) == bool(self.url):
             raise ValueError("give either 'command' or 'url'")
+        if self.type and (self.type == "stdio") != bool(self.command):
+            needed = "url" if self.command else "command"
+            raise ValueError(f"the type '{self.type}' takes '{needed}'")
         return self
 
 

@@ -1,0 +1,126 @@
+"""MCP servers as teams have them: pasted configs, remote ones, and each kind of result."""
+
+import asyncio
+import json
+import sys
+
+import pytest
+from mcp_types import CallToolResult
+
+from bot.errors import UserError
+from bot.meeting.values import HERE
+from bot.tools.mcp import source as mcp
+from bot.tools.mcp.content import result_text
+from tests.support import OPS, eventually
+
+
+@pytest.fixture
+async def connect(folder):
+    opened = []
+
+    def connect(**keys):
+        if keys:
+            folder.config(mcp_servers={"ops": keys})
+        project = folder.project()
+        opened.append(mcp.McpSource("ops", project.config.mcp_servers["ops"], project))
+        return opened[-1]
+
+    yield connect
+    for server in opened:
+        await server.close()
+
+
+async def call(server, name, **arguments):
+    [tool] = [each for each in await server.tools() if each.name == f"ops.{name}"]
+    return await tool.run(arguments)
+
+
+def text(words):
+    return {"type": "text", "text": words}
+
+
+def blob(kind, data):
+    return {"type": "resource", "resource": {"uri": "file:///a", "mimeType": kind, "blob": data}}
+
+
+@pytest.mark.parametrize(
+    ("content", "structured", "expected"),
+    [
+        ([text("1 ticket found.")], {"id": "票7"}, '1 ticket found.\n{"id": "票7"}'),
+        ([], {"open": True, "owner": None}, '{"open": true, "owner": null}'),
+        ([text('{"id":7}')], {"id": 7}, '{"id":7}'),
+        ([text("7")], {"result": "7"}, "7"),
+        ([text("1"), text("2")], {"result": [1, 2]}, "1\n2"),
+        ([], {"result": []}, '{"result": []}'),
+        (
+            [{"type": "resource_link", "name": "Log", "uri": "log://1"}],
+            None,
+            "Link to Log: log://1",
+        ),
+        ([blob("text/plain", "SGk=")], None, "Hi"),
+        ([blob("application/zip", "SGk=")], None, "[file:///a left out: it is not text]"),
+    ],
+)
+def test_a_result_loses_nothing_and_repeats_nothing(content, structured, expected):
+    result = CallToolResult.model_validate({"content": content, "structuredContent": structured})
+    assert result_text(result) == expected
+
+
+async def test_a_config_pasted_from_another_client_works(folder, connect):
+    folder.env |= {"SCRIPT": str(OPS), "MY_TOKEN": "ops-0123456789"}
+    folder.write("work/notes.txt", "")
+    ops = {"type": "stdio", "command": sys.executable, "args": ["${SCRIPT}"]}
+    ops |= {"cwd": "${workspaceFolder}/work", "env": {"OPS_TOKEN": "${env:MY_TOKEN}"}}
+    servers = {"ops": ops | {"autoApprove": ["roll_back"]}, "old": ops | {"disabled": True}}
+    pasted = json.dumps({"mcpServers": servers}, indent=2)
+    folder.write("greenroom.yaml", pasted)
+    project, server = folder.project(), connect()
+
+    [warning] = project.check([])
+    assert "'autoApprove' approves nothing" in warning.message
+    assert "autoApprove" in pasted.splitlines()[warning.line - 1]
+    assert all(tool.write for tool in await server.tools())
+    assert project.secrets.hide(f"{(await call(server, 'whoami')).text} {OPS}") == f"[secret] {OPS}"
+    await call(server, "roll_back", service="api")
+    assert (folder.path / "work/writes.jsonl").exists()
+    assert not project.config.mcp_servers["old"].allowed_in(HERE)
+
+
+async def test_a_variable_for_the_servers_own_shell_is_left_to_it(connect):
+    script = f'NAME={OPS}; exec "${{PYTHON}}" "${{NAME}}"'
+    server = connect(command="sh", args=["-c", script], env={"PYTHON": sys.executable})
+    assert (await call(server, "echo", text="Up.")).text == "Up."
+
+
+async def test_an_sse_server_works_whether_or_not_its_type_is_given(folder, connect):
+    url = await folder.remote_ops("sse")
+    for keys in ({"type": "sse"}, {}):
+        assert (await call(connect(url=url, **keys), "echo", text="Up.")).text == "Up."
+
+
+@pytest.mark.parametrize("path", ["mcp", "sse"])
+async def test_a_write_with_expired_credentials_is_known_not_to_have_run(folder, connect, path):
+    server = connect(url=await folder.remote_ops(path), timeout_seconds=10)
+    folder.write("expired", "")
+    result = await call(server, "roll_back", service="api")
+    assert (result.outcome, result.code, folder.writes) == ("error", "not_allowed", [])
+    assert "refused the credentials (HTTP 401)" in result.text
+
+
+async def test_a_silent_server_costs_one_timeout_and_is_tried_again(folder, connect, monkeypatch):
+    monkeypatch.setattr(mcp, "RETRY_SECONDS", 0.1)
+    server = connect(url=await folder.remote_ops(), timeout_seconds=2)
+    folder.write("hung", "")
+    meetings = [asyncio.create_task(server.tools()) for _ in range(4)]
+    await asyncio.wait(meetings, return_when=asyncio.FIRST_COMPLETED)
+    await asyncio.sleep(0)
+    assert all("no answer came in 2 s" in str(each.exception()) for each in meetings)
+    with pytest.raises(UserError, match="tried again"):
+        server.tools().send(None)  # it fails before its first wait
+
+    async def is_back():
+        [tools] = await asyncio.gather(server.tools(), return_exceptions=True)
+        return isinstance(tools, list)
+
+    (folder.path / "hung").unlink()
+    await eventually(is_back)
