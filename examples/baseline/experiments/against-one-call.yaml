@@ -1,2 +1,2 @@
-space: sums
+space: council
 baseline: questions.csv
