@@ -18,6 +18,8 @@ from bot.project import Project
 KEY = "sk-test-0123456789abcdefghij"
 OPS = Path(__file__).parent / "doubles" / "ops.py"
 LEASE = 4  # in processes of their own, which tests kill
+# For exact bills. On a busy machine a short lease can lapse, and its call is charged in full.
+LONG_LEASE = {"GREENROOM_LEASE_SECONDS": "60"}
 PATIENCE = int(os.environ.get("PATIENCE", 60))  # only a failing test waits this long
 
 

@@ -8,7 +8,7 @@ from adapters.cli.handlers.batch import topics_in
 from bot.errors import UserError
 from tests.cli.terminal import terminal
 from tests.doubles.model import Refuse, Say
-from tests.support import eventually, finish, role
+from tests.support import LONG_LEASE, eventually, finish, role
 
 SEAT = {"expertise": "Knows it well.", "boundary": "Leaves the rest."}
 CAST = {"instructor": {"name": "Trader", **SEAT}, "solver": {"name": "Programmer", **SEAT}}
@@ -107,6 +107,7 @@ def test_a_file_that_is_no_list_of_topics_is_refused(tmp_path, name, content, wh
 
 
 async def test_a_fork_goes_on_from_a_turn_and_leaves_the_original(folder, model):
+    folder.env |= LONG_LEASE
     folder.space(rounds=2)
     source = (await folder.cli("run", "duo", "Shard?", "--json")).ending["conversation"]
     before, billed = (await folder.cli("show", source, "--json")).out, model.billed

@@ -9,7 +9,7 @@ import pytest
 
 from tests.cli.terminal import terminal
 from tests.doubles.model import Refuse, Say
-from tests.support import KEY, eventually, finish
+from tests.support import KEY, LONG_LEASE, eventually, finish
 
 ROLL_BACK = Say("It is down.", [("ops__roll_back", {"service": "api"})])
 
@@ -58,6 +58,7 @@ async def test_bad_input_exits_2_with_the_fix(folder, model, arguments, env, mes
 
 
 async def test_a_failed_meeting_exits_1_and_resumes(folder, model):
+    folder.env |= LONG_LEASE
     folder.space()
     model.script = ["First.", Refuse(401, f"Incorrect API key provided: {KEY}")]
     failed = await folder.cli("run", "duo", "Shard?", "--json")

@@ -9,6 +9,7 @@ from typing import Any, TextIO
 import mcp_types
 from mcp import Client, MCPError
 
+from bot.cancellation import to_the_end
 from bot.errors import UserError
 from bot.project import Project
 from bot.project.config.tools import McpServer
@@ -56,6 +57,9 @@ class McpSource:
 
     async def close(self) -> None:
         """Close the connection, if it is open, and stop trying to open it."""
+        await to_the_end(self._close())  # or the SDK would leave the server's process running
+
+    async def _close(self) -> None:
         for task in (self._listing, self._retrying):
             if task:
                 task.cancel()
@@ -122,7 +126,7 @@ class McpSource:
         if self._open:
             (_, holder, closing), self._open = self._open, None
             closing.set()
-            await asyncio.wait([holder])
+            await to_the_end(asyncio.wait([holder]))
 
     async def _connect(self, stderr: TextIO) -> Client:
         """Connect in a separate task, as the SDK must be closed by the task that opened it."""
