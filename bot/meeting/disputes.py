@@ -23,7 +23,7 @@ def from_reply(state: State, turn: int, reply: str) -> list[e.Event]:
     """Records the points. If the reply can't be read, the next round is an ordinary one."""
     if not (found := read(DisputesReply, reply)):
         return [e.Filed(turn), e.DisputesFound(state.round, None)]
-    points = tuple(shorten(point, 240) for point in found.disputes if point)[:MOST_POINTS]
+    points = tuple(shorten(point, 400) for point in found.disputes if point)[:MOST_POINTS]
     events: list[e.Event] = [e.Filed(turn), e.DisputesFound(state.round, points)]
     if points or state.has_unheard_reply():
         return events

@@ -20,7 +20,7 @@ from bot.meeting.tools.code_runs import what_ran
 from bot.meeting.values import IncidentReport, Minutes, Point
 from bot.meeting.vote_minutes import vote_text
 from bot.spaces.prompt_templates import PromptTemplates
-from bot.text import normalize, shorten, terms
+from bot.text import local_time, normalize, shorten, terms
 from bot.translation import ENGLISH, Translator
 
 Link = Callable[[int], str | None]
@@ -125,6 +125,8 @@ def _action(state: State, entry: reply_schemas.ActionPoint, now: float) -> Point
             said += (quote.text for quote in item.quotes)
     is_named = set(terms(entry.owner)) <= set(terms(" ".join(said)))
     owner, due = shorten(entry.owner, 60), due_date(entry.due, now, state.start.zone)
+    if due and ":" in due and due in local_time(state.start.time, state.start.zone):
+        due = None  # a small model copies the current time from its prompt
     text, turn = shorten(entry.text, 600), _source(state, entry, "")
     return Point(text, turn, owner if is_named else "", due or "")
 

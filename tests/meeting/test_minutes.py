@@ -70,3 +70,12 @@ def test_a_point_with_no_real_turn_is_linked_only_to_one_that_says_the_same():
     assert table.shown("minutes") == [
         "**Decision:** Shard by tenant. (turn 2)\n\n**Actions**\n- Hire a team."
     ]
+
+
+def test_the_prompts_current_time_is_not_taken_for_a_due_date():
+    table = Table(minutes=True, limits={"rounds": 1}, time=60).says("Hm.", "Measure.")
+    actions = [{"text": "A.", "due": "1970-01-01 00:01"}, {"text": "B.", "due": "1970-01-01"}]
+    table.say({"decision": "Go.", "actions": actions})
+    assert [point.due for point in table.state.results.versions[-1].shaped.actions] == [
+        *("", "1970-01-01")
+    ]
