@@ -108,6 +108,11 @@ def well_formed(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+def without_emoji_names(text: str) -> str:
+    """A text with a space for each emoji that Slack writes as :name:."""
+    return re.sub(r":[a-z_+-][\w+-]*:", " ", text)
+
+
 def terms(text: str) -> list[str]:
     """A text's words. Unspaced scripts give overlapping pairs of characters."""
     found: list[str] = []

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.text import normalize
+from bot.text import normalize, without_emoji_names
 
 HELLO = "Hello. Ask me a question, or give me a topic. Say 'help' to see what else I can do."
 WELCOME = "You're welcome."
@@ -20,7 +20,7 @@ _PHRASE = re.compile(rf"(?<![a-z])(?:{_THANKS}|{_GREETING}|{_FILLER})(?![a-z])")
 
 def answer_to(text: str) -> str | None:
     """Our answer, if a message is only a greeting or thanks."""
-    words = re.sub(r":[a-z_+-][\w+-]*:", " ", normalize(text).replace(":wave:", "👋"))  # emoji
+    words = without_emoji_names(normalize(text).replace(":wave:", "👋"))
     if len(words) > 80 or re.search(r"\w", _PHRASE.sub("", words)):
         return None
     if re.search(rf"(?<![a-z])(?:{_THANKS})(?![a-z])", words):

@@ -8,9 +8,9 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.state import State
 from bot.meeting.values import Person
-from bot.meeting.waits import blocking_request, pending_requests
+from bot.meeting.waits import blocking_request
 from bot.meeting.waits.offer import Offer
-from bot.text import UNSPACED, normalize
+from bot.text import UNSPACED, normalize, without_emoji_names
 
 # Each phrase means that word, and nothing else, if only polite and filler words go with it.
 PHRASES = {
@@ -89,8 +89,10 @@ def meant(
 def offer_taken(text: str, state: State) -> tuple[str, int] | None:
     """The choice and the number of the offer under a quick answer, if a mention names a button."""
     words, filler = _words(text), rf"((?:{FILLER}) ?)*"
-    for offer in pending_requests(state) if _is_short(words) and "?" not in text else ():
-        for choice in offer.choices() if isinstance(offer, Offer) else ():
+    if not _is_short(words) or "?" in text:
+        return None
+    for offer in (Offer(state, number) for number in Offer.pending(state)):
+        for choice in offer.choices():
             phrase = OFFER_PHRASES.get(choice.code)
             if phrase and re.fullmatch(rf"{filler}(({phrase}) ?)+{filler}", words):
                 return choice.code, offer.number
@@ -117,7 +119,7 @@ def hint(text: str, state: State) -> str | None:
 
 def _words(text: str) -> str:
     """Without punctuation and emoji, also those that Slack writes as :name:."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r":[a-z_+-][\w+-]*:", " ", normalize(text))))
+    return " ".join(re.findall(r"[^\W_]+", without_emoji_names(normalize(text))))
 
 
 def _without_filler(words: str) -> str:
