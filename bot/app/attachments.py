@@ -4,18 +4,14 @@ import asyncio
 import re
 from dataclasses import dataclass
 
-from bot.documents import text_of
+from bot.documents.formats import DOCUMENT_SUFFIXES, WITH_PICTURES, format_of, suffix_of
+from bot.documents.reading import UnreadableError, text_of
 from bot.errors import UserError
 
 TEXT_BYTES, MOST_BYTES = 2_000_000, 10 * 2**20
 
 # Platforms label many kinds of file as binary, so the name counts too.
-TEXT_NAME = re.compile(
-    r"\.(c|cfg|conf|cpp|cs|css|csv|diff|go|h|html|ini|java|jsonl?|jsx?|kt|log(\.\d+)?|lua|markdown"
-    r"|md|out|patch|php|proto|py|rb|rs|rst|scala|sh|sql|swift|tf|toml|tsv|tsx?|txt|xml|ya?ml)$",
-    re.IGNORECASE,
-)
-DOCUMENT_NAME = re.compile(r"\.(pdf|docx)$", re.IGNORECASE)
+DATA_NAME = re.compile(r"\.(diff|jsonl?|log(\.\d+)?|out|patch|xml)$", re.IGNORECASE)
 IMAGE_NAME = re.compile(r"\.(png|jpe?g|gif|webp|bmp|heic|heif|avif|tiff?)$", re.IGNORECASE)
 
 
@@ -31,9 +27,11 @@ class ReadFile:
 
 def check(name: str, media_type: str, size: int) -> None:
     """Raises `UserError`, before any download, for a file that can't be read."""
-    is_large_kind = _is_image(name, media_type) or _is_document(name, media_type)
-    if not (is_large_kind or media_type.startswith("text/") or TEXT_NAME.search(name)):
-        raise UserError("Only text, code, logs, PDF, DOCX and images are read. Attach it as one.")
+    kind = format_of(name, media_type)
+    is_large_kind = _is_image(name, media_type) or kind in WITH_PICTURES
+    is_known = kind != "text" or suffix_of(name) in DOCUMENT_SUFFIXES or DATA_NAME.search(name)
+    if not (is_large_kind or is_known or media_type.startswith("text/")):
+        raise UserError("Only text, PDF, DOCX, XLSX, PPTX and images are read. Attach it as one.")
     if size > (most := MOST_BYTES if is_large_kind else TEXT_BYTES):
         raise UserError(f"It is larger than {most // 10**6} MB. Attach the part that matters.")
 
@@ -49,15 +47,10 @@ async def read(name: str, media_type: str, content: bytes) -> ReadFile:
         picture, image_format = await asyncio.to_thread(scaled_down, content)
         return ReadFile(name, picture, image_format=image_format)
     try:
-        return ReadFile(name, content, await asyncio.to_thread(text_of, name, content))
-    except UserError as error:
-        why = str(error).removeprefix(f"Can't read '{name}': ")
-        raise UserError(why[:1].upper() + why[1:]) from None
+        return ReadFile(name, content, await text_of(name, content, format_of(name, media_type)))
+    except UnreadableError as error:
+        raise UserError(error.why[:1].upper() + error.why[1:]) from None
 
 
 def _is_image(name: str, media_type: str) -> bool:
     return bool(IMAGE_NAME.search(name)) or media_type.startswith("image/")
-
-
-def _is_document(name: str, media_type: str) -> bool:
-    return bool(DOCUMENT_NAME.search(name)) or media_type == "application/pdf"

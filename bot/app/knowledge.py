@@ -1,17 +1,28 @@
 """The knowledge bases, as one caller may see and change them."""
 
+import json
 from collections.abc import Callable
 from typing import NamedTuple
 
 from bot.app.application import App
 from bot.app.permissions import Caller, require_admin
+from bot.documents.formats import DOCUMENT_SUFFIXES
 from bot.errors import ForbiddenError
-from bot.knowledge.bases import MOST_BYTES, Change, check_name, check_size, entry_for, names
+from bot.knowledge.bases import (
+    MOST_BYTES,
+    Change,
+    check_name,
+    check_size,
+    entry_for,
+    is_outdated,
+    names,
+)
 from bot.knowledge.passages import citable
 from bot.meeting.values import Passage
 from bot.storage.standalone_meter import StandaloneMeter
+from bot.text import counted
 
-__all__ = ["MOST_BYTES", "check_name", "check_size", "citable"]
+__all__ = ["DOCUMENT_SUFFIXES", "MOST_BYTES", "check_name", "check_size", "citable"]
 
 
 class ListedBase(NamedTuple):
@@ -28,6 +39,22 @@ class ListedDocument(NamedTuple):
     name: str
     passages: int
     indexed: bool
+    outdated: bool  # whether it would gain from being added again
+
+    @property
+    def summary(self) -> str:
+        """What a list says after its name."""
+        notes = [counted(self.passages, "passage")]
+        notes += [] if self.indexed else ["not indexed yet"]
+        notes += ["add it again: this release reads it better"] if self.outdated else []
+        return " · ".join(notes)
+
+
+class Found(NamedTuple):
+    """A search's passages, best first, and what kept it from being complete."""
+
+    passages: list[Passage]
+    warnings: list[str]
 
 
 class Knowledge:
@@ -63,12 +90,30 @@ class Knowledge:
         if required:
             await self._bases.require(base)
         documents, waiting = await self._bases.documents(base), await self._bases.unindexed(base)
-        return [ListedDocument(d.name, d.passages, d.name not in waiting) for d in documents]
+        return [
+            ListedDocument(each.name, each.passages, each.name not in waiting, is_outdated(each))
+            for each in documents
+        ]
 
-    async def search(self, base: str, query: str) -> list[Passage]:
-        """What a role would find, best first."""
+    async def search(self, base: str, query: str) -> Found:
+        """What a role would find."""
         self._require_channel(base)
-        return await self._bases.search(base, query, self._meter)
+        warnings: list[str] = []
+
+        async def warn(text: str) -> None:
+            warnings.append(text)
+
+        return Found(await self._bases.search(base, query, self._meter, warn), warnings)
+
+    def hint(self, base: str) -> str:
+        """How to have a base searched by meaning, or nothing if it is."""
+        if entry_for(self._app.project, base).embedding_model:
+            return ""
+        entry = f"{{{json.dumps(base, ensure_ascii=False)}: {{embedding_model: local}}}}"
+        return (
+            f"This base is searched by words. To search it by meaning too, put "
+            f"'knowledge_bases: {entry}' in greenroom.yaml, and add the files again."
+        )
 
     async def add(self, base: str, document: str, content: bytes) -> Change:
         """Adds or replaces a document. Call `index` after the last one."""
@@ -78,7 +123,7 @@ class Knowledge:
     async def index(
         self, base: str, progress: Callable[[int, int], None] = lambda *_: None
     ) -> bool:
-        """Brings a graph up to date with its documents. False if there was nothing to do."""
+        """Brings vectors or a graph up to date. False if there was nothing to do."""
         await self.require_may_change(base)
         return await self._bases.index(base, self._meter, progress)
 

@@ -1,9 +1,5 @@
 """The types `lightrag`, `graphiti` and `graphrag`: a graph that models build from the passages."""
 
-import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-
 from redis.asyncio import Redis
 
 from bot.errors import UserError
@@ -13,14 +9,11 @@ from bot.knowledge.model_calls import GraphCalls
 from bot.knowledge.reply_cache import ReplyCache
 from bot.knowledge.snapshots import Header, id_of
 from bot.llm.client import Models
-from bot.llm.embeddings import Embedder
+from bot.llm.embeddings import LONGEST_QUERY
 from bot.llm.meter import Meter
 from bot.meeting.values import Passage
 from bot.project import Project
 from bot.project.config.knowledge import KnowledgeEntry
-from bot.storage.lease import under_lease
-
-LONGEST_QUERY = 3000  # in any script, within the 8,192 tokens that embedding models tend to take
 
 
 class GraphIndex:
@@ -43,37 +36,28 @@ class GraphIndex:
         """Search the saved graph. This never builds it, so a meeting pays only for its query."""
         if not query.strip():
             return []
-        async with self._calling(meter, None) as calls:
-            try:
-                library, header = await self._opened(calls)
-                # The graph may still hold passages that have since been removed.
-                gone = len(header.passages - self._passages.keys())
-                wanted = count + min(gone, 50)
-                found = await library.do("search", calls, query=query[:LONGEST_QUERY], count=wanted)
-            except BaseException:
-                await self.close()
-                raise
+        calls = await self._calls(meter, None)
+        try:
+            library, header = await self._opened(calls)
+            # The graph may still hold passages that have since been removed.
+            gone = len(header.passages - self._passages.keys())
+            wanted = count + min(gone, 50)
+            found = await library.do("search", calls, query=query[:LONGEST_QUERY], count=wanted)
+        except BaseException:
+            await self.close()
+            raise
         ids = [id_ for id_ in dict.fromkeys(found) if id_ in self._passages]
         return [self._passages[id_] for id_ in ids[:count]]
 
     async def update(self, meter: Meter, progress: Progress) -> bool:
-        """Build the graph, or return False if it is up to date. One process builds at a time."""
+        """Build the graph, or return False if it is up to date. Hold the base's lease for this."""
         replies = ReplyCache(self._redis, self._base)
-
-        async def build() -> bool:
-            async with self._calling(meter, replies) as calls:
-                try:
-                    changed = await self._build(calls, progress)
-                finally:
-                    await self.close()
-                if changed:
-                    await replies.drop_unused()
-            return changed
-
-        key, changed = stored.key("indexing", self._base), None
-        seconds = self._project.settings.greenroom_lease_seconds
-        while changed is None:  # the lease was lost, so another process may have finished it
-            changed = await under_lease(self._redis, key, build, seconds=seconds, patience=None)
+        try:
+            changed = await self._build(await self._calls(meter, replies), progress)
+        finally:
+            await self.close()
+        if changed:
+            await replies.drop_unused()
         return changed
 
     async def close(self) -> None:
@@ -83,7 +67,7 @@ class GraphIndex:
 
     @property
     def _embedding_model(self) -> str:
-        return self._project.endpoints.named(self._entry.embedding_model).model
+        return self._project.endpoints.embedding(self._entry).model
 
     def _if_compatible(self, header: Header | None) -> Header | None:
         """Return the header only if its graph has this base's library and embedding model."""
@@ -130,14 +114,10 @@ class GraphIndex:
         await library.do("open", calls, dimensions=header.dimensions)
         return library, header
 
-    @asynccontextmanager
-    async def _calling(self, meter: Meter, replies: ReplyCache | None) -> AsyncIterator[GraphCalls]:
-        project, entry = self._project, self._entry
-        chat = project.endpoints.named(entry.model)
-        embedder = await asyncio.to_thread(Embedder, project.endpoints.named(entry.embedding_model))
-        try:
-            yield GraphCalls(
-                self._models, chat, embedder, meter=meter, secrets=project.secrets, replies=replies
-            )
-        finally:
-            await embedder.close()
+    async def _calls(self, meter: Meter, replies: ReplyCache | None) -> GraphCalls:
+        project, models = self._project, self._models
+        chat = project.endpoints.named(self._entry.model)
+        embedder = await models.embedder(project.endpoints.embedding(self._entry))
+        return GraphCalls(
+            models, chat, embedder, meter=meter, secrets=project.secrets, replies=replies
+        )

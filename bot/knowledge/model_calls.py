@@ -1,29 +1,18 @@
-"""The model calls that a graph library asks for. Each is reserved first, and settled after."""
+"""The model calls that a graph library asks for, with its replies cached."""
 
 import asyncio
-import itertools
-from collections.abc import Awaitable, Callable
-from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from bot.errors import UserError
+from bot.knowledge.metered_calls import MeteredCalls
 from bot.knowledge.reply_cache import ReplyCache
 from bot.llm.client import Models
 from bot.llm.embeddings import Embedder
 from bot.llm.endpoint import Endpoint
-from bot.llm.failures import ModelError
 from bot.llm.messages import AssistantMessage, Message, SystemMessage, UserMessage
-from bot.llm.meter import Meter, metered
+from bot.llm.meter import Meter
 from bot.llm.model import Completion, ModelRequest, Usage
-from bot.llm.retries import next_wait
-from bot.llm.tokens import TokenCounter
 from bot.secrets import Secrets
-
-T = TypeVar("T")
-
-AT_ONCE = 4
-LONGEST_WAIT = 60
-TOO_LONG_FIX = "Choose a model with a longer context, or lower the base's 'passage_characters'."
 
 
 class GraphCalls:
@@ -42,13 +31,10 @@ class GraphCalls:
         self._models = models
         self._chat = chat
         self._embedder = embedder
-        self._meter = meter
+        self._calls = MeteredCalls(meter, secrets, chat.calls_at_once)
         self._secrets = secrets
         self._replies = replies
         self._vectors: dict[str, list[float]] = {}  # a search may embed its query twice
-        self._counter = TokenCounter()
-        self._semaphore = asyncio.Semaphore(chat.calls_at_once or AT_ONCE)
-        self._failure: UserError | None = None
 
     async def complete(self, messages: list[dict[str, Any]], schema: dict[str, Any] | None) -> str:
         """Return the chat model's reply, from the cache if possible."""
@@ -63,8 +49,8 @@ class GraphCalls:
             completion = await self._models.complete(await self._models.ready(chat), request)
             return completion, completion.usage, completion.text
 
-        prompt = await asyncio.to_thread(self._counter.prompt, request.messages)
-        completion = await self._metered_call(chat, prompt, request.cap, attempt)
+        prompt = await asyncio.to_thread(self._calls.counter.prompt, request.messages)
+        completion = await self._calls.call(attempt, endpoint=chat, prompt=prompt, cap=request.cap)
         if completion.stop == "cap":
             raise UserError(
                 f"The model '{chat.model}' was cut off at {request.cap:,} tokens. "
@@ -85,47 +71,12 @@ class GraphCalls:
             if replies and (vector := await replies.recall([target.model, text])):
                 known[text] = vector
         if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            prompt = await asyncio.to_thread(sum, map(self._counter.text, new))
-            vectors = await self._metered_call(target, prompt, 0, partial(self._embedded, new))
+            vectors = await self._calls.embed(self._embedder, new)
             for text, vector in zip(new, vectors, strict=True):
                 known[text] = vector
                 if replies:
                     await replies.keep([target.model, text], vector)
         return [known[text] for text in texts]
-
-    async def _embedded(self, texts: list[str]) -> tuple[list[list[float]], Usage | None, str]:
-        return *await self._embedder.embed(texts), ""
-
-    async def _metered_call(
-        self,
-        target: Endpoint,
-        prompt: int,
-        cap: int,
-        attempt: Callable[[], Awaitable[tuple[T, Usage | None, str]]],
-    ) -> T:
-        """Make a metered call, with retries. `attempt` returns its result, usage and reply text."""
-        earlier = itertools.count()
-        async with self._semaphore:
-            while not self._failure:
-                try:
-                    return await metered(
-                        attempt, meter=self._meter, endpoint=target, prompt=prompt, cap=cap
-                    )
-                except UserError as error:
-                    self._failure = error
-                except ModelError as failure:
-                    await self._wait_or_give_up(failure, next(earlier))
-            raise self._failure
-
-    async def _wait_or_give_up(self, failure: ModelError, earlier: int) -> None:
-        wait = next_wait(
-            failure.kind, earlier=earlier, refused=failure.refused, retry_after=failure.retry_after
-        )
-        if wait is None:
-            fix = TOO_LONG_FIX if failure.kind == "too_long" else failure.cure
-            self._failure = UserError(f"{failure.summary(self._secrets)} {fix}")
-        else:
-            await asyncio.sleep(min(wait, LONGEST_WAIT))
 
 
 def _typed(message: dict[str, Any]) -> Message:

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
+from bot.documents.outline import Section
 from bot.errors import UserError
 from bot.text import shorten, well_formed
 
@@ -11,8 +13,7 @@ LONGEST_NAME = 200
 
 # Wide brackets too, since names are compared without regard to width.
 UNCITABLE = str.maketrans("[［﹇【]］﹈】§", "(((())))_")
-# A fenced block is matched only so that a comment in it is not taken for a heading.
-HEADING = re.compile(r"^(?:```(?s:.*?)(?:^```|\Z)|(#{1,6} .*|\[Page \d+\]$))", re.MULTILINE)
+TABLE = re.compile(r"^(\|.*\n\|[-:| ]+(?:\n\|.*)+)", re.MULTILINE)  # in Markdown
 # Where a passage may end, best first: after a paragraph, a sentence, a line, a word.
 ENDS = [re.compile(end) for end in (r"\n\n", r"[.!?]\s|[。！？]", r"\n", r"[\s，、；]")]
 
@@ -26,33 +27,63 @@ def citable(name: str) -> str:
     return name.translate(UNCITABLE)
 
 
-def split(text: str, size: int) -> list[str]:
-    """Cut text into passages of up to `size` characters, each under its heading or page number."""
-    text = "\n".join(line.rstrip() for line in unicodedata.normalize("NFC", text).splitlines())
-    passages = []
-    for heading, body in _sections(re.sub(r"\n{3,}", "\n\n", text)):
-        if body and 0 < len(heading) <= size // 4:
-            passages += [f"{heading}\n{part}" for part in _parts(body, size - len(heading) - 1)]
-        else:
-            passages += _parts(f"{heading}\n{body}", size)
+def split(sections: Iterable[Section], size: int) -> list[str]:
+    """Cut sections into passages of up to `size` characters. Each keeps location and headings."""
+    passages: list[str] = []
+    for section in sections:
+        lines = unicodedata.normalize("NFC", section.text).splitlines()
+        body = re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in lines))
+        top, too_long = _top(section, size // 3)
+        parts = _parts("\n".join([*too_long, body]).strip(), size - len(top) - bool(top))
+        passages += [f"{top}\n{part}".strip() for part in parts] or filter(None, [top])
     return passages
 
 
-def _sections(text: str) -> Iterator[tuple[str, str]]:
-    """Yield each heading and its text. A heading with no text is joined to the next one."""
-    headings: list[str] = []
-    start = 0
-    for found in HEADING.finditer(text):
-        if found[1]:
-            if body := text[start : found.start()].strip():
-                yield "\n".join(headings), body
-                headings = []
-            headings.append(found[1])
-            start = found.end()
-    yield "\n".join(headings), text[start:].strip()
+def _top(section: Section, room: int) -> tuple[str, list[str]]:
+    """The lines that start each of a section's passages, and the headings that don't fit there."""
+    location = [f"[{shorten(section.location, room - 2)}]"] if section.location else []
+    headings = [unicodedata.normalize("NFC", each) for each in section.headings]
+    for outer in range(len(headings)):
+        if len(top := "\n".join([*location, *headings[outer:]])) <= room:
+            return top, headings[:outer]
+    return "".join(location), headings
 
 
-def _parts(text: str, size: int) -> Iterator[str]:
+def _parts(text: str, size: int) -> list[str]:
+    """Prose and tables are cut apart, and then joined where they fit together."""
+    parts: list[str] = []
+    for number, block in enumerate(TABLE.split(text)):
+        for part in (_table_parts if number % 2 else _prose_parts)(block.strip(), size):
+            if parts and len(parts[-1]) + len(part) + 2 <= size:
+                parts[-1] += f"\n\n{part}"
+            else:
+                parts.append(part)
+    return parts
+
+
+def _table_parts(table: str, size: int) -> Iterator[str]:
+    """Each part is a table with the header. A row too wide for that names each of its cells."""
+    header, rule, *rows = table.split("\n")
+    part = top = f"{header}\n{rule}"
+    for row in rows:
+        if len(part) + len(row) >= size and part != top:
+            yield part
+            part = top
+        if len(part) + len(row) < size:
+            part += f"\n{row}"
+        else:
+            pairs = zip_longest(_cells(header), _cells(row), fillvalue="")
+            named = (f"{name}: {cell}".removeprefix(": ") for name, cell in pairs if cell)
+            yield from _prose_parts("\n".join(named), size)
+    if part != top:
+        yield part
+
+
+def _cells(row: str) -> list[str]:
+    return [cell.strip() for cell in re.split(r"(?<!\\)\|", row)]
+
+
+def _prose_parts(text: str, size: int) -> Iterator[str]:
     start = 0
     while start < len(text):
         end = start + size

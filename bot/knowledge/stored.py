@@ -22,8 +22,9 @@ DOCUMENTS = "documents"  # hash: a document's name -> its `Document`
 TEXTS = "texts"  # hash: a document's name -> its `Text`
 GRAPH = "graph"  # list: a `Header`, then the `Piece`s of a zip of the library's files
 REPLIES = "replies"  # hash: the digest of a request to a model -> its `CachedReply`
-PARTS = (DOCUMENTS, TEXTS, GRAPH, REPLIES)
-# While its graph is built it has "indexing", a lock, and a "draft-…" of the graph. Both expire.
+VECTORS = "vectors"  # hash: the digest of a model and a passage -> 16-bit floats, in Base64
+PARTS = (DOCUMENTS, TEXTS, GRAPH, REPLIES, VECTORS)
+# While it is indexed it has "indexing", a lock, and a "draft-…" of the graph. Both expire.
 
 # KEYS: the bases, then the base's own. ARGV: the base, what it becomes, the document.
 REMOVE = """
@@ -33,6 +34,13 @@ if redis.call('EXISTS', KEYS[2]) == 1 then return redis.call('HSET', KEYS[1], AR
 redis.call('HDEL', KEYS[1], ARGV[1])
 redis.call('UNLINK', unpack(KEYS, 2))
 """
+# KEYS: the bases, the base's vectors. ARGV: the base, what it becomes, then ids and vectors.
+PUT_VECTORS = """
+if redis.call('HEXISTS', KEYS[1], ARGV[1]) == 0 then return end
+redis.call('HSET', KEYS[2], unpack(ARGV, 3))
+redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
+"""
+BATCH = 50  # documents that one command reads, so that Redis stays responsive
 
 
 def _readable(version: int) -> int:
@@ -102,16 +110,26 @@ async def document(redis: Redis, base: str, name: str) -> Document | None:
 
 
 async def passages(redis: Redis, base: str) -> list[Passage]:
-    """Read all of a base's passages, in a fixed order. Small batches keep Redis responsive."""
-    stored = {name: text async for name, text in redis.hscan_iter(key(TEXTS, base), count=50)}
+    """Read all of a base's passages, in a fixed order."""
+    names: Any = await redis.hkeys(key(TEXTS, base))
+    found = await passages_of(redis, base, sorted(names))
+    return [passage for document in found.values() for passage in document]
 
-    def parsed() -> list[Passage]:
-        texts = (Text.model_validate_json(stored[name]) for name in sorted(stored))
-        return [
-            Passage(base, text.document, number, passage)
+
+async def passages_of(redis: Redis, base: str, names: list[str]) -> dict[str, list[Passage]]:
+    """Read the passages of these documents, by the name that each is stored under."""
+    stored: list[Any] = []
+    for start in range(0, len(names), BATCH):
+        stored += await redis.hmget(key(TEXTS, base), [*map(normalize, names[start:][:BATCH])])
+
+    def parsed() -> dict[str, list[Passage]]:
+        texts = (Text.model_validate_json(each) for each in stored if each)
+        return {
+            text.document: [
+                Passage(base, text.document, *each) for each in enumerate(text.passages, 1)
+            ]
             for text in texts
-            for number, passage in enumerate(text.passages, 1)
-        ]
+        }
 
     return await asyncio.to_thread(parsed)
 
@@ -124,6 +142,13 @@ async def put(redis: Redis, base: str, digest: str, text: Text) -> None:
         pipe.hset(key(DOCUMENTS, base), normalize(entry.name), entry.model_dump_json())
         pipe.hset(BASES, normalize(base), revised(base))
         await pipe.execute()
+
+
+async def put_vectors(redis: Redis, base: str, vectors: dict[str, bytes]) -> None:
+    """Store vectors and give their base a new revision, unless it has been deleted."""
+    pairs = [each for pair in vectors.items() for each in pair]
+    arguments = [normalize(base), revised(base), *pairs]
+    await redis.register_script(PUT_VECTORS)([BASES, key(VECTORS, base)], arguments)
 
 
 async def remove(redis: Redis, base: str, name: str) -> None:

@@ -2,6 +2,9 @@
 
 import asyncio
 import importlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -22,12 +25,13 @@ from bot.llm.dialect import (
 )
 from bot.llm.endpoint import Api, Endpoint
 from bot.llm.failures import ModelError, ReplyTooLargeError, WebPageError, explain
-from bot.llm.local import LOCAL_MODELS
+from bot.llm.local import EMBEDDING_MODEL, LOCAL_MODELS
 from bot.llm.local.bare_calls import BareCalls
 from bot.llm.messages import for_model
 from bot.llm.model import Completion, Model, ModelRequest, OnText
 
 if TYPE_CHECKING:
+    from bot.llm.embeddings import Embedder
     from bot.llm.local.server import LocalServer
 
 # Each has `create(endpoint, dialect, http) -> Model`. The last two take seconds to import.
@@ -51,22 +55,24 @@ class Models:
         self._warned: set[str] = set()
         self._servers: dict[str, LocalServer] = {}
         self._starting = asyncio.Lock()
+        self._embedders: dict[Endpoint, Embedder] = {}
+        self._loading: defaultdict[Endpoint, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def start_local(self, model: str) -> None:
         """Starts a local model. It blocks, at first for as long as the download takes."""
         if model in self._servers:
             return
-        try:
+        with _local_errors():
             from bot.llm.local.server import start
 
             self._servers[model] = start(model)
-        except ModuleNotFoundError:
-            raise UserError(
-                "The local model needs the extra 'local'. In Greenroom's folder, use "
-                "'uv run --extra local greenroom ...' or 'pip install \".[local]\"'."
-            ) from None
-        except OSError as error:
-            raise UserError(str(error)) from None
+
+    async def embedder(self, endpoint: Endpoint) -> "Embedder":
+        """An embedding model. The local one is loaded first, and at first downloaded."""
+        async with self._loading[endpoint]:
+            if endpoint not in self._embedders:
+                self._embedders[endpoint] = await asyncio.to_thread(_embedder, endpoint)
+        return self._embedders[endpoint]
 
     async def ready(self, endpoint: Endpoint) -> Endpoint:
         """The endpoint to call. A local model is started first, and gets its address."""
@@ -117,6 +123,8 @@ class Models:
         """Closes the connections, and stops the local models."""
         for pool in self._pools.values():
             await pool.aclose()
+        for embedder in self._embedders.values():
+            await embedder.close()
         for server in self._servers.values():
             server.close()
 
@@ -179,6 +187,30 @@ class Models:
             return completion
         thought = completion.reasoning + thought
         return replace(completion, text=text, reasoning=thought, warnings=tuple(sorted(warnings)))
+
+
+@contextmanager
+def _local_errors() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError:
+        raise UserError(
+            "The local model needs the extra 'local'. In Greenroom's folder, use "
+            "'uv run --extra local greenroom ...' or 'pip install \".[local]\"'."
+        ) from None
+    except OSError as error:
+        raise UserError(str(error)) from None
+
+
+def _embedder(endpoint: Endpoint) -> "Embedder":
+    if endpoint.model != EMBEDDING_MODEL:
+        from bot.llm.embeddings import ServerEmbedder
+
+        return ServerEmbedder(endpoint)
+    with _local_errors():
+        from bot.llm.local.embeddings import LocalEmbedder
+
+        return LocalEmbedder(endpoint)
 
 
 def _dialect_key(endpoint: Endpoint) -> tuple[object, ...]:

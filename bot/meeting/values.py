@@ -1,6 +1,7 @@
 """The value types that commands and events share."""
 
 import math
+import re
 import sys
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -166,6 +167,17 @@ class Passage:
     @property
     def citation(self) -> str:
         return f"[{self.document} §{self.number}]"
+
+    @property
+    def location(self) -> str:
+        """Where it is in its document, such as 'Page 3'. Some formats have no locations."""
+        found = re.match(r"\[((?:Page|Slide|Line) \d+|Sheet .+)\]\n", self.text)
+        return found[1] if found else ""
+
+    @property
+    def content(self) -> str:
+        """Its headings and text, without its location."""
+        return self.text.partition("\n")[2] if self.location else self.text
 
 
 @dataclass(frozen=True)

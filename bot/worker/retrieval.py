@@ -43,7 +43,7 @@ async def retrieve(agent: AgentContext, query: str) -> int:
         try:
             if not agent.log.state.place.may_use(entry_for(agent.project, name).channels):
                 raise UserError(f"The knowledge base '{name}' can't be used in this channel.")
-            passages += await agent.bases.search(name, query, agent)
+            passages += await agent.bases.search(name, query, agent, agent.warn)
         except UserError as error:
             await agent.warn(agent.project.secrets.hide_in_error(str(error)))
     await agent.log.submit(c.Retrieve(agent.turn, tuple(passages)))

@@ -1,10 +1,12 @@
 import json
+from hashlib import sha256
 
 import pytest
 
 from bot.errors import UserError
 from bot.knowledge import stored
-from bot.knowledge.bases import names
+from bot.knowledge.bases import is_outdated, names
+from tests.tools.samples import pdf
 
 HANDBOOK = """\
 # Leave
@@ -22,7 +24,7 @@ CHINESE = (
 
 
 async def cited(bases, query, name="handbook"):
-    return [passage.citation for passage in await bases.search(name, query, None)]
+    return [passage.citation for passage in await bases.search(name, query, None, None)]
 
 
 @pytest.mark.parametrize(
@@ -35,6 +37,7 @@ async def cited(bases, query, name="handbook"):
         ("税", ["[手册.md §2]"]),
         ('terms:* AND NOT "train (\ud800', ["[handbook.md §3]"]),
         ("is the", []),
+        ("When would anyone do that?", []),
         ("", []),
     ],
 )
@@ -96,7 +99,7 @@ async def test_a_name_cannot_break_a_citation(bases):
 
 async def test_a_secret_in_a_document_is_not_stored(bases, folder):
     await bases.add("handbook", "a.md", f"The key: {folder.env['OPENAI_API_KEY']}".encode())
-    [passage] = await bases.search("handbook", "key", None)
+    [passage] = await bases.search("handbook", "key", None, None)
     assert passage.text == "The key: [secret]"
 
 
@@ -104,3 +107,15 @@ async def test_a_newer_format_is_refused(bases, db):
     db.hset(stored.BASES, "handbook", json.dumps({"v": 99, "title": "handbook"}))
     with pytest.raises(UserError, match="Upgrade Greenroom"):
         await cited(bases, "cats")
+
+
+async def test_an_earlier_release_s_pdf_is_searched_and_gains_from_being_added_again(bases, store):
+    for name, content in {"a.pdf": pdf("Cats purr."), "b.md": b"Dogs bark."}.items():
+        text = stored.Text(document=name, passages=("Catspurr. Dogs bark.",))
+        await stored.put(store.redis, "handbook", f"{sha256(content).hexdigest()}/1000", text)
+    assert [*map(is_outdated, await bases.documents("handbook"))] == [True, False]
+    assert await cited(bases, "catspurr") == ["[a.pdf §1]", "[b.md §1]"]
+    assert await bases.add("handbook", "a.pdf", pdf("Cats purr.")) == "updated"
+    assert await bases.add("handbook", "b.md", b"Dogs bark.") == "unchanged"
+    assert not any(map(is_outdated, await bases.documents("handbook")))
+    assert await cited(bases, "cats") == ["[a.pdf §1]"]

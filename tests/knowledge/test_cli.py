@@ -1,16 +1,13 @@
-from io import BytesIO
-
 from docx import Document
 
 from tests.cli.terminal import terminal
-from tests.tools.samples import pdf
+from tests.tools.samples import pdf, saved
 
 
 def docx(text):
     document = Document()
     document.add_paragraph(text)
-    document.save(file := BytesIO())
-    return file.getvalue()
+    return saved(document)
 
 
 async def test_a_folder_is_added_listed_searched_and_removed(folder):
@@ -25,6 +22,7 @@ async def test_a_folder_is_added_listed_searched_and_removed(folder):
     assert added.out == "leave.md: added\n报销.docx: added\nguides/travel.PDF: added\n"
     assert "'scan.pdf': it has no text, so it may be a scan" in added.err
     assert "Left out 1 file in docs" in added.err
+    assert "{embedding_model: local}" in added.err
 
     found = await folder.cli("knowledge", "search", "handbook", "如何报销", "--json")
     assert [(each["citation"], each["text"]) for each in found.lines] == [

@@ -11,7 +11,7 @@ from bot.errors import RefusedError, UserError
 from bot.knowledge import snapshots
 from bot.knowledge.model_calls import GraphCalls
 from bot.knowledge.reply_cache import ReplyCache
-from bot.llm.embeddings import Embedder
+from bot.llm.embeddings import ServerEmbedder
 from tests.doubles.model import Refuse, Say
 from tests.knowledge.graphs import Account, vector
 from tests.support import KEY
@@ -25,7 +25,7 @@ async def calls(folder, store, model, replica):
     project = folder.project()
     chat, embedder = (
         project.endpoints.named("default"),
-        Embedder(project.endpoints.named("vectors")),
+        ServerEmbedder(project.endpoints.named("vectors")),
     )
     yield lambda account: GraphCalls(
         replica.models,
@@ -118,7 +118,8 @@ async def test_a_missing_library_is_named_before_anything_is_paid(bases, folder,
     [
         ("lightrag", "needs an 'embedding_model'"),
         ({"type": "graphrag", "embedding_model": "default"}, "environment of its own"),
-        ({"embedding_model": "default"}, "no use for 'embedding_model'"),
+        ({"model": "default"}, "no use for 'model'"),
+        ({"embedding_model": "locl"}, "Did you mean 'local'?"),
     ],
 )
 def test_an_entry_must_fit_its_type(folder, entry, said):

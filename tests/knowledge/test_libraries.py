@@ -49,7 +49,8 @@ def no_host_is_tried(monkeypatch, tmp_path):
 
 
 async def cited(bases, query, account=None):
-    return [each.citation for each in await bases.search("plans", query, account or Account())]
+    found = await bases.search("plans", query, account or Account(), None)
+    return [each.citation for each in found]
 
 
 async def test_a_graph_is_paid_for_once_and_follows_its_documents(bases, replica, model, db):

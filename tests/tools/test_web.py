@@ -64,7 +64,8 @@ async def fetch(url, allow=("site.test",)):
         (
             "text/html; charset=gbk",
             HTML.encode("gbk"),
-            "# Tea\n\nPrices\nGreen tea, 茶\nCode:\nif a:\n    b\nKind | Price\nGreen | 3",
+            "# Tea\n\n# Prices\nGreen tea, 茶\n\nCode:\n\n```\nif a:\n    b\n```\n\n"
+            "| Kind | Price |\n| --- | --- |\n| Green | 3 |",
         ),
         ("text/html; charset=nonsense", b"<b>" * 2_000 + b"deep", "deep"),
         ("text/html", b"<script>x()</script>", "The page has no text. It may need JavaScript."),

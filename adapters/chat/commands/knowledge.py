@@ -45,9 +45,11 @@ async def answer(context: ChatContext, request: Invocation) -> str:
         case "list", True, False:
             return await _list_documents(knowledge, name)
         case "search", True, True:
-            found = await knowledge.search(name, rest)
+            found, warnings = await knowledge.search(name, rest)
             shown = (f"**{literal(p.citation)}**\n{brief(p.text, EXCERPT)}" for p in found)
-            return "\n\n".join(shown) or "No passage matches."
+            return "\n\n".join(
+                [*map(literal, warnings), "\n\n".join(shown) or "No passage matches."]
+            )
         case "remove", True, True:
             document = quoted[1] if (quoted := QUOTED.fullmatch(rest)) and not quoted[2] else rest
             await knowledge.remove(name, document)
@@ -97,7 +99,7 @@ async def _add(
     knowledge = Knowledge(context.app, caller)
     await knowledge.require_may_change(name)
     if not incoming.has_more:
-        raise UserError("Attach the files to that message: Markdown, text, PDF or DOCX.")
+        raise UserError("Attach the files to that message: documents or source code.")
     limiter = RateLimiter(context.app, incoming.place, "read")
     said = await limiter.call(partial(context.platform.message, incoming.place, incoming.id), TRIES)
     taken: list[str] = []
@@ -114,6 +116,8 @@ async def _add(
     try:
         if taken and await knowledge.index(name):
             yield f"\nIndexing took {knowledge.tokens:,} tokens."
+        if taken and (hint := knowledge.hint(name)):
+            yield f"\n{literal(hint)}"
     except UserError as error:
         yield f"\nThe files are stored, but not indexed. {context.explained(error)}"
         yield "Attach one of them again to go on."
@@ -137,11 +141,7 @@ async def _list_bases(knowledge: Knowledge) -> str:
 
 async def _list_documents(knowledge: Knowledge, name: str) -> str:
     documents = await knowledge.documents(name)
-    lines = [
-        f"- {literal(each.name)} · {counted(each.passages, 'passage')}"
-        + ("" if each.indexed else " · not indexed yet")
-        for each in documents[:MOST_LISTED]
-    ]
+    lines = [f"- {literal(each.name)} · {each.summary}" for each in documents[:MOST_LISTED]]
     if (more := len(documents) - MOST_LISTED) > 0:
         lines.append(f"- and {more:,} more, which `greenroom knowledge list` shows in a terminal")
     return "\n".join(lines) or f"**{literal(name)}** has no documents."

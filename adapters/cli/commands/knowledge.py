@@ -23,7 +23,7 @@ Base = Annotated[str, Argument(help="The knowledge base's name.")]
 @bases.command()
 def add(
     base: Base,
-    paths: Annotated[list[Path], Argument(help="Markdown, text, PDF or DOCX files, or folders.")],
+    paths: Annotated[list[Path], Argument(help="Documents, source code, or folders of them.")],
 ) -> None:
     """Add documents to a base, or bring them up to date."""
     from adapters.cli.handlers import knowledge

@@ -8,6 +8,8 @@ from bot.platforms import PLATFORMS
 
 STARTER = Path(__file__).parents[1] / "starter"
 FIRST = "A model: in .env, set GREENROOM_MODEL, and OPENAI_API_KEY or ANTHROPIC_API_KEY."
+DOCUMENTS = """Your documents, if you like: 'greenroom knowledge add handbook docs/'. To search them
+by meaning, turn on 'embedding_model' in greenroom.yaml."""
 LAST = """Then run 'greenroom doctor' and 'greenroom serve' in this folder, and
 mention @Greenroom with a topic."""
 
@@ -27,7 +29,7 @@ def init(folder: Path, url: str | None) -> None:
         files |= own_files
     for name, text in files.items():
         print(f"{'wrote' if _write(folder / name, text) else 'kept '} {folder / name}")
-    print("\n" + "\n\n".join([*sections, LAST]))
+    print("\n" + "\n\n".join([*sections, DOCUMENTS, LAST]))
 
 
 def _write(path: Path, text: str) -> bool:

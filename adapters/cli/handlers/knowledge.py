@@ -15,15 +15,14 @@ from adapters.cli.process import with_app
 from adapters.json_lines import json_line, print_json
 from adapters.terminal.keyboard import terminal_caller
 from bot.app import App
-from bot.app.knowledge import MOST_BYTES, Knowledge, check_name, citable
+from bot.app.knowledge import DOCUMENT_SUFFIXES, MOST_BYTES, Knowledge, check_name, citable
 from bot.errors import UserError
 from bot.project import Project
 from bot.text import counted, normalize, printable
 
 T = TypeVar("T")
 
-SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".txt", ".pdf", ".docx")  # taken from a folder
-HIDDEN = (".", "~$")  # the second is Word's mark on a file that is open
+HIDDEN = (".", "~$", "node_modules", "__pycache__")  # "~$" is Office's mark on an open file
 
 
 def add(base: str, paths: list[Path]) -> int:
@@ -42,6 +41,8 @@ def add(base: str, paths: list[Path]) -> int:
                     failures += 1
         if failures < len(files):
             await _index(knowledge, base)
+            if hint := knowledge.hint(base):
+                print(printable(hint), file=sys.stderr)
         return 2 if failures else 0
 
     return _with_bases(work)
@@ -71,17 +72,19 @@ def list_bases(as_json: bool) -> None:
 def list_documents(base: str, as_json: bool) -> None:
     """Lists a base's documents."""
     for each in _with_bases(lambda knowledge: knowledge.documents(base, required=True)):
-        note = "" if each.indexed else " · not indexed yet"
-        line = f"{each.name} · {counted(each.passages, 'passage')}{note}"
+        line = f"{each.name} · {each.summary}"
         print(json_line(each._asdict()) if as_json else printable(line))
 
 
 def search(base: str, query: str, as_json: bool) -> None:
     """Prints the passages that match a query."""
-    found = _with_bases(lambda knowledge: knowledge.search(base, query))
+    found, warnings = _with_bases(lambda knowledge: knowledge.search(base, query))
+    for warning in warnings:
+        print(printable(warning), file=sys.stderr)
     if as_json:
         for passage in found:
-            print_json({**asdict(passage), "citation": passage.citation})
+            where = {"citation": passage.citation, "location": passage.location}
+            print_json(asdict(passage) | where)
     else:
         shown = "\n\n".join(f"{passage.citation}\n{passage.text}" for passage in found)
         print(printable(shown) or "No passage matches.")
@@ -148,7 +151,7 @@ def _files(paths: list[Path]) -> dict[str, Path]:
                     "folder that holds both."
                 )
     if not files:
-        raise UserError(f"There are no documents there: no name ends in {', '.join(SUFFIXES)}.")
+        raise UserError("There are no documents there. To add another kind of file, name it.")
     return dict(files.values())
 
 
@@ -160,14 +163,14 @@ def _documents_in(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder, onerror=refuse):
         folders[:] = sorted(name for name in folders if not name.startswith(HIDDEN))
         for path in (Path(parent, name) for name in sorted(files) if not name.startswith(HIDDEN)):
-            if path.suffix.lower() in SUFFIXES and not path.is_symlink():
+            if path.suffix[1:].lower() in DOCUMENT_SUFFIXES and not path.is_symlink():
                 yield path
             else:
                 others += 1
     if others:
         print(
-            f"Left out {counted(others, 'file')} in {folder}: links, or not Markdown, text, PDF "
-            "or DOCX. To add one, give its name.",
+            f"Left out {counted(others, 'file')} in {folder}: links, or neither documents nor "
+            "source code. To add one, give its name.",
             file=sys.stderr,
         )
 

@@ -13,6 +13,11 @@ default_space: auto
 # A channel's own kind of meeting.
 # channels: {"slack:C012AB3CD": design-review}
 
+# Documents from `greenroom knowledge add handbook docs/` are searched by words. With this they are
+# searched by meaning too. `local` needs the extra 'local', and knows only English.
+# knowledge_bases:
+#   handbook: {embedding_model: local}
+
 # A tool is a write, and needs approval, unless it is listed as read_only.
 # mcp_servers:
 #   ops: {command: python, args: [ops.py], read_only: [service_status]}

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from functools import partial
 from importlib.util import find_spec
 
 import openai
@@ -12,12 +13,10 @@ from bot.errors import RefusedError, UserError
 from bot.llm.client import Models
 from bot.llm.connections import openai_client
 from bot.llm.dialect import first_guess
-from bot.llm.embeddings import Embedder
 from bot.llm.endpoint import Endpoint
 from bot.llm.failures import ADDRESS, ModelError, explain
 from bot.llm.local import LOCAL_MODELS
-from bot.llm.meter import Meter, metered
-from bot.llm.model import Usage
+from bot.llm.meter import metered
 from bot.llm.probe import Probe
 from bot.meeting.values import HERE, SANDBOX_TOOLS, Person
 from bot.project import Project
@@ -158,7 +157,8 @@ async def _call(
                 await probe.use_a_tool()
                 found = f"'{target.model}' used a tool with 'api: {models.dialect(target).api}'"
             elif any(base.embedding_model == target.entry for base in bases):
-                await _embed(target, meter)
+                attempt = partial((await models.embedder(target)).attempt, ["OK"])
+                await metered(attempt, meter=meter, endpoint=target, prompt=10, cap=0)
             else:
                 await probe.greet()
         finally:
@@ -166,14 +166,3 @@ async def _call(
     fix = "Remove that setting from its entry in greenroom.yaml."
     warnings = [Finding(check, "warning", warning, fix) for warning in probe.warnings]
     return [Finding(check, "ok", f"{found}, for {meter.tokens:,} tokens."), *warnings]
-
-
-async def _embed(target: Endpoint, meter: Meter) -> None:
-    async def attempt() -> tuple[None, Usage | None, str]:
-        return None, (await embedder.embed(["OK"]))[1], ""
-
-    embedder = Embedder(target)
-    try:
-        await metered(attempt, meter=meter, endpoint=target, prompt=10, cap=0)
-    finally:
-        await embedder.close()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 CONTEXT_TOKENS = 8192
+EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 Family = Literal["smollm2", "smollm3"]
 Quantization = Literal["Q8_0", "Q4_0"]

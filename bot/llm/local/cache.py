@@ -4,7 +4,7 @@ import errno
 import logging
 import shutil
 import sys
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 
 import httpx2
@@ -18,41 +18,56 @@ from bot.llm.local.convert import checkpoint_files, convert
 
 def cache_path(model: LocalModel) -> Path:
     """Where the model's GGUF file is kept, once it is downloaded."""
-    name = f"{model.repo.replace('/', '--')}-{model.quantization}.gguf"
-    return platformdirs.user_cache_path("greenroom") / "models" / name
+    return _path(f"{model.repo}-{model.quantization}.gguf")
 
 
 def model_file(model: LocalModel) -> Path:
     """The model's GGUF file. Only the first call uses the network."""
-    file = cache_path(model)
-    if file.exists():
-        return file
 
+    def build(scratch: Path) -> Path:
+        _download(model.repo, checkpoint_files(model), scratch)
+        convert(model, scratch, scratch / "converted.gguf")
+        return scratch / "converted.gguf"
+
+    return _made_once(cache_path(model), model.repo, build)
+
+
+def downloaded(repo: str, names: tuple[str, ...]) -> Path:
+    """A folder with these files of a model. Only the first call uses the network."""
+
+    def build(scratch: Path) -> Path:
+        _download(repo, names, scratch)
+        return scratch
+
+    return _made_once(_path(repo), repo, build)
+
+
+def _path(name: str) -> Path:
+    return platformdirs.user_cache_path("greenroom") / "models" / name.replace("/", "--")
+
+
+def _made_once(path: Path, repo: str, build: Callable[[Path], Path]) -> Path:
+    """`build` works in a scratch folder, and returns what is to be moved to the path."""
+    if path.exists():
+        return path
+    # A fixed name, so that the next attempt clears away what a killed one left.
+    scratch = path.with_suffix(".partial")
     try:
-        with FileLock(file.with_suffix(".lock")):
-            if not file.exists():  # whoever held the lock may have made it
-                _build(model, file)
+        with FileLock(path.with_suffix(".lock")):
+            try:
+                if not path.exists():  # whoever held the lock may have made it
+                    shutil.rmtree(scratch, ignore_errors=True)
+                    build(scratch).replace(path)
+            finally:
+                shutil.rmtree(scratch, ignore_errors=True)
     except ConnectionError:
         raise  # it names its own cure
     except OSError as error:
         raise OSError(
-            f"Could not save {model.repo} in {file.parent} ({_cause(error)}). Make sure the folder "
+            f"Could not save {repo} in {path.parent} ({_cause(error)}). Make sure the folder "
             "is writable and has room: 9 GB is enough for any local model."
         ) from error
-    return file
-
-
-def _build(model: LocalModel, file: Path) -> None:
-    # A fixed name, so that the next attempt clears away what a killed one left.
-    scratch = file.with_suffix(".partial")
-    with suppress(FileNotFoundError):
-        shutil.rmtree(scratch)
-    try:
-        _download(model.repo, checkpoint_files(model), scratch)
-        convert(model, scratch, scratch / file.name)
-        (scratch / file.name).replace(file)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+    return path
 
 
 def _download(repo: str, names: tuple[str, ...], folder: Path) -> None:

@@ -53,9 +53,9 @@ def config_problems(config: Config, source: Source, library: TemplateLibrary) ->
         message = "Here, this is taken for a model's name. Move it out of 'models'."
         yield source["models"]["image_reader"].problem(message)
     for name, base in config.knowledge_bases.items():
-        for key in ("model", "embedding_model") if base.is_graph else ():
-            if (model := getattr(base, key)) not in models:
-                message = f"There is no model '{model}' under 'models'. {suggest(model, models)}"
+        for key, known in (("model", models), ("embedding_model", [*models, "local"])):
+            if (model := getattr(base, key)) and model not in known:
+                message = f"There is no model '{model}' under 'models'. {suggest(model, known)}"
                 yield source["knowledge_bases"][name][key].problem(message)
     for name in config.caps.on_call_spaces:
         yield from unknown_space(name, source["caps"]["on_call_spaces"], library)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from bot.errors import UserError
@@ -12,6 +12,7 @@ from bot.llm.local import LOCAL_MODELS
 from bot.llm.prices import PriceList
 from bot.project.config import Config
 from bot.project.config.field_types import expand
+from bot.project.config.knowledge import KnowledgeEntry
 from bot.project.config.models import ModelEntry
 from bot.project.settings import Settings
 
@@ -33,6 +34,19 @@ class Endpoints:
     def named(self, name: str, stand_in: str = "") -> Endpoint:
         """The entry of that name, ready to call. Raises `UserError` if a setting is missing."""
         return self.of(*self._entry(name, stand_in))
+
+    def embedding(self, base: KnowledgeEntry) -> Endpoint:
+        """A knowledge base's embedding model, ready to call."""
+        if self.embedding_name(base) == local.EMBEDDING_MODEL:
+            return replace(self.of("local", ModelEntry(name="local")), model=local.EMBEDDING_MODEL)
+        return self.named(base.embedding_model)
+
+    def embedding_name(self, base: KnowledgeEntry) -> str:
+        """The name of a base's embedding model. An entry called 'local' hides the built-in one."""
+        name = base.embedding_model
+        if name != "local" or name in self.config.models:
+            name = self._entry(name)[1].name or self.settings.greenroom_model
+        return local.EMBEDDING_MODEL if name in LOCAL_MODELS else name
 
     def with_fallbacks(self, name: str, stand_in: str = "") -> Iterator[Endpoint]:
         """The entry of that name, then its fallback, and so on."""

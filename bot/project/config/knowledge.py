@@ -31,10 +31,12 @@ class KnowledgeEntry(UserWritten):
     @model_validator(mode="after")
     def _fits_its_type(self) -> Self:
         if not self.is_graph:
-            if unused := self.model_fields_set & {"model", "embedding_model", "python"}:
+            if unused := self.model_fields_set & {"model", "python"}:
                 raise ValueError(f"the type bm25 has no use for '{min(unused)}'. Leave it out")
         elif not self.embedding_model:
-            raise ValueError(f"{self.type} needs an 'embedding_model': a name under 'models'")
+            raise ValueError(
+                f"{self.type} needs an 'embedding_model': 'local', or a name under 'models'"
+            )
         elif self.type == "graphrag" and not self.python:
             raise ValueError("graphrag needs an environment of its own. Name its 'python'")
         return self

@@ -3,11 +3,10 @@
 import asyncio
 import os
 from collections.abc import Iterable
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from bot.documents import text_of
+from bot.documents.reading import text_of
 from bot.errors import UserError
 from bot.text import named, shorten, suggest, well_formed
 from bot.tools.paging import PAGE, page
@@ -16,8 +15,9 @@ from bot.tools.tool import Attachments, Result, Tool, failure
 MAX_BYTES = 20_000_000
 
 DESCRIPTION = f"""\
-Read a file that is attached to this thread or kept in the shared folder: text, Markdown, code, \
-CSV, PDF or DOCX. Give no name to list the files. Text comes in pages of {PAGE:,} characters."""
+Read a file that is attached to this thread or kept in the shared folder: text, code, HTML, CSV, \
+PDF, DOCX, XLSX, PPTX or a notebook. Give no name to list the files. Text comes \
+in pages of {PAGE:,} characters."""
 
 SCHEMA = {
     "type": "object",
@@ -31,9 +31,6 @@ SCHEMA = {
     },
     "additionalProperties": False,
 }
-
-# A long PDF takes seconds to parse, and is asked for again with each page.
-_cached_text_of = lru_cache(maxsize=2)(text_of)
 
 
 def file_reader(folder: Path | None, attachments: Attachments) -> Tool:
@@ -85,7 +82,7 @@ async def _read(asked: str, offset: int, attached: Attachments, files: dict[str,
     if len(content) > MAX_BYTES:
         return failure("too_large", f"'{name}' is over {MAX_BYTES // 10**6} MB. Ask for a part.")
     try:
-        text = await asyncio.to_thread(_cached_text_of, name, content)
+        text = await text_of(name, content)
     except UserError as error:
         return failure("unsupported", str(error))
     return page(text or "The file is empty.", offset)

@@ -5,7 +5,7 @@ import errno
 import importlib
 import re
 import socket
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 from yarl import URL
 
-from bot.documents import PDF, text_of
+from bot.documents.formats import MEDIA_TYPES, PDF_START, format_of
+from bot.documents.reading import text_of
 from bot.errors import UserError
 from bot.meeting.values import ErrorCode
 from bot.proxies import proxy_for
@@ -23,16 +24,15 @@ from bot.tools.tool import Result, Tool, failure
 if TYPE_CHECKING:
     from aiohttp import AddrInfoType, ClientResponse
     from aiohttp.abc import AbstractResolver
-    from bs4 import Tag
 
 SECONDS = 30
 REDIRECTS = 5
 MAX_PAGE = 5_000_000
-MAX_PDF = 20_000_000
+MAX_DOCUMENT = 20_000_000
 
 DESCRIPTION = """\
-Fetch a public web address and get its readable text: HTML, plain text, JSON or PDF. \
-It doesn't search, sign in or run JavaScript."""
+Fetch a public web address and get its readable text: HTML, plain text, JSON, PDF or an Office \
+file. It doesn't search, sign in or run JavaScript."""
 
 SCHEMA = {
     "type": "object",
@@ -46,9 +46,6 @@ NAT64 = IPv6Network("64:ff9b::/96")
 # Python may call these global, yet clouds serve their metadata there.
 INTERNAL = (IPv4Network("192.0.0.0/24"), IPv4Network("168.63.129.16/32"))
 
-CLUTTER = re.compile("aside|footer|iframe|nav|noscript|script|select|style|svg|template|title")
-BLOCK = re.compile("article|blockquote|br|caption|d[dt]|div|figcaption|h[1-6r]|li|p|section|tr")
-
 
 def web_fetch(
     allow: Sequence[str] = (), resolver: "AbstractResolver | None" = None, *, public: bool = True
@@ -60,7 +57,7 @@ def web_fetch(
         try:
             async with asyncio.timeout(SECONDS):
                 page = await _download(arguments["url"].strip(), guard, resolver)
-            text = await asyncio.to_thread(_readable, page)
+            text = await _readable(page)
         except TimeoutError:
             return failure("timeout", f"The page took over {SECONDS} seconds. Try another source.")
         except _Failed as failed:
@@ -202,66 +199,23 @@ async def _receive(response: "ClientResponse") -> _Page:
     content = bytearray()
     async for chunk in response.content.iter_any():  # already decompressed, a piece at a time
         content += chunk
-        limit = MAX_PDF if content.startswith(PDF) else MAX_PAGE
+        limit = MAX_DOCUMENT if content.startswith((PDF_START, b"PK")) else MAX_PAGE
         if len(content) > limit:
             raise _Failed("too_large", f"The page is over {limit // 10**6} MB. Find a smaller one.")
     name = response.url.name or "the page"
     return _Page(name, response.content_type, response.charset, bytes(content))
 
 
-def _readable(page: _Page) -> str:
-    if page.kind in ("text/html", "application/xhtml+xml"):
-        return _html(page)
-    if page.charset and page.kind.startswith("text/"):
+async def _readable(page: _Page) -> str:
+    """A server's media type counts before the name: a code host shows 'main.py' as a web page."""
+    is_text = page.kind.startswith("text/")
+    kind = MEDIA_TYPES.get(page.kind) or ("text" if is_text else format_of(page.name))
+    content = page.content
+    if page.charset and is_text and not content.startswith(PDF_START):
         with suppress(LookupError, ValueError):  # an unknown charset may be a misspelt UTF-8
-            return page.content.decode(page.charset, "replace")
+            # The byte order mark outranks a charset that the page itself declares.
+            content = content.decode(page.charset, "replace").lstrip("\ufeff").encode("utf-8-sig")
     try:
-        return text_of(page.name, page.content)
+        return await text_of(page.name, content, kind) if content else ""
     except UserError as error:
         raise _Failed("unsupported", str(error)) from None
-
-
-def _html(page: _Page) -> str:
-    from bs4 import BeautifulSoup, ParserRejectedMarkup
-
-    try:
-        soup = BeautifulSoup(page.content, "lxml", from_encoding=page.charset)
-    except (ParserRejectedMarkup, ValueError):
-        raise _Failed("unsupported", "The page's HTML is broken. Try another source.") from None
-    title = " ".join(soup.title.get_text().split()) if soup.title else ""
-    body = "\n".join(line for line in _lines(soup) if line)
-    return f"# {title}\n\n{body}".rstrip() if title else body
-
-
-def _lines(root: "Tag") -> Iterator[str]:
-    """Yield the text in reading order. There is no recursion, as unclosed tags can nest deeply."""
-    from bs4.element import PreformattedString, Tag
-
-    line: list[str] = []
-    waiting: list[object] = [None, root]  # the next is last, and None ends a line
-    while waiting:
-        match node := waiting.pop():
-            case None:
-                yield " ".join("".join(line).split()).removesuffix(" |")
-                line.clear()
-            case PreformattedString():  # a comment or the doctype
-                pass
-            case str():
-                line.append(node)
-            case Tag() if _is_clutter(node):
-                pass
-            case Tag(name="pre") if line:
-                waiting += [node, None]
-            case Tag(name="pre"):
-                yield node.get_text().strip("\n")
-            case Tag(name="td" | "th"):
-                waiting += [" | ", *reversed(node.contents)]
-            case Tag() if BLOCK.fullmatch(node.name):
-                waiting += [None, *reversed(node.contents), None]
-            case Tag():
-                waiting += reversed(node.contents)
-
-
-def _is_clutter(tag: "Tag") -> bool:
-    hidden = tag.has_attr("hidden") or tag.get("role") == "navigation"
-    return hidden or bool(CLUTTER.fullmatch(tag.name))
