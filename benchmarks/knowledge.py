@@ -1,9 +1,11 @@
-"""How long a search of the default type takes over 10,000 passages, with its trip to Redis.
+"""How long a search of the default type takes over 10,000 passages, with its trips to Redis.
 
-Run it from the repository's root: `uv run python -m benchmarks.knowledge`.
+Run it from the repository's root: `uv run --extra local python -m benchmarks.knowledge`. The
+passages' vectors are random, to save minutes. The queries go through the real `local` model.
 """
 
 import asyncio
+import base64
 import statistics
 import string
 import tempfile
@@ -11,16 +13,20 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.words import writer
-from bot.knowledge.bases import Bases
-from bot.llm.client import Models
-from bot.meeting.values import TERMINAL, Person, Place
-from bot.storage.standalone_meter import StandaloneMeter
-from bot.storage.store import open_store
+from bot.app import App, Caller
+from bot.app.knowledge import Knowledge
+from bot.knowledge import stored, vectors
+from bot.llm.local import EMBEDDING_MODEL
+from bot.meeting.values import HERE, TERMINAL, Person
 from tests.support import Folder
 
-DOCUMENTS, PASSAGES, CHARACTERS = 500, 20, 950
-SEARCHES = 200
+DOCUMENTS, PASSAGES, CHARACTERS, DIMENSIONS = 500, 20, 950, 384
+SEARCHES = 100
+
+Write = Callable[[int], str]
 
 
 async def longest_stall(work: asyncio.Task[object]) -> float:
@@ -33,45 +39,51 @@ async def longest_stall(work: asyncio.Task[object]) -> float:
     return longest
 
 
-async def measure(
-    bases: Bases, tab: StandaloneMeter, name: str, write: Callable[[int], str]
-) -> None:
-    for number in range(DOCUMENTS):
-        text = "\n\n".join(write(CHARACTERS)[:CHARACTERS] for _ in range(PASSAGES))
-        await bases.add(name, f"{number}.md", text.encode())
-    passages = sum(document.passages for document in await bases.documents(name))
+async def add(knowledge: Knowledge, base: str, number: int, write: Write) -> None:
+    text = "\n\n".join(write(CHARACTERS)[:CHARACTERS] for _ in range(PASSAGES))
+    await knowledge.add(base, f"{number}.md", text.encode())
+
+
+async def add_random_vectors(app: App, base: str) -> None:
+    random = np.random.default_rng(0)
+    for passage in await stored.passages(app.store.redis, base):
+        vector = vectors.unit(random.normal(size=DIMENSIONS)).astype(vectors.STORED_AS)
+        made = {vectors.id_of(EMBEDDING_MODEL, passage): base64.b64encode(vector.tobytes())}
+        await stored.put_vectors(app.store.redis, base, made)
+
+
+async def milliseconds(knowledge: Knowledge, base: str, query: str) -> float:
     start = time.perf_counter()
-    stall = await longest_stall(asyncio.create_task(bases.search(name, write(5), tab)))
-    print(
-        f"{name}: {passages:,} passages indexed in {time.perf_counter() - start:.1f} s, "
-        f"holding the event loop for {1000 * stall:.0f} ms at most"
-    )
-    for words in (5, 300, 600):
-        times, queries = [], [write(words) for _ in range(SEARCHES)]
-        before = time.process_time()
-        for query in queries:
-            start = time.perf_counter()
-            await bases.search(name, query, tab)
-            times.append(1000 * (time.perf_counter() - start))
-        print(
-            f"  {words} words: median {statistics.median(times):.1f} ms, slowest {max(times):.1f} "
-            f"ms, mean CPU {1000 * (time.process_time() - before) / SEARCHES:.1f} ms"
-        )
+    assert not (await knowledge.search(base, query)).warnings
+    return 1000 * (time.perf_counter() - start)
+
+
+async def measure(app: App, base: str, write: Write) -> None:
+    knowledge = Knowledge(app, Caller(Person(f"{TERMINAL}:you", "you"), HERE))
+    for number in range(DOCUMENTS):
+        await add(knowledge, base, number, write)
+    if not knowledge.hint(base):
+        await add_random_vectors(app, base)
+    first = asyncio.create_task(milliseconds(knowledge, base, write(5)))
+    stall = await longest_stall(first)
+    print(f"{base}: first search {first.result():.0f} ms, longest stall {1000 * stall:.0f} ms")
+    for words in (5, 300):
+        times = [await milliseconds(knowledge, base, write(words)) for _ in range(SEARCHES)]
+        print(f"  {words} words: median {statistics.median(times):.1f}, slowest {max(times):.1f}")
+    await add(knowledge, base, DOCUMENTS, write)
+    await knowledge.index(base)
+    print(f"  after one more document: {await milliseconds(knowledge, base, write(5)):.0f} ms")
 
 
 async def main() -> None:
+    english = writer([*string.ascii_lowercase], range(3, 9), " ")
+    chinese = writer([chr(0x4E00 + offset) for offset in range(3500)], range(1, 4), "")
     with tempfile.TemporaryDirectory() as scratch:
-        project = Folder(Path(scratch), {"GREENROOM_DATA_DIR": "data"}).project()
-        async with open_store(project) as store:
-            bases = Bases(project, store.redis, Models())
-            tab = StandaloneMeter(
-                project, store, Place(TERMINAL), Person(f"{TERMINAL}:you", "you"), "knowledge"
-            )
-            han = [chr(0x4E00 + offset) for offset in range(3500)]
-            await measure(
-                bases, tab, "English", writer([*string.ascii_lowercase], range(3, 9), " ")
-            )
-            await measure(bases, tab, "Chinese", writer(han, range(1, 4), ""))
+        folder = Folder(Path(scratch), {"GREENROOM_DATA_DIR": "data"})
+        folder.config(knowledge_bases={"Meaning": {"embedding_model": "local"}})
+        async with App(folder.project()).open() as app:
+            for base, write in {"English": english, "Chinese": chinese, "Meaning": english}.items():
+                await measure(app, base, write)
 
 
 asyncio.run(main())

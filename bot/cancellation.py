@@ -1,7 +1,7 @@
 """Cancelling work, and protecting work from being cancelled."""
 
 import asyncio
-from collections.abc import Awaitable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -35,7 +35,9 @@ async def cancel(*tasks: asyncio.Task[Any]) -> None:
             await asyncio.wait([task], timeout=0.5)
 
 
-async def to_the_end(work: Awaitable[object]) -> None:
+async def to_the_end(
+    work: Awaitable[object], *, on_cancel: Callable[[], object] = lambda: None
+) -> None:
     """Finishes the work even if the caller is cancelled, and then passes the cancellation on."""
     task = asyncio.ensure_future(work)
     cancelled = False
@@ -44,6 +46,7 @@ async def to_the_end(work: Awaitable[object]) -> None:
             await asyncio.wait([task])
         except asyncio.CancelledError:
             cancelled = True
+            on_cancel()
     task.result()
     if cancelled:
         raise asyncio.CancelledError

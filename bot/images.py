@@ -17,7 +17,7 @@ PNG_BYTES = 500_000  # above this it is a photo, which JPEG suits
 def scaled_down(content: bytes) -> tuple[bytes, str]:
     """The picture upright, small and with no metadata, and its format: "png" or "jpeg"."""
     try:
-        with Image.open(BytesIO(content), formats=FORMATS) as opened:
+        with Image.open(BytesIO(_without_colour_profile(content)), formats=FORMATS) as opened:
             if opened.width * opened.height > MOST_PIXELS:
                 raise Image.DecompressionBombError
             picture = ImageOps.exif_transpose(opened)
@@ -39,3 +39,15 @@ def scaled_down(content: bytes) -> tuple[bytes, str]:
         return png.getvalue(), "png"
     flat.save(jpeg := BytesIO(), "JPEG", quality=88)
     return jpeg.getvalue(), "jpeg"
+
+
+def _without_colour_profile(content: bytes) -> bytes:
+    """A PNG's profile is not used here. Pillow refuses a picture whose profile has a bad checksum.
+
+    Browsers show such pictures, and MCP's reference server returns one.
+    """
+    name = content.find(b"iCCP", 0, content.find(b"IDAT")) if content.startswith(b"\x89PNG") else -1
+    if name < 0:
+        return content
+    length = int.from_bytes(content[name - 4 : name])
+    return content[: name - 4] + content[name + length + 8 :]

@@ -103,10 +103,10 @@ class Folder:
         server = {"command": sys.executable, "args": [str(OPS)], "read_only": reads, **keys}
         self.config(mcp_servers={"ops": server})
 
-    async def remote_ops(self, path="mcp"):
+    async def remote_ops(self, path="mcp", script=OPS):
         """Starts that server on loopback, at `mcp` or `sse`, and returns its URL."""
         port = free_port()
-        await self.start(str(OPS), str(port), path, command=[sys.executable])
+        await self.start(str(script), str(port), path, command=[sys.executable])
 
         async def listening():
             try:

@@ -82,6 +82,7 @@ def _words(request: Request) -> dict[str, Choice]:
 
 async def _fill_in(keyboard: Keyboard, field: Field) -> str:
     hints = [field.hint, "Put ';' between them." if field.is_list else ""]
+    hints.append(f"One of: {', '.join(field.options)}." if field.options else "")
     hints.append("Enter keeps what is there." if field.text else "")
     hint = " ".join(filter(None, hints))
     typed = await keyboard.ask(f"{field.label}{f' ({hint})' if hint else ''}:") or ""

@@ -19,7 +19,7 @@ from bot.errors import UserError
 from bot.meeting import commands as c
 from bot.meeting.state import State
 from bot.meeting.timers import deadline
-from bot.meeting.waits import blocking_request, pending_requests
+from bot.meeting.waits import blocking_request, pending_requests, request_at
 from bot.meeting.waits.request import Request
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -76,7 +76,8 @@ class Session:
     async def _play(self, keyboard: Keyboard) -> None:
         log = self.log
         while True:
-            await foreground.drive(self.app, log, self._writing if self.view.streams else None)
+            driving = foreground.drive(self.app, log, self._writing if self.view.streams else None)
+            await unless(self._ask_during_calls(keyboard), driving)
             self._catch_up()
             state = log.state
             optional = (each for each in pending_requests(state) if not each.status)
@@ -91,6 +92,24 @@ class Session:
                 await self._ask(keyboard, request, self._until_too_late(state))
             elif state.incident.wait:
                 await self._until_too_late(state)
+
+    async def _ask_during_calls(self, keyboard: Keyboard) -> None:
+        """Asks what a tool call is kept open for, since the driver does not return meanwhile."""
+
+        def held(state: State) -> Request | None:
+            calls = (each for each in state.unfinished if each.awaits_input)
+            waiting = pending_requests(state) if any(calls) else []
+            return next((each for each in waiting if each.is_held), None)
+
+        while True:
+            await self.log.until(held)
+            if request := held(self.log.state):
+                self._catch_up()
+                self.view.clear()
+                await self._ask(keyboard, request, self._until_answered(request))
+
+    async def _until_answered(self, request: Request) -> None:
+        await self.log.until(lambda now: not request_at(request.key, now).is_pending)
 
     async def _ask(
         self, keyboard: Keyboard, request: Request, too_late: Coroutine[Any, Any, object]

@@ -54,7 +54,9 @@ class App:
     def toolbox(self) -> "Toolbox":
         from bot.tools.toolbox import Toolbox
 
-        self._closing.push_async_callback((toolbox := Toolbox(self.project)).close)
+        self._closing.push_async_callback(
+            (toolbox := Toolbox(self.project, self.store.redis)).close
+        )
         return toolbox
 
     @cached_property

@@ -11,7 +11,7 @@ from bot.errors import UserError
 from bot.llm.tokens import IMAGE_TOKENS
 from bot.meeting import commands as c
 from bot.meeting.state import State
-from bot.meeting.values import Quote, Reading
+from bot.meeting.values import CODE_EXECUTOR, Quote, Reading
 from bot.meeting_setup import endpoints_for
 from bot.storage import files
 from bot.storage.log import Log
@@ -44,7 +44,9 @@ class Briefing:
 
     async def _texts(self, app: App, log: Log) -> list[Quote]:
         texts = [file for file in self.files if not file.image_format]
-        if any("file_reader" in role.all_tools for role in log.state.space.roles):
+        has_sandbox = app.project.config.code_executor.command
+        readers = {"file_reader", CODE_EXECUTOR} if has_sandbox else {"file_reader"}
+        if any(readers & set(role.all_tools) for role in log.state.space.roles):
             for file in texts:
                 await files.keep(app.store, log.id, file.name, file.content)
         return [Quote(f"the file {file.name}", file.text) for file in texts]

@@ -11,11 +11,12 @@ from bot.meeting.values import API
 from bot.schedules.notices import notice_in
 from bot.spaces.variables import Values
 from bot.storage import files, keys
+from bot.storage.files import own_name
 from bot.storage.log import STEPS, Log, queues_for
 from bot.storage.tasks import Task
 from bot.transcripts import transcript
 
-__all__ = ["Task", "notice_in"]
+__all__ = ["Task", "notice_in", "own_name"]
 
 
 @dataclass(frozen=True)

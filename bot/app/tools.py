@@ -20,6 +20,8 @@ __all__ = ["Tool"]
 class ToolTrial(StandaloneMeter):
     """Runs tools for a person. It is also their `ToolContext`, and counts their `tokens`."""
 
+    may_keep_files = True
+
     def __init__(self, app: App, by: Person, tell: Callable[[str], None]) -> None:
         super().__init__(app.project, app.store, HERE, by, "tools try")
         self._app, self._tell = app, tell
@@ -46,7 +48,10 @@ class ToolTrial(StandaloneMeter):
             confirm(tool, arguments)
             if by := await frozen_by(self._app):
                 raise UserError(f"It was not run: {by} has frozen all writes.")
-        return tool, await tool.run(json.loads(arguments))
+        result = await tool.run(json.loads(arguments))
+        for file in result.files:
+            self._tell(f"File: {self._save('files', file.name, file.content)}")
+        return tool, result
 
     async def attachments(self) -> Attachments:
         return {}
@@ -55,13 +60,16 @@ class ToolTrial(StandaloneMeter):
         self._tell(text)
 
     async def keep(self, picture: bytes) -> str:
-        path = self._project.data_folder / "pictures" / "tried.png"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(picture)
-        return str(path)
+        return self._save("pictures", "tried.png", picture)
 
     def meeting_files(self) -> None:
         return None
 
     def task_tool(self, name: str) -> None:
         return None
+
+    def _save(self, folder: str, name: str, content: bytes) -> str:
+        path = self._project.data_folder / folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        return str(path)

@@ -12,6 +12,7 @@ from bot.meeting.values import (
     Alert,
     Cause,
     EarlierMinutes,
+    Elicitation,
     ErrorCode,
     Fault,
     Note,
@@ -310,6 +311,17 @@ class FinishTool:
     code: ErrorCode | None = None
     file: str = ""
     written: dict[str, str | None] = field(default_factory=dict)  # the files that it changed
+    files: tuple[str, ...] = ()
+    images: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class AskForServer:
+    """Put the questions of a tool's server to people."""
+
+    use: int
+    questions: tuple[Elicitation, ...]
+    is_held: bool = False
 
 
 @dataclass(frozen=True)
@@ -406,6 +418,7 @@ Command = (
     | BeginWrite
     | Pass
     | FinishTool
+    | AskForServer
     | ReserveForTool
     | SettleTool
     | NoteAlerts

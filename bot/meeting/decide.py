@@ -23,7 +23,7 @@ from bot.meeting.results import actions, corrections, recall
 from bot.meeting.rules import enforcing
 from bot.meeting.state import State
 from bot.meeting.steps import RunTool, steps
-from bot.meeting.tools import calls
+from bot.meeting.tools import calls, server_questions
 from bot.meeting.values import Quote, Reading
 from bot.meeting.waits import approval, request_with
 
@@ -137,6 +137,8 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return enforcing.enforce(state, now) or ([e.Passed(execution)] if is_due else [])
         case c.FinishTool():
             return calls.finish(state, command, now)
+        case c.AskForServer():
+            return server_questions.ask(state, command, now)
         case c.NoteAlerts(alerts, note_repeats):
             noted = incident.note_alerts(state, alerts, now)
             return [each for each in noted if note_repeats or type(each) is not e.AlertsRepeated]
@@ -149,7 +151,8 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.PlaceIn(thread):
             return [e.Placed(thread)] if state.inbox.thread_wanted else []
         case c.Recover():
-            return [*model_calls.orphaned(state), *calls.orphaned(state, now)]
+            closed = server_questions.close_held(state)
+            return [*closed, *model_calls.orphaned(state), *calls.orphaned(state, now)]
         case _:
             assert_never(command)
 

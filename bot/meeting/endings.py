@@ -7,6 +7,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.budget.limits import exhausted
 from bot.meeting.state import State
+from bot.meeting.tools.server_questions import close_held
 from bot.meeting.values import Cause, Person, Reason
 
 MOST_EXTRA_ROUNDS = 20
@@ -16,6 +17,7 @@ def drop_work(state: State) -> list[e.Event]:
     """Abandons every model call and tool call. A write that has begun is left to finish."""
     not_begun = (execution for execution in state.unfinished if not execution.began)
     return [
+        *close_held(state),
         *(e.Lost(call) for call in state.spend.in_flight),
         *(e.ToolFinished(execution.id, "cancelled") for execution in not_begun),
         *(e.Ruled(breach.id, None, False) for breach in state.rules.awaiting_ruling),

@@ -1,6 +1,7 @@
 """What can happen in a meeting. These class and field names are the stored format."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from pydantic import JsonValue
 
@@ -16,6 +17,7 @@ from bot.meeting.values import (
     ChecklistStep,
     Drift,
     EarlierMinutes,
+    Elicitation,
     ErrorCode,
     IncidentOutcome,
     IncidentReport,
@@ -598,6 +600,31 @@ class ToolFinished:
     code: ErrorCode | None = None
     time: float | None = None  # when the result was fetched
     file: str = ""  # the name of a picture that it made
+    files: tuple[str, ...] = ()  # the stored names of other files that it returned
+    images: tuple[str, ...] = ()  # CONVERSATION/NAME of those that go into prompts
+
+
+@dataclass(frozen=True)
+class InputWanted:
+    """A tool's server has a question for a person."""
+
+    use: int
+    number: int
+    batch: int  # the first number among the questions that came together
+    question: Elicitation
+    is_held: bool  # whether the server keeps the call open; if not, it is called with the answers
+    time: float
+
+
+@dataclass(frozen=True)
+class InputGiven:
+    """A server's question is answered, declined or closed."""
+
+    use: int
+    number: int
+    action: Literal["accept", "decline", "cancel"]
+    content: str = ""  # JSON
+    by: Person | None = None
 
 
 @dataclass(frozen=True)
@@ -800,6 +827,8 @@ Event = (
     | WriteBegan
     | ToolFinished
     | FileWritten
+    | InputWanted
+    | InputGiven
     | Reissued
     | Reminded
     | Escalated

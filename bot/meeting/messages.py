@@ -338,7 +338,7 @@ def _activity(state: State, turn: int, tr: Translator) -> str:
     executions = [execution for execution in state.unfinished if execution.turn == turn]
     if any(execution.awaits_approval for execution in executions):
         return tr("waiting for approval")
-    if any(execution.is_question for execution in executions):
+    if any(execution.is_question or execution.awaits_input for execution in executions):
         return tr("waiting for an answer")
     if executions:
         return tr("using {tool}", tool=executions[0].call.tool)

@@ -36,6 +36,14 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class ServerInput:
+    """A question from a tool's server, and its answer."""
+
+    wanted: e.InputWanted
+    given: e.InputGiven | None = None
+
+
+@dataclass(frozen=True)
 class ToolExecution:
     """A tool call, from the model's request to its result."""
 
@@ -58,6 +66,7 @@ class ToolExecution:
     began: bool = False
     end: e.ToolFinished | None = None
     follow_up: e.Confirmed | e.Reissued | None = None  # to an unknown outcome
+    inputs: tuple[ServerInput, ...] = ()
 
     @property
     def may_have_run(self) -> bool:
@@ -74,6 +83,16 @@ class ToolExecution:
     @property
     def awaits_approval(self) -> bool:
         return self.call.write and not self.cleared and not self.end
+
+    @property
+    def awaits_input(self) -> bool:
+        return not self.end and any(not each.given for each in self.inputs)
+
+    @property
+    def answers_to_send(self) -> tuple[ServerInput, ...]:
+        """The answers to the server's last questions, if it has to be called again with them."""
+        last = self.inputs[-1].wanted.batch if self.inputs else None
+        return tuple(i for i in self.inputs if i.wanted.batch == last and not i.wanted.is_held)
 
     @property
     def is_question(self) -> bool:
@@ -96,7 +115,8 @@ class ToolExecution:
     def characters(self) -> int:
         """About how much of a prompt it takes."""
         result = self.end.result if self.end else ""
-        return len(self.call.arguments) + min(len(result), RESULT_CHARACTERS)
+        images = len(self.end.images) * IMAGE_CHARACTERS if self.end else 0
+        return len(self.call.arguments) + min(len(result), RESULT_CHARACTERS) + images
 
 
 @dataclass(frozen=True)

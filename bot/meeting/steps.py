@@ -41,6 +41,7 @@ def steps(state: State) -> list[Step]:
         for use in unfinished
         if use.cleared and not use.began and all(other.end for other in state.writes_before(use))
     ]
+    calls = [RunTool(use.id) for use in reads + writes if not use.awaits_input]
     waiting = {use.turn for use in unfinished if not use.rerun}
     if summaries := {turn for turn in state.turns.open if state.turns[turn].purpose == "summary"}:
         waiting |= state.turns.open.keys() - summaries
@@ -48,7 +49,7 @@ def steps(state: State) -> list[Step]:
         waiting |= state.turns.open.keys() - explanations
     idle = (turn for turn, progress in state.turns.open.items() if progress.call is None)
     ready = [] if state.inbox.unread else [Speak(turn) for turn in idle if turn not in waiting]
-    return [*(RunTool(use.id) for use in reads + writes), *ready]
+    return [*calls, *ready]
 
 
 def is_busy(state: State) -> bool:

@@ -14,7 +14,7 @@ AGENT = "agent"
 ALERT = "alert"
 MINUTES_WRITER = "Minutes"
 SET_VARIABLE, SET_PRIVATE = "set_variable", "set_private_variable"
-ASK_PERSON, CODE_EXECUTOR = "ask_person", "code_executor"
+ASK_PERSON, CODE_EXECUTOR, CALL_TOOL = "ask_person", "code_executor", "call_tool"
 FILE_TOOLS = ("write_file", "read_file", "edit_file")
 SANDBOX_TOOLS = (CODE_EXECUTOR, *FILE_TOOLS)  # a model that takes no tools goes on without these
 TASK_TOOLS = (
@@ -290,6 +290,17 @@ class ToolCall:
     reference: str = ""  # the provider's id for the call
     schema: str = ""  # of a write, as JSON, to check a person's edit by
     timing: Timing = Timing()
+    is_wrapped: bool = False  # the model asked for it through `call_tool`
+
+
+@dataclass(frozen=True)
+class Elicitation:
+    """A question that an MCP server asks during a call."""
+
+    key: str  # the server's name for it
+    message: str
+    schema: str  # of the answer, as JSON
+    token: str | None = None  # the server's state, which goes back to it with the answer
 
 
 @dataclass(frozen=True)

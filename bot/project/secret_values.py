@@ -28,6 +28,7 @@ def secrets_in(config: Config, environment: Mapping[str, str]) -> Secrets:
     values = [unquote(urlsplit(environment.get("REDIS_URL", "")).password or "")]
     for given in (
         *({**s.env, **s.headers, "url": s.url or ""} for s in config.mcp_servers.values()),
+        *({"secret": s.oauth.client_secret} for s in config.mcp_servers.values()),
         *(_secret_headers(model.headers) for model in config.models.values()),
     ):
         names |= set(REFERENCE.findall(" ".join(given.values())))

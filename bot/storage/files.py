@@ -7,6 +7,17 @@ from bot.storage import keys
 from bot.storage.store import Store
 
 SHOWN = "shown:"  # starts the name of an image that goes into prompts
+MADE = "made:"  # and of a file from a tool, as made:CALL:PLACE:NAME
+
+
+def made_name(call: int, place: int, name: str) -> str:
+    """What a call's file is stored under. A later file of the same name does not replace it."""
+    return f"{MADE}{call:06}:{place}:{name}"
+
+
+def own_name(stored: str) -> str:
+    """A stored file's name, as people and agents know it."""
+    return stored.rpartition(":")[2] if stored.startswith(MADE) else stored
 
 
 async def keep(store: Store, conversation: str, name: str, content: bytes) -> None:

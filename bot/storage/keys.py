@@ -42,6 +42,11 @@ def keywords(audience: str) -> str:
     return f"{PREFIX}:keywords:{audience}"
 
 
+def oauth(name: str) -> str:
+    """String: tokens or a client's registration, for an MCP server. It always expires."""
+    return f"{PREFIX}:oauth:{name}"
+
+
 def conversations(task: str) -> str:
     """List: a task's conversations, oldest first."""
     return f"{PREFIX}:conversations:{task}"

@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from redis.asyncio import Redis
+
 from bot.errors import RefusedError, UserError
 from bot.meeting.prompts.history import calls_seen_by
 from bot.meeting.prompts.tool_results import long_results
@@ -22,6 +24,8 @@ from bot.tools.built_in.code import code_executor
 from bot.tools.built_in.files import file_reader
 from bot.tools.built_in.images import image_generator
 from bot.tools.built_in.results import READ_RESULT, result_reader
+from bot.tools.built_in.sandboxed_code import sandboxed_code
+from bot.tools.built_in.tool_search import FIND_TOOLS, with_search
 from bot.tools.built_in.web import web_fetch
 from bot.tools.python import python_tools
 from bot.tools.tool import Tool, ToolContext
@@ -29,12 +33,15 @@ from bot.tools.tool import Tool, ToolContext
 if TYPE_CHECKING:
     from bot.tools.mcp.source import McpSource
 
+SANDBOXES_AT_ONCE = 4
+
 
 class Toolbox:
     """Finds tools. It reads the config at each call, so removing a tool takes effect at once."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, redis: Redis) -> None:
+        self._project, self._redis = project, redis
+        self._sandboxes = asyncio.Semaphore(SANDBOXES_AT_ONCE)
         self._servers: dict[str, McpSource] = {}
         self._retired: list[McpSource] = []
         self._listed: dict[str, list[Tool]] = {}
@@ -60,6 +67,7 @@ class Toolbox:
             )
             and (not act or act.tools is None or _among(tool.name, act.tools))
         ]
+        offered = with_search(offered, role.all_tools if role else ())
         # A turn with no tools stays without any: its model may be unable to call them.
         results = long_results(calls_seen_by(state, turn)) if offered else {}
         return [*offered, result_reader(results)] if results else offered
@@ -94,7 +102,11 @@ class Toolbox:
         name = execution.call.tool
         if name == READ_RESULT:
             return result_reader(long_results(calls_seen_by(state, state.turns[execution.turn])))
-        if not self._role_lost_tool(state, execution, spaces):
+        if name == FIND_TOOLS:
+            offered = await self.offer(state, execution.turn, context)
+            if finder := next((tool for tool in offered if tool.name == name), None):
+                return finder
+        elif not self._role_lost_tool(state, execution, spaces):
             for tool in await self.tools_of(name.partition(".")[0], state.place, context):
                 if tool.name == name:
                     return tool
@@ -128,6 +140,8 @@ class Toolbox:
         """Build a built-in tool. Direct messages don't get the config's private hosts or folder."""
         project, config = self._project, self._project.config
         match name:
+            case "code_executor" if config.code_executor.command:
+                return sandboxed_code(project, context, self._sandboxes)
             case "code_executor":
                 return code_executor(context.meeting_files())
             case "web_fetch":
@@ -145,7 +159,7 @@ class Toolbox:
         if name in self._servers and self._servers[name].config != config:
             self._retired.append(self._servers.pop(name))  # a write may still be running on it
         if name not in self._servers:
-            self._servers[name] = McpSource(name, config, self._project)
+            self._servers[name] = McpSource(name, config, self._project, self._redis)
         return self._servers[name]
 
     def _role_lost_tool(

@@ -23,7 +23,7 @@ from bot.meeting.budget.limits import SMALLEST_REPLY, estimate
 from bot.meeting.incident.reports import has_report
 from bot.meeting.model_calls import may_use_tools
 from bot.meeting.modes import mode_of
-from bot.meeting.prompts.history import WITHOUT_A_ROLE, Prompter, no_more_tools
+from bot.meeting.prompts.history import WITHOUT_A_ROLE, Prompter, no_more_tools, with_instructions
 from bot.meeting.prompts.reply_schemas import schema_for
 from bot.meeting.state import State
 from bot.meeting.values import SANDBOX_TOOLS, Turn
@@ -153,9 +153,13 @@ class ModelCaller:
         return None
 
     def _request(self, call: _Call) -> ModelRequest:
-        state, tools = self.log.state, [tool.definition for tool in call.tools]
+        state, tools = self.log.state, [tool.definition for tool in call.tools if tool.is_listed]
         turn, allowed = state.turns[call.turn], may_use_tools(state, call.turn)
         messages = self.prompter.prompt(state, turn)
+        if notes := {
+            t.name.partition(".")[0]: t.instructions for t in call.tools if t.instructions
+        }:
+            messages = with_instructions(messages, state, notes)
         if call.images:
             messages = self._images.fill_in(messages, state, call.endpoint)
         if tools and not allowed and state.turns.open[call.turn].failures:

@@ -1,16 +1,20 @@
 """One tool call. A write's intent is made durable before it runs, and it never runs again."""
 
+import asyncio
 import json
+from dataclasses import replace
 
 from bot.cancellation import to_the_end, unless
 from bot.errors import RefusedError, UserError
 from bot.meeting import commands as c
 from bot.meeting import events as e
+from bot.meeting.values import Elicitation
+from bot.storage import files
 from bot.storage.freeze import frozen_by, policy_now
 from bot.storage.saved_spaces import project_in
 from bot.storage.variables import catch_up
-from bot.text import start_and_end
-from bot.tools.tool import Result, Tool, failure
+from bot.text import clip, start_and_end
+from bot.tools.tool import Dialog, File, Result, Tool, failure
 from bot.tools.toolbox import Toolbox
 from bot.worker.tool_context import MeetingToolContext
 
@@ -22,18 +26,36 @@ async def run_tool_call(toolbox: Toolbox, context: MeetingToolContext) -> None:
     project, store, log, execution = context.project, context.store, context.log, context.execution
     assert execution
     number, arguments = execution.id, json.loads(execution.call.arguments)
+    answers, leaving = execution.answers_to_send, asyncio.Event()
 
     async def finish(result: Result) -> None:
         secrets = project.secrets
+        if result.questions:
+            return await log.report(c.AskForServer(number, tuple(map(masked, result.questions))))
         text = (secrets.hide if result.outcome == "ok" else secrets.hide_in_error)(result.text)
         text = start_and_end(text, STORED_CHARACTERS)
         written = {name: each and secrets.hide(each) for name, each in result.written.items()}
         end = c.FinishTool(number, result.outcome, text, result.code, result.file, written)
-        await log.report(end)
+        await log.report(await _with_files(context, end, result.files))
+
+    def masked(question: Elicitation) -> Elicitation:
+        return replace(question, message=clip(project.secrets.hide(question.message), 4000))
+
+    async def ask(question: Elicitation) -> e.InputGiven | None:
+        await log.report(c.AskForServer(number, (masked(question),), is_held=True))
+        answered = log.until(lambda state: not state.executions[number].awaits_input)
+        await unless(leaving.wait(), answered)
+        inputs = log.state.executions[number].inputs
+        return inputs[-1].given if inputs else None
+
+    async def run(tool: Tool) -> Result:
+        if tool.run_asking:
+            return await tool.run_asking(arguments, Dialog(ask, answers))
+        return await tool.run(arguments)
 
     async def read(tool: Tool) -> None:
         settled = log.until(lambda state: state.executions[number].end)
-        if result := await unless(settled, tool.run(arguments)):
+        if result := await unless(settled, run(tool)):
             # A read that got no answer has changed nothing: it simply failed.
             unanswered = result.outcome == "unknown"
             await finish(failure(result.code or "timeout", result.text) if unanswered else result)
@@ -54,7 +76,7 @@ async def run_tool_call(toolbox: Toolbox, context: MeetingToolContext) -> None:
         elif by := await frozen_by(store):  # since the intent was logged
             await finish(failure("not_allowed", f"It was not run: {by} has frozen all writes."))
         else:
-            await finish(await tool.run(arguments))
+            await finish(await run(tool))
 
     try:
         spaces = (await project_in(project, store, log.state.place)).spaces
@@ -66,6 +88,18 @@ async def run_tool_call(toolbox: Toolbox, context: MeetingToolContext) -> None:
         await finish(failure("not_allowed" if refused else "unreachable", str(why)))
     else:
         if execution.call.write:
-            await to_the_end(write(tool))
+            await to_the_end(write(tool), on_cancel=leaving.set)
         else:
             await (change if execution.sets_a_variable else read)(tool)
+
+
+async def _with_files(
+    context: MeetingToolContext, end: c.FinishTool, returned: tuple[File, ...]
+) -> c.FinishTool:
+    """Stores a call's files, and names them in its result."""
+    log = context.log
+    stored = {files.made_name(end.use, n, file.name): file for n, file in enumerate(returned)}
+    for name, file in stored.items():
+        await files.keep(context.store, log.id, name, file.content)
+    images = (f"{log.id}/{name}" for name, file in stored.items() if file.is_for_models)
+    return replace(end, files=tuple(stored), images=tuple(images))

@@ -16,8 +16,8 @@ class MeetingToolContext(AgentContext):
     async def attachments(self) -> Attachments:
         names = await files.names(self.store, self.log.id)
         return {
-            name: partial(files.load, self.store, self.log.id, name)
-            for name in names
+            files.own_name(name): partial(files.load, self.store, self.log.id, name)
+            for name in sorted(names, key=lambda name: name.startswith(files.MADE))
             if not name.startswith(files.SHOWN)
         }
 
@@ -27,11 +27,15 @@ class MeetingToolContext(AgentContext):
         await files.keep(self.store, self.log.id, name, picture)
         return name
 
+    @property
+    def may_keep_files(self) -> bool:
+        return may_change_task(self.log.state, self.turn)
+
     def meeting_files(self) -> MeetingFiles | None:
         if not has_files(self.role):
             return None
         state, tools = self.log.state, self.role.all_tools
-        may_write = "write_file" in tools and may_change_task(state, self.turn)
+        may_write = "write_file" in tools and self.may_keep_files
         return MeetingFiles(state.files.texts(), may_write)
 
     def task_tool(self, name: str) -> Tool | None:

@@ -30,7 +30,7 @@ def monitoring():
     try:
         programs()
     except DrillError as missing:
-        (pytest.fail if os.environ.get("REQUIRE_PROMETHEUS") else pytest.skip)(str(missing))
+        (pytest.fail if os.environ.get("REQUIRE_PROGRAMS") else pytest.skip)(str(missing))
 
 
 def engineer(request):

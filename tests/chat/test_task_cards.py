@@ -12,9 +12,9 @@ CAST = {"instructor": {"name": "Trader", **SEAT}, "solver": {"name": "Programmer
 ROLL_BACK = Say("Why.", [("ops__roll_back", {"service": "api"})])
 
 
-async def task_card(team, model, plan="1. Fetch\n2. Trade"):
+async def task_card(team, model, plan="1. Fetch\n2. Trade", **message):
     model.script = ["A bot that buys on dips.", CAST, plan]
-    thread = await team.mention("task-card: a trading bot")
+    thread = await team.mention("task-card: a trading bot", **message)
     return thread, await team.card(thread, "Start")
 
 

@@ -45,7 +45,7 @@ def test_no_stored_class_field_or_choice_is_gone_and_no_default_has_changed(numb
 
 def test_the_dump_holds_every_lasting_kind_of_key_and_every_event():
     rows = rows_of(FORMAT)
-    passing = {"lease", "note", "docket", "timer", "space_draft", "PREFIX"}
+    passing = {"lease", "note", "docket", "timer", "space_draft", "oauth", "PREFIX"}
     for name, key in vars(keys).items():
         if not name.startswith("_") and name not in passing:
             start = key(*["\0"] * key.__code__.co_argcount) if callable(key) else key

@@ -14,7 +14,7 @@ from adapters.chat.delivery.receipt import Receipt, StaleReceiptError
 from adapters.chat.delivery.sender import TRIES_AS_MARKDOWN, Sender
 from adapters.chat.delivery.thread_reader import read
 from adapters.chat.delivery.writing_sign import WritingSign
-from adapters.chat.markdown import brief
+from adapters.chat.markdown import brief, literal
 from adapters.chat.platform import (
     CannotPostError,
     File,
@@ -37,6 +37,7 @@ from adapters.chat.render.posts import (
     Outgoing,
     Picture,
     Recalled,
+    ToolFile,
     as_text,
     outgoing,
 )
@@ -218,6 +219,11 @@ class Delivery:
                 picture = File(name, await conversations.file(self._app, self._log, name))
                 post = Post(self._tr("A generated picture:"), file=picture)
                 await self._send(post, f"{key}.file")
+            case ToolFile(name, tool):
+                if content := await conversations.file(self._app, self._log, name):
+                    text = self._tr("From {tool}:", tool=literal(tool))
+                    post = Post(text, file=File(conversations.own_name(name), content))
+                    await self._send(post, f"{key}.file")
             case Post(file=None):
                 receipt.refused |= not (await sender.post_with_fallback(item, key))[1]
             case Post(file=file) if file and not await self._attached(item, key):

@@ -61,6 +61,14 @@ class MinutesPost:
 
 
 @dataclass(frozen=True)
+class ToolFile:
+    """A stored file that a tool returned."""
+
+    name: str
+    tool: str
+
+
+@dataclass(frozen=True)
 class Corrected:
     """The minutes and their excerpt, as they should look from now on."""
 
@@ -76,7 +84,16 @@ class Recalled:
 
 
 Outgoing = (
-    Post | TurnPost | Card | Excerpt | Picture | Replaced | MinutesPost | Corrected | Recalled
+    Post
+    | TurnPost
+    | Card
+    | Excerpt
+    | Picture
+    | ToolFile
+    | Replaced
+    | MinutesPost
+    | Corrected
+    | Recalled
 )
 
 
@@ -199,6 +216,7 @@ def _result(state: State, end: e.ToolFinished, tr: Translator) -> Iterator[Outgo
         yield Card(f"{TOOLS}{execution.turn}")
     if end.file:
         yield Picture(end.file)
+    yield from (ToolFile(name, execution.call.tool) for name in end.files)
     if len(end.result) > RESULT_CHARACTERS and not state.is_incident:
         file = File(f"result-{execution.id + 1}.txt", end.result.encode())
         yield Post(tr("The whole result:"), file=file)

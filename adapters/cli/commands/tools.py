@@ -40,3 +40,22 @@ def try_tool(
     from adapters.cli.handlers import tools
 
     raise typer.Exit(tools.try_tool(name, arguments))
+
+
+Server = Annotated[str, Argument(help="A name under 'mcp_servers'.")]
+
+
+@tools.command()
+def login(server: Server) -> None:
+    """Log in to a remote MCP server in the browser. Every process then has its tokens."""
+    from adapters.cli.handlers import tools
+
+    tools.log_in(server)
+
+
+@tools.command()
+def logout(server: Server) -> None:
+    """Delete a remote MCP server's tokens."""
+    from adapters.cli.handlers import tools
+
+    tools.log_out(server)

@@ -3,6 +3,7 @@
 import sys
 from dataclasses import asdict
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console
@@ -64,17 +65,22 @@ def stop(name: str) -> None:
 
 async def save_files(app: App, log: Log) -> None:
     """Writes a meeting's pictures and files to the data folder, and says where they are."""
-    for end in (execution.end for execution in log.state.executions):
-        if end and end.file and (content := await conversations.file(app, log, end.file)):
-            path = app.project.data_folder / "pictures" / log.id / end.file
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-            print(f"Picture: {path}", file=sys.stderr)
-    for name, text in log.state.files.texts().items():
-        path = app.project.data_folder / "files" / log.id / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode())
-        print(f"File: {path}", file=sys.stderr)
+    made: dict[str, bytes] = {}  # of several with one name, the last
+    for end in (execution.end for execution in log.state.executions if execution.end):
+        if end.file and (content := await conversations.file(app, log, end.file)):
+            _save("Picture", app.project.data_folder / "pictures" / log.id / end.file, content)
+        for name in end.files:
+            made[conversations.own_name(name)] = await conversations.file(app, log, name)
+    made |= {name: text.encode() for name, text in log.state.files.texts().items()}
+    for name, content in made.items():
+        if content:
+            _save("File", app.project.data_folder / "files" / log.id / name, content)
+
+
+def _save(kind: str, path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    print(f"{kind}: {path}", file=sys.stderr)
 
 
 def _command(name: str, command: meetings.PersonCommand) -> None:

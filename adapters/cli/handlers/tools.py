@@ -1,4 +1,4 @@
-"""`greenroom tools`, and `tools try`."""
+"""`greenroom tools`, and `tools try`, `login` and `logout`."""
 
 import sys
 
@@ -50,6 +50,22 @@ def try_tool(name: str, written: str) -> int:
         return 1
 
     return with_app(App(Project()), work)
+
+
+def log_in(server: str) -> None:
+    """Logs in to a server."""
+    from bot.app import tool_logins
+
+    with_app(App(Project()), lambda app: tool_logins.log_in(app, server))
+    print(f"Logged in to '{server}'. Agents now act there with this account's rights.")
+
+
+def log_out(server: str) -> None:
+    """Logs out of a server."""
+    from bot.app import tool_logins
+
+    with_app(App(Project()), lambda app: tool_logins.log_out(app, server))
+    print(f"Logged out of '{server}'.")
 
 
 def _confirm(tool: Tool, arguments: str) -> None:

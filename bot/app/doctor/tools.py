@@ -1,29 +1,36 @@
 """Whether each source of tools loads, and has the tools that the files name. None is called."""
 
 from collections.abc import AsyncIterator, Iterator
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from functools import partial
+
+from redis.exceptions import RedisError
 
 from bot.app.doctor.findings import Check, Finding
 from bot.errors import UserError
 from bot.project import Project
 from bot.project.config.tools import McpServer, PythonTools
-from bot.text import suggest
+from bot.storage.store import open_store
+from bot.text import shorten, suggest
+from bot.tools.built_in.sandbox_process import run_in_sandbox
 from bot.tools.mcp.source import McpSource
 from bot.tools.python import in_daemon_thread, python_tools
 from bot.tools.tool import Tool
 
+SANDBOX = "Code sandbox"
 IF_SILENT = "Check its entry in greenroom.yaml. If it is only slow to start, raise --timeout."
 
 
 def checks(project: Project) -> list[Check]:
-    """One check for each Python module and MCP server."""
+    """One check for each Python module and MCP server, and for the sandbox."""
     listed = []
     for name, source in project.config.sources.items():
         if isinstance(source, McpServer) and source.disabled:
             continue
         check = f"{'Python tools' if isinstance(source, PythonTools) else 'MCP server'} {name}"
         listed.append(Check(check, _findings(project, name, check), IF_SILENT))
+    if project.config.code_executor.command:
+        listed.append(Check(SANDBOX, _sandbox_findings(project), IF_SILENT))
     return listed
 
 
@@ -61,8 +68,20 @@ async def _load(project: Project, name: str) -> list[Tool]:
     source = project.config.sources[name]
     if isinstance(source, PythonTools):
         return await in_daemon_thread(partial(python_tools, name, source, project.folder))
-    server = McpSource(name, source, project)
-    try:
+    async with AsyncExitStack() as stack:
+        redis = None
+        if source.may_use_oauth:
+            with suppress(UserError, RedisError):  # reported under Redis
+                redis = (await stack.enter_async_context(open_store(project, read_only=True))).redis
+        server = McpSource(name, source, project, redis)
+        stack.push_async_callback(server.close)
         return await server.tools()
-    finally:
-        await server.close()
+
+
+async def _sandbox_findings(project: Project) -> AsyncIterator[Finding]:
+    run = await run_in_sandbox(project, "import platform; print(platform.python_version())", {})
+    if run.status == 0:
+        yield Finding(SANDBOX, "ok", f"It runs Python {shorten(run.start, 20)}.")
+    else:
+        found = f"A line of Python failed in it: {shorten(run.start, 200) or 'no answer came'}."
+        yield Finding(SANDBOX, "failed", found, IF_SILENT)

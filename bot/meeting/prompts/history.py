@@ -6,6 +6,7 @@ rejected, takes anything out.
 """
 
 import hashlib
+import json
 import re
 from collections.abc import Iterator
 
@@ -28,7 +29,7 @@ from bot.meeting.prompts.tool_results import cut_to_fit, result_text
 from bot.meeting.state import State
 from bot.meeting.state_items import LASTING, Item, ToolExecution, ToolRound
 from bot.meeting.tools.code_runs import has_unbacked_claim
-from bot.meeting.values import AGENT, Person, Quote, Turn
+from bot.meeting.values import AGENT, CALL_TOOL, Person, Quote, Turn
 from bot.spaces.prompt_templates import PromptTemplates
 from bot.spaces.templates import Role, Rule
 
@@ -43,6 +44,14 @@ def prompt(state: State, turn: Turn, private: bool = True) -> list[Message]:
 def no_more_tools(state: State) -> Message:
     """The message for a model that still calls tools after its turn's limit."""
     return UserMessage(PromptTemplates(state.space, state.start.topic)("no_more_tools"))
+
+
+def with_instructions(
+    messages: list[Message], state: State, by_server: dict[str, str]
+) -> list[Message]:
+    """A prompt with what MCP servers say of their tools, right after its system message."""
+    wording = PromptTemplates(state.space, state.start.topic)
+    return [messages[0], UserMessage(wording("instructions", servers=by_server)), *messages[1:]]
 
 
 class Prompter:
@@ -249,6 +258,7 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
             yield AssistantMessage(uses[0].reason, calls, uses[0].provider_state)
             for call, execution in zip(calls, uses, strict=True):
                 yield ToolResult(call, result_text(execution, wording))
+            yield from _tool_images(uses, wording)
         case ToolRound(uses):
             for execution in uses:
                 arguments = cut_to_fit(execution.call.arguments, wording)
@@ -256,6 +266,15 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
                 result = result_text(execution, wording)
                 text = wording("used", by=name, use=execution, arguments=arguments, result=result)
                 yield UserMessage(text)
+            yield from _tool_images(uses, wording)
+
+
+def _tool_images(uses: tuple[ToolExecution, ...], wording: PromptTemplates) -> Iterator[Message]:
+    """They follow the results, since few providers take an image inside one."""
+    for execution in uses:
+        for image in execution.end.images if execution.end else ():
+            text = wording("tool_image", tool=execution.call.tool, name=image.rpartition(":")[2])
+            yield UserMessage(text, (Image(reference=image),))
 
 
 def _briefing(briefed: e.Briefed, wording: PromptTemplates) -> Iterator[Message]:
@@ -293,4 +312,7 @@ def _is_own(turn: Turn, viewer: Turn) -> bool:
 
 def _tool_request(execution: ToolExecution) -> ToolRequest:
     call, own_id = execution.call, f"call_{execution.id}"
+    if call.is_wrapped:
+        wrapped = f'{{"name": {json.dumps(call.tool)}, "arguments": {call.arguments}}}'
+        return ToolRequest(call.reference or own_id, CALL_TOOL, wrapped)
     return ToolRequest(call.reference or own_id, wire_name(call.tool), call.arguments)

@@ -21,7 +21,11 @@ def result_text(execution: ToolExecution, wording: PromptTemplates) -> str:
         error = {"code": CODES.get(end.outcome) or end.code or end.outcome, "message": message}
         text = json.dumps({"error": error}, ensure_ascii=False)
     editor = execution.reissued.by.name if execution.reissued and not execution.rerun else None
-    return wording("result", text=text, time=end.time, editor=editor)
+    result = wording("result", text=text, time=end.time, editor=editor)
+    asked = (
+        wording("server_asked", asked=i.wanted.question, given=i.given) for i in execution.inputs
+    )
+    return "\n".join([*asked, result])
 
 
 def cut_to_fit(text: str, wording: PromptTemplates, number: int | None = None) -> str:

@@ -51,10 +51,10 @@ def finish(state: State, command: c.FinishTool, now: float) -> list[e.Event]:
     """Records a tool call's result, unless the call has already ended."""
     if state.executions[command.use].end:
         return []
-    outcome, result = command.outcome, command.result
+    end = e.ToolFinished(command.use, command.outcome, command.result, None, command.code, now)
     return [
         *(e.FileWritten(command.use, name, text) for name, text in command.written.items()),
-        e.ToolFinished(command.use, outcome, result, None, command.code, now, command.file),
+        replace(end, file=command.file, files=command.files, images=command.images),
     ]
 
 

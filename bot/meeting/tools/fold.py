@@ -5,7 +5,7 @@ from typing import assert_never
 from bot.base_models import replace
 from bot.meeting import events as e
 from bot.meeting.state import State
-from bot.meeting.state_items import ToolExecution, ToolRound
+from bot.meeting.state_items import ServerInput, ToolExecution, ToolRound
 from bot.meeting.tools import blocked_writes
 
 ToolEvent = (
@@ -17,6 +17,8 @@ ToolEvent = (
     | e.Reissued
     | e.Passed
     | e.WriteBegan
+    | e.InputWanted
+    | e.InputGiven
     | e.ToolFinished
     | e.Confirmed
 )
@@ -43,8 +45,21 @@ def apply(state: State, event: ToolEvent) -> State:
             return _with(state, replace(before, passed=True))
         case e.WriteBegan():
             return _with(state, replace(before, began=True))
+        case e.InputWanted():
+            # A server that answers with a question has not made the write yet.
+            inputs, began = (*before.inputs, ServerInput(event)), before.began and event.is_held
+            return _with(state, replace(before, inputs=inputs, began=began))
+        case e.InputGiven(number=number):
+            inputs = tuple(
+                replace(each, given=event) if each.wanted.number == number else each
+                for each in before.inputs
+            )
+            return _with(state, replace(before, inputs=inputs))
         case e.ToolFinished():
             state = _with(state, replace(before, end=event))
+            if event.images:
+                images = {**dict.fromkeys(event.images, ""), **state.inbox.images}
+                state = state.updated(replace(state.inbox, images=images))
             if event.outcome == "denied":
                 state = blocked_writes.after_denial(state, event.use)
             batch = tuple(state.executions[number] for number in before.batch)

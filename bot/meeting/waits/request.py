@@ -143,6 +143,11 @@ class Request(ABC):
         """The tool whose approval policy applies, if any."""
         return ""
 
+    @property
+    def is_held(self) -> bool:
+        """Whether a tool call is kept open for the answer, so that the meeting's driver stays."""
+        return False
+
     def material(self, style: TextStyle) -> list[Material]:
         """What is shown above the request."""
         return []

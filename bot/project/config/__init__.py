@@ -17,6 +17,7 @@ from bot.project.config.recall import Recall
 from bot.project.config.retention import Retention
 from bot.project.config.schedules import ScheduleEntry, ScheduleName
 from bot.project.config.tools import (
+    CodeExecutor,
     FileReader,
     ImageGenerator,
     McpServer,
@@ -46,6 +47,7 @@ class Config(UserWritten):
     channels: dict[ChatId, Text] = Field(default_factory=dict)
     mcp_servers: dict[SourceName, McpServer] = Field(default_factory=dict)
     python_tools: dict[SourceName, PythonTools] = Field(default_factory=dict)
+    code_executor: CodeExecutor = CodeExecutor()
     web_fetch: WebFetch = WebFetch()
     file_reader: FileReader = FileReader()
     image_generator: ImageGenerator = ImageGenerator()

@@ -83,6 +83,27 @@ class PythonTools(ToolSource):
     ]
 
 
+class OAuth(UserWritten):
+    """How Greenroom gets tokens for a remote server. Cursor's spellings work too."""
+
+    grant: Literal["authorization_code", "client_credentials"] = "authorization_code"
+    client_id: str = Field("", validation_alias=AliasChoices("client_id", "CLIENT_ID", "clientId"))
+    client_secret: str = Field(
+        "", validation_alias=AliasChoices("client_secret", "CLIENT_SECRET", "clientSecret")
+    )
+    scopes: Names = ()
+    issuer: Url | None = None
+    redirect_uri: Url | None = None
+
+    @model_validator(mode="after")
+    def _has_its_client(self) -> Self:
+        if self.grant == "client_credentials" and not (self.client_id and self.client_secret):
+            raise ValueError("client_credentials needs 'client_id' and 'client_secret'")
+        if self.client_secret and not self.client_id:
+            raise ValueError("a 'client_secret' needs its 'client_id'")
+        return self
+
+
 class McpServer(ToolSource):
     """An MCP server, started by a command or reached at a URL."""
 
@@ -92,11 +113,17 @@ class McpServer(ToolSource):
     args: tuple[str, ...] = ()
     cwd: str = "."
     env: dict[str, str] = Field(default_factory=dict)
+    env_file: str = Field("", validation_alias=AliasChoices("env_file", "envFile"))
     url: Url | None = None
     headers: dict[str, str] = Field(default_factory=dict)
+    oauth: OAuth = Field(OAuth(), validation_alias=AliasChoices("oauth", "auth"))
     trust_hints: bool = False
     # From other clients' configs. It approves nothing, and `check` says so.
     auto_approve: Any = Field(None, validation_alias=AliasChoices(*AUTO_APPROVE))
+
+    @property
+    def may_use_oauth(self) -> bool:
+        return bool(self.url) and "authorization" not in map(str.lower, self.headers)
 
     def allowed_in(self, place: Place) -> bool:
         """Whether meetings in this place may use the server."""
@@ -109,6 +136,23 @@ class McpServer(ToolSource):
         if self.type and (self.type == "stdio") != bool(self.command):
             needed = "url" if self.command else "command"
             raise ValueError(f"the type '{self.type}' takes '{needed}'")
+        if "oauth" in self.model_fields_set and not self.may_use_oauth:
+            raise ValueError("'oauth' needs a 'url', and no 'Authorization' header")
+        return self
+
+
+class CodeExecutor(UserWritten):
+    """The settings of the `code_executor` tool. Without a `command`, code runs in Monty."""
+
+    command: tuple[Text, ...] = ()  # starts a Python in a sandbox, which reads standard input
+    description: str = ""  # for agents, such as the packages that it has
+    timeout_seconds: Seconds = 60
+    memory_megabytes: Count = 2000
+
+    @model_validator(mode="after")
+    def _is_for_a_sandbox(self) -> Self:
+        if self.model_fields_set - {"command"} and not self.command:
+            raise ValueError("these settings are for a sandbox. Give its 'command'")
         return self
 
 

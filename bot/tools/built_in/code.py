@@ -17,6 +17,7 @@ SECONDS = 10
 MEGABYTES = 128
 CHARACTERS = 20_000
 HALF = CHARACTERS // 2
+NO_OUTPUT = "The code ran, with no output. Print what you want to see."
 
 DESCRIPTION = f"""\
 Run Python, and get what it printed and the value of its last expression. Each call starts afresh.
@@ -48,16 +49,27 @@ def code_executor(files: MeetingFiles | None = None) -> Tool:
     """Build the tool that runs Python in a sandbox, which holds a copy of any files."""
 
     async def run(arguments: dict[str, Any]) -> Result:
-        name, code = arguments.get("file"), arguments.get("code")
-        if files and bool(name) == bool(code):
-            return failure("bad_arguments", "Give either 'code' or 'file'.")
-        if files and name and not (code := files.texts.get(name)):
-            return failure("not_found", f"There is no file '{name}'. {suggest(name, files.texts)}")
-        return await asyncio.wrap_future(_THREADS.submit(_execute, code or "", files))
+        if isinstance(code := code_in(arguments, files), Result):
+            return code
+        return await asyncio.wrap_future(_THREADS.submit(_execute, code, files))
 
     description = DESCRIPTION + (WITH_FILES if files else " It has no files.")
-    schema = SCHEMA_WITH_FILES if files else SCHEMA
-    return Tool("code_executor", description, schema, write=False, run=run)
+    return Tool("code_executor", description, schema_for(files), write=False, run=run)
+
+
+def schema_for(files: MeetingFiles | None) -> dict[str, Any]:
+    """The tool's arguments. A role with files may name one in place of the code."""
+    return SCHEMA_WITH_FILES if files else SCHEMA
+
+
+def code_in(arguments: dict[str, Any], files: MeetingFiles | None) -> str | Result:
+    """The code that a call asks to run, or the call's failure."""
+    name, code = arguments.get("file"), arguments.get("code")
+    if files and bool(name) == bool(code):
+        return failure("bad_arguments", "Give either 'code' or 'file'.")
+    if files and name and not (code := files.texts.get(name)):
+        return failure("not_found", f"There is no file '{name}'. {suggest(name, files.texts)}")
+    return code or ""
 
 
 class _Output:
@@ -113,8 +125,7 @@ def _execute(code: str, files: MeetingFiles | None) -> Result:
     text = "\n".join(filter(None, [str(output), shown]))
     written, notes = _changes(folder, files) if folder and files else ({}, [])
     text = "\n".join(filter(None, [text, *notes]))
-    text = text or "The code ran, with no output. Print what you want to see."
-    return Result("ok", text, written=written)
+    return Result("ok", text or NO_OUTPUT, written=written)
 
 
 def _changes(folder: "OSAccess", files: MeetingFiles) -> tuple[dict[str, str | None], list[str]]:

@@ -3,24 +3,26 @@
 import asyncio
 import tempfile
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
 from typing import Any, TextIO
 
 import mcp_types
-from mcp import Client, MCPError
+from mcp import Client
+from redis.asyncio import Redis
 
 from bot.cancellation import to_the_end
 from bot.errors import UserError
 from bot.project import Project
 from bot.project.config.tools import McpServer
-from bot.tools.mcp import transports
-from bot.tools.mcp.content import result_text
-from bot.tools.tool import Result, Tool, failure
+from bot.secrets import Secrets
+from bot.text import clip
+from bot.tools.mcp import resources
+from bot.tools.mcp.calls import Calls
+from bot.tools.mcp.transports import Connector, cause_of, refusal
+from bot.tools.tool import Dialog, Result, Tool
 
 CONNECT_SECONDS, RETRY_SECONDS = 30, 5
-
-# With these the server says that it did not run the tool.
-REFUSALS = (mcp_types.INVALID_PARAMS, mcp_types.METHOD_NOT_FOUND)
+INSTRUCTION_CHARACTERS = 4000
 
 
 class SilentServerError(UserError):
@@ -30,11 +32,13 @@ class SilentServerError(UserError):
 class McpSource:
     """Lists and calls the tools of one MCP server. It connects when it is first used."""
 
-    def __init__(self, name: str, config: McpServer, project: Project) -> None:
+    def __init__(self, name: str, config: McpServer, project: Project, redis: Redis | None) -> None:
         self.config = config
         self._name = name
         self._project = project
-        self._calls = 0  # in flight
+        self._connector = Connector(name, config, project, redis)
+        self._calls = Calls(name, config.timeout_seconds)
+        self._has_resources: bool | None = None  # not known until it is connected
         self._listed: list[Tool] = []
         self._open: tuple[Client, asyncio.Task[None], asyncio.Event] | None = None
         self._listing: asyncio.Task[list[Tool] | UserError] | None = None
@@ -45,7 +49,7 @@ class McpSource:
 
         Callers share one request. If it times out, they fail at once until the server is back.
         """
-        if self._open and self._calls:
+        if self._open and self._calls.in_flight:
             return self._listed  # a busy server may not answer, and must not be cut off
         if self._retrying and not self._retrying.done():
             raise self._silence()
@@ -103,7 +107,7 @@ class McpSource:
             try:
                 return await self._list(self._open[0])
             except Exception as error:
-                if self._calls:
+                if self._calls.in_flight:
                     return self._listed
                 if isinstance(error, TimeoutError):
                     raise self._silence() from None
@@ -117,10 +121,9 @@ class McpSource:
                 await self._disconnect()
                 stderr.seek(0)
                 last_line = " ".join(stderr.read().splitlines()[-1:])
-                raise UserError(
-                    f"The MCP server '{self._name}' can't be used: {_cause(error)}. "
-                    f"Check its entry in greenroom.yaml. {last_line}"
-                ) from None
+                cause = refusal(self._name, error, []) or cause_of(error)
+                why = self._hidden(f"{cause}. Check its entry in greenroom.yaml. {last_line}")
+                raise UserError(f"The MCP server '{self._name}' can't be used: {why}") from None
 
     async def _disconnect(self) -> None:
         if self._open:
@@ -137,7 +140,7 @@ class McpSource:
             try:
                 async with (
                     asyncio.timeout(self._patience) as limit,
-                    transports.connected(self.config, self._project, stderr) as client,
+                    self._connector.connected(stderr, self._calls.elicit) as client,
                 ):
                     limit.reschedule(None)
                     connected.set_result(client)
@@ -153,7 +156,7 @@ class McpSource:
             holder.cancel()
             await asyncio.wait([holder])
             raise
-        self._open = client, holder, closing
+        self._open, self._has_resources = (client, holder, closing), None
         return client
 
     async def _list(self, client: Client) -> list[Tool]:
@@ -163,42 +166,31 @@ class McpSource:
             while page.next_cursor:
                 page = await client.list_tools(cursor=page.next_cursor)
                 listed += page.tools
+            if self._has_resources is None:
+                self._has_resources = await resources.has_any(client)
+        if self._has_resources and all(each.name != resources.TOOL.name for each in listed):
+            listed.append(resources.TOOL)
         self._listed = [self._tool(client, each) for each in listed]
         return self._listed
 
     def _tool(self, client: Client, listed: mcp_types.Tool) -> Tool:
+        async def run(arguments: dict[str, Any], dialog: Dialog | None = None) -> Result:
+            if listed is resources.TOOL:
+                result = await self._calls.resource(client, arguments)
+            else:
+                result = await self._calls.tool(client, listed.name, arguments, dialog)
+            return replace(result, text=self._hidden(result.text))
+
         hints = listed.annotations if self.config.trust_hints else None
         return Tool(
             name=f"{self._name}.{listed.name}",
             description=listed.description or "",
             schema=listed.input_schema,
             write=not (hints and hints.read_only_hint),
-            run=partial(self._call, client, listed.name),
+            run=run,
+            run_asking=run,
+            instructions=clip(self._hidden(client.instructions or ""), INSTRUCTION_CHARACTERS),
         ).reading_when(self.config.conditions(listed.name))
 
-    async def _call(self, client: Client, name: str, arguments: dict[str, Any]) -> Result:
-        self._calls += 1
-        statuses = transports.watch_statuses()
-        try:
-            async with asyncio.timeout(self.config.timeout_seconds):
-                answer = await client.call_tool(name, arguments)
-        except Exception as error:
-            if cause := transports.refusal(statuses):
-                return failure("not_allowed", f"The server '{self._name}' ran nothing: {cause}.")
-            if isinstance(error, TimeoutError):
-                why = f"No answer came in {self.config.timeout_seconds:g} s."
-                return Result("unknown", why, "timeout")
-            if isinstance(error, MCPError) and error.code in REFUSALS:
-                return failure("bad_arguments", str(error))
-            why = f"The server '{self._name}' broke off: {_cause(error)}."
-            return Result("unknown", why, "unreachable")
-        finally:
-            self._calls -= 1
-        text = result_text(answer)
-        return failure("tool_error", text) if answer.is_error else Result("ok", text)
-
-
-def _cause(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return str(error).rstrip(".") or type(error).__name__
+    def _hidden(self, text: str) -> str:
+        return Secrets(self._connector.secrets).hide(self._project.secrets.hide(text))

@@ -8,19 +8,27 @@ from pathlib import Path
 from typing import TextIO
 
 import httpx2
+import mcp_types
+from dotenv import dotenv_values
 from mcp import Client, StdioServerParameters
 from mcp.client import Transport
+from mcp.client.oauth import AuthorizationRequiredError, OAuthError, UserAuth
+from mcp.client.session import ElicitationFnT
 from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
+from redis.asyncio import Redis
 
 from bot.errors import UserError
 from bot.project import Project
 from bot.project.config.field_types import REFERENCE, expand
 from bot.project.config.tools import McpServer
+from bot.project.secret_values import SECRET_NAME
+from bot.tools.mcp import oauth
 
 NOT_AUTHORISED = (401, 403)
 MAY_BE_SSE = (400, 404, 405)  # by the specification, a client then tries the older transport
+UNANSWERED = 0  # in place of a status
 
 # The SDK's errors don't give the HTTP status. It sends each request in its caller's context.
 _statuses: ContextVar[list[int]] = ContextVar("statuses")
@@ -33,75 +41,140 @@ def watch_statuses() -> list[int]:
     return statuses
 
 
-def refusal(statuses: list[int]) -> str | None:
-    """The cause, if the server turned the first request away, so that nothing can have run."""
-    if statuses and statuses[0] in NOT_AUTHORISED:
-        return f"it refused the credentials (HTTP {statuses[0]})"
-    return None
-
-
-@asynccontextmanager
-async def connected(config: McpServer, project: Project, stderr: TextIO) -> AsyncIterator[Client]:
-    """A client that has shaken hands with the server. A process writes its errors to `stderr`."""
-    values = {**project.environment, **_editor_variables(project.folder)}
-    async with AsyncExitStack() as stack:
-        if config.url:
-            yield await _remote(stack, config, expand(config.url, values), values)
-        else:
-            transport = stdio_client(_process(config, project.folder, values), stderr)
-            yield await stack.enter_async_context(_client(transport))
-
-
-async def _remote(
-    stack: AsyncExitStack, config: McpServer, url: str, values: dict[str, str]
-) -> Client:
-    headers = {name: expand(value, values) for name, value in config.headers.items()}
-    statuses = watch_statuses()
-
-    def http(*_: object, **__: object) -> httpx2.AsyncClient:
-        return httpx2.AsyncClient(headers=headers, timeout=None, event_hooks={"response": [_note]})
-
-    try:
-        if config.type != "sse":
-            try:
-                own = await stack.enter_async_context(http())
-                client = _client(streamable_http_client(url, http_client=own))
-                return await stack.enter_async_context(client)
-            except Exception:
-                if config.type or not (statuses and statuses[-1] in MAY_BE_SSE):
-                    raise
-        return await stack.enter_async_context(_client(sse_client(url, httpx_client_factory=http)))
-    except Exception:
-        if cause := refusal(statuses[-1:]):
-            raise UserError(cause) from None
-        raise
-
-
-def _process(config: McpServer, folder: Path, values: dict[str, str]) -> StdioServerParameters:
-    env = {name: expand(value, values) for name, value in config.env.items()}
-    # What is unknown here, or is the process's own, may be meant for a shell that it starts.
-    known = {name: value for name, value in values.items() if name not in env}
-    command, *args = (
-        REFERENCE.sub(lambda found: known.get(found[1], found[0]), each)
-        for each in (config.command, *config.args)
+def refusal(server: str, error: BaseException, statuses: list[int]) -> str | None:
+    """The cause, if every request was turned away or none was sent, so that nothing has run."""
+    if any(status not in NOT_AUTHORISED for status in statuses):
+        return None
+    error = _innermost(error)
+    refused = f"it refused the credentials (HTTP {statuses[-1]})" if statuses else None
+    if isinstance(error, AuthorizationRequiredError):
+        login = f"If it uses OAuth, run 'greenroom tools login {server}'"
+        return f"{refused or 'its login has expired'}. {login}"
+    return (
+        f"no token could be had ({cause_of(error)})" if isinstance(error, OAuthError) else refused
     )
-    cwd = folder / Path(expand(config.cwd, values)).expanduser()
-    return StdioServerParameters(command=command, args=args, env=env, cwd=cwd)
 
 
-def _editor_variables(folder: Path) -> dict[str, str]:
-    """What Cursor fills in, besides the environment."""
-    return {
-        "workspaceFolder": str(folder),
-        "workspaceFolderBasename": folder.name,
-        "userHome": str(Path("~").expanduser()),
-        "pathSeparator": os.sep,
-    }
+def cause_of(error: BaseException) -> str:
+    """An error's message, from inside any groups."""
+    return str(error := _innermost(error)).rstrip(".") or type(error).__name__
 
 
-def _client(transport: Transport) -> Client:
-    return Client(transport, cache=None, validate_tool_results=False)
+class Connector:
+    """Opens clients of one server. Without a Redis, it has no OAuth tokens."""
+
+    def __init__(self, name: str, config: McpServer, project: Project, redis: Redis | None) -> None:
+        self.secrets: set[str] = set()  # that the config does not show: tokens, and an `envFile`'s
+        self._name, self._config, self._project = name, config, project
+        self._tokens = oauth.TokenStore(redis, self.secrets) if redis else None
+
+    def authentication(self, *, may_open_browser: bool = False) -> UserAuth | None:
+        """The server's OAuth, unless it is a process or has an `Authorization` header."""
+        config, values = self._config, self._values
+        if not (config.may_use_oauth and self._tokens):
+            return None
+        url = expand(config.url or "", values)
+        return oauth.authentication(
+            url, config.oauth, values, self._tokens, may_open_browser=may_open_browser
+        )
+
+    @asynccontextmanager
+    async def connected(self, stderr: TextIO, elicit: ElicitationFnT) -> AsyncIterator[Client]:
+        """A client that has shaken hands. A process writes its errors to `stderr`."""
+        async with AsyncExitStack() as stack:
+            if self._config.url:
+                yield await self._remote(stack, elicit)
+            else:
+                transport = stdio_client(self._process(), stderr)
+                yield await stack.enter_async_context(_client(transport, elicit))
+
+    @property
+    def _values(self) -> dict[str, str]:
+        """The environment, and what Cursor fills in besides."""
+        folder = self._project.folder
+        return {
+            **self._project.environment,
+            "workspaceFolder": str(folder),
+            "workspaceFolderBasename": folder.name,
+            "userHome": str(Path("~").expanduser()),
+            "pathSeparator": os.sep,
+        }
+
+    async def _remote(self, stack: AsyncExitStack, elicit: ElicitationFnT) -> Client:
+        config, values, statuses = self._config, self._values, watch_statuses()
+        url, auth = expand(config.url or "", values), self.authentication()
+        headers = {name: expand(value, values) for name, value in config.headers.items()}
+
+        def http(*_: object, **__: object) -> httpx2.AsyncClient:
+            client = httpx2.AsyncClient(headers=headers, auth=auth, timeout=None)
+            client.event_hooks = {"request": [_sent], "response": [_answered]}
+            return client
+
+        try:
+            if config.type != "sse":
+                try:
+                    own = await stack.enter_async_context(http())
+                    client = _client(streamable_http_client(url, http_client=own), elicit)
+                    return await stack.enter_async_context(client)
+                except Exception:
+                    if config.type or not (statuses and statuses[-1] in MAY_BE_SSE):
+                        raise
+            transport = sse_client(url, httpx_client_factory=http)
+            return await stack.enter_async_context(_client(transport, elicit))
+        except Exception as error:
+            if cause := refusal(self._name, error, statuses[-1:]):
+                raise UserError(cause) from None
+            raise
+
+    def _process(self) -> StdioServerParameters:
+        config, values = self._config, self._values
+        env = self._from_file() | {name: expand(text, values) for name, text in config.env.items()}
+        # What is unknown here, or is the process's own, may be meant for a shell that it starts.
+        known = {name: value for name, value in values.items() if name not in env}
+        command, *args = (
+            REFERENCE.sub(lambda found: known.get(found[1], found[0]), each)
+            for each in (config.command, *config.args)
+        )
+        return StdioServerParameters(
+            command=command, args=args, env=env, cwd=self._path(config.cwd)
+        )
+
+    def _from_file(self) -> dict[str, str]:
+        if not self._config.env_file:
+            return {}
+        with self._path(self._config.env_file).open(encoding="utf-8-sig") as file:
+            env = {name: value or "" for name, value in dotenv_values(stream=file).items()}
+        self.secrets.update(value for name, value in env.items() if SECRET_NAME.search(name))
+        return env
+
+    def _path(self, written: str) -> Path:
+        return self._project.folder / Path(expand(written, self._values)).expanduser()
 
 
-async def _note(response: httpx2.Response) -> None:
-    _statuses.get([]).append(response.status_code)
+def _client(transport: Transport, elicit: ElicitationFnT) -> Client:
+    # Forms only: a link that signs one person in has no place in a shared thread.
+    forms = mcp_types.ElicitationCapability(form=mcp_types.FormElicitationCapability())
+    return Client(
+        transport,
+        cache=None,
+        validate_tool_results=False,
+        elicitation_callback=elicit,
+        elicitation_capabilities=forms,
+    )
+
+
+def _innermost(error: BaseException) -> BaseException:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error
+
+
+async def _sent(request: httpx2.Request) -> None:
+    _statuses.get([]).append(UNANSWERED)
+
+
+async def _answered(response: httpx2.Response) -> None:
+    if UNANSWERED in (statuses := _statuses.get([])):
+        statuses.remove(UNANSWERED)
+    if not response.is_redirect:
+        statuses.append(response.status_code)

@@ -1,69 +1,16 @@
-"""MCP servers as teams have them: pasted configs, remote ones, and each kind of result."""
+"""MCP servers as teams have them: pasted configs, and remote ones."""
 
 import asyncio
 import json
 import sys
 
 import pytest
-from mcp_types import CallToolResult
 
 from bot.errors import UserError
 from bot.meeting.values import HERE
 from bot.tools.mcp import source as mcp
-from bot.tools.mcp.content import result_text
+from tests.mcp_servers.conftest import call
 from tests.support import OPS, eventually
-
-
-@pytest.fixture
-async def connect(folder):
-    opened = []
-
-    def connect(**keys):
-        if keys:
-            folder.config(mcp_servers={"ops": keys})
-        project = folder.project()
-        opened.append(mcp.McpSource("ops", project.config.mcp_servers["ops"], project))
-        return opened[-1]
-
-    yield connect
-    for server in opened:
-        await server.close()
-
-
-async def call(server, name, **arguments):
-    [tool] = [each for each in await server.tools() if each.name == f"ops.{name}"]
-    return await tool.run(arguments)
-
-
-def text(words):
-    return {"type": "text", "text": words}
-
-
-def blob(kind, data):
-    return {"type": "resource", "resource": {"uri": "file:///a", "mimeType": kind, "blob": data}}
-
-
-@pytest.mark.parametrize(
-    ("content", "structured", "expected"),
-    [
-        ([text("1 ticket found.")], {"id": "票7"}, '1 ticket found.\n{"id": "票7"}'),
-        ([], {"open": True, "owner": None}, '{"open": true, "owner": null}'),
-        ([text('{"id":7}')], {"id": 7}, '{"id":7}'),
-        ([text("7")], {"result": "7"}, "7"),
-        ([text("1"), text("2")], {"result": [1, 2]}, "1\n2"),
-        ([], {"result": []}, '{"result": []}'),
-        (
-            [{"type": "resource_link", "name": "Log", "uri": "log://1"}],
-            None,
-            "Link to Log: log://1",
-        ),
-        ([blob("text/plain", "SGk=")], None, "Hi"),
-        ([blob("application/zip", "SGk=")], None, "[file:///a left out: it is not text]"),
-    ],
-)
-def test_a_result_loses_nothing_and_repeats_nothing(content, structured, expected):
-    result = CallToolResult.model_validate({"content": content, "structuredContent": structured})
-    assert result_text(result) == expected
 
 
 async def test_a_config_pasted_from_another_client_works(folder, connect):
@@ -124,3 +71,9 @@ async def test_a_silent_server_costs_one_timeout_and_is_tried_again(folder, conn
 
     (folder.path / "hung").unlink()
     await eventually(is_back)
+
+
+async def test_an_env_file_is_read_and_its_secrets_are_masked(folder, connect):
+    folder.write("ops.env", "\ufeffOPS_TOKEN=ops-0123456789\r\n")
+    server = connect(command=sys.executable, args=[str(OPS)], envFile="${workspaceFolder}/ops.env")
+    assert (await call(server, "whoami")).text == "[secret]"
