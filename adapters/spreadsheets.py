@@ -3,17 +3,24 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, TextIO
 
 from adapters.json_lines import json_line
 from bot.text import printable
 
 
 def as_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str:
-    """A whole file. With the mark in front, Excel reads it as UTF-8."""
-    text = io.StringIO()
-    csv.writer(text).writerows([columns, *([cell(row[name]) for name in columns] for row in rows)])
-    return f"\ufeff{text.getvalue()}"
+    """A whole file."""
+    write_csv(text := io.StringIO(), columns, rows)
+    return text.getvalue()
+
+
+def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    """Writes a file a row at a time. With the mark in front, Excel reads it as UTF-8."""
+    file.write("\ufeff")
+    writer = csv.writer(file)
+    writer.writerow(columns)
+    writer.writerows([cell(row[name]) for name in columns] for row in rows)
 
 
 def as_text(value: Any) -> str:

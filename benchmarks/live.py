@@ -17,7 +17,7 @@ from benchmarks.contestants.meter import cpu_seconds
 from benchmarks.rig import POINT, BigSlack, Talker, flags, peak_megabytes, project, serve, verdict
 from tests.support import eventually
 
-MEGABYTES, ACKNOWLEDGED_SECONDS = 1000, 1
+MEGABYTES, ACKNOWLEDGED_SECONDS, POSTED_SECONDS = 1000, 1, 1
 CLICKS_A_SECOND = 10
 CLICKED = 20  # further meetings, since a pause in one of the others would lighten the load
 
@@ -112,7 +112,10 @@ def report_pace(meetings, posts):
     delays = [float(post.id) - calls[post.text].ended for post in posts if post.text in calls]
     print(f"Model calls: {len(calls)}, of which {again} repeated a turn; at most {calling} at once")
     print(f"From an answer to the next call: {spread(gaps)}")
-    print(f"From an answer to its post: {spread(delays)}")
+    print(
+        f"From an answer to its post: {spread(delays)}; target p99 {POSTED_SECONDS} s: "
+        + verdict(percentile(delays, 0.99) <= POSTED_SECONDS)
+    )
 
 
 def report_complaints(slack, log):
@@ -127,17 +130,18 @@ async def main(options):
     async with model, slack, project(model) as (folder, db):
         folder.space(rounds=options.turns // 2)
         folder.space("endless", rounds=1000)
-        service = await serve(folder, slack)
+        services = [await serve(folder, slack, beside) for beside in range(options.processes)]
         numbers = range(options.meetings, options.meetings + CLICKED)
         cards = await asyncio.gather(*(open_for_clicks(slack, number) for number in numbers))
         slack.acknowledgements.clear()
-        pids = {"serve": service.pid, "Redis": db.info()["process_id"], "the doubles": os.getpid()}
+        pids = {f"serve {number}": each.pid for number, each in enumerate(services, 1)}
+        pids |= {"Redis": db.info()["process_id"], "the doubles": os.getpid()}
         start, before = time.monotonic(), {name: cpu_seconds(pid) for name, pid in pids.items()}
         with suppress(TimeoutError):
             await asyncio.wait_for(hold(slack, cards, threads, options), options.patience)
         seconds = time.monotonic() - start
         cpu = {name: cpu_seconds(pid) - before[name] for name, pid in pids.items()}
-        report(options, model, slack, threads, peak_megabytes(service.pid))
+        report(options, model, slack, threads, max(peak_megabytes(s.pid) for s in services))
         for name, spent in cpu.items():
             print(
                 f"CPU of {name}: {spent / seconds:.0%} of a core for {seconds:.0f} s, "
@@ -149,6 +153,7 @@ async def main(options):
 if __name__ == "__main__":
     parser = flags(__doc__)
     parser.add_argument("--meetings", type=int, default=1000, help="to hold at once")
+    parser.add_argument("--processes", type=int, default=1, help="of `greenroom serve`")
     parser.add_argument("--turns", type=int, default=10, help="in each meeting; even")
     parser.add_argument("--seconds", type=float, default=5, help="that the model takes")
     parser.add_argument("--rate", type=float, default=50, help="meetings started a second")

@@ -174,14 +174,14 @@ class BigSlack(Slack):
         return any("The meeting is complete" in each.text for each in self.thread(thread))
 
 
-async def serve(folder, slack):
+async def serve(folder, slack, beside=0):
     """A real `greenroom serve`, once it has connected. Its log is the folder's serve.log."""
     folder.env |= slack.env | {"GREENROOM_EDITS_A_MINUTE": "100000"}  # as the double sets no limit
-    await eventually(lambda: not slack.connections)
+    await eventually(lambda: slack.connections == beside)
     with (folder.path / "serve.log").open("a") as log:
         process = await folder.start("serve", stdout=log, stderr=log)
-    await eventually(lambda: slack.connections or process.returncode is not None)
-    assert slack.connections, (folder.path / "serve.log").read_text()
+    await eventually(lambda: slack.connections > beside or process.returncode is not None)
+    assert slack.connections > beside, (folder.path / "serve.log").read_text()
     return process
 
 

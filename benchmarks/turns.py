@@ -22,7 +22,7 @@ OTHERS = [
     ("sdk", "create"),
     ("sdk", "post"),
 ]
-TARGETS = {20: 1.0, 200: 0.67}  # turns -> our share of the best peer's CPU
+TARGETS = {20: 1.0, 200: 0.5}  # turns -> our share of the best peer's CPU
 PARTS = {
     "the model's SDK and HTTP": (
         "openai",
@@ -32,7 +32,6 @@ PARTS = {
         "bot.llm.providers",
     ),
     "the Redis client": ("redis", "bot.storage.batching"),
-    "Docket": ("docket",),
     "counting tokens": ("bot.llm.tokens",),
     "the meeting's rules and prompts": ("bot.meeting", "bot.spaces"),
     "the event loop": ("asyncio.base_events:_run_once",),

@@ -1,11 +1,11 @@
 """Turns a person's request into a meeting."""
 
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from bot import clock
 from bot.errors import UserError
 from bot.llm.endpoint import Endpoint
 from bot.meeting.decide import start
@@ -89,7 +89,7 @@ def plan(
     own = tuple(change.key for change in given)
     remarks = project.spaces.bad_edits(space.name)
     started = Started(place, by, hide(topic.strip()), present, 0, task.defaults, own=own)
-    started = replace(started, time=round(time.time()), zone=project.config.time_zone)
+    started = replace(started, time=round(clock.now()), zone=project.config.time_zone)
     started = _with_models(project, _with_values(started, given))
     return Plan(
         task, started, partial(start, reading=reading, remarks=remarks, background=background)
@@ -134,7 +134,7 @@ def plan_fork(
         events=events,
         at=at,
         hint=hide(hint.strip()),
-        now=time.time(),
+        now=clock.now(),
         given=given,
     )
     return Plan(task_for(space, place), _with_models(project, started), forking)

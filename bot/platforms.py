@@ -14,6 +14,7 @@ class PlatformInfo:
     id_pattern: str
     id_example: str
     workspace_pattern: str
+    owner: str = "workspace"  # what a deployment's tokens belong to, in the platform's word
     tokens: tuple[str, ...]  # environment variables; with any of them set, it is connected
     other_secrets: tuple[str, ...] = ()
     message_link: str  # a pattern for the start of a link to one of its messages

@@ -11,7 +11,7 @@ from adapters.chat.background_tasks import BackgroundTasks
 from adapters.chat.markdown import literal, pieces
 from adapters.chat.platform import IncomingMessage, Interaction, Platform, PlatformError
 from adapters.chat.render.language import translator_of
-from bot.app import App, Caller, StorageError, access, spaces, threads
+from bot.app import SILENT, App, Caller, StorageError, access, diagnosis, spaces, threads
 from bot.errors import ForbiddenError, UserError
 from bot.meeting.values import Person, Place
 from bot.project import Project
@@ -25,6 +25,14 @@ FORM_SECONDS = 1.5  # a form can be opened only within 3 s of the click
 LANGUAGE_SECONDS = 0.7  # and the refusal of a click is due within the same time
 MONTH = 30 * 24 * 3600
 UNCONFIRMED = "Greenroom's storage did not answer, so that may not have worked. Please try again."
+REFUSED = "Greenroom's storage refused that. {cause} Please tell whoever runs Greenroom."
+
+
+def storage_trouble(error: Exception | None, tr: Translator = ENGLISH) -> str:
+    """What a person is told when Redis fails."""
+    if error is None or (found := diagnosis(error)) is SILENT:
+        return tr(UNCONFIRMED)
+    return tr(REFUSED, cause=tr.stored(found.cause))
 
 
 class OutsiderError(ForbiddenError):
@@ -103,7 +111,7 @@ class ChatContext:
     async def when_changed(
         self, name: str, value: str, act: Callable[[], Awaitable[object]]
     ) -> None:
-        """Acts unless a replica has lately done so for the same value."""
+        """Acts unless a process has lately done so for the same value."""
         if value not in await self.app.delivery.notes(name):
             await act()
             await self.app.delivery.note(name, MONTH, value)
@@ -116,9 +124,9 @@ class ChatContext:
         except (UserError, PlatformError) as error:
             tr = await self.translator(interaction.place)
             await self.tell(interaction.tell, self.explained(error, tr) + _returned(typed, tr))
-        except (StorageError, TimeoutError):
+        except (StorageError, TimeoutError) as error:
             tr = await self.translator(interaction.place)
-            await self.tell(interaction.tell, tr(UNCONFIRMED) + _returned(typed, tr))
+            await self.tell(interaction.tell, storage_trouble(error, tr) + _returned(typed, tr))
 
     def explained(self, error: Exception, tr: Translator = ENGLISH) -> str:
         """An error as Markdown, without secrets and without this machine's paths."""

@@ -1,7 +1,7 @@
 """Loads the parts of a registered platform. An SDK is slow to import, so only one in use is.
 
-A platform's package has three modules, each with one function that is called from here:
-`connection.create`, `doctor.checks` and `setup.instructions`.
+A platform's package has three modules, with the functions that are called from here:
+`connection.create` and `connection.owner`, `doctor.checks` and `setup.instructions`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -49,6 +49,14 @@ def token_names() -> str:
 def connection(platform: PlatformInfo, environment: Mapping[str, str]) -> Connection:
     """A connection that is not opened yet."""
     return cast(Connection, import_module(f"{platform.package}.connection").create(environment))
+
+
+async def owner(platform: PlatformInfo, environment: Mapping[str, str]) -> str:
+    """Asks for the id of the workspace or application that the tokens belong to.
+
+    Raises `UserError` for a bad token, and `PlatformError` if a retry may help.
+    """
+    return str(await import_module(f"{platform.package}.connection").owner(environment))
 
 
 def checks(platform: PlatformInfo, project: Project, channels: Sequence[str]) -> list["Check"]:

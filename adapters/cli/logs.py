@@ -80,7 +80,16 @@ def _fixed_words(record: logging.LogRecord) -> str:
         if isinstance(constant, str) and message.startswith(constant)
     )
     words = max(literals, key=len, default="")
-    return message if words == message else words + LEFT_OUT
+    if words == message:
+        return message
+    if not any(map(str.isalpha, words)):
+        values = (record.msg, *(record.args if isinstance(record.args, tuple) else ()))
+        errors = "".join(
+            f" ({type(each).__name__})" for each in values if isinstance(each, Exception)
+        )
+        level = "a warning" if record.levelno < logging.ERROR else "an error"
+        words = f"The library {record.name} reported {level}{errors} in {record.funcName} "
+    return words + LEFT_OUT
 
 
 def _trace(error: BaseException, seen: set[int]) -> Iterator[str]:

@@ -16,8 +16,11 @@ def log_milestones(state: State, events: list[e.Event]) -> None:
             case e.Started():
                 space, channel = state.space.name, state.place.channel_id
                 logger.info("A meeting began", space=space, channel=channel)
-            case e.Retrying():
-                logger.warning("A model call will be tried again")
+            case e.Retrying(why=why):
+                cause = why.partition(" (")[
+                    0
+                ]  # the provider's words follow, and may quote a prompt
+                logger.warning("A model call will be tried again", why=cause)
             case e.WriteBegan():
                 logger.info("A write began", tool=state.executions[event.use].call.tool)
             case e.ToolFinished() if (execution := state.executions[event.use]).began:

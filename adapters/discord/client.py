@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import itertools
 import json
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
@@ -32,6 +33,7 @@ logger = structlog.get_logger()
 
 # Less than the time for which a handled mention is remembered, so no edit repeats one.
 EDITS_HEARD_FOR = timedelta(hours=12)
+ACK_SECONDS = 10
 
 
 class DiscordClient(discord.Client):
@@ -51,11 +53,27 @@ class DiscordClient(discord.Client):
         # Messages are read from their JSON, as discord.py drops the parts that it doesn't know.
         self._connection.parsers["MESSAGE_CREATE"] = partial(self.dispatch, "message_created")
         self._connection.parsers["MESSAGE_UPDATE"] = partial(self.dispatch, "message_updated")
+        self._has_session = False
         self.api = DiscordApi(self)
         self._context = context_for(self.api)
         self._tree = _Tree(self)
         self._tree.add_command(slash.commands(self._context))
         self._tree.add_command(slash.fork(self._context))
+
+    @property
+    def hears_events(self) -> bool:
+        """Whether the gateway has taken us on, and answers heartbeats. `is_ready` stays true."""
+        if not (self._has_session and self.is_ready() and self.ws.open):
+            return False
+        beats = self.ws._keep_alive
+        silent_for = time.perf_counter() - beats._last_ack if beats else 0
+        return not beats or silent_for < (beats.interval or 0) + ACK_SECONDS
+
+    async def on_resumed(self) -> None:
+        self._has_session = True
+
+    async def on_disconnect(self) -> None:
+        self._has_session = False
 
     async def close(self) -> None:
         await self._context.background.cancel_all()
@@ -76,6 +94,7 @@ class DiscordClient(discord.Client):
                 await asyncio.sleep(2 ** min(attempt, 12))
 
     async def on_connect(self) -> None:
+        self._has_session = True
         await self._settle_servers()
 
     async def on_guild_join(self, _: discord.Guild) -> None:

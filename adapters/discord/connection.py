@@ -14,7 +14,7 @@ from adapters.chat.context import ChatContext
 from adapters.chat.platform import OutcomeUnknownError, Platform
 from adapters.discord.client import DiscordClient
 from adapters.discord.settings import DiscordSettings
-from adapters.discord.transport import translated
+from adapters.discord.transport import ProxyConnector, single_attempts, translated
 from bot.errors import UserError
 
 NO_CONTENT = (
@@ -27,6 +27,16 @@ discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 def create(environment: Mapping[str, str]) -> "Discord":
     """The connection, not opened yet. Raises `UserError` if a setting is missing."""
     return Discord(DiscordSettings.of(environment))
+
+
+async def owner(environment: Mapping[str, str]) -> str:
+    """The id of the application that the token is for."""
+    intents = discord.Intents(guilds=True)  # or discord.py logs a warning
+    async with discord.Client(
+        intents=intents, connector=ProxyConnector(), http_trace=single_attempts()
+    ) as client:
+        await log_in(client, DiscordSettings.of(environment))
+        return str(client.application_id)
 
 
 class Discord:
@@ -56,7 +66,7 @@ class Discord:
 
     async def is_up(self) -> bool:
         client = self._client
-        return bool(client and client.is_ready() and client.ws.open)
+        return bool(client and client.hears_events)
 
 
 async def log_in(client: discord.Client, settings: DiscordSettings) -> None:

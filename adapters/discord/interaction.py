@@ -14,7 +14,7 @@ from bot.meeting.waits.request import Form
 
 
 class AnsweredElsewhereError(Exception):
-    """Another replica answered this interaction first, and so handles it."""
+    """Another process answered this interaction first, and so handles it."""
 
 
 def place_of(channel: object, channel_id: int, direct: bool) -> Place:

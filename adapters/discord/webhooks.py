@@ -52,7 +52,7 @@ class Webhooks:
         if found := await self._oldest(channel):
             return found
         made = await channel.create_webhook(name=NAME)
-        # Another replica may have made one in the same moment. Both settle on the older.
+        # Another process may have made one in the same moment. Both settle on the older.
         oldest = await self._oldest(channel) or made
         if oldest.id != made.id:
             await made.delete()

@@ -6,7 +6,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel, ValidationError
 
-from bot.app import App, StorageError
+from bot.app import App, StorageError, diagnosis
 from bot.errors import ForbiddenError, NotFoundError, RefusedError, UserError
 
 
@@ -47,8 +47,8 @@ def with_json_errors(app: App, handler: Handler) -> Handler:
         except UserError as error:
             status = next((n for kind, n in STATUSES.items() if isinstance(error, kind)), 400)
             why = str(error)
-        except StorageError:
-            status, why = 503, "Redis did not answer. Send the request again."
+        except StorageError as error:
+            status, why = 503, f"{diagnosis(error).cause} Send the request again."
         body = Error(error=app.project.public_error(why)).model_dump()
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
         return web.json_response(body, status=status, headers=headers)

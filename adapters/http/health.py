@@ -5,12 +5,12 @@ from collections.abc import Awaitable, Callable, Mapping
 
 from aiohttp import web
 
-from bot.app import App, monitoring
+from bot.app.health import Health
 
 Sockets = Mapping[str, Callable[[], Awaitable[bool]]]  # platform -> whether it is connected
 
 
-def routes(app: App, sockets: Sockets, stopping: asyncio.Event) -> list[web.RouteDef]:
+def routes(health: Health, sockets: Sockets, stopping: asyncio.Event) -> list[web.RouteDef]:
     """The routes that say whether this process is alive, and ready."""
 
     async def alive(_: web.Request) -> web.Response:
@@ -18,10 +18,12 @@ def routes(app: App, sockets: Sockets, stopping: asyncio.Event) -> list[web.Rout
         return web.json_response({"alive": True})
 
     async def ready(_: web.Request) -> web.Response:
-        parts = {"redis": await monitoring.redis_answers(app)}
+        probe = await health.probe()
+        parts = {"redis": probe.takes_writes, "queue": probe.wakes}
         parts |= {platform: await is_up() for platform, is_up in sockets.items()}
         fit = all(parts.values()) and not stopping.is_set()
-        answer = {"ready": fit, "stopping": stopping.is_set(), **parts}
+        cause = {"cause": str(probe.fault)} if probe.fault and not stopping.is_set() else {}
+        answer = {"ready": fit, "stopping": stopping.is_set(), **parts, **cause}
         return web.json_response(answer, status=200 if fit else 503)
 
     return [web.get("/healthz", alive), web.get("/readyz", ready)]

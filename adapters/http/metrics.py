@@ -1,5 +1,6 @@
 """`GET /metrics`, for Prometheus. No label comes from anything that a person or a model wrote."""
 
+import asyncio
 from collections.abc import Iterable
 from typing import get_args
 
@@ -15,7 +16,9 @@ from prometheus_client import (
 )
 
 from adapters.http.health import Sockets
+from bot import clock
 from bot.app import App, monitoring
+from bot.app.health import Health
 from bot.meeting import events as e
 from bot.meeting.forks import own_events
 from bot.meeting.state import State
@@ -26,10 +29,10 @@ disable_created_metrics()  # type: ignore[no-untyped-call]
 
 
 class Metrics:
-    """An event is counted by the one process that appended it, so replicas' counters add up."""
+    """An event is counted by the one process that appended it, so the counters add up."""
 
-    def __init__(self, app: App, sockets: Sockets) -> None:
-        self._app, self._sockets = app, sockets
+    def __init__(self, app: App, health: Health, sockets: Sockets) -> None:
+        self._app, self._health, self._sockets = app, health, sockets
         monitoring.observe(app, self._observe)
         self._registry = CollectorRegistry()
         ProcessCollector(registry=self._registry)
@@ -55,6 +58,11 @@ class Metrics:
         }
         self._socket_up = gauge("socket_up", "Whether the platform is connected", "platform")
         self._redis_up = gauge("redis_up", "Whether Redis answers")
+        self._writable = gauge("redis_writable", "Whether Redis takes a write")
+        self._queue_up = gauge("queue_up", "Whether a wake-up comes through each queue")
+        self._confirms = gauge("replicas_ok", "Whether Redis's replicas could confirm a write")
+        self._config_ok = gauge("config_ok", "Whether greenroom.yaml, as it is saved, is in force")
+        self._skew = gauge("clock_skew_seconds", "How far this machine's clock is ahead of Redis's")
 
     def _observe(self, state: State, events: list[e.Event]) -> None:
         for event in own_events(events):
@@ -78,7 +86,13 @@ class Metrics:
                     self._ended.labels(event.reason).inc()
 
     async def scrape(self, _: web.Request) -> web.Response:
-        figures = await monitoring.figures(self._app)
+        app, health = self._app, self._health
+        figures, probe = await asyncio.gather(monitoring.figures(app), health.probe())
+        self._writable.set(probe.takes_writes)
+        self._queue_up.set(probe.wakes)
+        self._confirms.set(not health.writes_fault)
+        self._config_ok.set(not app.project.config_file.has_fault())
+        self._skew.set(round(clock.skew(), 3))
         self._redis_up.set(figures is not None)
         for gauge in self._stored.values():
             gauge.clear()  # better no figure than an old one

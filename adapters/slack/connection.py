@@ -39,6 +39,14 @@ def create(environment: Mapping[str, str]) -> "Slack":
     return Slack(SlackSettings.of(environment))
 
 
+async def owner(environment: Mapping[str, str]) -> str:
+    """The id of the workspace that the bot token is for."""
+    settings = SlackSettings.of(environment)
+    async with open_session() as session:
+        api = SlackApi(settings.slack_bot_token, settings.slack_api_url, session)
+        return str((await identify(api))["team_id"])
+
+
 class Slack:
     """The `Connection` to Slack."""
 

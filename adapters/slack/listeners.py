@@ -14,7 +14,7 @@ from slack_bolt import BoltResponse
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
 from adapters.chat.background_tasks import BackgroundTasks
-from adapters.chat.context import ChatContext
+from adapters.chat.context import ChatContext, storage_trouble
 from adapters.chat.delivery.duplicates import DuplicateRemover
 from adapters.chat.interactions import clicks, mentions, submissions, watched_posts
 from adapters.chat.interactions.action_ids import PREFIX
@@ -27,8 +27,9 @@ from adapters.slack.interaction import SlackInteraction, post_ephemeral
 from adapters.slack.manifest import FORK
 from adapters.slack.post_identity import as_sent
 from adapters.slack.reading import has_mention, read
-from bot.app import threads
+from bot.app import StorageError, diagnosis, threads
 from bot.meeting.values import Place
+from bot.translation import translator_for
 
 logger = structlog.get_logger()
 
@@ -172,7 +173,13 @@ class Listeners:
             bot_ids=author.bot_ids,
             people=tuple([await directory.person(each) for each in others[:2]]),
         )
-        await mentions.hear(context, incoming, partial(self._tell, incoming))
+        tell = partial(self._tell, incoming)
+        try:
+            await mentions.hear(context, incoming, tell)
+        except StorageError as error:
+            if not (mentioned and diagnosis(error).is_lasting):
+                raise  # Slack sends it again
+            await context.tell(tell, storage_trouble(error, translator_for(incoming.words)))
 
     async def _tell(self, incoming: IncomingMessage, text: str) -> None:
         """Answers a person privately, and a bot in the open, where its owners can see it."""

@@ -3,7 +3,6 @@
 import asyncio
 import signal
 import sys
-import time
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from adapters.terminal.keyboard import Keyboard, current_user, terminal_caller
 from adapters.terminal.render import plain
 from adapters.terminal.requests import ask
 from adapters.terminal.views import View
+from bot import clock
 from bot.app import App, Log, foreground, meetings, requests, task_data
 from bot.cancellation import unless
 from bot.errors import UserError
@@ -134,7 +134,7 @@ class Session:
         """Waits until the meeting starts to close, ends, stops waiting, or reaches its deadline."""
         due, before = deadline(state), (state.ending, state.closing, state.incident.wait)
         with suppress(TimeoutError):
-            async with asyncio.timeout(due and due - time.time()):
+            async with asyncio.timeout(due and due - clock.now()):
                 await self.log.until(
                     lambda now: (now.ending, now.closing, now.incident.wait) != before
                 )

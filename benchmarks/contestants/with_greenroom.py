@@ -17,7 +17,7 @@ from bot.project import Project
 from bot.spaces.templates import Space
 from bot.storage import keys
 from bot.storage.log import STEPS
-from bot.worker.queues import Queues
+from bot.worker.queues import Queue
 
 
 async def convene(app, turns, place):
@@ -46,8 +46,7 @@ async def worker(app, sizes):
             while await app.store.redis.scard(keys.due(STEPS)):  # noqa: ASYNC110
                 await asyncio.sleep(0.005)
 
-    async with Queues(app.store) as queues:
-        await unless(queues.work(STEPS, app.driver.drive), hold())
+    await unless(Queue(app.store, STEPS, app.driver.drive).work(), hold())
 
 
 def main(way):

@@ -96,7 +96,7 @@ class Stack:
 
     async def meeting(self) -> State:
         """The first incident's meeting, as its log has it now."""
-        first, *_ = await conversations.find_all(self._reader, [])
+        first, *_ = [log async for log in conversations.every_log(self._reader)]
         await first.refresh()
         return first.state
 

@@ -9,5 +9,6 @@ from bot.app.application import App
 from bot.app.permissions import Caller
 from bot.storage.delivery import StoredReceipt
 from bot.storage.log import Log
+from bot.storage.redis_errors import SILENT, diagnosis
 
-__all__ = ["App", "Caller", "Log", "StorageError", "StoredReceipt"]
+__all__ = ["SILENT", "App", "Caller", "Log", "StorageError", "StoredReceipt", "diagnosis"]

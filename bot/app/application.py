@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 from bot.project import Project
 from bot.storage.delivery import DeliveryStore
 from bot.storage.store import Store, open_store
+from bot.worker.pacing import Pacer
 
 if TYPE_CHECKING:
     from bot.knowledge.bases import Bases
@@ -23,12 +24,16 @@ class App:
 
     def __init__(self, project: Project) -> None:
         self.project = project
+        self.pacer = Pacer()
         self._closing = AsyncExitStack()
 
     @asynccontextmanager
-    async def open(self, *, read_only: bool = False) -> AsyncIterator[Self]:
+    async def open(
+        self, *, read_only: bool = False, to_restore: bool = False
+    ) -> AsyncIterator[Self]:
         """Connects to Redis. Unless `read_only`, this release takes it over from an older one."""
-        async with open_store(self.project, read_only=read_only) as self.store, self._closing:
+        opened = open_store(self.project, read_only=read_only, to_restore=to_restore)
+        async with opened as self.store, self._closing:
             yield self
 
     @cached_property
@@ -63,4 +68,4 @@ class App:
     def driver(self) -> "Driver":
         from bot.worker.driver import Driver
 
-        return Driver(self.project, self.store, self.models, self.bases, self.toolbox)
+        return Driver(self.project, self.store, self.models, self.bases, self.toolbox, self.pacer)

@@ -1,9 +1,9 @@
 """Making and restoring backups. For the terminal."""
 
+from collections.abc import Iterable
 from typing import IO
 
 from bot.app.application import App
-from bot.meeting.state_items import ToolExecution
 from bot.meeting.values import Person
 from bot.upkeep import backups, restoring
 from bot.upkeep.backups import Row, read
@@ -16,6 +16,6 @@ async def write(app: App, file: IO[bytes]) -> int:
     return await backups.write(app.store, file)
 
 
-async def restore(app: App, by: Person, rows: list[Row]) -> dict[str, list[ToolExecution]]:
-    """Restores what `read` gave, and freezes writes. Returns each conversation's open writes."""
+async def restore(app: App, by: Person, rows: Iterable[Row]) -> restoring.Restored:
+    """Restores what `read` gave, and freezes writes."""
     return await restoring.restore(app.store, rows, by)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from bot.app.application import App
 from bot.app.permissions import Caller
+from bot.archive import figures as archive_figures
+from bot.archive.figures import MeetingFigures
 from bot.errors import NotFoundError, UserError
 from bot.meeting.messages import TranscriptMessage, agent_status, status
 from bot.meeting.values import API
@@ -55,17 +57,21 @@ async def load(app: App, caller: Caller, conversation: str) -> Log:
 
 async def find(app: App, name: str) -> Log:
     """A conversation, by its id or the start of it."""
-    log = await app.store.log(whole_id(name, await every_id(app)))
+    log = await app.store.log(name.strip())
+    if not log.length:
+        log = await app.store.log(whole_id(name, await every_id(app)))
     if not log.length:
         raise UserError("No meeting has been held in this conversation yet.")
     return log
 
 
-async def find_all(app: App, names: list[str]) -> list[Log]:
-    """Those named or, with no names, all of them, oldest first."""
-    if names:
-        return [await find(app, name) for name in names]
-    return sorted([log async for log in every_log(app)], key=lambda log: log.entries[0].time)
+async def find_all(app: App, names: list[str]) -> AsyncIterator[Log]:
+    """Those named or, with no names, every meeting, oldest first. Only one is held at a time."""
+    for log in [await find(app, name) for name in names]:
+        yield log
+    if not names:
+        async for log in every_log(app):
+            yield log
 
 
 def whole_id(name: str, ids: Iterable[str]) -> str:
@@ -95,12 +101,22 @@ async def every_id(app: App) -> list[str]:
 
 
 async def every_log(app: App, channel: str | None = None) -> AsyncIterator[Log]:
-    """Every meeting of a channel, or of all, without experiments' runs."""
-    for task in await tasks(app):
-        if channel in (None, task.channel) and not task.is_a_clone:
-            for each in await app.store.conversations(task):
-                if (log := await app.store.log(each)).length:
-                    yield log
+    """Every meeting of a channel, or of all, oldest first, without experiments' runs."""
+    if channel:
+        own = (task for task in await tasks(app) if task.channel == channel)
+        ids = [each for task in own for each in await app.store.conversations(task)]
+    else:
+        ids = await app.store.all_conversations()
+    for conversation in await app.store.oldest_first(ids):
+        if (log := await app.store.log(conversation)).length and not log.state.start.experiment:
+            yield log
+
+
+async def figures(app: App) -> AsyncIterator[MeetingFigures]:
+    """The figures of every meeting, without experiments' runs."""
+    async for each in archive_figures.of_all(app.store):
+        if not each.is_experiment:
+            yield each
 
 
 async def summary(app: App, log: Log) -> Summary:

@@ -1,9 +1,9 @@
 """Erasing on request, and removing what the config keeps no longer. For the terminal."""
 
 import math
-import time
 from collections.abc import Callable
 
+from bot import clock
 from bot.app.application import App
 from bot.app.conversations import every_id, find, whole_id
 from bot.archive import records as minutes
@@ -18,7 +18,7 @@ from bot.upkeep import erasing, experiments, retention
 
 async def expire(app: App) -> retention.Expired:
     """Removes now what the hourly clean-up would."""
-    return await retention.expire(app.project, app.store, time.time())
+    return await retention.expire(app.project, app.store, clock.now())
 
 
 async def describe(app: App, name: str, *, with_audit: bool) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from bot.app.application import App
 from bot.errors import RefusedError, UserError
 from bot.meeting import commands as c
 from bot.meeting.values import Person
-from bot.storage import keys
+from bot.storage import keys, replication
 from bot.storage.log import STEPS, Log
 
 
@@ -23,6 +23,7 @@ class HeldElsewhereError(UserError):
 async def hold(app: App, log: Log, work: Callable[[], Coroutine[Any, Any, bool]]) -> None:
     """Does the work while no other process drives the meeting. The work calls `drive`."""
     store, held = app.store, None
+    await replication.fault(store)  # so that a replica which is lost meanwhile is missed
     while held is None:  # after Ctrl-Z or a laptop's sleep, the lease has to be taken again
         held = await store.under_lease(STEPS, log.id, work, store.lease_seconds + 1)
     if not held:

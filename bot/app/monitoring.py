@@ -1,20 +1,20 @@
 """What health checks, metrics and the service's log are told."""
 
 import asyncio
-import time
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 from redis.exceptions import RedisError
 
+from bot import clock
 from bot.app.application import App
 from bot.cancellation import unless
 from bot.platforms import PLATFORMS
 from bot.storage import keys
 from bot.storage.ledger import DEPLOYMENT, Period, charged, period_key
 from bot.storage.log import STEPS, Observer
-from bot.worker.queues import UNATTENDED
+from bot.worker.queues import without_lease
 
 T = TypeVar("T")
 
@@ -51,13 +51,12 @@ async def figures(app: App) -> list[Figure] | None:
 async def _figures(app: App) -> list[Figure]:
     redis, found = app.store.redis, []
     for queue in (STEPS, *PLATFORMS):
-        waiting = await redis.register_script(UNATTENDED)(
-            [keys.due(queue)], [keys.lease(queue, "")]
-        )
-        found.append(Figure("queue_depth", queue, await redis.scard(keys.due(queue))))
+        due: Any = await redis.smembers(keys.due(queue))
+        waiting = await without_lease(app.store, queue, list(due))
+        found.append(Figure("queue_depth", queue, len(due)))
         found.append(Figure("queue_waiting", queue, len(waiting)))
     for period in get_args(Period):
-        spent = await charged(redis, period_key(period, time.time()), DEPLOYMENT)
+        spent = await charged(redis, period_key(period, clock.now()), DEPLOYMENT)
         found.append(Figure("spent_tokens", period, spent.tokens))
         found.append(Figure("spent_cost", period, spent.cost / 1e6))
     return found

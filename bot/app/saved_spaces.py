@@ -1,9 +1,9 @@
 """The spaces that are saved in a channel. Anyone there reads them, and admins change them."""
 
 import itertools
-import time
 from collections.abc import Iterator
 
+from bot import clock
 from bot.app import spaces
 from bot.app.application import App
 from bot.app.permissions import Caller, require_admin
@@ -145,7 +145,7 @@ async def delete(app: App, caller: Caller, name: str, *, once: str) -> list[str]
 
 
 def _next(caller: Caller, name: str, base: int, written: Written | None, once: str) -> Version:
-    now = round(time.time(), 3)
+    now = round(clock.now(), 3)
     return Version(
         name=name, number=base + 1, written=written, by=caller.person, time=now, once=once
     )

@@ -2,34 +2,34 @@
 
 import asyncio
 import math
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
-from datetime import timedelta
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from docket import Cron, Perpetual
 from redis.exceptions import RedisError
 
+from bot import clock
 from bot.app.application import App
+from bot.app.health import Health
 from bot.archive import filing
+from bot.cancellation import unless
 from bot.experiments import records, running
 from bot.experiments.records import ExperimentRecord
 from bot.llm.tokens import encoding
 from bot.schedules.clock import Clock
 from bot.spaces import cel
-from bot.storage import formats
+from bot.storage import formats, keys, wake_ups
 from bot.storage.log import STEPS
 from bot.storage.tasks import experiment_name
 from bot.upkeep import retention
 from bot.worker import file_watcher
-from bot.worker.periodic import Jobs, Periodic
-from bot.worker.queues import Job, Queues
+from bot.worker.periodic import Jobs, every
+from bot.worker.queues import Job, Queue
 
-TICK_SECONDS = 1.0
-RETENTION = "17 * * * *"
+TICK_SECONDS = 2.0  # between looks at schedules and experiments
+TIMER_SECONDS, OLD_TIMER_SECONDS = 2.0, 15  # between looks at the timers that others have set
+CLEAN_UP_SECONDS, CLEAN_UP_LOOK_SECONDS = 3300, 300  # so, at least once an hour
 EXPERIMENTS_AT_ONCE = 4  # in workers; later ones wait
 
 ExperimentJob = Callable[[ExperimentRecord], Coroutine[Any, Any, Any]]
@@ -41,40 +41,29 @@ def load_slow_parts() -> None:
     cel.names_in("true")
 
 
-@dataclass(frozen=True)
 class Service:
-    """A process's share of the work that all replicas divide among themselves."""
+    """A process's share of the work that all processes divide among themselves."""
 
-    _app: App
-    _queues: Queues
+    def __init__(self, app: App) -> None:
+        self.health = Health(app)
+        self._app = app
 
     def duties(self) -> list[Coroutine[Any, Any, None]]:
         """A worker's duties. They run side by side until cancelled. If one ends, all should."""
         project, store, driver = self._app.project, self._app.store, self._app.driver
-        clock, oldest = Clock(project, store), partial(records.running, store, EXPERIMENTS_AT_ONCE)
-
-        async def tick(jobs: Jobs) -> None:
-            jobs.start("schedules", clock.tick)
-            await self._start_each(oldest, partial(running.work, driver), jobs)
-
-        async def clean_up(_: Jobs) -> None:
-            await retention.expire(project, store, time.time())
-
-        async def file_old_meetings() -> None:
-            """After an upgrade there may be more than a reader of the archive waits for."""
-            with suppress(RedisError):
-                await filing.catch_up(store, math.inf)
-            await asyncio.Future()
-
-        periodic = [
-            Periodic("tick", _every(TICK_SECONDS), tick),
-            Periodic("retention", Cron(RETENTION), clean_up),
-        ]
+        schedules = Clock(project, store)
+        oldest = partial(records.running, store, EXPERIMENTS_AT_ONCE)
+        experiments = partial(self._start_each, oldest, partial(running.work, driver))
         return [
-            self._queues.work(STEPS, driver.drive, periodic),
+            self._work(STEPS, driver.drive),
+            self._ring_timers(),
+            every(OLD_TIMER_SECONDS, "old timers", lambda _: wake_ups.adopt_old_timers(store)),
+            every(TICK_SECONDS, "schedules", lambda _: schedules.tick()),
+            every(TICK_SECONDS, "experiments", experiments),
+            self._keep_up(),
+            self.health.watch(),
             file_watcher.watch(project),
             formats.watch(store.redis),
-            file_old_meetings(),
         ]
 
     async def deliver(self, platform: str, meeting: Job, experiment: ExperimentJob) -> None:
@@ -86,9 +75,37 @@ class Service:
             await store.under_lease(platform, name, partial(experiment, record), 0)
 
         post = partial(self._start_each, partial(records.due, store, platform), leased)
-        await self._queues.work(
-            platform, meeting, [Periodic("experiments", _every(2 * TICK_SECONDS), post)]
-        )
+        await unless(every(TICK_SECONDS, "experiments", post), self._work(platform, meeting))
+
+    async def _work(self, name: str, job: Job) -> None:
+        queue = Queue(self._app.store, name, job)
+        with self.health.including(queue.listener):
+            await queue.work()
+
+    async def _ring_timers(self) -> None:
+        store = self._app.store
+        while True:
+            left = None
+            store.timer_was_set.clear()
+            with suppress(RedisError):
+                left = await wake_ups.ring_timers(store)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(left or TIMER_SECONDS, TIMER_SECONDS)):
+                    await store.timer_was_set.wait()
+
+    async def _keep_up(self) -> None:
+        """Files what an upgrade has left unfiled. Then one process an hour removes what is old."""
+        project, store = self._app.project, self._app.store
+
+        async def clean_up(_: Jobs) -> None:
+            if await store.redis.set(keys.note("clean-up"), 1, nx=True, ex=CLEAN_UP_SECONDS):
+                await retention.expire(project, store, clock.now())
+                await wake_ups.drop_old_queues(store)
+
+        with suppress(RedisError):
+            await filing.catch_up(store, math.inf)
+        await asyncio.sleep(CLEAN_UP_LOOK_SECONDS)
+        await every(CLEAN_UP_LOOK_SECONDS, "clean-up", clean_up)
 
     async def _start_each(
         self, wanting: Callable[[], Awaitable[list[str]]], job: ExperimentJob, jobs: Jobs
@@ -99,14 +116,3 @@ class Service:
 
         for name in await wanting():
             jobs.start(experiment_name(name), partial(run, name))
-
-
-@asynccontextmanager
-async def open_service(app: App) -> AsyncIterator[Service]:
-    """Meanwhile, this process wakes workers for whatever it appends."""
-    async with Queues(app.store) as queues:
-        yield Service(app, queues)
-
-
-def _every(seconds: float) -> Perpetual:
-    return Perpetual(timedelta(seconds=seconds), automatic=True)

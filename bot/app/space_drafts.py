@@ -1,10 +1,10 @@
 """Drafts of spaces in chat. Anyone may make one. Its maker and admins edit it; admins save it."""
 
 import hashlib
-import time
 from collections.abc import Callable
 from typing import Any
 
+from bot import clock
 from bot.app import saved_spaces, space_writer
 from bot.app.application import App
 from bot.app.permissions import Caller, is_admin, require_admin
@@ -159,7 +159,7 @@ async def set_card(app: App, draft: Draft, message: str) -> None:
 
 async def _open(app: App, caller: Caller, once: str, **fields: Any) -> Draft | None:
     own_id = hashlib.sha256(f"{caller.place.channel_id} {once}".encode()).hexdigest()[:16]
-    draft = Draft(id=own_id, place=caller.place, by=caller.person, time=time.time(), **fields)
+    draft = Draft(id=own_id, place=caller.place, by=caller.person, time=clock.now(), **fields)
     return draft if await space_drafts.put(app.store, draft) else None
 
 

@@ -1,8 +1,8 @@
 """Where the money went, read from the ledger."""
 
-import time
 from dataclasses import dataclass
 
+from bot import clock
 from bot.app.application import App
 from bot.project.config.caps import Cap, Periods
 from bot.storage.ledger import DEPLOYMENT, Balance, Period, balances, period_key
@@ -23,7 +23,7 @@ class UsageReport:
         """Reads the ledger."""
         periods: tuple[Period, ...] = ("day", "month")
         return cls(
-            *[await balances(app.store.redis, period_key(each, time.time())) for each in periods]
+            *[await balances(app.store.redis, period_key(each, clock.now())) for each in periods]
         )
 
     def against(self, account: str, caps: Periods) -> str:

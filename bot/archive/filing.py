@@ -10,6 +10,7 @@ from typing import Any
 
 import structlog
 
+from bot.archive.figures import MeetingFigures
 from bot.archive.keywords import keywords, name_parts
 from bot.archive.records import EVERY, FORGET, MinutesRecord
 from bot.errors import UserError
@@ -30,7 +31,8 @@ MOST_PER_KEYWORD = 1000  # which bounds a search's time, however much is stored
 PATIENCE_SECONDS, BATCH = 1.0, 50
 
 # KEYS: the log, the unfiled, the live, the actions, all minutes, these minutes.
-# ARGV: conversation, length, its channel if it is live, the same if it has open actions, a record.
+# ARGV: conversation, length, its channel if it is live, the same if it has open actions, a record,
+# its figures.
 FILE = f"""{FORGET}
 local id = ARGV[1]
 if redis.call('XLEN', KEYS[1]) ~= tonumber(ARGV[2]) then return end
@@ -39,13 +41,15 @@ for n = 3, 4 do
   redis.call('HDEL', KEYS[n], id)
   if ARGV[n] ~= '' then redis.call('HSET', KEYS[n], id, ARGV[n]) end
 end
+if ARGV[6] then redis.call('HSET', '{keys.FIGURES}', id, ARGV[6]) end
 if ARGV[5] == '' then return end
 local record, before = cjson.decode(ARGV[5]), redis.call('GET', KEYS[6])
 if not before or cjson.decode(before).keywords ~= record.keywords then
   forget(id)
   local index = '{keys.keywords("")}' .. record.audience
   for word in string.gmatch(record.keywords, '%S+') do
-    local ids = (redis.call('HGET', index, word) or '') .. id .. ' '
+    local ids = redis.call('HGET', index, word) or ''
+    if not string.find(ids, id, 1, true) then ids = ids .. id .. ' ' end
     redis.call('HSET', index, word, string.sub(ids, -{MOST_PER_KEYWORD * (ID_LENGTH + 1)}))
   end
 end
@@ -64,6 +68,7 @@ async def file(store: Store, log: Log) -> None:
             "" if is_settled(state) else channel,
             channel if state.results.open_actions else "",
             record.stored() if record else "",
+            MeetingFigures.of(state, log.length).stored,
         ]
     names = [keys.log(log.id), keys.UNFILED, keys.LIVE, keys.ACTIONS]
     names += [keys.MINUTES, keys.minutes(log.id)]

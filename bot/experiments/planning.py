@@ -2,9 +2,9 @@
 
 import math
 import secrets
-import time
 from dataclasses import dataclass
 
+from bot import clock
 from bot.errors import UserError
 from bot.experiments import measures
 from bot.experiments.design import Design
@@ -120,7 +120,7 @@ def _experiment(project: Project, design: Design, place: Place, by: Person) -> E
         id=secrets.token_hex(4),
         place=place,
         by=by,
-        began=time.time(),
+        began=clock.now(),
         space=space,
         model=project.model or "",
         questions=questions,

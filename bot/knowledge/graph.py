@@ -14,6 +14,7 @@ from bot.llm.meter import Meter
 from bot.meeting.values import Passage
 from bot.project import Project
 from bot.project.config.knowledge import KnowledgeEntry
+from bot.storage.lease import stop_if_lost
 
 
 class GraphIndex:
@@ -94,6 +95,7 @@ class GraphIndex:
         held = sorted(before.passages) if before else []
         await library.do("update", calls, progress, texts=texts, held=held)
         await library.stop()
+        await stop_if_lost()
         await snapshots.save(redis, base, header, library.folder)
         return True
 

@@ -15,6 +15,7 @@ from bot.llm.model import Usage
 from bot.llm.retries import next_wait
 from bot.llm.tokens import TokenCounter
 from bot.secrets import Secrets
+from bot.storage.lease import stop_if_lost
 
 T = TypeVar("T")
 
@@ -50,6 +51,7 @@ class MeteredCalls:
         earlier = itertools.count()
         async with self._semaphore:
             while not self._failure:
+                await stop_if_lost()  # or two processes would pay for one index
                 try:
                     return await metered(
                         attempt, meter=self._meter, endpoint=endpoint, prompt=prompt, cap=cap

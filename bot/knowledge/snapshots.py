@@ -1,4 +1,4 @@
-"""A graph library's files, kept in Redis so that no replica pays for a graph again."""
+"""A graph library's files, kept in Redis so that no process pays for a graph again."""
 
 import asyncio
 import base64

@@ -62,7 +62,7 @@ class Base(Stored):
     """A knowledge base that has at least one document."""
 
     name: str
-    revision: str  # new with each change, which is how replicas notice one
+    revision: str  # new with each change, which is how processes notice one
 
 
 class Document(Stored):

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 import httpx2
 
+from bot import tracing
 from bot.errors import UserError
-from bot.llm import reasoning
+from bot.llm import reasoning, spans
 from bot.llm.connections import http_client
 from bot.llm.dialect import (
     MAY_OMIT_THINK_TAG,
@@ -92,6 +93,20 @@ class Models:
     ) -> Completion:
         """Calls a model, or raises `ModelError`. A refusal that shows a better way to ask is
         followed at once, as it cost nothing. With `on_text`, it passes on the text so far."""
+        with tracing.span("chat", endpoint.model) as record:
+            if not record:
+                return await self._complete(endpoint, request, on_text)
+            record(spans.of_request(endpoint, request))
+            try:
+                completion = await self._complete(endpoint, request, on_text)
+            finally:
+                record(spans.of_endpoint(endpoint, self.dialect(endpoint).api))
+            record(spans.of_completion(completion))
+            return completion
+
+    async def _complete(
+        self, endpoint: Endpoint, request: ModelRequest, on_text: OnText | None
+    ) -> Completion:
         dialect = self.dialect(endpoint)
         given_up: dict[Api, ModelError] = {}
         while True:

@@ -9,6 +9,8 @@ import httpx2
 import openai
 from pydantic import BaseModel
 
+from bot import tracing
+from bot.llm import spans
 from bot.llm.connections import openai_client
 from bot.llm.endpoint import Endpoint
 from bot.llm.failures import ADDRESS, ModelError, explain
@@ -41,11 +43,15 @@ class Embedder(ABC):
     ) -> tuple[list[list[float]], Usage | None, str]:
         """`embed` as `metered` takes it, within the model's timeout or these fewer seconds."""
         limit = min(seconds or math.inf, self.endpoint.timeout)
-        try:
-            async with asyncio.timeout(limit):
-                return *await self.embed(texts), ""
-        except TimeoutError as error:
-            raise explain(error, replace(self.endpoint, timeout=limit)) from None
+        with tracing.span("embeddings", self.endpoint.model) as record:
+            try:
+                async with asyncio.timeout(limit):
+                    vectors, usage = await self.embed(texts)
+            except TimeoutError as error:
+                raise explain(error, replace(self.endpoint, timeout=limit)) from None
+            if record:
+                record({**spans.of_endpoint(self.endpoint), **spans.of_usage(usage)})
+        return vectors, usage, ""
 
 
 class _Vector(BaseModel, allow_inf_nan=False):

@@ -274,6 +274,7 @@ class Policy:
     escalate_to: tuple[str, ...] = ()
     timing: Timing = Timing()
     frozen_by: str = ""
+    is_in_doubt: bool = False  # the config has an error, so this may be out of date
 
 
 NO_POLICY = Policy()

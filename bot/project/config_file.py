@@ -42,6 +42,11 @@ class ConfigFile:
                 logger.error("The last good config stays in force", problem=str(self.fault))
         return self._read[1]
 
+    def has_fault(self) -> bool:
+        """Whether the file, as it is saved now, has an error that keeps it from being in force."""
+        self.current()
+        return self.fault is not None
+
     def tolerate_faults(self) -> None:
         """Uses the defaults if the file is wrong, for commands that must work, such as `stop`."""
         try:

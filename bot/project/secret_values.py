@@ -8,6 +8,7 @@ from bot.platforms import PLATFORMS
 from bot.project.config import Config
 from bot.project.config.endpoints import ANTHROPIC_KEY, OPENAI_KEY
 from bot.project.config.field_types import REFERENCE
+from bot.project.redis_address import RedisAddress
 from bot.secrets import Secrets
 
 OWN = (
@@ -25,7 +26,8 @@ def secrets_in(config: Config, environment: Mapping[str, str]) -> Secrets:
     names = {*OWN, config.image_generator.api_key_env}
     names |= {name for each in PLATFORMS.values() for name in (*each.tokens, *each.other_secrets)}
     names |= {model.api_key_env for model in config.models.values() if model.api_key_env}
-    values = [unquote(urlsplit(environment.get("REDIS_URL", "")).password or "")]
+    redis = RedisAddress.of(environment.get("REDIS_URL", "unix:"))
+    values = [unquote(urlsplit(redis.url).password or ""), redis.sentinel_password or ""]
     for given in (
         *({**s.env, **s.headers, "url": s.url or ""} for s in config.mcp_servers.values()),
         *({"secret": s.oauth.client_secret} for s in config.mcp_servers.values()),

@@ -10,7 +10,8 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, Validat
 
 from bot.base_models import UserWritten
 from bot.errors import UserError
-from bot.project.config.field_types import Url, is_url
+from bot.project.config.field_types import Url
+from bot.project.redis_address import RedisAddress
 
 ENV_BYTES = 100_000
 
@@ -18,9 +19,7 @@ LogLevel = Literal["info", "warning", "error"]
 
 
 def _redis_url(url: str) -> str:
-    if not is_url(url, "redis", "rediss", "unix"):
-        fix = "write it as redis://:PASSWORD@HOST:PORT, with the password percent-encoded"
-        raise ValueError(fix)
+    RedisAddress.of(url)
     return url
 
 

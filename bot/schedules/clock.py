@@ -7,6 +7,7 @@ from functools import partial
 import structlog
 from redis.exceptions import RedisError
 
+from bot import clock
 from bot.project import Project
 from bot.schedules import firing, from_config, stored
 from bot.storage import keys
@@ -36,11 +37,11 @@ class Clock:
         await self._attempt("config", self._follow_config)
         self._awaited = [
             await self._attempt(key, partial(firing.fire_if_due, self._project, self._store, key))
-            for key in await stored.due(self._store, time.time())
+            for key in await stored.due(self._store, clock.now())
         ]
 
     async def _follow_config(self) -> None:
-        """Applies the config only after an edit, or replicas whose files differ would compete."""
+        """Applies the config only after an edit, or processes whose files differ would compete."""
         project, redis = self._project, self._store.redis
         files = project.config, project.templates.current()
         was_wiped = files[0].schedules and not await redis.exists(FOLLOWED)

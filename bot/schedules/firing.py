@@ -1,15 +1,15 @@
-"""Opens a schedule's run, once, whichever replicas try.
+"""Opens a schedule's run, once, whichever processes try.
 
 Nothing is stored between deciding and opening. The opening succeeds only if the schedule's latest
 run is still the one that the decision saw, and the schedule stays due until someone has moved it
 on from that run's log. So a process can die or stall at any point.
 """
 
-import time
 from dataclasses import replace
 
 import structlog
 
+from bot import clock
 from bot.errors import UserError
 from bot.meeting import events as e
 from bot.meeting.decide import with_consequences
@@ -42,7 +42,7 @@ async def fire_if_due(project: Project, store: Store, key: str) -> Log | None:
     last = await store.log_in(schedule.home)
     if last and last.length and last.entries[0].time != schedule.last:
         await swap(store, key, stored, _after(schedule, last))
-    elif schedule.next and schedule.next > time.time():
+    elif schedule.next and schedule.next > clock.now():
         return None
     elif schedule.is_over:
         await swap(store, key, stored, None)
@@ -86,7 +86,7 @@ async def _fire(project: Project, store: Store, schedule: Schedule, last: Log | 
         reason: Reason = "stopped" if isinstance(error, triggers.ChainTooLongError) else "failed"
         opening = None if was_reported(last, why) else notice(schedule, reason, why, seen)
     if not opening:
-        return _advanced(schedule, time.time(), seen)
+        return _advanced(schedule, clock.now(), seen)
     task, events = opening
     run = await store.open(task, schedule.home, events, after=last)
     return _after(schedule, run) if run else schedule

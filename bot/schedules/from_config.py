@@ -1,10 +1,10 @@
 """Takes schedules from the config, and sets a schedule to fire."""
 
 import secrets
-import time
 from contextlib import suppress
 from functools import partial
 
+from bot import clock
 from bot.errors import UserError
 from bot.meeting.values import Person
 from bot.project import Project
@@ -37,7 +37,7 @@ def in_config(project: Project) -> list[Schedule]:
 
 async def with_next_firing(project: Project, store: Store, schedule: Schedule) -> Schedule:
     """The schedule, set to fire at its next time or at the next change from now on."""
-    entry, now = schedule.entry, time.time()
+    entry, now = schedule.entry, clock.now()
     if not entry.on_change:
         due = next_time(entry.cron, entry.time_zone, now) if entry.cron else now
         return schedule.but(next=due)

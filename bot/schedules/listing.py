@@ -1,8 +1,8 @@
 """A schedule in words, for chat and the terminal alike. No variable's value is among them."""
 
-import time
 from dataclasses import dataclass
 
+from bot import clock
 from bot.meeting.messages import status
 from bot.project.config.cron import in_words, local_time
 from bot.project.config.schedules import ScheduleEntry
@@ -66,7 +66,7 @@ class ScheduleSummary:
             return "once a worker has read the config"
         if due is None:
             return "none" if schedule.is_over else "at the next change"
-        if due > time.time():
+        if due > clock.now():
             return local_time(due, schedule.entry.time_zone)
         return "once the last run is done" if self.run and is_running(self.run) else "now"
 

@@ -1,7 +1,6 @@
 """A notice says why a run did not start. It is a conversation, and is posted like any other."""
 
-import time
-
+from bot import clock
 from bot.meeting import events as e
 from bot.meeting.values import Reason
 from bot.meeting_setup import place_named
@@ -38,5 +37,5 @@ def was_reported(last: Log | None, why: str) -> bool:
         last
         and last.length
         and notice_in(last) == why
-        and time.time() - last.entries[0].time < QUIET_SECONDS
+        and clock.now() - last.entries[0].time < QUIET_SECONDS
     )

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from cel import Program
 
 LONGEST = 2000
+MOST_STEPS, TYPICAL_LIST = 100_000, 10
+TOO_COSTLY = "This has too many loops inside each other, such as all() and map(). Use fewer."
 EXACT = 2**53  # a double holds every whole number below this
 
 _STRING = r"""(?s:[rR]?(?:"{3}.*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'))"""
@@ -53,6 +55,8 @@ def evaluate(text: str, context: Mapping[str, Any]) -> Any:
     two is tried again with its whole numbers as doubles.
     """
     given = {name: v if isinstance(v, int) else _doubled(v) for name, v in context.items()} | _OURS
+    if _steps(text) > MOST_STEPS:
+        raise EvaluationError("it has too many loops inside each other")
     text = _SIZE.sub(lambda found: found[1] or "length", text)
     try:
         try:
@@ -97,6 +101,9 @@ def problems_in(
     if len(text) > LONGEST:
         yield f"An expression holds up to {LONGEST:,} characters. Split it."
         return
+    if _steps(text) > MOST_STEPS:
+        yield TOO_COSTLY
+        return
     try:
         program = _compiled(text)
     except ValueError as error:
@@ -111,6 +118,31 @@ def problems_in(
     for name in program.functions():
         if name.isidentifier() and name not in FUNCTIONS:
             yield f"There is no function '{name}'. {suggest(name, FUNCTIONS)}"
+
+
+@lru_cache(maxsize=1000)
+def _steps(text: str) -> int:
+    """About how often an expression's innermost loop may run. The library has no limit of its own.
+
+    Any loop may go over the longest list that is written out, and each `map` may multiply its
+    items by how often it uses one.
+    """
+    code = re.sub(_STRING, '""', text)
+    opened: list[tuple[re.Match[str] | None, int]] = []  # a bracket's loop, and its commas
+    depth, longest, growth = 0, TYPICAL_LIST, 1
+    loops = {code.index("(", loop.start()): loop for loop in _BOUND.finditer(code)}
+    for position, character in enumerate(code):
+        if character in "([{":
+            opened.append((loops.get(position), 0))
+            depth = max(depth, sum(loop is not None for loop, _ in opened))
+        elif character == "," and opened:
+            opened[-1] = opened[-1][0], opened[-1][1] + 1
+        elif character in ")]}" and opened:
+            loop, commas = opened.pop()
+            longest = max(longest, commas + 1)
+            if loop and "map" in loop[0].partition("(")[0]:
+                growth *= len(re.findall(rf"\b{loop[1]}\b", code[loop.end() : position])) or 1
+    return int(longest**depth * growth)
 
 
 @lru_cache(maxsize=1000)

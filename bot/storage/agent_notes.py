@@ -1,11 +1,11 @@
 """What a task's agents remember between its meetings. A task belongs to one channel."""
 
 import hashlib
-import time
 from typing import Any
 
 from pydantic_core import to_json
 
+from bot import clock
 from bot.base_models import Frozen
 from bot.errors import RefusedError, UserError
 from bot.meeting.values import Note
@@ -44,7 +44,7 @@ async def recall(store: Store, task: str, role: str | None = None) -> list[Memor
 
 async def keep(store: Store, task: str, role: str, text: str, conversation: str) -> Memory:
     """Stores a note. Raises `RefusedError` if the role has too many."""
-    memory = Memory(role=role, text=text, conversation=conversation, time=round(time.time(), 3))
+    memory = Memory(role=role, text=text, conversation=conversation, time=round(clock.now(), 3))
     if len({each.id for each in await recall(store, task, role)} - {memory.id}) >= MOST_NOTES:
         raise RefusedError(f"You have {MOST_NOTES} notes, which is the most. Forget one first.")
     stored = to_json({"v": FORMAT, **dict(memory)})

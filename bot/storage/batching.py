@@ -7,12 +7,16 @@ or a lease's renewal.
 """
 
 import asyncio
+import hashlib
 from collections import deque
 from contextvars import ContextVar
+from functools import cache
 from typing import Any, NamedTuple
 
 from redis import exceptions
 from redis.asyncio import Redis
+
+from bot.storage.primary import NOT_THE_PRIMARY, PrimaryPool
 
 BATCH = 32
 
@@ -28,8 +32,11 @@ class _Command(NamedTuple):
 class BatchingRedis(Redis):
     """A Redis client that sends concurrent commands in batches, with workers' commands last."""
 
-    def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings)
+    def __init__(self, *, connection_pool: PrimaryPool) -> None:
+        super().__init__(connection_pool=connection_pool)
+        self._pool = connection_pool
+        self._pool.on_move.add(self._interrupt)
+        self._limit: asyncio.Timeout | None = None  # of the batch in flight
         self._queues = deque[_Command](), deque[_Command]()  # high and low priority
         self._busy = False
         self._sender: asyncio.Task[None] | None = None
@@ -38,10 +45,22 @@ class BatchingRedis(Redis):
         self._seconds, self._connection.socket_timeout = self._connection.socket_timeout, None
 
     async def aclose(self, close_connection_pool: bool | None = None) -> None:
+        self._pool.on_move.discard(self._interrupt)
         await self._connection.disconnect(nowait=True)
         await super().aclose(close_connection_pool)
 
     async def execute_command(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return await self._execute(arguments, options)
+        except NOT_THE_PRIMARY:
+            self._pool.moved()
+            return await self._execute(arguments, options)
+
+    def _interrupt(self) -> None:
+        if self._limit and not self._limit.expired():
+            self._limit.reschedule(0)
+
+    async def _execute(self, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
         command = _Command(arguments, options, asyncio.get_running_loop().create_future())
         if self._busy:
             self._queues[gives_way.get()].append(command)
@@ -81,7 +100,7 @@ class BatchingRedis(Redis):
     async def _round_trip(self, batch: list[_Command]) -> None:
         connection = self._connection
         try:
-            async with asyncio.timeout(self._seconds):
+            async with asyncio.timeout(self._seconds) as self._limit:
                 await self.connection_pool.ensure_connection(connection)
                 packed = connection.pack_commands(command.arguments for command in batch)
                 await connection.send_packed_command(packed)
@@ -92,6 +111,8 @@ class BatchingRedis(Redis):
             if isinstance(error, TimeoutError):
                 raise exceptions.TimeoutError(f"No answer in {self._seconds} s.") from None
             raise
+        finally:
+            self._limit = None
 
     async def _receive(self, command: _Command) -> None:
         arguments, options, answer = command
@@ -103,3 +124,16 @@ class BatchingRedis(Redis):
         else:
             if not answer.done():
                 answer.set_result(result)
+
+
+async def run_script(redis: Redis, script: str, key: str, arguments: list[Any]) -> Any:
+    """Runs a script that is used at every turn. It costs less CPU than `register_script` does."""
+    try:
+        return await redis.execute_command("EVALSHA", _digest(script), 1, key, *arguments)  # type: ignore[no-untyped-call]
+    except exceptions.NoScriptError:
+        return await redis.eval(script, 1, key, *arguments)
+
+
+@cache
+def _digest(script: str) -> str:
+    return hashlib.sha1(script.encode(), usedforsecurity=False).hexdigest()

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from redis.asyncio import Redis
 
+from bot import clock
 from bot.errors import RefusedError, UserError
 from bot.llm.prices import PriceList
 from bot.meeting.budget.limits import WARN_AT
@@ -55,7 +56,7 @@ def caps_for(
     config: Config, channel: str, person: str, on_call: bool = False
 ) -> list[CappedAccount]:
     """The capped accounts that a call by this person in this channel is charged to."""
-    caps, now = config.caps, time.time()
+    caps, now = config.caps, clock.now()
     kept = 0 if on_call else caps.on_call_share
     accounts = [
         *_accounts(caps.deployment, DEPLOYMENT, "The deployment's", now, kept),
@@ -155,7 +156,7 @@ def _room(
 
 
 async def warnings(redis: Redis, accounts: Sequence[CappedAccount]) -> AsyncIterator[str]:
-    """Yields a warning for each cap that is nearly spent, once a period across all replicas."""
+    """Yields a warning for each cap that is nearly spent, once a period across all processes."""
     for account in accounts:
         if _share(await charged(redis, account.key, account.account), account) < WARN_AT:
             continue

@@ -6,15 +6,21 @@ from typing import Any
 from pydantic_core import to_json
 
 from bot.storage import keys
+from bot.storage.batching import run_script
 from bot.storage.entries import FORMAT, readable
 from bot.storage.store import Store
 
-# KEYS: the receipt, and the log if it is a conversation's.
-SWAP = """
-if KEYS[2] and redis.call('EXISTS', KEYS[2]) == 0 then return 0 end
-if (redis.call('GET', KEYS[1]) or '') ~= ARGV[1] then return 0 end
-redis.call('SET', KEYS[1], ARGV[2])
-return 1
+# KEYS: the receipt. ARGV: what it must hold, its new value, the conversation if it is a log's,
+# a note whose time is wanted, and a message with its turn.
+SWAP = f"""
+local before, receipt, id, note, message, turn = unpack(ARGV)
+if id ~= '' and redis.call('EXISTS', '{keys.log("")}' .. id) == 0 then return false end
+if (redis.call('GET', KEYS[1]) or '') ~= before then return false end
+local wait = note ~= '' and redis.call('PTTL', note) or 0
+if wait > 0 then return wait end
+redis.call('SET', KEYS[1], receipt)
+if message then redis.call('HSET', '{keys.posted("")}' .. id, message, turn) end
+return 0
 """
 
 # KEYS: the times of the latest calls, newest first. ARGV: the most in a window, its length in ms.
@@ -35,23 +41,32 @@ class StoredReceipt:
     """A receipt's key in Redis, and the value that was last read or written there."""
 
     _store: Store
-    _keys: list[str]
+    _key: str
+    _conversation: str
     _text: str
 
     @property
     def fields(self) -> Any:
         return readable(self._text) if self._text else {}
 
-    async def swap(self, fields: dict[str, Any]) -> bool:
-        """Saves new fields. False if another process has changed them, or the log is erased."""
+    async def swap(
+        self, fields: dict[str, Any], *, unless_note: str = "", turn: tuple[str, int] | None = None
+    ) -> float | None:
+        """Saves new fields, and with them which turn a message shows. Returns 0 if it did.
+
+        It returns None if another process has changed them, or the log is erased. While the note
+        `unless_note` lasts, it saves nothing and returns the seconds left.
+        """
         text = to_json({"v": FORMAT, **fields}).decode()
-        if swapped := await self._store.redis.register_script(SWAP)(self._keys, [self._text, text]):
+        note = keys.note(unless_note) if unless_note else ""
+        values = [self._text, text, self._conversation, note, *(turn or ())]
+        if (wait := await run_script(self._store.redis, SWAP, self._key, values)) == 0:
             self._text = text
-        return bool(swapped)
+        return None if wait is None else int(wait) / 1000
 
 
 class DeliveryStore:
-    """The only part of Redis that an adapter reaches. A note is shared by replicas, and expires."""
+    """The only part of Redis that an adapter reaches. Processes share notes, which expire."""
 
     def __init__(self, store: Store) -> None:
         self.lease_seconds = store.lease_seconds
@@ -60,11 +75,7 @@ class DeliveryStore:
     async def receipt(self, name: str, *, of_log: bool) -> StoredReceipt:
         """The receipt of that name. With `of_log`, it can't be saved once that log is erased."""
         stored: Any = await self._redis.get(key := keys.delivery(name))
-        return StoredReceipt(self._store, [key, keys.log(name)] if of_log else [key], stored or "")
-
-    async def record_turn(self, conversation: str, message: str, turn: int) -> None:
-        """Remembers that a message shows a turn."""
-        await self._store.put(conversation, keys.posted(conversation), message, turn)
+        return StoredReceipt(self._store, key, name if of_log else "", stored or "")
 
     async def turns(self, conversation: str) -> dict[str, int]:
         """The turn that each message shows."""

@@ -85,6 +85,7 @@ def _when_ready(
         except redis.RedisError:
             time.sleep(0.02)
         else:
+            Path(address).with_name(redis_supervisor.SERVED).touch()
             return address
     raise UserError(f"The embedded Redis did not start. {folder / 'redis.log'} says why.")
 

@@ -8,25 +8,40 @@ from pydantic_core import to_json
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
+from bot.errors import UserError
 from bot.storage import keys
 from bot.storage.entries import FORMAT, readable
 
 SECONDS = 5
 
 _MARK = to_json({"v": FORMAT})
-# KEYS: the format, tasks, the ended, the unfiled. ARGV: the format, its mark, the prefix of lists.
-# Format 1 had no archive, so all its conversations have yet to be filed.
+# KEYS: the format, the note of an upgrade. ARGV: the format, its mark.
 _UPGRADE = """
 local mark = redis.call('GET', KEYS[1])
 local format = mark and cjson.decode(mark).v
-if not mark or format >= tonumber(ARGV[1]) then return end
-for _, task in ipairs(format == 1 and redis.call('HKEYS', KEYS[2]) or {}) do
-  for _, id in ipairs(redis.call('LRANGE', ARGV[3] .. task, 0, -1)) do
-    redis.call('ZADD', KEYS[4], redis.call('ZSCORE', KEYS[3], id) or 0, id)
-  end
+if format and format < tonumber(ARGV[1]) then
+  if format == 1 then redis.call('SET', KEYS[2], 1) end
+  redis.call('SET', KEYS[1], ARGV[2])
 end
-redis.call('SET', KEYS[1], ARGV[2])
+return redis.call('EXISTS', KEYS[2])
 """
+# KEYS: the ended, the unfiled. ARGV: conversations.
+_LIST_AS_UNFILED = """
+for _, id in ipairs(ARGV) do
+  redis.call('ZADD', KEYS[2], redis.call('ZSCORE', KEYS[1], id) or 0, id)
+end
+"""
+_AT_ONCE = 1000
+
+
+class RestoreUnfinishedError(UserError):
+    """What Redis holds is only part of a backup."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "A restore into this Redis has not finished. If it was interrupted, run "
+            "'greenroom restore' again."
+        )
 
 
 async def mark(redis: Redis) -> None:
@@ -36,15 +51,24 @@ async def mark(redis: Redis) -> None:
 
 async def upgrade(redis: Redis) -> None:
     """Raises an older recorded format to this one, which stops the older release's processes."""
-    names = [keys.FORMAT, keys.TASKS, keys.ENDED, keys.UNFILED]
-    await redis.register_script(_UPGRADE)(names, [FORMAT, _MARK, keys.conversations("")])
+    if not await redis.eval(_UPGRADE, 2, keys.FORMAT, keys.UPGRADING, FORMAT, _MARK):
+        return
+    # Format 1 had no archive. If this is interrupted, the next process does it again.
+    tasks: Any = await redis.hkeys(keys.TASKS)
+    lists = await asyncio.gather(*(redis.lrange(keys.conversations(each), 0, -1) for each in tasks))
+    ids = [each for held in lists for each in held]
+    for start in range(0, len(ids), _AT_ONCE):
+        await redis.eval(_LIST_AS_UNFILED, 2, keys.ENDED, keys.UNFILED, *ids[start:][:_AT_ONCE])
+    await redis.delete(keys.UPGRADING)
 
 
-async def check(redis: Redis) -> None:
-    """Raises `FormatTooNewError` if a newer release has used this Redis. It writes nothing."""
-    stored: Any = await redis.get(keys.FORMAT)
-    if stored:
-        readable(stored)
+async def check(redis: Redis, *, to_restore: bool = False) -> None:
+    """Raises `UserError` if a newer release has used this Redis, or a restore is unfinished."""
+    stored: Any = await redis.mget(keys.FORMAT, keys.RESTORING)
+    if stored[0]:
+        readable(stored[0])
+    if stored[1] and not to_restore:
+        raise RestoreUnfinishedError
 
 
 async def watch(redis: Redis) -> None:

@@ -14,6 +14,13 @@ RETIRED = f"{PREFIX}:retired"  # set: tasks whose default conversation was remov
 UNFILED = f"{PREFIX}:unfiled"  # sorted set: conversations that the archive is behind on, by time
 MINUTES = f"{PREFIX}:minutes"  # sorted set: conversations whose minutes are filed, by their time
 LIVE = f"{PREFIX}:live"  # hash: a conversation in chat that is not settled -> its channel
+TIMERS = f"{PREFIX}:timers"  # sorted set: conversations that wait, by their next deadline
+OWNERS = f"{PREFIX}:owners"  # hash: platform -> the workspace or application that this Redis is for
+FIGURES = (
+    f"{PREFIX}:figures"  # hash: conversation -> what `stats` needs of it; it can be made again
+)
+UPGRADING = f"{PREFIX}:upgrading"  # string: format 1's conversations are being listed as unfiled
+RESTORING = f"{PREFIX}:restoring"  # string: a restore has begun, and has not ended
 ACTIONS = f"{PREFIX}:actions"  # hash: a conversation with open actions -> its channel
 
 
@@ -93,13 +100,18 @@ def lease(queue: str, conversation: str) -> str:
 
 
 def docket(queue: str) -> str:
-    """The prefix of Docket's own keys."""
+    """The prefix of the keys that format 1's queue library, Docket, has left."""
     return f"{PREFIX}:queue:{queue}"
 
 
-def timer(conversation: str) -> str:
-    """What Docket calls the conversation's timer."""
-    return f"{conversation}:timer"
+def wake(queue: str) -> str:
+    """List: conversations that have just become due, each for one process to take."""
+    return f"{PREFIX}:wake:{queue}"
+
+
+def backup(part: str) -> str:
+    """The prefix of the expiring keys that a running backup uses."""
+    return f"{PREFIX}:backup:{part}"
 
 
 def delivery(conversation: str) -> str:
@@ -138,5 +150,5 @@ def schedules(part: str) -> str:
 
 
 def note(name: str) -> str:
-    """Expiring: something that replicas tell each other for a while."""
+    """Expiring: something that processes tell each other for a while."""
     return f"{PREFIX}:note:{name}"

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any
 
 from redis.asyncio import Redis
@@ -11,6 +12,8 @@ from redis.asyncio.lock import Lock
 from redis.exceptions import LockError, RedisError
 
 from bot.cancellation import to_the_end, unless
+
+_held: ContextVar[Lock] = ContextVar("held")
 
 
 async def under_lease(
@@ -34,9 +37,22 @@ async def under_lease(
     try:
         if not await lock.acquire(token=token):
             return False
-        return await unless(_renew_until_lost(lock, seconds / 4), work())
+        outer = _held.set(lock)
+        try:
+            return await unless(_renew_until_lost(lock, seconds / 4), work())
+        finally:
+            _held.reset(outer)
     finally:
         await to_the_end(_release(lock, token, seconds))
+
+
+async def stop_if_lost() -> None:
+    """Goes on only if the lease that the caller works under, if any, is still this process's.
+
+    After a stall, work can run for a moment before the renewal finds the loss and cancels it.
+    """
+    if (lock := _held.get(None)) and not await lock.owned():
+        await asyncio.Future()
 
 
 async def _release(lock: Lock, token: bytes, seconds: float) -> None:

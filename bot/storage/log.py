@@ -6,7 +6,6 @@ that outlived its lease.
 """
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
@@ -15,6 +14,7 @@ from redis.asyncio import Redis
 from redis.exceptions import RedisError
 from structlog.contextvars import bound_contextvars
 
+from bot import clock, tracing
 from bot.errors import RefusedError, UserError
 from bot.meeting import events as e
 from bot.meeting.commands import Command
@@ -23,37 +23,58 @@ from bot.meeting.fold import begin, fold
 from bot.meeting.forks import own_events
 from bot.meeting.state import State
 from bot.storage import keys
+from bot.storage.batching import run_script
 from bot.storage.entries import Entry, FormatTooNewError, decode, encode
 from bot.storage.ledger import BOOK, Booking, CappedAccount
 
 STEPS = "steps"
 REPORT_ATTEMPTS = 60
+HEAD, ENTRIES_A_READ = 28, 200
 
 T = TypeVar("T")
 Test = Callable[[State], object]
-Wake = Callable[[str, str], Awaitable[None]]
 Observer = Callable[[State, list[e.Event]], None]
 
-# KEYS: the log, then the due set of each queue. ARGV: conversation, length, entry, booking,
-# and the time if retention and the archive should look at it.
-# Marking the conversation due in the same step means that no crash can leave work forgotten.
-APPEND = (
-    BOOK
-    + f"local ended, unfiled = '{keys.ENDED}', '{keys.UNFILED}'"
-    + """
-if redis.call('XLEN', KEYS[1]) ~= tonumber(ARGV[2]) then return {'overtaken', {}} end
-local short = book(ARGV[4])
-if short then return {'short', short} end
-redis.call('XADD', KEYS[1], '0-' .. (ARGV[2] + 1), 'json', ARGV[3])
-if ARGV[5] then
-  redis.call('ZADD', ended, ARGV[5], ARGV[1])
-  redis.call('ZADD', unfiled, ARGV[5], ARGV[1])
+# Lua functions. After a failover, another entry may have the number of the one that we know.
+IS_LAST = """
+local function is_last(entries, length, head)
+  local entry = entries[1]
+  return entry and entry[1] == '0-' .. length and string.sub(entry[2][2], 1, #head) == head
 end
-local was_idle = {}
-for i = 2, #KEYS do was_idle[i - 1] = redis.call('SADD', KEYS[i], ARGV[1]) end
-return {'appended', was_idle}
 """
-)
+MAKE_DUE = f"""
+local function make_due(queue, id)
+  if redis.call('SADD', '{keys.due("")}' .. queue, id) == 1 then
+    redis.call('RPUSH', '{keys.wake("")}' .. queue, id)
+  end
+end
+"""
+TELL_BACKUP = f"""
+local function tell_backup(id, task)
+  local changed = '{keys.backup("changed")}'
+  if redis.call('EXISTS', changed) == 1 then redis.call('SADD', changed, id .. ' ' .. task) end
+end
+"""
+
+# KEYS: the log. ARGV: conversation, length, the last entry's start, entry, booking, task, the time
+# if retention and the archive should look at it, then the queues.
+# Marking the conversation due in the same step means that no crash can leave work forgotten.
+APPEND = f"""{BOOK}{IS_LAST}{MAKE_DUE}{TELL_BACKUP}
+local id, length, head, entry, booking, task, ended = unpack(ARGV)
+if not is_last(redis.call('XREVRANGE', KEYS[1], '+', '-', 'COUNT', 1), length, head) then
+  return {{'overtaken', {{}}}}
+end
+local short = book(booking)
+if short then return {{'short', short}} end
+redis.call('XADD', KEYS[1], '0-' .. (length + 1), 'json', entry)
+if ended ~= '' then
+  redis.call('ZADD', '{keys.ENDED}', ended, id)
+  redis.call('ZADD', '{keys.UNFILED}', ended, id)
+end
+for n = 8, #ARGV do make_due(ARGV[n], id) end
+tell_backup(id, task)
+return {{'appended', {{}}}}
+"""
 
 
 class ErasedError(RefusedError):
@@ -80,14 +101,13 @@ def queues_for(started: e.Started) -> list[str]:
 class Log:
     """A conversation's entries, and the state that they add up to."""
 
-    def __init__(
-        self, redis: Redis, conversation: str, wake: Wake, observers: Sequence[Observer]
-    ) -> None:
+    def __init__(self, redis: Redis, conversation: str, observers: Sequence[Observer]) -> None:
         self.id = conversation
         self.entries: list[Entry] = []
+        self.head = ""  # the start of the last entry as it is stored, with its time
+        self.rewinds = 0  # how often entries that were read here have been lost
         self.watchers: list[Callable[[], None]] = []  # told whenever it grows, or fails
         self._redis = redis
-        self._wake = wake
         self._observers = observers
         self._state: State | None = None
         self._error: UserError | None = None  # why it can't be read any further
@@ -127,32 +147,31 @@ class Log:
             while True:
                 if self._error:
                     raise self._error
-                now = round(time.time(), 3)
+                now = round(clock.now(), 3)
                 events = [] if once and self.has(once) else decide(self.state, command, now)
                 if not events:
                     return []
                 entry, queues = Entry(now, events, once), queues_for(self.state.start)
                 booking = Booking.of(self.id, self.state, events, accounts)
                 ended = may_expire(self.state.start, bool(self.state.ending), events)
-                names = [keys.log(self.id), *map(keys.due, queues)]
-                values: list[Any] = [self.id, self.length, encode(entry), booking.argument]
-                values += [now] if ended else []
-                # Sending the script costs less CPU than the client's wrapper for scripts does.
-                outcome, answer = await self._redis.eval(APPEND, len(names), *names, *values)
+                stored = encode(entry)
+                values: list[Any] = [self.id, self.length, self.head, stored, booking.argument]
+                values += [self.state.start.task, now if ended else "", *queues]
+                outcome, answer = await run_script(self._redis, APPEND, keys.log(self.id), values)
                 if outcome == "short":
                     raise booking.exceeded(answer)
                 if outcome == "appended":
-                    self._apply(entry)
+                    self._apply(entry, stored[:HEAD].decode())
+                    self._notify_watchers()
                     break
                 await self._read_new()
         self.announce(events)
-        for queue, idle in zip(queues, answer, strict=True):
-            if idle:
-                await self._wake(queue, self.id)
         return events
 
     def announce(self, events: list[e.Event]) -> None:
-        """Passes newly appended events to the observers."""
+        """Passes newly appended events to the observers. The first ending ends the trace's root."""
+        if tracing.backend and e.Ended in map(type, events):
+            self._end_trace(tracing.backend)
         for observe in self._observers:
             with bound_contextvars(conversation=self.id):
                 observe(self.state, events)
@@ -207,6 +226,21 @@ class Log:
             raise self._error
         return None
 
+    def _end_trace(self, backend: tracing.Backend) -> None:
+        state, name = self.state, self.state.space.name
+        [ending, *later] = (event for event, _ in self.all_events() if isinstance(event, e.Ended))
+        attributes: tracing.Attributes = {
+            "gen_ai.operation.name": "invoke_workflow",
+            "gen_ai.workflow.name": name,
+            "gen_ai.conversation.id": self.id,
+            "greenroom.channel": state.place.channel_id,
+            "greenroom.ending": ending.reason,
+            "error.type": "failed" if ending.reason == "failed" else None,
+        }
+        if not later:
+            meeting = tracing.Meeting(self.id, self.entries[0].time)
+            backend.root_span(f"invoke_workflow {name}", meeting, attributes)
+
     async def _wait_until(self, test: Callable[[], object]) -> None:
         changed = asyncio.Event()
         with self.watched_by(changed.set):
@@ -220,30 +254,34 @@ class Log:
         if self._error:
             raise self._error
         try:
-            for _, fields in await self._unread():
-                self._apply(decode(fields["json"]))
+            while await self._read_some():
+                pass
         except (ErasedError, FormatTooNewError) as error:
             self._error = error
             self._notify_watchers()
             raise
 
-    async def _unread(self) -> Any:
-        """Fetches the new entries, and the last known one to check that Redis still has it."""
-        stored: Any = await self._redis.xrange(keys.log(self.id), min=f"0-{self.length}")
-        if stored or not self.entries:
-            return stored[bool(self.entries) :]
-        if not (stored := await self._redis.xrange(keys.log(self.id))):
-            raise ErasedError
-        # Redis was restored from an older copy. What it holds is the truth.
-        self.entries, self._state = [], None
-        return stored
+    async def _read_some(self) -> bool:
+        """Reads on from the last known entry, which Redis must still have. True if more follow."""
+        key, is_known = keys.log(self.id), bool(self.entries)
+        found: Any = await self._redis.xrange(key, min=f"0-{self.length}", count=ENTRIES_A_READ)
+        if is_known and not (found and found[0][1]["json"].startswith(self.head)):
+            # A failover or a restore has lost its end. What Redis holds is the truth.
+            if not (found := await self._redis.xrange(key)):
+                raise ErasedError
+            self.entries, self._state, is_known = [], None, False
+            self.rewinds += 1
+        for _, fields in found[is_known:]:
+            self._apply(decode(fields["json"]), fields["json"][:HEAD])
+        if found[is_known:]:
+            self._notify_watchers()
+        return len(found) == ENTRIES_A_READ
 
-    def _apply(self, entry: Entry) -> None:
+    def _apply(self, entry: Entry, head: str) -> None:
         first = entry.events[0]
         before = begin(first) if isinstance(first, e.Started) else self.state
-        self._state = fold(before, entry.events)
+        self._state, self.head = fold(before, entry.events), head
         self.entries.append(entry)
-        self._notify_watchers()
 
     def _notify_watchers(self) -> None:
         for watcher in self.watchers:

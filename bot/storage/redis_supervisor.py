@@ -14,17 +14,21 @@ from pathlib import Path
 from typing import TextIO
 
 CLIENTS = "clients.lock"
+SERVED = "served"  # beside the socket; the first client makes it, once the server answers
+RETRY_SECONDS = 1
 
 
 def supervise(address: str, command: list[str]) -> None:
-    """Runs the server, restarts it if it is killed, and stops it when no client is left."""
+    """Runs the server, restarts it if it fails, and stops it when no client is left."""
     with Path(CLIENTS).open("a") as clients:
-        server = subprocess.Popen(command)
+        server, has_served = subprocess.Popen(command), False
         while not _alone(clients):
+            has_served = has_served or Path(address).with_name(SERVED).exists()
             if (status := server.poll()) is not None:
-                if status >= 0:
-                    break
-                server = subprocess.Popen(command)  # it was killed, and its clients are waiting
+                if status == 0 or (status > 0 and not has_served):
+                    break  # it was told to stop, or its first start failed
+                time.sleep(RETRY_SECONDS if status > 0 else 0)  # as for a disk that is full
+                server = subprocess.Popen(command)
             time.sleep(0.1)
         server.terminate()
         server.wait()

@@ -1,4 +1,4 @@
-"""Limits how much happens at once, across replicas. Waiters are served in order."""
+"""Limits how much happens at once, across processes. Waiters are served in order."""
 
 import asyncio
 import secrets

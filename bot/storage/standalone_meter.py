@@ -2,10 +2,10 @@
 
 import itertools
 import secrets
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot import clock
 from bot.llm.prices import PriceList
 from bot.meeting import events as e
 from bot.meeting.values import Person, Place
@@ -33,7 +33,7 @@ class StandaloneMeter:
     async def reserve(self, model: str, price: PriceList | None, prompt: int, cap: int) -> int:
         rate = priced(model, price, self._accounts(), prompt=prompt)
         call = e.Reserved(next(self._numbers), 0, model, prompt, prompt, cap, price=rate)
-        await within_caps(lambda _: self._reserve(replace(call, time=time.time())), cap, cap)
+        await within_caps(lambda _: self._reserve(replace(call, time=clock.now())), cap, cap)
         return call.call
 
     async def settle(

@@ -21,7 +21,7 @@ def experiment_name(experiment: str) -> str:
 
 
 class Task(Frozen):
-    """A channel's copy of a space. Its id is a hash of both, so replicas can't create it twice."""
+    """A channel's copy of a space. Its id is a hash of both, so processes can't create it twice."""
 
     id: str
     channel: str

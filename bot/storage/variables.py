@@ -1,12 +1,12 @@
 """A task's variables. Each change is an event, numbered in the order in which they were made."""
 
-import time
 from dataclasses import replace
 from typing import Any
 
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
+from bot import clock
 from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting.events import VariableSet
@@ -89,7 +89,7 @@ async def assign_in(
 async def propose(store: Store, log: Log, wanted: VariableSet, seen: int) -> None:
     """Stores an agent's change, unless the variable has changed since the version `seen`."""
     start = log.state.start
-    wanted = replace(wanted, conversation=log.id, depth=start.depth, time=round(time.time(), 3))
+    wanted = replace(wanted, conversation=log.id, depth=start.depth, time=round(clock.now(), 3))
     if wanted.key in start.own:
         await log.submit(c.SyncVariables((wanted,)))
         return
@@ -111,7 +111,7 @@ async def catch_up(store: Store, log: Log) -> None:
 
 def changes(space: Space, by: Person, values: Values) -> list[VariableSet]:
     """The events that set these values."""
-    declared, now = slots(space), round(time.time(), 3)
+    declared, now = slots(space), round(clock.now(), 3)
     return [
         VariableSet(declared[key].name, value, by, declared[key].role, time=now)
         for key, value in values.items()

@@ -282,6 +282,7 @@ composed:
   "One NAME=VALUE a line. This space has: {names}.": "每行一个 NAME=VALUE。本空间的变量：{names}。"
   "none": "无"
   "You wrote: {text}": "你填写的内容：{text}"
+  "Greenroom's storage refused that. {cause} Please tell whoever runs Greenroom.": "Greenroom 的存储拒绝了该操作。{cause} 请告知 Greenroom 的运维人员。"
   "Greenroom's storage did not answer, so that may not have worked. Please try again.": "Greenroom 的存储没有响应，操作可能未生效。请重试。"
 
   # An experiment's card
@@ -401,6 +402,7 @@ stored:
   "edited": "修改"
   "cancelled": "取消"
   "This write is no longer waiting for approval.": "此写操作已不再等待审批。"
+  "Nobody can approve until the error in greenroom.yaml is fixed.": "修正 greenroom.yaml 中的错误之前，任何人都不能批准。"
   "This write has expired.": "此写操作已过期。"
   "The write already has those arguments.": "参数没有变化。"
   "{name} has frozen all writes.": "{name} 已冻结所有写操作。"

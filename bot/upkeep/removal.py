@@ -1,24 +1,21 @@
 """Takes a conversation out of Redis in one step, which no crash can leave half done."""
 
 import shutil
-from datetime import timedelta
 from typing import Any
-
-from docket import Docket
 
 from bot.archive.records import FORGET
 from bot.project import Project
 from bot.storage import audit, keys
-from bot.storage.log import Log, queues_for
+from bot.storage.log import TELL_BACKUP, Log, queues_for
 from bot.storage.store import Store
 from bot.storage.tasks import Task, experiment_name
 
 # KEYS: the eleven that it names, then others to delete.
-# ARGV: the seven that it names, then due sets.
-REMOVE = f"""{FORGET}
+# ARGV: the eight that it names, then the queues.
+REMOVE = f"""{FORGET}{TELL_BACKUP}
 local log, homes, audit, list, variables, changes, memory, threads, ended, audits, retired =
   unpack(KEYS)
-local id, length, rows, last, default_of, drop_notes, drop_minutes = unpack(ARGV)
+local id, length, rows, last, default_of, drop_notes, drop_minutes, task = unpack(ARGV)
 if redis.call('XLEN', log) ~= tonumber(length) then return 0 end
 
 for _, thread in ipairs(redis.call('SMEMBERS', homes)) do
@@ -54,8 +51,14 @@ redis.call('ZREM', ended, id)
 redis.call('ZREM', '{keys.UNFILED}', id)
 redis.call('HDEL', '{keys.LIVE}', id)
 redis.call('HDEL', '{keys.ACTIONS}', id)
+redis.call('HDEL', '{keys.FIGURES}', id)
+redis.call('ZREM', '{keys.TIMERS}', id)
 if drop_minutes == '1' then forget(id) end
-for n = 8, #ARGV do redis.call('SREM', ARGV[n], id) end
+for n = 9, #ARGV do
+  redis.call('SREM', '{keys.due("")}' .. ARGV[n], id)
+  redis.call('LREM', '{keys.wake("")}' .. ARGV[n], 0, id)
+end
+tell_backup(id, task)
 redis.call('UNLINK', log, homes, unpack(KEYS, 12))
 return 1
 """
@@ -87,22 +90,10 @@ async def remove(
         *(key(name) for key in (keys.delivery, keys.files, keys.posted)),
         *(keys.lease(queue, name) for queue in queues),
     ]
-    due = map(keys.due, queues)
     values: list[Any] = [name, length, rows, last, default_of, int(not keep_notes)]
-    values += [int(not keep_minutes), *due]
+    values += [int(not keep_minutes), task.id, *queues]
     if not await store.redis.register_script(REMOVE)(names, values):
         return False
-    # If a crash comes first, these wake a worker once, which finds nothing and drops them.
-    for queue in queues:
-        await _cancel_wake_ups(store, queue, name)
     for saved in ("pictures", "files"):
         shutil.rmtree(project.data_folder / saved / name, ignore_errors=True)
     return True
-
-
-async def _cancel_wake_ups(store: Store, queue: str, conversation: str) -> None:
-    docket = Docket(keys.docket(queue), store.url, execution_ttl=timedelta(0))
-    calls = [conversation, keys.timer(conversation)]
-    if await store.redis.exists(*map(docket.runs_key, calls)):
-        async with docket:
-            await docket.cancel_many(calls)

@@ -12,21 +12,25 @@ from bot.storage.log import Log
 from bot.storage.semaphore import semaphore
 from bot.storage.store import Store
 from bot.text import counted
+from bot.worker.pacing import Pacer
 
 
 class Admission(AsyncExitStack):
     """Holds a meeting's slots while a worker drives it, and not while it waits for a person."""
 
-    def __init__(self, project: Project, store: Store, log: Log) -> None:
+    def __init__(self, project: Project, store: Store, log: Log, pacer: Pacer) -> None:
         super().__init__()
-        self._project, self._store, self._log = project, store, log
+        self._project, self._store, self._log, self._pacer = project, store, log, pacer
         self._held: set[str] = set()
         self._entering = asyncio.Lock()
 
     async def enter(self) -> None:
-        """Waits for the person's and the channel's slots. Alerts and experiments need none."""
+        """Waits for CPU, and for the person's and the channel's slots. Alerts wait for nothing."""
         state, caps = self._log.state, self._project.config.caps
-        if state.start.experiment or state.start.by.platform == ALERT:
+        if state.start.by.platform == ALERT:
+            return
+        await self._pacer.wait()
+        if state.start.experiment:
             return
         person, channel = state.payer, state.place.channel_id
         holders = (

@@ -1,7 +1,6 @@
 """Takes a meeting's steps until it ends or waits for a person."""
 
 import asyncio
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 import structlog
 from redis.exceptions import RedisError
 
+from bot import clock, tracing
 from bot.archive import filing
 from bot.cancellation import cancel, to_the_end
 from bot.errors import UserError
@@ -24,6 +24,7 @@ from bot.storage.store import Store
 from bot.tools.toolbox import Toolbox
 from bot.worker.admission import Admission
 from bot.worker.model_call import ModelCaller
+from bot.worker.pacing import Pacer
 from bot.worker.tool_call import run_tool_call
 from bot.worker.tool_context import MeetingToolContext
 
@@ -39,6 +40,7 @@ class Driver:
     models: Models
     bases: Bases
     toolbox: Toolbox
+    pacer: Pacer
 
     async def drive(
         self, log: Log, on_text: Callable[[int, str], None] | None = None
@@ -48,7 +50,7 @@ class Driver:
         Returns the log's length, or None if the meeting still has work to do.
         """
         await log.submit(c.Recover())
-        async with Admission(self.project, self.store, log) as admission:
+        async with Admission(self.project, self.store, log, self.pacer) as admission:
             services = self.project, self.store, self.models, self.toolbox, self.bases
             caller = ModelCaller(*services, log, admission, on_text)
             changed = asyncio.Event()  # set when the log grows, or a step ends
@@ -61,9 +63,10 @@ class Driver:
     async def _follow(self, log: Log, caller: ModelCaller, changed: asyncio.Event) -> int | None:
         running: dict[Step, asyncio.Task[None]] = {}
         tried: dict[Step, int] = {}  # a step that changed nothing waits for the log to grow
+        rewinds = log.rewinds
         try:
-            while True:
-                if (due := deadline(log.state)) and due <= time.time():
+            while log.rewinds == rewinds:
+                if (due := deadline(log.state)) and due <= clock.now():
                     await log.submit(c.Tick())
                 changed.clear()
                 for step in [step for step, task in running.items() if task.done()]:
@@ -77,18 +80,22 @@ class Driver:
                     return None if is_busy(log.state) else log.length
                 due = deadline(log.state)
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(due and due - time.time()):
+                    async with asyncio.timeout(due and due - clock.now()):
                         await changed.wait()
+            return None  # its steps were for entries that a failover has lost
         finally:
             await to_the_end(asyncio.gather(*map(cancel, running.values())))
 
     async def _run_step(self, step: Step, log: Log, caller: ModelCaller) -> None:
+        rewinds = log.rewinds
         try:
             match step:
                 case Speak(turn):
+                    _trace(log, turn)
                     await caller.call_for(turn)
                 case RunTool(execution):
                     call = log.state.executions[execution]
+                    _trace(log, call.turn)
                     services = self.project, self.store, self.bases
                     context = MeetingToolContext(*services, log, call.turn, call)
                     await run_tool_call(self.toolbox, context)
@@ -97,7 +104,13 @@ class Driver:
         except UserError as error:
             await log.submit(c.Fail(self.project.secrets.hide_in_error(str(error))))
         except Exception as error:
+            if log.rewinds != rewinds:
+                return
             # Trying again would most likely fail again, and might be paid for each time.
             logger.exception("A step failed")
             why = f"Greenroom had an internal error ({type(error).__name__}); its log has more."
             await log.submit(c.Fail(why))
+
+
+def _trace(log: Log, turn: int) -> None:
+    tracing.enter(tracing.Meeting(log.id, log.entries[0].time, log.state.turns[turn].speaker))

@@ -1,7 +1,6 @@
 """One model call for an open turn: write the prompt, reserve, call, and report."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
@@ -10,6 +9,7 @@ from typing import TypeVar
 
 import structlog
 
+from bot import clock
 from bot.knowledge.bases import Bases
 from bot.llm.client import Models
 from bot.llm.endpoint import Endpoint
@@ -97,7 +97,7 @@ class ModelCaller:
         context = MeetingToolContext(self.project, self.store, self.bases, self.log, number)
         turn, progress = state.turns[number], state.turns.open[number]
         if progress.retry:
-            await asyncio.sleep(progress.retry.not_before - time.time())
+            await asyncio.sleep(progress.retry.not_before - clock.now())
         await self.admission.enter()
         endpoint, fallback = _endpoints(self.project, self.log.state, turn)
         endpoint, tools = await self.models.ready(endpoint), []

@@ -1,15 +1,14 @@
-"""Work that recurs. Docket keeps its time in Redis, and gives each run to one process."""
+"""Work that recurs. Every process does it, so it must be safe to do twice at once."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
-from dataclasses import dataclass
 from typing import Any
 
 import structlog
-from docket import Docket, Perpetual
 from redis.exceptions import RedisError
 
 from bot.cancellation import cancel, to_the_end
+from bot.storage.redis_errors import diagnosis
 
 logger = structlog.get_logger()
 
@@ -19,7 +18,7 @@ Work = Callable[[], Coroutine[Any, Any, object]]
 
 
 class Jobs:
-    """The work that periodic tasks have started in this process, by name."""
+    """The longer work that a recurring task has started in this process, by name."""
 
     def __init__(self) -> None:
         self._tasks: dict[str, asyncio.Task[None]] = {}
@@ -32,36 +31,31 @@ class Jobs:
 
     async def close(self) -> None:
         """Cancels every job, and waits for it to end."""
-        while self._tasks:
-            await to_the_end(asyncio.gather(*map(cancel, self._tasks.values())))
+        await to_the_end(asyncio.gather(*map(cancel, self._tasks.values())))
 
 
-@dataclass(frozen=True)
-class Periodic:
-    """A recurring task. Its `work` may start longer jobs of its own."""
-
-    name: str  # Docket stores it
-    when: Perpetual
-    work: Callable[[Jobs], Awaitable[object]]
-
-    def register(self, docket: Docket, jobs: Jobs) -> None:
-        """Adds the task to Docket. It only starts a job, as a slow task delays reconnecting."""
-
-        async def work() -> None:
-            await self.work(jobs)
-
-        async def task(when: Perpetual = self.when) -> None:
-            jobs.start(self.name, work)
-
-        task.__name__ = self.name
-        docket.register(task)
+async def every(seconds: float, name: str, work: Callable[[Jobs], Awaitable[object]]) -> None:
+    """Does the work now, and again after each pause, until cancelled. It outlasts any error."""
+    jobs = Jobs()
+    try:
+        while True:
+            try:
+                await work(jobs)
+            except RedisError:
+                pass  # the process's health check logs it once
+            except Exception:
+                logger.exception("A job failed, and will be tried again", job=name)
+                await asyncio.sleep(PAUSE_AFTER_ERROR)
+            await asyncio.sleep(seconds)
+    finally:
+        await jobs.close()
 
 
 async def _logging_errors(name: str, work: Work) -> None:
     try:
         await work()
     except RedisError as error:
-        logger.warning("Redis did not answer; this will be tried again", job=name, error=str(error))
+        logger.warning(f"{diagnosis(error).cause} This will be tried again", job=name)
     except Exception:
         logger.exception("A job failed, and will be tried again", job=name)
         await asyncio.sleep(PAUSE_AFTER_ERROR)

@@ -4,14 +4,20 @@ import asyncio
 import json
 from dataclasses import replace
 
+from redis.exceptions import RedisError
+
+from bot import tracing
 from bot.cancellation import to_the_end, unless
 from bot.errors import RefusedError, UserError
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.meeting.values import Elicitation
-from bot.storage import files
+from bot.meeting.values import Elicitation, ToolCall
+from bot.storage import files, replication
 from bot.storage.freeze import frozen_by, policy_now
+from bot.storage.log import Log
+from bot.storage.redis_errors import diagnosis
 from bot.storage.saved_spaces import project_in
+from bot.storage.store import Store
 from bot.storage.variables import catch_up
 from bot.text import clip, start_and_end
 from bot.tools.tool import Dialog, File, Result, Tool, failure
@@ -49,9 +55,14 @@ async def run_tool_call(toolbox: Toolbox, context: MeetingToolContext) -> None:
         return inputs[-1].given if inputs else None
 
     async def run(tool: Tool) -> Result:
-        if tool.run_asking:
-            return await tool.run_asking(arguments, Dialog(ask, answers))
-        return await tool.run(arguments)
+        with tracing.span("execute_tool", tool.name, "INTERNAL") as record:
+            if tool.run_asking:
+                result = await tool.run_asking(arguments, Dialog(ask, answers))
+            else:
+                result = await tool.run(arguments)
+            if record:
+                record(_attributes(log.state.executions[number].public.call, result))
+        return result
 
     async def read(tool: Tool) -> None:
         settled = log.until(lambda state: state.executions[number].end)
@@ -64,19 +75,14 @@ async def run_tool_call(toolbox: Toolbox, context: MeetingToolContext) -> None:
         await catch_up(store, log)
         await log.submit(c.Pass(number))
         if (now := log.state.executions[number]).passed and not now.end:
-            await finish(await tool.run(arguments))
+            await finish(await run(tool))
 
     async def write(tool: Tool) -> None:
         await catch_up(store, log)  # for the rules
         policy = await policy_now(project, store, log.state, log.state.executions[number].call.tool)
         if e.WriteBegan(number) not in await log.submit(c.BeginWrite(number, policy)):
             return
-        if not await store.replicated():
-            await finish(failure("unreachable", "It was not run: Redis's replicas lag behind."))
-        elif by := await frozen_by(store):  # since the intent was logged
-            await finish(failure("not_allowed", f"It was not run: {by} has frozen all writes."))
-        else:
-            await finish(await run(tool))
+        await finish(await _why_not_run(store, log) or await run(tool))
 
     try:
         spaces = (await project_in(project, store, log.state.place)).spaces
@@ -91,6 +97,29 @@ async def run_tool_call(toolbox: Toolbox, context: MeetingToolContext) -> None:
             await to_the_end(write(tool), on_cancel=leaving.set)
         else:
             await (change if execution.sets_a_variable else read)(tool)
+
+
+def _attributes(call: ToolCall, result: Result) -> tracing.Attributes:
+    return {
+        "gen_ai.tool.name": call.tool,
+        "gen_ai.tool.type": "function",
+        "gen_ai.tool.call.id": call.reference or None,
+        "gen_ai.tool.call.arguments": tracing.text(lambda: call.arguments),
+        "gen_ai.tool.call.result": tracing.text(lambda: start_and_end(result.text, 8000)),
+        "greenroom.tool.write": call.write,
+        "error.type": result.code,
+    }
+
+
+async def _why_not_run(store: Store, log: Log) -> Result | None:
+    """The last checks of a write whose intent is logged. If one fails, it is known not to run."""
+    if why := await replication.confirm(store, log):
+        return failure("unreachable", f"It was not run: {why}")
+    try:
+        by = await frozen_by(store)
+    except RedisError as error:
+        return failure("unreachable", f"It was not run: {diagnosis(error).cause}")
+    return failure("not_allowed", f"It was not run: {by} has frozen all writes.") if by else None
 
 
 async def _with_files(

@@ -12,7 +12,7 @@ from pathlib import Path
 from tests.chaos.guards import GUARDS
 from tests.chaos.nursery import Nursery
 
-FEWEST = 24
+FEWEST = 34
 SHOWN = 5  # breaches of each promise
 
 
@@ -20,6 +20,9 @@ def main():
     flags = argparse.ArgumentParser("python -m tests.chaos", description=__doc__)
     flags.add_argument("--meetings", type=int, default=FEWEST)
     flags.add_argument("--seed", type=int, default=1)
+    how = flags.add_mutually_exclusive_group()
+    how.add_argument("--failover", action="store_true", help="use sentinels, and kill the primary")
+    how.add_argument("--upgrade-from", metavar="PROGRAM", help="begin on this earlier `greenroom`")
     flags.add_argument("--without", choices=GUARDS, help="take this guard out; the run must fail")
     flags.add_argument("--seconds", type=int, help="give up after so long (240, and 4 a meeting)")
     flags.add_argument("--keep", action="store_true", help="keep the logs and Redis's data")
@@ -28,12 +31,11 @@ def main():
         flags.error(f"it takes {FEWEST} meetings to meet each kind of fault")
     # A socket's path holds about 100 bytes, which TMPDIR may pass.
     path = Path(tempfile.mkdtemp(prefix="chaos-", dir="/tmp"))
-    seconds = given.seconds or 240 + 4 * given.meetings
     try:
         with closing(Nursery(given.without)) as nursery:
             from tests.chaos.run import Run  # while the nursery imports Greenroom
 
-            report = asyncio.run(_play(Run(given.meetings, given.seed, path, nursery, seconds)))
+            report = asyncio.run(_play(Run(given, path, nursery)))
     except (asyncio.CancelledError, KeyboardInterrupt):
         sys.exit("Interrupted.")
     finally:

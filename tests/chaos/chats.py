@@ -51,6 +51,8 @@ class Weather:
         async def recorded():
             before = len(chat.messages)
             answer = await act()
+            if chat.name == "slack":  # a process sends its token only to its own port
+                answer.text = answer.text.replace(f"{chat.url}/", f"http://127.0.0.1:{port}/")
             for new in chat.messages[before:]:
                 self.arrivals.append(Arrival(new, new.text, port, kind in ("lost", "bad_gateway")))
             return answer
@@ -102,6 +104,9 @@ class StormySlack(Staffed, Slack):
 
     async def _send(self, kind, payload, retry=0):
         """Slack spreads its retries over minutes, which outlasts any fault here."""
+        if files := payload.get("event", {}).get("files"):  # so that each process asks for its URL
+            event = payload["event"] | {"files": [{"id": each["id"]} for each in files]}
+            payload = payload | {"event": event}
         while (ack := await super()._send(kind, payload, retry)) is None and kind == "events_api":
             retry = 1
             await asyncio.sleep(0.5)

@@ -1,22 +1,18 @@
-"""The real processes: a Redis, two of `greenroom serve` and one of `greenroom worker`."""
+"""The real processes: two of `greenroom serve`, and one of `greenroom worker`."""
 
+import asyncio
 import signal
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import redis
-
-from bot.storage.embedded_redis import _binary
 from tests.chaos.story import CutShort, until
-from tests.support import KEY
+from tests.support import KEY, free_port
 
 LEASE = 3
-REDIS = "--port 0 --unixsocket redis.sock --appendonly yes --appendfsync always"
 
 
 @dataclass
-class Replica:
+class Process:
     name: str
     command: str
     log: Path
@@ -24,11 +20,17 @@ class Replica:
     ports: list = field(default_factory=list)
     pid: int | None = None  # None while we are ending it
     log_start: int = 0
+    is_old: bool = False  # whether it runs the release that is being replaced
+    http_port: int = 0
 
-    def has_said(self, *lines):
+    @property
+    def said(self):
         with self.log.open() as log:
             log.seek(self.log_start)
-            said = log.read()
+            return log.read()
+
+    def has_said(self, *lines):
+        said = self.said
         return all(f'"{line}' in said for line in lines)
 
     @property
@@ -38,14 +40,14 @@ class Replica:
 
 
 class Cluster:
-    def __init__(self, path, nursery):
-        self.url = f"unix://{path}/redis.sock"
-        self.replicas = []
+    def __init__(self, path, nursery, redis, old_program):
+        self.redis, self.processes = redis, []
         self.is_whole = False  # whether each `serve` is known to be listening
-        self._path, self._nursery = path, nursery
+        self.is_upgraded = asyncio.Event()
+        self._path, self._nursery, self._old_program = path, nursery, old_program
 
     async def open(self, model, chats):
-        await self.start_redis()
+        await self.redis.open()
         for name in ("serve-1", "serve-2", "worker"):
             env = {
                 "HOME": str(self._path),
@@ -54,60 +56,62 @@ class Cluster:
                 "GREENROOM_MODEL": "test-model",
                 "GREENROOM_LEASE_SECONDS": str(LEASE),
                 "GREENROOM_EDITS_A_MINUTE": "100000",  # the double sets no such limit here
-                "REDIS_URL": self.url,
+                "GREENROOM_WEBHOOK_TOKEN": KEY,
+                "REDIS_URL": self.redis.url,
             }
-            replica = Replica(name, name.partition("-")[0], self._path / f"{name}.log", env)
-            for chat in chats if replica.command == "serve" else ():
+            process = Process(name, name.partition("-")[0], self._path / f"{name}.log", env)
+            for chat in chats if process.command == "serve" else ():
                 port, variables = await chat.door()
-                replica.ports.append(port)
+                process.ports.append(port)
                 env |= variables
-            self.start(replica)
-            self.replicas.append(replica)
+            process.is_old = bool(self._old_program)
+            self.start(process)
+            self.processes.append(process)
 
-    def replica(self, sign):
+    def process(self, sign):
         """By its key for the model, its port at a platform, or its process's id."""
-        for each in self.replicas:
+        for each in self.processes:
             if sign in (each.env["OPENAI_API_KEY"], *each.ports, each.pid):
                 return each
 
-    def start(self, replica):
-        replica.log.touch()
-        replica.log_start = replica.log.stat().st_size
-        command = ["greenroom", replica.command]
-        replica.pid = self._nursery.start(command, self._path, replica.env, replica.log)
+    def start(self, process):
+        process.log.touch()
+        process.log_start = process.log.stat().st_size
+        command, env = [self._old_program, process.command], process.env
+        if not process.is_old:
+            command[0], process.http_port = "greenroom", free_port()
+            env |= {"GREENROOM_HTTP_HOST": "127.0.0.1"}
+            env |= {"GREENROOM_HTTP_PORT": str(process.http_port)}
+        process.pid = self._nursery.start(command, self._path, env, process.log)
+
+    async def upgrade(self):
+        """One process after another. The rest may stop by themselves, once the format is raised."""
+        self.is_whole = False
+        for process in self.processes:
+            if process.is_old:
+                process.is_old = False
+                await self.end(process, signal.SIGTERM)
+                self.start(process)
+            await until(lambda process=process: process.is_ready)
 
     async def ready(self):
-        await until(lambda: all(replica.is_ready for replica in self.replicas))
+        await until(lambda: all(process.is_ready for process in self.processes))
         self.is_whole = True
 
-    def signal(self, replica, number):
-        self._nursery.signal(replica.pid, number)
+    def signal(self, process, number):
+        self._nursery.signal(process.pid, number)
 
-    async def end(self, replica, number):
-        pid, replica.pid = replica.pid, None
-        await self._end(pid, number)
+    async def end(self, process, number):
+        pid, process.pid = process.pid, None
+        self._nursery.signal(pid, number)
+        await until(lambda: self._nursery.status(pid) is not None)
 
     def supervise(self):
         """A process refuses to start while Redis is away. Nothing else may end one."""
-        for replica in self.replicas:
-            if replica.pid and (status := self._nursery.status(replica.pid)) is not None:
-                if not replica.has_said("Redis can't be used"):
-                    raise CutShort(f"{replica.name} ended by itself, with status {status}")
-                self.start(replica)
-
-    async def start_redis(self):
-        command = [_binary(), *REDIS.split(), "--save", ""]
-        self._redis = self._nursery.start(command, self._path, {}, self._path / "redis.log")
-        await until(lambda: self.ask(lambda db: db.ping()))
-
-    async def kill_redis(self):
-        await self._end(self._redis, signal.SIGKILL)
-
-    def ask(self, question):
-        """None while Redis is away."""
-        with suppress(redis.RedisError), redis.Redis.from_url(self.url) as db:
-            return question(db)
-
-    async def _end(self, pid, number):
-        self._nursery.signal(pid, number)
-        await until(lambda: self._nursery.status(pid) is not None)
+        for process in self.processes:
+            if process.pid and (status := self._nursery.status(process.pid)) is not None:
+                if process.is_old and "Upgrade Greenroom" in process.said:
+                    process.is_old = False
+                elif not process.has_said("Redis can't be used"):
+                    raise CutShort(f"{process.name} ended by itself, with status {status}")
+                self.start(process)

@@ -17,7 +17,7 @@ class Havoc:
     def __init__(self, cluster, chats, faults, traps, dice):
         self._cluster, self._chats, self._traps = cluster, chats, traps
         self._faults, self._dice = faults, dice
-        faults.expect("Redis: kill -9", "sockets dropped")
+        faults.expect(cluster.redis.FAULT, "sockets dropped")
 
     def blows(self, meetings):
         """Each is (name, the moment to wait for, what to do). Every run has the first four."""
@@ -53,14 +53,14 @@ class Havoc:
             if trap.cancel():
                 return
             sign, *scene = trap.result()
-            replica = self._cluster.replica(sign)
+            process = self._cluster.process(sign)
         else:
             await asyncio.sleep(self._dice.uniform(0.5, 3))
-            replica, scene = self._dice.choice(self._cluster.replicas), []
-        if replica:
+            process, scene = self._dice.choice(self._cluster.processes), []
+        if process:
             self._faults[f"process: {name}"] += 1
             self._cluster.is_whole = False
-            await blow(replica, *scene)
+            await blow(process, *scene)
 
     async def trouble_redis_and_sockets(self, calm):
         """Beside the blows, so that the faults overlap."""
@@ -73,33 +73,31 @@ class Havoc:
                 self._faults["sockets dropped"] += 1
                 await asyncio.gather(*(chat.drop_connections() for chat in self._chats))
             else:
-                self._faults["Redis: kill -9"] += 1
-                await cluster.kill_redis()
-                await asyncio.sleep(dice.uniform(0, 1.5 * LEASE))
-                await cluster.start_redis()
+                self._faults[cluster.redis.FAULT] += 1
+                await cluster.redis.strike(dice.uniform(0, 1.5 * LEASE))
 
-    async def _end(self, how, replica, *_):
-        await self._cluster.end(replica, how)
-        self._cluster.start(replica)
+    async def _end(self, how, process, *_):
+        await self._cluster.end(process, how)
+        self._cluster.start(process)
 
-    async def _wake(self, replica):
-        self._cluster.signal(replica, signal.SIGCONT)
+    async def _wake(self, process):
+        self._cluster.signal(process, signal.SIGCONT)
         await asyncio.sleep(1)
 
-    async def _suspend(self, replica, meeting=None):
+    async def _suspend(self, process, meeting=None):
         """Past its lease and, in a model call, until another process has had that turn."""
-        self._cluster.signal(replica, signal.SIGSTOP)
+        self._cluster.signal(process, signal.SIGSTOP)
         turns = meeting and len(meeting.saw)
         await asyncio.sleep(LEASE + self._dice.uniform(0.5, 2))
         await until(lambda: not meeting or len(meeting.saw) > turns, TAKEOVER_SECONDS)
-        await self._wake(replica)
+        await self._wake(process)
 
-    async def _make_late(self, then, replica, chat, thread, gate):
+    async def _make_late(self, then, process, chat, thread, gate):
         """Its call is held until another process has taken over, as if it had yet to send it."""
-        self._cluster.signal(replica, signal.SIGSTOP)
+        self._cluster.signal(process, signal.SIGSTOP)
         shown = [post.text for post in chat.thread(thread)]
         await until(lambda: [post.text for post in chat.thread(thread)] != shown, TAKEOVER_SECONDS)
         await asyncio.sleep(self._dice.uniform(0, 2))
         gate.set()
         await asyncio.sleep(0.05)
-        await then(replica)
+        await then(process)

@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from bot.meeting import events as e
 from bot.meeting.steps import is_busy
 from bot.meeting.waits import phase
+from tests.chaos.redis_servers import FOLLOW_SECONDS
+from tests.chaos.scenes import Scene
 from tests.chaos.story import ROUNDS, SPEAKERS, TICKET, TURN
 
 # A stopped or dead process can't acknowledge a click in time, and its person clicks again.
@@ -17,7 +19,7 @@ def ending(meeting):
     if not ending and not meeting.left_waiting:
         yield "endings", f"{meeting} has neither ended nor waits on a person"
     at_cap = meeting.channel == chat.capped and "monthly cap" in (ending or "")
-    if ending and "is complete" not in ending and not at_cap:
+    if ending and not re.search("is complete|has resolved", ending) and not at_cap:
         yield "endings", f"{meeting} ended with: {ending}"
     shown = (post.buttons for post in meeting.posts)
     if ending and (live := [buttons for buttons in shown if buttons not in ([], ["Correct"])]):
@@ -50,6 +52,8 @@ def record(meeting, log):
         return
     if is_busy(log.state) or bool(log.state.ending) != bool(meeting.ending):
         yield "endings", f"{meeting} is '{phase(log.state)}' in its log"
+    if isinstance(meeting, Scene):  # it has a check of its own
+        return
     spoken = {event.turn: event.text for event, _ in log.events() if isinstance(event, e.Spoke)}
     # A panel's first turns are written at once, and each is held until those before it are in.
     held = 1 in spoken and 0 not in spoken and meeting.space == "panel" and not meeting.ending
@@ -88,6 +92,8 @@ def posts(meeting):
             most += _revisions(meeting)
         elif subject.startswith("🔎"):  # one follows each of Ada's turns
             most = sum(post.author == "Ada" for post in meeting.posts)
+        elif "Still firing" in subject:  # each request that repeats an alert gets one
+            continue
         elif "Outcome unknown" in subject:
             most += bool(asked_again)
         if count > most:
@@ -101,9 +107,11 @@ def platform(chat):
         if post in unanswered and TURN.match(arrival.text):
             yield "posts", f"{chat.name}: sent again though it was there to see: {arrival.text}"
         unanswered |= {post} if arrival.answer_lost else set()
-    for stray in (each for each in chat.messages if each.from_app and not each.thread):
+    outside = (each for each in chat.messages if each.from_app and not each.thread)
+    for stray in (each for each in outside if each.channel in (chat.capped, *chat.free)):
         yield "posts", f"{chat.name}: outside any thread: {stray.text[:80]}"
-    for what in {*chat.violations, *chat.pings, *chat.previews}:
+    pings = {*chat.pings} - {chat.kim, chat.sam}  # an incident's write pages its approvers
+    for what in {*chat.violations, *pings, *chat.previews}:
         if not EXCUSED.search(what):
             yield "platform", f"{chat.name}: {what}"
 
@@ -118,6 +126,12 @@ def ledger(accounts, model):
     charged, held = (sum(getattr(a, part) for a in accounts) for part in ("tokens", "held_tokens"))
     if charged < model.billed or held:
         yield "cap", f"{model.billed:,} tokens are billed, {charged:,} charged and {held:,} held"
+
+
+def failovers(pauses):
+    for seconds in pauses:
+        if seconds > FOLLOW_SECONDS:
+            yield "failover", f"no work went on for {seconds:.0f} s after a promotion"
 
 
 def billed(chat, meetings):

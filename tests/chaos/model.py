@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 
+from tests.chaos.scenes import Scene
 from tests.chaos.story import TURN
 from tests.doubles.model import Model, Refuse, Say
 
@@ -37,6 +38,8 @@ class FlakyModel(Model):
 
     def _say(self, request, meeting):
         name = f"{meeting.number}x{len(self.requests)}"
+        if isinstance(meeting, Scene):
+            return meeting.say(request, name)
         if request.speaker == "Editor":
             again = meeting.space == "edited" and not meeting.sent_back
             meeting.sent_back = True
@@ -57,7 +60,7 @@ class FlakyModel(Model):
         before, meeting = self.billed, self._meeting(request)
         answer = await super()._answer(http, request, reply)
         meeting.billed[time.gmtime().tm_mon] += self.billed - before
-        if TURN.match(reply.text):
+        if TURN.match(reply.text or ""):
             self._traps.spring("model call", request.key, meeting)
         await asyncio.sleep(self._dice.uniform(0.05, 0.3) + 3 * (id(request) in self._slow))
         return answer

@@ -1,7 +1,7 @@
 """The parent of every process of a run, which kills them all when its input closes.
 
 So none outlives the driver, even if that gets SIGKILL. It imports Greenroom once and forks each
-replica, which would otherwise spend seconds of every restart on imports.
+process, which would otherwise spend seconds of every restart on imports.
 """
 
 import importlib

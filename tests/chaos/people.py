@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from simcord.backend.errors import BackendError
 
+from tests.chaos.scenes import EditedSpace, Incident, Scene
 from tests.chaos.story import TICKET
 
 CLICK_AGAIN_SECONDS = 2
@@ -19,14 +20,19 @@ class People:
 
     async def attend(self, meeting):
         """Until it has ended, or waits on a card that nobody is going to answer."""
-        chat, tried = meeting.chat, {}
-        # Discord sends nothing again, so a mention that only one replica heard can die with it.
+        chat, tried, mention = meeting.chat, {}, None
+        if isinstance(meeting, Scene):
+            await self._cluster.is_upgraded.wait()
+        if isinstance(meeting, EditedSpace):
+            await meeting.save_twice()
+        # Discord sends nothing again, so a mention that only one process heard can die with it.
         may_be_lost = chat.name == "discord" and not self._cluster.is_whole
-        text = f"{chat.mention} {meeting.space}: Launch {meeting.number}"
-        mention = await chat.say(chat.lee, text, channel=meeting.channel)
-        meeting.thread, since = mention.id, time.monotonic()
-        if meeting.number % 4 < 2:
-            await self._redeliver(meeting, mention)
+        if isinstance(meeting, Incident):
+            may_be_lost = False
+            await meeting.fire(self._cluster)
+        else:
+            mention = await self._mention(meeting)
+        since = time.monotonic()
         while not (meeting.ending and not self._cards(meeting)) and not meeting.left_waiting:
             now = time.monotonic()
             if may_be_lost and not meeting.posts and now > since + MENTION_AGAIN_SECONDS:
@@ -38,21 +44,34 @@ class People:
                     with suppress(BackendError):  # it was a copy, and has been deleted
                         await self._answer(meeting, card, first=card.id not in tried)
                     tried[card.id] = time.monotonic() + CLICK_AGAIN_SECONDS
+            if isinstance(meeting, Incident):
+                await meeting.resolve_if_fixed(self._cluster)
             await asyncio.sleep(0.2)
-        if meeting.number % 8 < 2:
+        if mention and meeting.number % 8 < 2:
             await self._redeliver(meeting, mention)
+
+    async def _mention(self, meeting):
+        chat, files = meeting.chat, getattr(meeting, "FILES", None)
+        text = f"{chat.mention} {meeting.space}: Launch {meeting.number}"
+        mention = await chat.say(chat.lee, text, channel=meeting.channel, files=files)
+        meeting.thread = mention.id
+        if meeting.number % 4 < 2:
+            await self._redeliver(meeting, mention)
+        return mention
 
     async def _redeliver(self, meeting, mention):
         self._faults["event redelivered"] += 1
         await meeting.chat.redeliver(mention)
 
     def _cards(self, meeting):
-        asking = {"Accept", "It worked", *["Approve"] * (meeting.fate != "ignored")}
+        asking = {"Accept", "It worked", "Red", *["Approve"] * (meeting.fate != "ignored")}
         return [post for post in meeting.posts if asking & set(post.buttons)]
 
     async def _answer(self, meeting, card, first):
         chat, dice = meeting.chat, meeting.dice
-        if "Approve" in card.buttons:
+        if "Red" in card.buttons:
+            await meeting.answer(card)
+        elif "Approve" in card.buttons:
             await self._settle_write(meeting, card, first)
         elif "It worked" in card.buttons:
             ticket = TICKET.search(card.text)[0]

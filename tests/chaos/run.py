@@ -18,6 +18,8 @@ from tests.chaos.cluster import Cluster
 from tests.chaos.havoc import Havoc
 from tests.chaos.model import FlakyModel
 from tests.chaos.people import People
+from tests.chaos.redis_servers import OneServer, Sentinels
+from tests.chaos.scenes import SCENES, Incident, Scene
 from tests.chaos.story import ROUNDS, CutShort, Faults, Traps, plan, until
 from tests.support import Folder, role
 
@@ -35,10 +37,13 @@ class Report:
 
 
 class Run:
-    def __init__(self, count, seed, path, nursery, seconds):
+    def __init__(self, given, path, nursery):
         self.report = Report()
-        self._count, self._seed, self._seconds = count, seed, seconds
-        self._cluster = Cluster(path, nursery)
+        self._count, self._seed = given.meetings, given.seed
+        self._seconds = given.seconds or 240 + 4 * given.meetings
+        self._redis = (Sentinels if given.failover else OneServer)(path, nursery)
+        self._cluster = Cluster(path, nursery, self._redis, given.upgrade_from)
+        self._upgrade_at = given.meetings // 2 if given.upgrade_from else 0  # meetings begun
         self._folder, self._traps = Folder(path, {}), Traps()
         self._began = time.time()
 
@@ -50,10 +55,12 @@ class Run:
             ]
             for chat in self._chats:
                 chat.furnish(faults, traps, self._dice(chat.name))
-            self._meetings = list(plan(self._count, self._chats, self._seed))
+            self._meetings = [*plan(self._count, self._chats, self._seed, SCENES, self._upgrade_at)]
             model = FlakyModel(self._meetings, faults, traps, self._dice("model"))
             self._model = await stack.enter_async_context(model)
             self._write_project()
+            if not self._upgrade_at:
+                self._add_scenes()
             try:
                 async with asyncio.TaskGroup() as group:
                     watchers = [group.create_task(w()) for w in (self._watch, self._watch_writes)]
@@ -95,6 +102,22 @@ class Run:
         folder.space("edited", critic=role("Editor"), **usual)
         folder.space("panel", critic=role("Editor"), mode="panel", **usual)
 
+    def _add_scenes(self):
+        """An earlier release would refuse these keys."""
+        incidents = [each for each in self._meetings if isinstance(each, Incident)]
+        routes = [
+            {"match": {"scene": str(each.number)}, "channel": f"{each.chat.name}:{each.channel}"}
+            for each in incidents
+        ]
+        routes.append({"channel": f"{self._chats[0].name}:{self._chats[0].free[0]}"})
+        for scene in (each for each in SCENES if each.SPACE):
+            self._folder.space(scene.__name__.lower(), **scene.SPACE)
+        self._folder.config(
+            models={"default": {"reply_tokens": 300, "images": True}},
+            alerts={"routes": [route | {"space": "incident"} for route in routes]},
+        )
+        self._cluster.is_upgraded.set()
+
     async def _storm(self):
         """Each blow comes with its share of the meetings, so that it has something to hit."""
         cluster, faults, calm = self._cluster, self.report.faults, asyncio.Event()
@@ -113,11 +136,13 @@ class Run:
             blows, attending = havoc.blows(self._count), []
             for number, blow in enumerate(blows):
                 await cluster.ready()
+                share = self._count * (number + 1) // len(blows)
+                if share > self._upgrade_at and not cluster.is_upgraded.is_set():
+                    await cluster.upgrade()
+                    self._add_scenes()
                 if (discord := self._chats[1]).connections == 2:
                     discord.forget_the_dead()
-                for meeting in self._meetings[
-                    len(attending) : self._count * (number + 1) // len(blows)
-                ]:
+                for meeting in self._meetings[len(attending) : share]:
                     await seats.acquire()
                     attending.append(group.create_task(attend(meeting)))
                 all_over = group.create_task(asyncio.wait(attending))
@@ -129,7 +154,7 @@ class Run:
 
         def is_settled():
             queues = map(keys.due, ("steps", "slack", "discord"))
-            due = self._cluster.ask(lambda db: db.exists(*queues))
+            due = self._redis.ask(lambda db: db.exists(*queues))
             checks = (judge.posts, judge.ending)
             return not due and not any(any(check(m)) for m in self._meetings for check in checks)
 
@@ -159,16 +184,27 @@ class Run:
     async def _judge(self):
         broken, writes = self.report.broken, self._folder.writes
         for meeting in self._meetings:
-            broken += [*judge.ending(meeting), *judge.turns(meeting), *judge.posts(meeting)]
+            broken += meeting.check() if isinstance(meeting, Scene) else judge.turns(meeting)
+            broken += [*judge.ending(meeting), *judge.posts(meeting)]
             broken += judge.writes(meeting, writes)
+        broken += judge.failovers(self._redis.pauses)
         for chat in self._chats:
             broken += [*judge.platform(chat), *judge.cap(chat, self._meetings, self._cap(chat))]
-        if self._cluster.ask(lambda db: db.ping()):
+        if self._redis.ask(lambda db: db.ping()):
             await self._judge_the_store()
         self._count_up(writes)
+        self._save_threads()
+
+    def _save_threads(self):
+        """For whoever looks into a breach, with `--keep`."""
+        for meeting in self._meetings:
+            posts = (each for each in meeting.chat.messages if each.channel == meeting.channel)
+            own = posts if isinstance(meeting, Scene) else meeting.posts
+            text = "".join(f"--- {p.author} {p.buttons}\n{p.text}\n" for p in own)
+            self._folder.write(f"threads/{meeting.number}.txt", text)
 
     async def _judge_the_store(self):
-        self._folder.env["REDIS_URL"] = self._cluster.url
+        self._folder.env["REDIS_URL"] = self._redis.url
         async with open_store(self._folder.project()) as store:
             for meeting in self._meetings:
                 place = Place(meeting.chat.name, meeting.channel, meeting.thread)
@@ -188,8 +224,11 @@ class Run:
         faults["meeting stopped by the cap"] = sum("cap" in (m.ending or "") for m in meetings)
         faults["doubled post deleted"] = arrived - len(posts)
         figures["tokens billed"] = self._model.billed
-        figures["meetings complete"] = sum("is complete" in (m.ending or "") for m in meetings)
+        figures["meetings complete"] = sum("cap" not in (m.ending or "cap") for m in meetings)
         figures["meetings waiting on a person"] = sum(m.left_waiting for m in meetings)
+        figures.update(f"{m.space} scenes" for m in meetings if isinstance(m, Scene))
+        if pauses := self._redis.pauses:
+            figures["longest pause after a promotion, in ms"] = round(1000 * max(pauses))
         figures["posts"] = len(posts)
         figures["model calls"] = len(self._model.requests)
         figures["writes run"] = len(writes)

@@ -16,6 +16,7 @@ TICKET = re.compile(r"T\d+x\d+")
 SPACES = ("reviewed", "edited", "panel")
 FATES = ("approved", "denied", "approved", "approved", "approved", "ignored", "approved")
 CAPPED_ONE_IN = 5
+SCENES_AT, CYCLE = (2, 5, 8, 11, 14), 17
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Meeting:
     sent_back: bool = False  # whether its critic has tried to
     approvals: dict = field(default_factory=lambda: defaultdict(dict))  # (ticket, rerun?) -> clicks
     rerun: set = field(default_factory=set)  # the tickets that someone asked to run again
+    notes: list = field(default_factory=list)  # what a scene keeps for its check
 
     @property
     def posts(self):
@@ -51,13 +53,18 @@ class Meeting:
         return f"meeting {self.number} ({self.chat.name}, {self.space}, {self.fate})"
 
 
-def plan(count, chats, seed):
+def plan(count, chats, seed, scenes, first_scene):
     turns = zip(range(count), *map(itertools.cycle, (chats, SPACES, FATES)), strict=False)
     for number, chat, space, fate in turns:
         dice = random.Random(f"{seed} meeting {number}")
         capped = number % CAPPED_ONE_IN == CAPPED_ONE_IN - 1
         channel = chat.capped if capped else dice.choice(chat.free)
-        yield Meeting(number, chat, channel, space, fate, dice)
+        if number >= first_scene and number % CYCLE in SCENES_AT:
+            scene = scenes[SCENES_AT.index(number % CYCLE)]
+            own = chat.add_channel(f"launch-{number}")
+            yield scene(number, chat, own, scene.__name__.lower(), "approved", dice)
+        else:
+            yield Meeting(number, chat, channel, space, fate, dice)
 
 
 class CutShort(Exception):

@@ -6,11 +6,15 @@ from hashlib import sha256
 
 import pytest
 
+from bot import clock
+from bot.app import conversations
 from bot.errors import UserError
+from bot.meeting import commands as c
 from bot.meeting.waits import phase
 from bot.storage import files, keys
+from bot.storage.ledger import DEPLOYMENT, charged, period_key
 from bot.storage.store import open_store
-from bot.upkeep import backups, erasing, restoring
+from bot.upkeep import backups, erasing, restoring, snapshot
 from tests.data.parts import APPROVE, ORDER, everything, open_shop
 from tests.operation.parts import OwnRedis, on_slack
 from tests.support import eventually
@@ -103,7 +107,9 @@ async def test_a_write_that_ran_after_the_backup_does_not_run_again_by_itself(
     assert folder.writes == ["paper"]
 
     db.flushall()
-    assert [use.cleared for use in (await restoring.restore(store, rows, KIM))[log.id]] == [True]
+    assert [use.cleared for use in (await restoring.restore(store, rows, KIM)).writes[log.id]] == [
+        True
+    ]
     db.delete(keys.FROZEN)
     await driver.drive(await store.log(log.id))
     assert (phase(log.state), folder.writes) == ("approval", ["paper"])
@@ -119,7 +125,7 @@ async def test_a_timer_is_set_again(team, model, folder, store, db, back_up):
     await team.close()
 
     def timers():
-        return list(db.zscan_iter(f"{keys.docket('steps')}:queue", "*:timer"))
+        return db.zrange(keys.TIMERS, 0, -1, withscores=True)
 
     before = timers()
     assert len(before) == 1
@@ -133,9 +139,10 @@ async def test_every_byte_comes_back(meet, store, db, back_up):
     log = await meet(topic='预算 \u2028 "1.10" \\ \x00 😀\r\n1e400')
     await files.keep(store, log.id, "a b\n.bin", bytes(range(256)))
     db.hset(keys.CHANNELS, mapping={"slack:C1": "007", "slack:C2": '{"a": 1.0}'})
+    db.delete(keys.FIGURES)
     before, (_, rows) = everything(db), backups.read(await back_up(), "copy")
     db.flushall()
-    await backups.load(store, rows)
+    await restoring.load(store, rows)
     assert everything(db) == before
     assert all(db.ttl(key) > 0 for key in db.keys(keys.spend("*")))
 
@@ -194,3 +201,60 @@ async def test_a_backup_of_nothing_does_not_replace_a_good_one(folder):
     refused = await folder.cli("backup", "copy.jsonl")
     assert (refused.status, "Nothing is stored" in refused.err) == (2, True)
     assert (good.read_text(), list(folder.path.glob(".backup*"))) == ("Yesterday's.", [])
+
+
+async def test_meetings_that_run_during_a_backup_are_copied_as_of_one_moment(
+    meet, convene, driver, app, store, db, back_up, monkeypatch
+):
+    ended, running, cut = await meet(), await convene(), snapshot._Snapshot._cut
+
+    async def go_on(log):
+        await log.submit(c.Continue(KIM, 1))
+        await driver.drive(log)
+
+    async def with_work_around_it(self, shared):
+        await driver.drive(running)
+        await go_on(ended)
+        await meet()
+        at_the_cut.update({log.id: log.length async for log in conversations.every_log(app)})
+        await cut(self, shared)
+        await go_on(running)
+        await meet()
+
+    at_the_cut = {}
+    monkeypatch.setattr(snapshot._Snapshot, "_cut", with_work_around_it)
+    _, rows = backups.read(await back_up(), "copy")
+    assert db.keys(keys.backup("*")) == []
+    db.flushall()
+    assert (await restoring.restore(store, rows, KIM)).conversations == 3
+    logs = [log async for log in conversations.every_log(app)]
+    assert {log.id: log.length for log in logs} == at_the_cut
+    spent = await charged(store.redis, period_key("month", clock.now()), DEPLOYMENT)
+    assert spent.tokens == sum(log.state.spend.tokens for log in logs)
+    assert set(db.zrange(keys.ENDED, 0, -1)) == at_the_cut.keys()
+
+
+async def test_a_restore_that_is_killed_shows_nothing_and_can_be_run_again(
+    meet, folder, db, back_up
+):
+    await meet()
+    first, *_ = lines = await back_up()
+    db.flushall()
+    padding = b'["hash","{greenroom}:channels","slack:C1","duo"]\n' * 2000
+    process = await folder.start("restore", "/dev/stdin", stdin=asyncio.subprocess.PIPE)
+    process.stdin.write(first + padding)
+    await eventually(lambda: db.exists(keys.CHANNELS))
+    process.kill()
+    assert "has not finished" in (await folder.cli("list")).err
+    folder.write("copy.jsonl", b"".join(lines))
+    assert "Restored 1 conversation" in (await folder.cli("restore", "copy.jsonl")).out
+    assert not db.exists(keys.CHANNELS, keys.RESTORING)
+
+
+async def test_stats_follow_a_log_that_has_grown_since_its_figures(meet, app, db):
+    log = await meet()
+    [before] = [each async for each in conversations.figures(app)]
+    await log.submit(c.Continue(KIM, 1))
+    [after] = [each async for each in conversations.figures(app)]
+    assert (before.reason, after.reason) == ("completed", "unfinished")
+    assert db.hget(keys.FIGURES, log.id) == after.stored

@@ -28,7 +28,7 @@ FORMATS = range(1, FORMAT + 1)
 
 def rows_of(number):
     with (DUMPS / f"format-{number}.jsonl").open("rb") as file:
-        return backups.read(file, file.name)[1]
+        return list(backups.read(file, file.name)[1])
 
 
 @pytest.mark.parametrize("number", FORMATS)
@@ -45,7 +45,8 @@ def test_no_stored_class_field_or_choice_is_gone_and_no_default_has_changed(numb
 
 def test_the_dump_holds_every_lasting_kind_of_key_and_every_event():
     rows = rows_of(FORMAT)
-    passing = {"lease", "note", "docket", "timer", "space_draft", "oauth", "PREFIX"}
+    passing = {"lease", "note", "docket", "wake", "backup", "space_draft", "oauth", "PREFIX"}
+    passing |= {"TIMERS", "FIGURES", "UPGRADING", "RESTORING"}
     for name, key in vars(keys).items():
         if not name.startswith("_") and name not in passing:
             start = key(*["\0"] * key.__code__.co_argcount) if callable(key) else key
@@ -82,8 +83,8 @@ def test_every_command_reads_it(restored, greenroom):
         return [json.loads(line) for line in greenroom(command).splitlines()]
 
     listed = [each for task in lines("list --all --json") for each in task["conversations"]]
-    assert len(restored.keys() - {each["conversation"] for each in listed}) == 3  # experiments'
-    for conversation in restored:
+    assert restored.conversations - len(listed) == 3  # experiments'
+    for conversation in (each["conversation"] for each in listed):
         assert f"conversation {conversation}" in greenroom(f"show {conversation}")
     exported = greenroom("export")
     assert all(said in exported for said in ("够了。", "Keep 28 days.", "Make it 30.", "Disk slow"))
@@ -122,7 +123,7 @@ async def test_what_no_command_shows_is_read_too(restored, store, db, driver, tm
 async def test_its_waiting_meeting_is_approved_and_goes_on_to_its_end(
     restored, store, folder, driver
 ):
-    [name] = [conversation for conversation, writes in restored.items() if writes]
+    [name] = restored.writes
     log = await store.log(name)
     await freeze.lift(store)
     kim = log.state.start.by

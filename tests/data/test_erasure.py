@@ -64,7 +64,7 @@ async def test_a_meeting_that_waits_in_chat_leaves_no_key_and_no_mention(
     kinds = {key.split(":")[1] for key in traces(db, name)} - {"lease"}  # given back in a moment
     assert kinds == {
         *("log", "conversations", "threads", "delivery", "posted", "files"),
-        *("variables", "changes", "memory", "queue", "ended", "live"),
+        *("variables", "changes", "memory", "figures", "timers", "ended", "live"),
     }
     spent = db.hgetall(month := max(db.keys(keys.spend("????-??"))))
 

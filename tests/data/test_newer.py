@@ -12,7 +12,7 @@ from bot.meeting_setup import plan
 from bot.storage import formats, keys
 from bot.storage.entries import FORMAT, FormatTooNewError
 from bot.worker import queues
-from bot.worker.queues import Queues
+from bot.worker.queues import Queue
 from tests.data.parts import everything
 from tests.support import eventually
 from tests.worker.conftest import KIM
@@ -65,22 +65,21 @@ async def test_a_worker_leaves_a_newer_entry_to_another_and_goes_on(
         return await plan(project, project.spaces.get("duo"), place, KIM, "Shard?").open(store)
 
     model.hold()
-    async with Queues(store) as ours:
-        working = asyncio.create_task(ours.work("steps", driver.drive))
-        log = await convene("1.1")
-        await eventually(lambda: model.requests)
-        db.xadd(keys.log(log.id), {"json": entry}, id=f"0-{log.length + 1}")
-        stored = db.xrange(keys.log(log.id))
-        await eventually(lambda: not db.exists(keys.lease("steps", log.id)))
-        with pytest.raises(FormatTooNewError):
-            await log.submit(c.Stop(KIM))
-        other = await convene("2.2")
-        await eventually(lambda: db.smembers(keys.due("steps")) == {log.id})
-        assert other.state.ending.reason == "completed"
+    working = asyncio.create_task((ours := Queue(store, "steps", driver.drive)).work())
+    log = await convene("1.1")
+    await eventually(lambda: model.requests)
+    db.xadd(keys.log(log.id), {"json": entry}, id=f"0-{log.length + 1}")
+    stored = db.xrange(keys.log(log.id))
+    await eventually(lambda: not db.exists(keys.lease("steps", log.id)))
+    with pytest.raises(FormatTooNewError):
+        await log.submit(c.Stop(KIM))
+    other = await convene("2.2")
+    await eventually(lambda: db.smembers(keys.due("steps")) == {log.id})
+    assert other.state.ending.reason == "completed"
 
-        ours.wake = AsyncMock(wraps=ours.wake)
-        ours._sweep = AsyncMock(wraps=ours._sweep)
-        await eventually(lambda: ours._sweep.await_count > 2 * queues.LONGEST_GAP)
-        ours.wake.assert_not_called()
-        await cancel(working)
+    ours._attend = AsyncMock()
+    ours._sweep = AsyncMock(wraps=ours._sweep)
+    await eventually(lambda: ours._sweep.await_count > 3)
+    ours._attend.assert_not_called()
+    await cancel(working)
     assert db.xrange(keys.log(log.id)) == stored

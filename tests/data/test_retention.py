@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from bot import clock
 from bot.meeting import commands as c
 from bot.meeting.values import TERMINAL_POLICY, Place
 from bot.meeting_setup import plan
@@ -74,7 +75,7 @@ def test_a_period_that_could_be_misread_is_refused(folder, written):
 async def test_the_days_count_from_the_last_entry(meet, after, monkeypatch):
     log, later = await meet(), time.time() + 60 * DAY
     with monkeypatch.context() as patch:
-        patch.setattr(time, "time", lambda: later)
+        patch.setattr(clock, "now", lambda: later)
         await log.submit(c.Reply(KIM, "One more thing."))
     assert await after(149) == Expired()
     assert await after(151) == Expired(conversations=1)
@@ -119,13 +120,14 @@ async def test_a_worker_removes_it_by_itself_once_its_posts_are_delivered(
     project, long_ago = folder.project(), time.time() - 100 * DAY
     place = Place("slack", chat.channel, (await chat.say(team.kim, "Shard?")).id)
     with monkeypatch.context() as patch:
-        patch.setattr(time, "time", lambda: long_ago)
+        patch.setattr(clock, "now", lambda: long_ago)
         log = await plan(project, project.spaces.get("duo"), place, KIM, "Shard?").open(store)
         await driver.drive(log)
     db.delete(keys.due("steps"))
     assert await after(0) == Expired()
 
-    monkeypatch.setattr("bot.app.service.RETENTION", "* * * * * *")
+    monkeypatch.setattr("bot.app.service.CLEAN_UP_LOOK_SECONDS", 1)
+    monkeypatch.setattr("bot.app.service.CLEAN_UP_SECONDS", 1)
     await team.serve()
     await eventually(lambda: traces(db, log.id) == [])
     assert len(team.turns(place.thread)) == 2
@@ -152,7 +154,7 @@ async def test_the_terminal_expires_on_request_but_not_by_a_broken_config(
 ):
     long_ago = time.time() - 100 * DAY
     with monkeypatch.context() as patch:
-        patch.setattr(time, "time", lambda: long_ago)
+        patch.setattr(clock, "now", lambda: long_ago)
         log = await meet()
     folder.write("greenroom.yaml", "retention: {days: for ever}")
     assert (await folder.cli("expire")).status == 2

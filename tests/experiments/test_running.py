@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from bot.app import App
-from bot.app.service import open_service
+from bot.app.service import Service
 from bot.cancellation import cancel
 from bot.errors import UserError
 from bot.experiments import running
@@ -113,8 +113,8 @@ async def test_no_write_runs_and_nobody_is_awaited(experiment, folder, model):
 async def test_processes_share_the_runs_and_one_limit(begin, driver, folder, model):
     gates = [model.hold() for _ in range(3)]
     record = await begin(repeats=10, jobs=2)
-    async with App(folder.project()).open() as other, open_service(other) as service:
-        store = other.store
+    async with App(folder.project()).open() as other:
+        store, service = other.store, Service(other)
         theirs = []
         store.observers.append(lambda state, _: theirs.append(state.start.task))
         here = asyncio.create_task(work(driver, record))

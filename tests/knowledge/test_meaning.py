@@ -1,5 +1,7 @@
 """The default type with an `embedding_model`."""
 
+import asyncio
+
 import pytest
 
 from bot.errors import UserError
@@ -8,7 +10,7 @@ from bot.knowledge.word_index import WordIndex
 from tests.doubles.model import Refuse
 from tests.knowledge import graphs
 from tests.knowledge.graphs import Account
-from tests.support import role
+from tests.support import eventually, role
 
 HANDBOOK = b"""\
 # Leave
@@ -137,3 +139,23 @@ async def test_a_meeting_pays_for_its_query_and_is_told_of_a_failure(indexed, fo
     ran = await folder.cli("run", "duo", "refund")
     assert "searched by words alone" in ran.out
     assert "needs a manager" in model.requests[-2].text
+
+
+async def test_a_process_that_lost_its_lease_in_a_stall_pays_for_nothing_more(bases, model, db):
+    class Stalling(Account):
+        async def settle(self, call, *bill, **how):
+            await super().settle(call, *bill, **how)
+            db.set(stored.key("indexing", "handbook"), "another process")
+            stalled.set()
+
+    text = "".join(f"# Part {number}\nText.\n" for number in range(40))
+    await bases.add("handbook", "a.md", text.encode())
+    stalled, commands = asyncio.Event(), db.info("commandstats")["cmdstat_set"]["calls"]
+    indexing = asyncio.create_task(bases.index("handbook", Stalling()))
+    await stalled.wait()
+    # It has noticed once it asks for the lease again.
+    await eventually(lambda: db.info("commandstats")["cmdstat_set"]["calls"] > commands + 5)
+    assert len(model.embedded) == 1
+    db.delete(stored.key("indexing", "handbook"))
+    assert await indexing
+    assert sum(map(len, model.embedded)) == 40

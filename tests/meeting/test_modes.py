@@ -54,6 +54,12 @@ def test_a_debate_has_openings_rebuttals_and_one_verdict(topic):
     assert table.reason == "completed"
 
 
+def test_a_debate_that_until_ends_early_still_gets_its_verdict():
+    table = Table(mode="debate", roles=THREE, until="round == 1")
+    assert table.play() == ["Ada", "Cy"]
+    assert (table.state.turns[1].cue, table.reason) == ("ruling", "completed")
+
+
 def test_a_judge_or_chair_cannot_be_left_out():
     for mode, cast in (("debate", ["Ada", "Bob", "Cy"]), ("moderated", ["Bob", "Cy", "Di"])):
         with pytest.raises(UserError, match="can't meet without"):

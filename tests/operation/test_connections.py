@@ -55,5 +55,6 @@ async def test_a_failed_command_sync_is_tried_again_on_the_same_connection(team,
     await team.serve()
     await team.ended(await team.mention("Go"))
     await eventually(lambda: db.keys("*:note:commands:*"))
-    assert (chat.calls.count("sync"), chat.calls.count("application")) == (3, 1)
+    assert chat.calls.count("sync") == 3
+    assert chat.calls.count("application") == 2  # to learn whose the token is, and for one login
     assert await chat.command(team.kim)

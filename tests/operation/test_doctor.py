@@ -203,7 +203,7 @@ async def test_it_warns_of_no_admins_and_of_a_platform_that_no_listed_workspace_
         ("CONFIG SET requirepass other", "Redis", "failed", "password"),
         ("ACL SETUSER default -config", "Redis persistence", "warning", "provider"),
         ("ACL SETUSER default -@scripting", "Redis access", "failed", "scripts"),
-        ("ACL SETUSER default -info", "Redis", "failed", "Allow INFO"),
+        ("ACL SETUSER default -info", "Redis", "failed", "+@all -@admin"),
     ],
 )
 async def test_a_redis_that_is_set_up_badly(folder, own_redis, command, check, status, fix):

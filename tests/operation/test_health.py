@@ -15,7 +15,7 @@ async def test_a_dead_socket_is_not_ready_until_it_is_back(team, chat, monkeypat
     monkeypatch.setattr(connection, "DISCONNECTED_SECONDS", 1)
     port = Port(team.folder)
     await team.serve()
-    ready = {"ready": True, "stopping": False, "redis": True, chat.name: True}
+    ready = {"ready": True, "stopping": False, "redis": True, "queue": True, chat.name: True}
     assert await port.readiness(200) == ready
 
     chat.refuse_sockets()
@@ -36,7 +36,8 @@ async def test_a_dead_socket_is_not_ready_until_it_is_back(team, chat, monkeypat
 async def test_a_worker_is_not_ready_while_redis_is_silent_or_gone(own_redis, team):
     port = Port(team.folder)
     await team.serve(wait=False, chat=False)
-    assert await port.readiness(200) == {"ready": True, "stopping": False, "redis": True}
+    ready = {"ready": True, "stopping": False, "redis": True, "queue": True}
+    assert await port.readiness(200) == ready
 
     own_redis.process.send_signal(signal.SIGSTOP)
     assert not (await port.readiness(503))["redis"]
@@ -74,6 +75,7 @@ async def test_metrics_add_up_to_what_happened(team, chat, model, db):
 
     db.sadd("{greenroom}:due:discord", "abcd")  # which no process here takes
     metrics = {name: value for name, value in (await port.metrics()).items() if value}
+    metrics.pop("clock_skew_seconds", 0)
     assert (lost := metrics.pop("tokens_total:lost")) > 2048
     assert metrics == {
         **dict.fromkeys(["spent_tokens:day", "spent_tokens:month"], model.billed + lost),
@@ -91,7 +93,7 @@ async def test_metrics_add_up_to_what_happened(team, chat, model, db):
         "queue_depth:discord": 1,
         "queue_waiting:discord": 1,
         "socket_up:slack": 1,
-        "redis_up": 1,
+        **dict.fromkeys(["redis_up", "redis_writable", "queue_up", "replicas_ok", "config_ok"], 1),
     }
 
 

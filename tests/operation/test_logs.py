@@ -56,7 +56,8 @@ def test_libraries_and_exceptions_tell_where_but_not_what_was_said(logged):
     lines = logged(fail_everywhere)
     assert SAID not in str(lines)
     rest = "[the rest is left out, as it may quote a message; GREENROOM_LOG_TEXT=true shows it]"
-    events = ["Can't parse %s", f"Failed to run: {rest}", rest, "Reconnecting"]
+    ours = f"The library {lines[2]['logger']} reported a warning in fail_everywhere"
+    events = ["Can't parse %s", f"Failed to run: {rest}", f"{ours} {rest}", "Reconnecting"]
     assert [line["event"] for line in lines[:4]] == events
     assert lines[2]["source"].startswith("test_logs.py:")
     for line in lines[4:]:

@@ -61,17 +61,30 @@ async def test_on_sigterm_a_write_finishes_and_a_worker_takes_the_rest_at_once(t
 
 
 @on_slack
-@pytest.mark.parametrize(("fate", "status"), [(signal.SIGKILL, 0), (signal.SIGSTOP, 1)])
-async def test_sigterm_ends_a_replica_whose_redis_is_gone_or_frozen(
-    own_redis, team, model, fate, status
-):
+@pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP])
+async def test_sigterm_ends_a_replica_whose_redis_is_gone_or_frozen(own_redis, team, model, fate):
     model.hold()
     replica = await team.spawn(asyncio.subprocess.PIPE)
     await team.mention("Shard?")
     await eventually(lambda: model.requests)
     own_redis.process.send_signal(fate)
     replica.terminate()
-    assert (await finish(replica)).status == status
+    assert "Stopped" in (await finish(replica)).err.splitlines()[-1]
+
+
+@on_slack
+async def test_a_result_that_cannot_be_stored_does_not_keep_a_replica_from_ending(
+    own_redis, team, chat, model
+):
+    team.folder.ops(timeout_seconds=5)
+    team.folder.space(tools=["ops.*"])
+    model.script = [asks_for("migrate")]
+    replica = await team.spawn(asyncio.subprocess.PIPE)
+    await chat.click(team.kim, await team.card(await team.mention("Down"), "Approve"), "Approve")
+    await eventually(lambda: team.folder.writes)
+    own_redis.process.send_signal(signal.SIGSTOP)
+    replica.terminate()
+    assert "Stopped" in (await finish(replica)).err.splitlines()[-1]
 
 
 async def test_a_lease_that_is_granted_as_its_job_is_cancelled_is_given_back(

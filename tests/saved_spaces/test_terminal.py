@@ -4,7 +4,7 @@ import sys
 
 from bot.app import saved_spaces, spaces
 from bot.meeting.values import HERE as TERMINAL
-from bot.upkeep import backups
+from bot.upkeep import backups, restoring
 from tests.cli.terminal import terminal
 from tests.saved_spaces.conftest import DRAFTED, HERE, WISH, review, save
 from tests.support import role
@@ -60,6 +60,6 @@ async def test_a_backup_holds_every_version(app, db, tmp_path):
         await backups.write(app.store, file)
         db.flushall()
         file.seek(0)
-        await backups.load(app.store, backups.read(file, "backup")[1])
+        await restoring.load(app.store, backups.read(file, "backup")[1])
     assert await saved_spaces.history(app, HERE, "review") == before
     assert (await spaces.find(app, HERE, "review")).description == "第二"

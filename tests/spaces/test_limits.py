@@ -9,6 +9,7 @@ import pytest
 
 from adapters.cli.handlers.batch import topics_in
 from bot.errors import UserError
+from bot.spaces import cel
 from bot.spaces.files import InvalidFileError, read
 from tests.support import Folder
 
@@ -165,3 +166,23 @@ def test_a_huge_env_file_is_refused(tmp_path):
     folder.write(".env", "A=1\n" * 25_001)
     with pytest.raises(UserError, match=r"\.env is larger than 100 kB"):
         folder.project()
+
+
+TEN = "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]"
+
+
+@pytest.mark.parametrize(
+    ("expression", "is_refused"),
+    [
+        (f"{TEN}.all(a, " * 3 + "true" + ")" * 3, False),
+        (" && ".join([f"{TEN}.all(a, a < 10)"] * 20), False),
+        (f"{TEN}.all(a, " * 9 + "true" + ")" * 9, True),
+        ("size([[1]]" + ".map(a, a + a)" * 40 + ") > 0", True),
+    ],
+    ids=range(4),
+)
+def test_an_expression_that_would_run_for_long_is_refused_unevaluated(expression, is_refused):
+    assert list(cel.problems_in(expression, [], [])) == ([cel.TOO_COSTLY] if is_refused else [])
+    if is_refused:
+        with pytest.raises(cel.EvaluationError, match="too many loops"):
+            cel.holds(expression, {})

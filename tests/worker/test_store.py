@@ -13,13 +13,14 @@ import redis
 from bot.cancellation import cancel
 from bot.errors import RefusedError, UserError
 from bot.meeting import commands as c
-from bot.meeting.values import Place
+from bot.meeting.values import TERMINAL, Place
 from bot.meeting_setup import plan
-from bot.storage import keys
+from bot.storage import keys, replication
 from bot.storage.embedded_redis import embedded_redis
+from bot.storage.replication import HAD_REPLICA
 from bot.storage.store import open_store
 from bot.worker import queues
-from bot.worker.queues import Queues
+from bot.worker.queues import Queue
 from tests.support import eventually, free_port, role
 from tests.worker.conftest import KIM
 
@@ -68,9 +69,16 @@ async def test_a_write_waits_for_replicas(folder, tmp_path):
     while b"Finished with success" not in await replica.stdout.readline():
         assert replica.returncode is None
     async with open_store(folder.project()) as store:
-        await eventually(store.replicated)
+        folder.space()
+        project = folder.project()
+        log = await plan(project, project.spaces.get("duo"), Place(TERMINAL), KIM, "Hi").open(store)
+
+        async def is_confirmed():
+            return not await replication.confirm(store, log) and await store.redis.get(HAD_REPLICA)
+
+        await eventually(is_confirmed)
         replica.send_signal(signal.SIGSTOP)
-        assert not await store.replicated()
+        assert await replication.confirm(store, log) == replication.LAGGING
 
 
 def client(url):
@@ -134,9 +142,10 @@ async def test_a_process_wakes_a_queue_that_only_another_one_works_on(folder, st
         delivered.set()
         return log.length
 
-    async with open_store(project) as other, Queues(store), Queues(other) as theirs:
-        working = asyncio.create_task(theirs.work("discord", deliver))
-        await eventually(lambda: store.redis.keys("*:discord:workers"))
+    async with open_store(project) as other:
+        other.lease_seconds = 4 * 3600
+        working = asyncio.create_task((theirs := Queue(other, "discord", deliver)).work())
+        await (await theirs.listener.send_probe()).wait()
         await plan(project, project.spaces.get("duo"), Place("discord", "1", "2"), KIM, "Hi").open(
             store
         )

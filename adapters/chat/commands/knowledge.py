@@ -9,7 +9,7 @@ import structlog
 
 from adapters.chat.commands import grammar
 from adapters.chat.commands.command import Invocation
-from adapters.chat.context import UNCONFIRMED, ChatContext, Tell
+from adapters.chat.context import ChatContext, Tell, storage_trouble
 from adapters.chat.delivery.rate_limits import RateLimiter
 from adapters.chat.markdown import brief, literal
 from adapters.chat.platform import Attachment, IncomingMessage, PlatformError
@@ -84,8 +84,8 @@ async def add_and_tell(
         raise
     except (UserError, PlatformError) as error:
         lines.append(context.explained(error))
-    except StorageError:
-        lines.append(UNCONFIRMED)
+    except StorageError as error:
+        lines.append(storage_trouble(error))
     except Exception:
         logger.exception("Attached files could not be added")
         lines.append("Something went wrong, which Greenroom's log explains.")

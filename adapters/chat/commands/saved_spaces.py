@@ -9,7 +9,7 @@ import structlog
 
 from adapters.chat.commands import grammar
 from adapters.chat.commands.command import Invocation
-from adapters.chat.context import UNCONFIRMED, ChatContext, Tell
+from adapters.chat.context import ChatContext, Tell, storage_trouble
 from adapters.chat.delivery.draft_card import TRIES, post_card
 from adapters.chat.delivery.rate_limits import RateLimiter
 from adapters.chat.interactions.draft_actions import begin_writing
@@ -96,8 +96,8 @@ async def draft_and_tell(
         raise
     except (UserError, PlatformError) as error:
         await context.tell(tell, context.explained(error))
-    except StorageError:
-        await context.tell(tell, UNCONFIRMED)
+    except StorageError as error:
+        await context.tell(tell, storage_trouble(error))
     except Exception:
         logger.exception("A space could not be drafted")
         await context.tell(tell, "Something went wrong, which Greenroom's log explains.")

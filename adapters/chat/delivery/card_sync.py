@@ -79,6 +79,8 @@ class CardSync:
         if has_new_buttons and not state.ending:  # someone has paused or resumed, and is watching
             return 0
         is_progress = is_busy(state) and not has_new_buttons
+        if is_progress and self._sender.app.pacer.is_behind:
+            return STATUS_SECONDS
         return await limiter.wait_for_share(PROGRESS_SHARE if is_progress else STATUS_SHARE)
 
     def _forget_if_settled(self, name: str) -> None:

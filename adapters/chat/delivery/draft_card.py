@@ -22,7 +22,7 @@ async def post_card(context: ChatContext, draft: Draft) -> str:
 
 
 async def update_card(context: ChatContext, caller: Caller, draft_id: str) -> None:
-    """Edits the card until it shows the latest revision, whatever other replicas do meanwhile."""
+    """Edits the card until it shows the latest revision, whatever other processes do meanwhile."""
     app, shown = context.app, 0
     while (draft := await space_drafts.load(app, caller, draft_id)).revision != shown:
         post, shown = await _card(context, draft), draft.revision

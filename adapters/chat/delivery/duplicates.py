@@ -69,7 +69,7 @@ class DuplicateRemover:
     async def _delete(self, conversation: str, message: str) -> None:
         delete = partial(self.platform.delete, self.place, message)
         try:
-            with suppress(MessageDeletedError):  # another replica heard of it too
+            with suppress(MessageDeletedError):  # another process heard of it too
                 await RateLimiter(self.app, self.place, "delete").call(delete, DELETE_ATTEMPTS)
                 logger.info("A doubled post was deleted", conversation=conversation)
         except PlatformError as why:

@@ -1,5 +1,6 @@
 """Gets one post to its place exactly once, through lost answers, crashes and takeovers."""
 
+import asyncio
 import itertools
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,26 +27,28 @@ class IdempotentPoster:
     async def post(self, place: Place, post: Post, key: str, tries: int | None = None) -> str:
         """Sends a post, and returns its id. After a lost answer, it looks for the post first."""
         receipt, failures = self.receipt, itertools.count(1)
-        marks = self.platform.marks(place, post, key)
+        marks, limiter = self.platform.marks(place, post, key), RateLimiter(self.app, place, "post")
         if receipt.unsure == key:
             marks |= receipt.marks  # a card may have looked different then
 
         async def attempt() -> str:
             if receipt.unsure == key:
+                await limiter.wait()
                 if found := receipt.arrived or await self._find(place, marks):
                     return found
                 await self._expect_late_copy(place, marks)
                 if next(failures) == tries:
                     raise RejectedError("it fails every time")
             receipt.unsure, receipt.marks, receipt.arrived = key, marks, ""
-            await self.receipt.save()
+            while wait := await receipt.save(unless_note=limiter.note):  # noqa: ASYNC110
+                await asyncio.sleep(wait)
             try:
                 return await self.platform.post(place, post, key)
             except (RateLimitError, RejectedError):
                 receipt.unsure = None
                 raise
 
-        message = await RateLimiter(self.app, place, "post").call(attempt)
+        message = await limiter.retrying(attempt)
         if marks & receipt.doubted.keys():
             await self._keep_only(place, message)
         return message

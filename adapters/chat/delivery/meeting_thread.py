@@ -197,7 +197,7 @@ class Delivery:
                 await self._cards.post(name, key)
             case TurnPost(post, turn):
                 message, _ = await sender.post_with_fallback(post, key)
-                await self._app.delivery.record_turn(self._log.id, message, turn)
+                return await sender.done(key, (message, turn))
             case Replaced():
                 await self._mark(item)
             case MinutesPost(post, is_first):

@@ -1,4 +1,4 @@
-"""Calls to a platform that honour its rate limits, in every meeting and replica."""
+"""Calls to a platform that honour its rate limits, in every meeting and process."""
 
 import asyncio
 import itertools
@@ -30,7 +30,8 @@ class RateLimiter:
     kind: str
 
     @property
-    def _key(self) -> str:
+    def note(self) -> str:
+        """The name of the note that lasts while this kind of call is blocked."""
         return f"limited:{self.place.platform if self._most else self.place.channel_id}:{self.kind}"
 
     @property
@@ -42,23 +43,35 @@ class RateLimiter:
         if not self._most:
             return 0
         most = self.app.project.settings.greenroom_edits_a_minute or self._most
-        return await self.app.delivery.take_turn(f"{self._key}:share", int(most * share), MINUTE)
+        return await self.app.delivery.take_turn(f"{self.note}:share", int(most * share), MINUTE)
 
     async def blocked_for(self) -> float:
         """The seconds until this kind of call is allowed again, or 0."""
-        return await self.app.delivery.seconds_left(self._key)
+        return await self.app.delivery.seconds_left(self.note)
 
     async def block(self, seconds: float) -> None:
-        """Blocks this kind of call, in every replica, for at least this long."""
+        """Blocks this kind of call, in every process, for at least this long."""
         if seconds > await self.blocked_for():
-            await self.app.delivery.note(self._key, seconds + 0.05)
+            await self.app.delivery.note(self.note, seconds + 0.05)
 
     async def call(self, attempt: Callable[[], Awaitable[T]], tries: int | None = None) -> T:
         """Makes a call, retrying after rate limits and outages. It must be safe to repeat."""
+
+        async def when_allowed() -> T:
+            await self.wait()
+            return await attempt()
+
+        return await self.retrying(when_allowed, tries)
+
+    async def wait(self) -> None:
+        """Returns once this kind of call is allowed."""
+        while wait := await self.blocked_for():  # noqa: ASYNC110  # processes may extend it
+            await asyncio.sleep(wait)
+
+    async def retrying(self, attempt: Callable[[], Awaitable[T]], tries: int | None = None) -> T:
+        """Like `call`, for an attempt that itself waits until it is allowed."""
         failures = itertools.count(1)
         while True:
-            while wait := await self.blocked_for():  # noqa: ASYNC110  # replicas may extend it
-                await asyncio.sleep(wait)
             try:
                 return await attempt()
             except RateLimitError as error:
@@ -66,6 +79,10 @@ class RateLimiter:
             except OutcomeUnknownError as error:
                 if (failed := next(failures)) == tries:
                     raise
-                logger.warning("No clear answer", platform=self.place.platform, why=str(error))
+                logger.warning(
+                    "A call to the chat platform got no clear answer, and will be tried again",
+                    platform=self.place.platform,
+                    why=str(error),
+                )
                 # The pause also lets a post that is still on its way arrive before we look.
                 await asyncio.sleep(min(2 ** min(failed - 1, 5), LONGEST_BACKOFF))

@@ -50,10 +50,15 @@ class Receipt(BaseModel):
         receipt._stored = stored
         return receipt
 
-    async def save(self) -> None:
-        """Stores the receipt. It precedes each post, to stop a process that lost its lease."""
-        if not await self._stored.swap(self.model_dump(exclude_defaults=True)):
+    async def save(self, *, unless_note: str = "", turn: tuple[str, int] | None = None) -> float:
+        """Stores the receipt. It precedes each post, to stop a process that lost its lease.
+
+        See `StoredReceipt.swap` for the arguments. It returns 0, or the seconds to wait.
+        """
+        fields = self.model_dump(exclude_defaults=True)
+        if (wait := await self._stored.swap(fields, unless_note=unless_note, turn=turn)) is None:
             raise StaleReceiptError
+        return wait
 
     def clear_unsure(self) -> None:
         """Forgets the post that was on its way, now that its outcome is known."""

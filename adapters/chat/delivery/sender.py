@@ -55,8 +55,8 @@ class Sender:
             receipt.last = message
         return message
 
-    async def done(self, key: str) -> None:
-        """Records that the post with this key was delivered."""
+    async def done(self, key: str, turn: tuple[str, int] | None = None) -> None:
+        """Records that the post with this key was delivered, and which turn its message shows."""
         self.receipt.done.append(key)
         self.receipt.clear_unsure()
-        await self.receipt.save()
+        await self.receipt.save(turn=turn)

@@ -35,6 +35,8 @@ class WritingSign:
         shown, until, clock = ("", ""), 0.0, asyncio.get_running_loop().time
         while True:
             await asyncio.sleep(SETTLE_SECONDS)
+            if self._sender.app.pacer.is_behind:
+                continue
             state = log.state
             has_thread = bool(receipt.last) and not state.inbox.thread_wanted
             doing = status(state, translator_of(state)) if has_thread and is_busy(state) else ""

@@ -19,7 +19,7 @@ from adapters.chat.commands import (
 )
 from adapters.chat.commands.all_commands import COMMANDS
 from adapters.chat.commands.command import Invocation
-from adapters.chat.context import UNCONFIRMED, ChatContext, OutsiderError, Tell
+from adapters.chat.context import ChatContext, OutsiderError, Tell, storage_trouble
 from adapters.chat.interactions import watched_posts
 from adapters.chat.platform import IncomingMessage, PlatformError
 from adapters.chat.render.language import translator_of
@@ -28,6 +28,7 @@ from bot.app import (
     Log,
     StorageError,
     access,
+    diagnosis,
     meetings,
     quick_answers,
     requests,
@@ -96,13 +97,17 @@ async def hear(context: ChatContext, incoming: IncomingMessage, tell: Tell) -> N
 
 async def hear_with_retries(context: ChatContext, incoming: IncomingMessage, tell: Tell) -> None:
     """Like `hear`, but retries while Redis restarts, for a platform that never redelivers."""
+    failure = None
     for _ in range(ATTEMPTS):
-        with suppress(StorageError):
+        try:
             return await hear(context, incoming, tell)
+        except StorageError as error:
+            if diagnosis(failure := error).is_lasting:
+                break
         await asyncio.sleep(1)
     if incoming.mentioned:
         tr = await context.translator(incoming.place, incoming.words)
-        await context.tell(tell, tr(UNCONFIRMED))
+        await context.tell(tell, storage_trouble(failure, tr))
 
 
 async def thread_deleted(context: ChatContext, place: Place) -> None:

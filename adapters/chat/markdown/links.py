@@ -26,9 +26,12 @@ _BROKEN_IMAGE = re.compile(rf"(?<![!\\{BREAK}])!{BREAK}\[([^\[\]]*)\](?=\({_SAFE
 
 def inert(text: str) -> str:
     """The text with nothing that pings, fetches, or links other than to the web or to mail."""
+    text = without_mentions(text)
+    if not any(sign in text for sign in ("[", "]", "<", "://")):  # every pattern needs one
+        return text
     # Every link definition becomes a visible footnote: Discord has no reference links, and on
     # Slack a definition would vanish if it fell in another message than its link.
-    text = _break_outside(_code_blocks, _DEFINITION, without_mentions(text))
+    text = _break_outside(_code_blocks, _DEFINITION, text)
     text = _break_outside(_code, _UNSAFE, text)
     return _BROKEN_IMAGE.sub(lambda image: f"[{image[1] or 'image'}]", text)
 

@@ -37,11 +37,14 @@ _MENTION = re.compile(
     rf"|(?!{_ADDRESS}){_AT}(?={_EVERYONE})",  # @here
     re.IGNORECASE,
 )
+_IN_EVERY_MENTION = re.compile(r"[<&\]@]")  # far quicker to look for
 _EVERYONE_INITIAL = re.compile(rf"(?!{_ADDRESS})@(?={_EVERYONE})([a-z])", re.IGNORECASE | re.ASCII)
 
 
 def without_mentions(text: str) -> str:
     """The text with a zero-width space in each mention, so that it pings nobody."""
+    if not _IN_EVERY_MENTION.search(text):
+        return text
     return _MENTION.sub(rf"\g<0>{BREAK}", URL.sub(_respell_url, text))
 
 

@@ -1,11 +1,16 @@
 """`greenroom audit` and `greenroom freeze`."""
 
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
 from rich.console import Console
 from rich.table import Column, Table
 
 from adapters.cli.process import with_any_config
 from adapters.json_lines import print_json
-from adapters.spreadsheets import as_csv, as_text
+from adapters.spreadsheets import as_text, write_csv
 from adapters.terminal.keyboard import terminal_caller
 from adapters.terminal.render import plain
 from bot.app import requests
@@ -15,6 +20,7 @@ from bot.project import Project
 from bot.text import shorten
 
 TABLE = ("asked_at", "asked_by", "tool", "arguments", "decided_by", "outcome", "result")
+TABLE_ROWS = 100
 
 
 def audit(names: list[str], form: str, reads: bool) -> None:
@@ -24,13 +30,22 @@ def audit(names: list[str], form: str, reads: bool) -> None:
         for row in found:
             print_json(row)
     elif form == "csv":
-        print(as_csv(COLUMNS, found), end="")
+        write_csv(sys.stdout, COLUMNS, found)
     else:
+        _print_tables(found)
+
+
+def _print_tables(found: Iterator[dict[str, Any]]) -> None:
+    """A table is laid out in memory, so a long audit is several."""
+    console, is_empty = Console(), True
+    while some := list(islice(found, TABLE_ROWS)):
         headers = (Column(name.replace("_", " ").capitalize(), overflow="fold") for name in TABLE)
-        table = Table(*headers, show_lines=True)
-        for row in found:
+        table, is_empty = Table(*headers, show_lines=True), False
+        for row in some:
             table.add_row(*(plain(shorten(as_text(row[name]), 200)) for name in TABLE))
-        Console().print(table if found else "No write has been asked for yet.")
+        console.print(table)
+    if is_empty:
+        console.print("No write has been asked for yet.")
 
 
 def set_freeze(lift: bool) -> None:

@@ -2,6 +2,8 @@
 
 import os
 import tempfile
+from collections import deque
+from functools import partial
 from pathlib import Path
 
 from adapters.cli.process import with_any_config
@@ -28,15 +30,19 @@ def restore(path: Path) -> None:
     """Loads a backup, and lists the writes that someone has to check."""
     try:
         with path.open("rb") as file:
+            if file.seekable():  # a damaged file is refused before anything is loaded
+                deque(backups.read(file, str(path))[1], maxlen=0)
+                file.seek(0)
             made, rows = backups.read(file, str(path))
+            restore = partial(backups.restore, by=current_user(), rows=rows)
+            restored = with_any_config(restore, to_restore=True)
     except OSError as error:
         raise UserError(f"{path} can't be read: {error.strerror}.") from None
-    writes = with_any_config(lambda app: backups.restore(app, current_user(), rows))
-    print(f"Restored {counted(len(writes), 'conversation')} as of {utc(made)}.")
+    print(f"Restored {counted(restored.conversations, 'conversation')} as of {utc(made)}.")
     print("All writes are frozen, as Greenroom knows nothing of those that ran after that.")
-    if any(writes.values()):
+    if restored.writes:
         print("Find out whether each of these has run. If it has, use 'greenroom stop ID':")
-    for conversation, executions in writes.items():
+    for conversation, executions in restored.writes.items():
         for execution in executions:
             stage = "running" if execution.began else "approved" if execution.cleared else "waiting"
             call = shorten(f"{execution.call.tool} {execution.call.arguments}", 200)

@@ -2,16 +2,18 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from functools import cache, partial
 from pathlib import Path
+from typing import TextIO
 
 from adapters.cli.process import with_any_config
 from adapters.json_lines import json_line
 from bot import transcripts
-from bot.app import Log, conversations
+from bot.app import App, Log, conversations
 from bot.errors import UserError
-from bot.text import normalize, printable, suggest
+from bot.text import named, normalize, printable, suggest
 
 TRAINING = ("openai", "camel")
 
@@ -33,26 +35,40 @@ def export(
         "openai": partial(transcripts.as_openai, private=private),
         "camel": transcripts.as_camel,
     }
-    logs = with_any_config(lambda app: conversations.find_all(app, names))
-    if space:
-        spaces = {log.state.space.name for log in logs}
-        logs = [log for log in logs if normalize(log.state.space.name) == normalize(space)]
-        if not logs:
-            raise UserError(f"No conversation is of the space '{space}'. {suggest(space, spaces)}")
-    parts, left_out = [], Counter[str]()
-    for log in logs:
+    left_out = Counter[str]()
+
+    def lines_of(log: Log) -> list[str]:
         if form == "markdown":
-            parts.append(printable(transcripts.as_markdown(log)))
-        elif form in TRAINING and not (truncated or transcripts.is_trainable(log)):
+            return [printable(transcripts.as_markdown(log))]
+        if form in TRAINING and not (truncated or transcripts.is_trainable(log)):
             left_out["truncated; use --include-truncated to keep them"] += 1
-        elif records := list(records_of[form](log)):
-            parts += map(json_line, records)
-        else:
+            return []
+        if not (lines := list(map(json_line, records_of[form](log)))):
             left_out["with nothing that fits this format"] += 1
-    text = "".join(f"{part}\n" for part in parts)
-    if output:
-        output.write_text(text, encoding="utf-8")
-    else:
-        print(text, end="")
+        return lines
+
+    async def write(app: App) -> None:
+        with ExitStack() as stack:
+            # It is opened late, so that a wrong name leaves an earlier export as it was.
+            file = cache(lambda: stack.enter_context(_opened(output)))
+            async for log in _of_space(conversations.find_all(app, names), space):
+                file().writelines(f"{line}\n" for line in lines_of(log))
+            file()
+
+    with_any_config(write)
     for why, count in left_out.items():
         print(f"Left out {count} {why}.", file=sys.stderr)
+
+
+def _opened(output: Path | None) -> AbstractContextManager[TextIO]:
+    return output.open("w", encoding="utf-8") if output else nullcontext(sys.stdout)
+
+
+async def _of_space(logs: AsyncIterator[Log], space: str | None) -> AsyncIterator[Log]:
+    spaces = set[str]()
+    async for log in logs:
+        spaces.add(name := log.state.space.name)
+        if not space or normalize(name) == normalize(space):
+            yield log
+    if space and not named(space, spaces):
+        raise UserError(f"No conversation is of the space '{space}'. {suggest(space, spaces)}")

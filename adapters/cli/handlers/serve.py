@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import itertools
 import os
 import signal
 from collections.abc import Coroutine
@@ -19,14 +20,16 @@ from adapters.chat.delivery import experiment_thread, meeting_thread
 from adapters.chat.platform import PlatformError
 from adapters.cli.logs import set_up_logging
 from adapters.cli.milestones import log_milestones
+from adapters.cli.process import set_up_tracing
 from adapters.http import alerts, api, health
 from adapters.http.metrics import Metrics
 from adapters.http.server import listening
-from bot.app import App, StorageError, local_models, monitoring
-from bot.app.service import Service, load_slow_parts, open_service
+from bot.app import App, StorageError, deployment, local_models, monitoring
+from bot.app.deployment import OtherDeploymentError
+from bot.app.service import Service, load_slow_parts
 from bot.cancellation import cancel, to_the_end, unless
 from bot.errors import UserError
-from bot.platforms import PLATFORMS
+from bot.platforms import PLATFORMS, PlatformInfo
 from bot.project import Project
 
 logger = structlog.get_logger()
@@ -39,6 +42,7 @@ def serve(model: str | None, chat: bool) -> int:
     app = App(project := Project(model=model))
     set_up_logging(project, service=True)
     try:
+        set_up_tracing(project)
         server = Server(app, chat=chat)
         local_models.start_all(app)
         load_slow_parts()
@@ -47,6 +51,7 @@ def serve(model: str | None, chat: bool) -> int:
         # With a thousand meetings, collecting long-lived objects took a fifth of the CPU.
         gc.freeze()
         gc.set_threshold(20_000, 20, 50)
+        gc.enable()
         asyncio.run(_until_signalled(app, server))
     except UserError as error:
         logger.error(str(error))
@@ -69,7 +74,7 @@ async def _until_signalled(app: App, server: "Server") -> None:
 
 
 async def _exit_if_stuck(app: App, signalled: asyncio.Event) -> None:
-    """Exits if shutdown hangs: Docket waits for ever on a frozen Redis, even when cancelled."""
+    """Exits if shutdown hangs, as results wait to be stored in a Redis that does not answer."""
     await signalled.wait()
     project = app.project
     longest_write = max((s.timeout_seconds for s in project.config.sources.values()), default=0)
@@ -102,33 +107,64 @@ class Server:
         for route in project.config.alerts.routes:
             if route.channel.partition(":")[0] not in self._connections:
                 logger.warning(
-                    "Alerts wait for a replica with this platform's tokens", channel=route.channel
+                    "Alerts wait for a process with this platform's tokens", channel=route.channel
                 )
 
     async def run(self, stop: asyncio.Event) -> None:
         """Serves until it is told to stop, or every platform has refused its settings."""
         monitoring.observe(self._app, log_milestones)
+        app, service = self._app, Service(self._app)
+        platforms = registry.configured(app.project.environment)
+        await unless(stop.wait(), self._require_own_redis(platforms))
+        if stop.is_set():
+            return
         async with AsyncExitStack() as stack:
-            service = await stack.enter_async_context(open_service(self._app))
             if (settings := self._app.project.settings).greenroom_http_port:
-                await stack.enter_async_context(listening(settings, self._routes(stop)))
+                await stack.enter_async_context(listening(settings, self._routes(service, stop)))
             logger.info("Started", version=bot.__version__)
             connecting = [self._connect_all(service)] if self._connections else []
-            await _until_one_ends(_told_to_stop(stop), *service.duties(), *connecting)
+            endings = [_told_to_stop(stop), deployment.watch(app, platforms)]
+            await _until_one_ends(*endings, *service.duties(), *connecting)
 
-    def _routes(self, stop: asyncio.Event) -> list[web.RouteDef]:
+    async def _require_own_redis(self, platforms: list[PlatformInfo]) -> None:
+        """No work is taken until the tokens are known to be this deployment's."""
+        for platform in platforms:
+            for backoff in (min(2**count, LONGEST_BACKOFF) for count in itertools.count()):
+                try:
+                    await self._require_own(platform)
+                except OtherDeploymentError:
+                    raise
+                except UserError:
+                    pass  # the token is refused, which connecting reports
+                except PlatformError as error:
+                    if platform.name in await deployment.owners(self._app):
+                        logger.warning(
+                            f"Waiting to ask {platform.title} whose the token is", why=str(error)
+                        )
+                        await asyncio.sleep(backoff)
+                        continue
+                break
+
+    async def _require_own(self, platform: PlatformInfo) -> None:
+        identify = partial(registry.owner, platform, self._app.project.environment)
+        await deployment.require_own(self._app, platform, identify)
+
+    def _routes(self, service: Service, stop: asyncio.Event) -> list[web.RouteDef]:
         app, sockets = self._app, {name: each.is_up for name, each in self._connections.items()}
         return [
             *(route for each in self._connections.values() for route in each.routes()),
             alerts.route(app),
             *api.routes(app),
-            *health.routes(app, sockets, stop),
-            web.get("/metrics", Metrics(app, sockets).scrape),
+            *health.routes(service.health, sockets, stop),
+            web.get("/metrics", Metrics(app, service.health, sockets).scrape),
         ]
 
     async def _connect_all(self, service: Service) -> None:
-        async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(self._connect(name, service)) for name in self._connections]
+        try:
+            async with asyncio.TaskGroup() as group:
+                tasks = [group.create_task(self._connect(n, service)) for n in self._connections]
+        except* OtherDeploymentError as refusals:
+            raise refusals.exceptions[0] from None
         raise UserError("\n".join(task.result() for task in tasks))
 
     async def _connect(self, name: str, service: Service) -> str:
@@ -136,6 +172,7 @@ class Server:
         app, title, backoff = self._app, PLATFORMS[name].title, 1
         while True:
             try:
+                await self._require_own(PLATFORMS[name])
                 async with self._connections[name].connect(partial(ChatContext, app)) as platform:
                     await ChatContext(app, platform).served_workspaces()  # settles the default
                     logger.info(f"Connected to {title}")
@@ -145,6 +182,8 @@ class Server:
                         partial(meeting_thread.deliver, app, platform),
                         partial(experiment_thread.deliver, app, platform),
                     )
+            except OtherDeploymentError:
+                raise
             except UserError as error:
                 if len(self._connections) > 1:
                     logger.error(str(error))

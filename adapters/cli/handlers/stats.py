@@ -11,18 +11,14 @@ from adapters.cli.process import with_any_config
 from adapters.json_lines import print_json
 from adapters.terminal.render import plain
 from bot.app import App
-from bot.app.conversations import every_log
+from bot.app.conversations import figures
 from bot.app.usage import UsageReport
 from bot.meeting.incident.response_times import (
     ResponseTimes,
-    seconds_to_acknowledge,
-    seconds_to_resolve,
 )
-from bot.meeting.state import State
 from bot.text import duration, money
 
 TOO_OFTEN = 0.3
-NOT_THE_SCRIPT = ("completed", "stopped", "failed")
 
 KINDS = ("channel", "person", "model", "purpose")
 
@@ -80,23 +76,13 @@ def _incident_table(incidents: list[ResponseTimes]) -> Table:
 async def _read(app: App) -> tuple[list[dict[str, Any]], list[ResponseTimes], UsageReport]:
     times = defaultdict[str, list[tuple[float | None, float | None]]](list)
     meetings = defaultdict[str, list[Meeting]](list)
-    async for log in every_log(app):
-        state, spend = log.state, log.state.spend
-        reason = state.ending.reason if state.ending else "unfinished"
-        held = reason, _was_cut_short(state), state.round, spend.tokens, spend.cost
-        meetings[state.space.name].append(held)
-        if (incident := state.incident).opened:
-            seconds = seconds_to_acknowledge(incident), seconds_to_resolve(incident)
-            times[state.place.channel_id].append(seconds)
+    async for it in figures(app):
+        meetings[it.space].append((it.reason, it.was_cut_short, it.rounds, it.tokens, it.cost))
+        if it.is_incident:
+            times[it.channel].append((it.seconds_to_acknowledge, it.seconds_to_resolve))
     rows = [_row(space, held) for space, held in sorted(meetings.items())]
     incidents = [ResponseTimes.of(*each) for each in sorted(times.items())]
     return rows, incidents, await UsageReport.now(app)
-
-
-def _was_cut_short(state: State) -> bool:
-    """Whether the space's own limits ended it, and not a stop, a failure or a shared cap."""
-    ending = state.ending
-    return bool(ending and not ending.cause and ending.reason not in NOT_THE_SCRIPT)
 
 
 def _row(space: str, held: list[Meeting]) -> dict[str, Any]:

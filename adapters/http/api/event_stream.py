@@ -1,6 +1,6 @@
 """A meeting's `--json` lines as server-sent events.
 
-An event's id is the number of its line, so any replica can go on from it. The ending's id is that
+An event's id is the number of its line, so any process can go on from it. The ending's id is that
 of the line before it and "-ended", as a question may add more lines later.
 """
 

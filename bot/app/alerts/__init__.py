@@ -41,7 +41,7 @@ async def receive_post(app: App, route: Route, alert: ReceivedAlert, message: st
 
 
 async def _take(app: App, router: Router, alerts: list[ReceivedAlert]) -> None:
-    """One replica at a time opens a channel's incidents, and counts its meetings."""
+    """One process at a time opens a channel's incidents, and counts its meetings."""
     store, name = app.store, keys.note(f"alerting:{router.route.channel}")
     take = partial(router.take, alerts)
     if not await under_lease(store.redis, name, take, seconds=store.lease_seconds, patience=None):

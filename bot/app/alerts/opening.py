@@ -1,9 +1,9 @@
 """The first events of an incident, and of a storm's list. A broken space hides no alert."""
 
-import time
 from contextlib import suppress
 from dataclasses import replace
 
+from bot import clock
 from bot.app.application import App
 from bot.errors import UserError
 from bot.meeting import events as e
@@ -27,7 +27,7 @@ async def incident_opening(
     app: App, route: Route, place: Place, alerts: list[Alert], *, is_held: bool
 ) -> Opening:
     """An incident of these alerts, the most severe first. A held one calls no model yet."""
-    headline, now = alerts[0].title, round(time.time(), 3)
+    headline, now = alerts[0].title, round(clock.now(), 3)
     task, started, failure = await _started(app, route, place, headline)
     events: list[e.Event] = [started]
     if not place.thread:
@@ -47,7 +47,7 @@ async def list_opening(app: App, route: Route, place: Place, alerts: list[Alert]
     return task, [
         started,
         e.ThreadWanted(route.responders, STORM),
-        e.Alerted(tuple(alerts), listed=True, time=round(time.time(), 3)),
+        e.Alerted(tuple(alerts), listed=True, time=round(clock.now(), 3)),
         e.Ended("stopped", "No meeting is held for these.", again=True),
     ]
 

@@ -3,12 +3,12 @@
 import hashlib
 import json
 import secrets
-import time
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from bot import clock
 from bot.app.alerts.incoming import ReceivedAlert
 from bot.app.alerts.opening import MONITORING, incident_opening, list_opening
 from bot.app.application import App
@@ -125,7 +125,7 @@ class Router:
         """
         if self._is_full:
             return False
-        redis, now, window = self._store.redis, time.time(), self._config.window_seconds
+        redis, now, window = self._store.redis, clock.now(), self._config.window_seconds
         key = keys.note(f"meetings:{self.route.channel}")
         await redis.zremrangebyscore(key, 0, now - window)
         self._is_full = await redis.zcard(key) >= self._config.meetings
@@ -156,7 +156,7 @@ class Router:
             return
         [home] = self._places([f"alert:storm:{','.join(self.route.responders)}"])
         log = await self._store.log_in(home)
-        if log and time.time() - log.entries[0].time < self._config.window_seconds:
+        if log and clock.now() - log.entries[0].time < self._config.window_seconds:
             self._news[log] += alerts
             return
         task, events = await list_opening(self._app, self.route, self._place, alerts)
@@ -197,4 +197,4 @@ def _is_open(log: Log) -> bool:
     """After a long silence, alerts that never resolved are a new incident all the same."""
     incident = log.state.incident
     heard_at = incident.heard_at or log.entries[-1].time  # format 1's alerts have no time
-    return not incident.is_resolved and time.time() - heard_at < SILENCE_SECONDS
+    return not incident.is_resolved and clock.now() - heard_at < SILENCE_SECONDS

@@ -1,78 +1,84 @@
 """Whether Redis is one that we can use, and keeps what it has acknowledged."""
 
+import asyncio
 from collections.abc import AsyncIterator, Mapping
-from contextlib import ExitStack
+from contextlib import AsyncExitStack
 from typing import Any
 
 from redis.asyncio import Redis
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
-from redis.exceptions import AuthenticationError, RedisError, ResponseError
+from redis.exceptions import RedisError, ResponseError
 
+from bot import clock
+from bot.app import health
 from bot.app.doctor.findings import Check, Finding
+from bot.cancellation import cancel
 from bot.project import Project
-from bot.storage import formats, keys
+from bot.storage import formats, replication
 from bot.storage.embedded_redis import embedded_redis
 from bot.storage.entries import FormatTooNewError
+from bot.storage.redis_errors import SILENT, diagnosis
+from bot.storage.store import Store, connected
+from bot.storage.wake_ups import Listener
 
-OLDEST = 7
+OLDEST, MOST_SKEW = 7, 60
 IF_SILENT = "Check that it runs at REDIS_URL, or unset that to use the embedded Redis."
-WRITABLE = Finding("Redis access", "ok", "It runs our scripts, and takes writes.")
-PROBE = "return redis.call('SET', KEYS[1], 1, 'EX', 1)"
+WRITABLE = Finding("Redis access", "ok", "It takes writes, and a wake-up comes through the queue.")
 WHERE = "in redis.conf, or in your provider's settings."
 
 
 def check(project: Project, seconds: float) -> Check:
-    """Checks Redis's version, access, persistence and eviction policy."""
+    """Checks Redis's version, access, persistence, eviction policy, replicas and clock."""
     return Check("Redis", _findings(project, seconds), IF_SILENT)
 
 
 async def _findings(project: Project, seconds: float) -> AsyncIterator[Finding]:
-    with ExitStack() as stack:
+    async with AsyncExitStack() as stack:
         given = project.settings.redis_url
         url = given or stack.enter_context(embedded_redis(project.data_folder, seconds))
-        once = Retry(NoBackoff(), 0)
-        async with Redis.from_url(url, retry=once, protocol=2, decode_responses=True) as redis:
-            try:
-                info = await redis.info()
-                yield _version(info, embedded=not given)
-                await formats.check(redis)
-                yield await _access(redis)
-                yield _persistence(info, await _setting(redis, "appendfsync"))
-                yield _eviction(info.get("maxmemory_policy"))
-            except FormatTooNewError as error:
-                yield Finding("Stored data", "failed", str(error), "Install the newest release.")
-            except RedisError as error:
-                yield Finding("Redis", "failed", f"It can't be used: {error}", _fix_for(error))
-
-
-def _fix_for(error: RedisError) -> str:
-    if isinstance(error, AuthenticationError):
-        return "Correct the user and the password in REDIS_URL, percent-encoded."
-    if isinstance(error, ResponseError):
-        return "Allow INFO for this user: before each write, it shows if there are replicas."
-    return IF_SILENT
+        store = await stack.enter_async_context(connected(project, url))
+        try:
+            info = await store.redis.info()
+            yield _version(info, embedded=not given)
+            await formats.check(store.redis)
+            yield await _access(store)
+            yield _persistence(info, await _setting(store.redis, "appendfsync"))
+            yield _eviction(info.get("maxmemory_policy"))
+            await store.set_clock()
+            async for finding in _warnings(store):
+                yield finding
+        except FormatTooNewError as error:
+            yield Finding("Stored data", "failed", str(error), "Install the newest release.")
+        except RedisError as error:
+            fix = IF_SILENT if (found := diagnosis(error)) is SILENT else found.fix
+            yield Finding("Redis", "failed", f"It can't be used: {error}", fix)
 
 
 def _version(info: Mapping[str, Any], embedded: bool) -> Finding:
     check, version = "Redis version", str(info["redis_version"])
     if int(version.partition(".")[0]) < OLDEST:
         return Finding(check, "failed", f"It is {version}.", f"Use {OLDEST}.0 or later, or Valkey.")
-    if info.get("cluster_enabled"):
-        return Finding(check, "failed", "It is a cluster.", "Use a Redis with cluster mode off.")
-    return Finding(check, "ok", f"It is {version}{', embedded' if embedded else ''}.")
+    kind = ", embedded" if embedded else ", in a cluster" if info.get("cluster_enabled") else ""
+    return Finding(check, "ok", f"It is {version}{kind}.")
 
 
-async def _access(redis: Redis) -> Finding:
+async def _access(store: Store) -> Finding:
+    """Takes the path that `/readyz` does, on a queue that has no work."""
+    listener = Listener(store, "doctor")
+    listening = asyncio.create_task(listener.listen(lambda _: None))
     try:
-        await redis.register_script(PROBE)([keys.note("doctor")])
-    except ResponseError as error:
-        fix = (
-            "Point REDIS_URL at the primary, see that it has memory and disk to spare, and let "
-            f"this user run scripts and write keys that start with {keys.PREFIX}:."
-        )
-        return Finding(WRITABLE.check, "failed", f"It refuses a write: {error}", fix)
-    return WRITABLE
+        fault = (await health.probe([listener])).fault
+    finally:
+        await cancel(listening)
+    return Finding(WRITABLE.check, "failed", fault.cause, fault.fix) if fault else WRITABLE
+
+
+async def _warnings(store: Store) -> AsyncIterator[Finding]:
+    if fault := await replication.fault(store):
+        fix = "Bring it back. If it is gone for good, run 'greenroom deployment forget-replica'."
+        yield Finding("Redis replicas", "failed", f"No approved write can run. {fault}", fix)
+    if abs(skew := clock.skew()) > MOST_SKEW:
+        found = f"This machine's clock is {skew:+.0f} s from Redis's, which Greenroom goes by."
+        yield Finding("Clock", "warning", found, "Set both by NTP.")
 
 
 async def _setting(redis: Redis, name: str) -> str | None:

@@ -13,6 +13,9 @@ class Debate(Mode):
 
     def speakers_left(self, state: State) -> list[str]:
         left, judge = super().speakers_left(state), state.space.cast[-1]
+        if state.turns.concluded:  # `until` ends the arguing, and the verdict is still due
+            has_ruled = any(state.turns[turn].speaker == judge for turn in state.turns.taken)
+            return [] if has_ruled else [judge]
         return [name for name in left if name != judge or state.round >= state.rounds]
 
     def next_turns(self, state: State, left: list[str]) -> list[Turn]:

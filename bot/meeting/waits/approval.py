@@ -189,6 +189,8 @@ class Approval(WriteRequest):
             raise RefusedError("This write has expired.")
         if policy.frozen_by:
             raise RefusedError(f"{policy.frozen_by} has frozen all writes.")
+        if policy.is_in_doubt:
+            raise RefusedError("Nobody can approve until the error in greenroom.yaml is fixed.")
         if _is_barred(write, policy, by.id):
             raise RefusedError("You asked for this write, so someone else has to approve it.")
         voters = _voters(write, policy)
@@ -239,7 +241,7 @@ def begin_write(state: State, command: c.BeginWrite) -> list[e.Event]:
     write, policy = state.executions[command.use], command.policy
     if RunTool(write.id) not in steps(state) or not write.call.write:
         return []
-    voters = set() if policy.frozen_by else _voters(write, policy)
+    voters = set() if policy.frozen_by or policy.is_in_doubt else _voters(write, policy)
     if len(voters) < policy.quorum:
         return [e.ApprovalLapsed(write.id, tuple(sorted(voters)))]
     return [e.WriteBegan(write.id)]
