@@ -121,6 +121,12 @@ def terms(text: str) -> list[str]:
     return found
 
 
+def name_parts(text: str) -> str:
+    """The words of each name in camel case, so that 'checkout' finds 'CheckoutErrors'."""
+    names = re.findall(r"\b[A-Z]?[a-z]++(?:[A-Z][a-z]++)+\b", text)
+    return " ".join(re.findall("[A-Z]?[a-z]{2,}", " ".join(names)))
+
+
 def utc(time: float) -> str:
     """Formats a Unix time as in '2026-12-26T10:05:00Z'."""
     return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

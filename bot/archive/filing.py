@@ -11,7 +11,7 @@ from typing import Any
 import structlog
 
 from bot.archive.figures import MeetingFigures
-from bot.archive.keywords import keywords, name_parts
+from bot.archive.keywords import keywords
 from bot.archive.records import EVERY, FORGET, MinutesRecord
 from bot.errors import UserError
 from bot.meeting import events as e
@@ -21,7 +21,7 @@ from bot.storage import keys
 from bot.storage.log import Log
 from bot.storage.store import Store
 from bot.storage.tasks import ID_LENGTH
-from bot.text import clip, shorten
+from bot.text import clip, name_parts, shorten
 
 logger = structlog.get_logger()
 

@@ -31,12 +31,6 @@ def keywords(text: str, most: int) -> dict[str, str]:
     return dict(islice(found.items(), most))
 
 
-def name_parts(text: str) -> str:
-    """The words of each name in camel case, so that 'checkout' finds 'CheckoutErrors'."""
-    names = re.findall(r"\b(?:[A-Z][a-z]+){2,}\b", text)
-    return " ".join(re.findall("[A-Z][a-z]{2,}", "".join(names)))
-
-
 def is_distinctive(word: str) -> bool:
     """Whether a word is a name or a technical term, and no everyday word.
 

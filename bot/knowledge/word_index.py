@@ -8,7 +8,7 @@ import tantivy
 from tantivy import Filter, Occur, Query
 
 from bot.meeting.values import Passage
-from bot.text import UNSPACED, terms
+from bot.text import UNSPACED, name_parts, terms
 
 CHARACTER = re.compile(f"[{UNSPACED}]")
 STOP_WORDS = frozenset(Path(__file__).with_name("stop_words.txt").read_text("utf-8").split())
@@ -42,8 +42,9 @@ class WordIndex:
         for name, passages in changed.items():
             writer.delete_documents_by_term("document", name)
             for position, passage in enumerate(passages):
+                text = f"{name} {passage.text} {name_parts(passage.text)}"
                 # Single characters are indexed beside the pairs, for words of one character.
-                found = terms(f"{name} {passage.text}") + CHARACTER.findall(passage.text)
+                found = terms(text) + CHARACTER.findall(passage.text)
                 fields = {"terms": " ".join(found), "document": name, "position": position}
                 writer.add_document(tantivy.Document(**fields))
         writer.commit()

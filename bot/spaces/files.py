@@ -173,11 +173,18 @@ def _content(path: Path) -> bytes:
 def _syntax_problem(path: Path, error: MarkedYAMLError) -> Problem:
     what, mark = str(error.problem), error.problem_mark
     lines = dict(enumerate(mark.buffer.splitlines()))
+    comments = [number for number, line in lines.items() if line.lstrip().startswith("//")]
     if isinstance(error, DuplicateKeyError):
         what, fix = what.partition(" with value")[0], "Keep one of the two."
     elif odd := [line for line in (mark.line, mark.line - 1) if "\u00a0" in lines.get(line, "")]:
         message = "This line holds a no-break space. Type a plain space in its place."
         return Problem(path, odd[0] + 1, f"This can't be parsed: {what}. {message}")
+    elif comments and "{" in lines.values():
+        return Problem(
+            path, comments[0] + 1, "This can't be parsed. Start a comment with #, not //."
+        )
+    elif error.context_mark and lines.get(error.context_mark.line) == "{" and "':'" in what:
+        mark, fix = error.context_mark, "Take out JSON's outer braces, and the indent inside them."
     elif lines.get(mark.line, "").startswith("```"):
         fix = "Take out the lines of backticks around the YAML."
     elif re.search(r"[:-]\s+[!*&]", mark.get_snippet(max_length=10_000) or ""):

@@ -107,6 +107,8 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
             key = str(location[-1])
             if key.isdigit():
                 return f"Unknown key '{key}'. Write a number with no commas in it."
+            if len(location) > 1 and key in ("mcpServers", "mcp_servers"):
+                return f"Unknown key '{key}'. It belongs at the top level, so take out its indent."
             return f"Unknown key '{key}'. {suggest(key, _keys_at(model, location[:-1]))}"
         case "missing":
             return f"{subject} is missing. Add it."

@@ -176,3 +176,29 @@ async def test_what_cannot_be_read_says_why(name, content, cause):
 async def test_a_package_that_unpacks_too_far_is_refused():
     with pytest.raises(UserError, match="unpacks to over 250 MB"):
         await text_of("large.docx", zipped(bytes(10_000_000), times=26))
+
+
+@pytest.mark.parametrize(
+    ("written", "table"),
+    [
+        (
+            "amount\r\n1,50\r\n1.002,75\r\n3\r\n",
+            "| amount |\n|-|\n| 1,50 |\n| 1.002,75 |\n| 3 |",
+        ),
+        ("sep=,\r\na;b,c\r\n1;2,3\r\n", "| a;b | c |\n|-|-|\n| 1;2 | 3 |"),
+    ],
+)
+async def test_a_csv_as_spreadsheets_save_it(written, table):
+    assert await text_of("a.csv", written.encode()) == table
+
+
+async def test_a_numbered_list_keeps_its_numbers():
+    document = Document()
+    for text, style in [("Stop", "Number"), ("Gently", "Bullet"), ("Start", "Number")]:
+        document.add_paragraph(text, f"List {style}")
+    assert await text_of("a.docx", saved(document)) == "1. Stop\n\n- Gently\n\n2. Start"
+
+
+async def test_a_page_s_title_stays_with_its_text():
+    page = b"<title>VPN guide</title><h1>Connecting</h1><p>Open the app."
+    assert await text_of("a.html", page) == "# VPN guide: Connecting\nOpen the app."

@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from bot.documents.outline import Outline, Section
 from bot.documents.readers.tables import table
 from bot.knowledge import passages as cutting
+from bot.knowledge.word_index import WordIndex
+from bot.meeting.values import Passage
 
 PAGE = "# Guide\n\n## Setup\nRun it.\n\n```sh\n# a comment\nrun\n```\n\n## 用法\n先登录。\n"
 
@@ -50,3 +52,11 @@ def test_a_row_too_wide_for_its_header_names_its_cells():
     rows = [[f"Column {number}" for number in range(20)], [str(number) for number in range(20)]]
     passages = cutting.split([Section("", [], table(rows))], 200)
     assert "\n".join(passages).splitlines() == [f"Column {n}: {n}" for n in range(20)]
+
+
+def test_the_words_of_a_name_in_camel_case_are_found():
+    index, code = WordIndex(), Passage("code", "a.py", 1, "class InvoiceMailer: sendLater")
+    index.update({"a.py": [code]})
+    assert [[*index.best(query, 5)] for query in ("mailer", "send", "InvoiceMailer")] == [
+        [code]
+    ] * 3

@@ -13,6 +13,20 @@ from tests.mcp_servers.conftest import call
 from tests.support import OPS, eventually
 
 
+@pytest.mark.parametrize(
+    ("pasted", "cause"),
+    [
+        ('approvals:\n  quorum: 1\n  "mcpServers": {\n    "a": {"command": "a"}\n  }\n', "indent"),
+        ('admins: []\n{\n  "mcpServers": {"a": {"command": "a"}}\n}\n', "outer braces"),
+        ('// mine\n{\n  "mcpServers": {"a": {"command": "a"}}\n}\n', "comment with #"),
+    ],
+)
+def test_a_paste_in_the_wrong_form_is_told_its_cause(folder, pasted, cause):
+    folder.write("greenroom.yaml", pasted)
+    [problem] = folder.project().check([])
+    assert cause in problem.message
+
+
 async def test_a_config_pasted_from_another_client_works(folder, connect):
     folder.env |= {"SCRIPT": str(OPS), "MY_TOKEN": "ops-0123456789"}
     folder.write("work/notes.txt", "")

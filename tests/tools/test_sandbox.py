@@ -81,6 +81,13 @@ print(any("KEY" in name for name in os.environ), *(os.access(p, os.W_OK) for p i
 
 
 @needs_bubblewrap
+async def test_the_last_value_is_shown_as_in_monty(run):
+    assert (await run("茶 = 6; (茶 *\n 7)  # the answer")).text == "42"
+    assert (await run("print('once')")).text == "once"
+    assert "SyntaxError" in (await run("6 *")).text
+
+
+@needs_bubblewrap
 async def test_each_limit_is_named_and_a_failed_run_keeps_no_file(run):
     slow = await run("print('Begun')\nwhile True: pass", timeout_seconds=2)
     assert (slow.code, slow.text) == ("timeout", "Do less work: the limit is 2 seconds.\nBegun")

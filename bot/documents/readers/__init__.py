@@ -1,4 +1,4 @@
-"""One module for each format. Each has `read(content: bytes, name: str) -> Outline`.
+"""One module for each format, with `read(content: bytes, name: str) -> Outline`, and helpers.
 
 They run in a child process, so they may block and may import large libraries.
 """

@@ -48,8 +48,13 @@ def read(content: bytes, name: str) -> Outline:
         table_infer_header=True,
     )
     before, *parts = MARKED_HEADING.split(converter.convert_soup(soup))
-    if not (parts[:1] == ["1"] and parts[1] in title):
+    if parts[:1] != ["1"]:
         outline.heading(1, title)
+    elif title and parts[1] not in title:
+        if before.strip():
+            outline.heading(1, title)
+        else:  # by itself, the title would be a passage with no text
+            parts[1] = f"{title}: {parts[1]}"
     outline.add(before.strip())
     for level, heading, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         outline.heading(int(level), heading)

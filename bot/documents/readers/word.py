@@ -39,6 +39,7 @@ def read(content: bytes, name: str) -> Outline:
     check_package(content, "DOCX")
     document, outline = Document(BytesIO(content)), Outline()
     styles = {style.style_id: style.name or "" for style in document.styles}
+    lists = _Lists(document)
     for block in _blocks(document.element.body):
         if block.tag == f"{WORD}tbl":
             outline.add(table(map(_cells, _children(block, "tr"))))
@@ -46,11 +47,46 @@ def read(content: bytes, name: str) -> Outline:
             outline.heading(int(level[1] or 1), _text(block))
         else:
             is_item = block.xpath("w:pPr/w:numPr") or "List" in styles.get(block.style, "")
-            outline.add(f"- {text}" if (text := _text(block)) and is_item else text)
+            outline.add(
+                f"{lists.marker(block)} {text}" if (text := _text(block)) and is_item else text
+            )
     if notes := list(_notes(document.part)):
         outline.heading(1, "Notes")
         outline.add("\n".join(notes))
     return outline
+
+
+class _Lists:
+    """Counts the items of numbered lists, as Word stores no numbers."""
+
+    def __init__(self, document: Any) -> None:
+        self._styles = {each.styleId: each for each in document.styles.element.style_lst}
+        self._counts: dict[str, dict[int, int]] = {}  # by list, then by level
+        self._numbered: set[tuple[str, int]] = set()
+        related = document.part.rels.values()
+        for each in (each for each in related if each.reltype == RELATIONSHIP_TYPE.NUMBERING):
+            self._numbered = set(_numbered_levels(parse_xml(each.target_part.blob)))
+
+    def marker(self, paragraph: Any) -> str:
+        """The next number of the paragraph's list, or a bullet."""
+        owners = [
+            each for each in (paragraph, self._styles.get(paragraph.style)) if each is not None
+        ]
+        ids = [each for owner in owners for each in owner.xpath("w:pPr/w:numPr/w:numId/@w:val")]
+        level = int(next(iter(paragraph.xpath("w:pPr/w:numPr/w:ilvl/@w:val")), 0))
+        if not ids or (ids[0], level) not in self._numbered:
+            return "-"
+        outer = {n: count for n, count in self._counts.get(ids[0], {}).items() if n <= level}
+        self._counts[ids[0]] = counts = outer | {level: outer.get(level, 0) + 1}
+        return "".join(f"{counts[n]}." for n in sorted(counts))
+
+
+def _numbered_levels(numbering: Any) -> Iterator[tuple[str, int]]:
+    """Each list's id, with each of its levels that has numbers or letters."""
+    counted = 'w:lvl[w:numFmt/@w:val != "bullet" and w:numFmt/@w:val != "none"]/@w:ilvl'
+    for each in numbering.num_lst:
+        kind = f"w:abstractNum[@w:abstractNumId = {each.abstractNumId.val}]"
+        yield from ((str(each.numId), int(n)) for n in numbering.xpath(f"{kind}/{counted}"))
 
 
 def _blocks(element: Any) -> Iterator[Any]:

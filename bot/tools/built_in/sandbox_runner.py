@@ -5,6 +5,7 @@ It unpacks the files, runs the code under limits, and prints the outcome as one 
 
 from __future__ import annotations
 
+import ast
 import base64
 import json
 import os
@@ -24,11 +25,26 @@ def main(job: dict[str, Any]) -> None:
     with tempfile.TemporaryDirectory() as name, tempfile.TemporaryFile() as output:
         folder = Path(name)
         given = {name: base64.b64decode(content) for name, content in job["files"].items()}
-        for name, content in {**given, PROGRAM: job["code"].encode()}.items():
+        for name, content in {**given, PROGRAM: _showing_last_value(job["code"])}.items():
             (folder / name).write_bytes(content)
         status = _run(folder, output, job["seconds"], job["megabytes"] * 10**6)
         outcome = {"status": status, **_ends(output, job["half"])}
         print("\n" + json.dumps({**outcome, **_changes(folder, given, job["bytes"])}))
+
+
+def _showing_last_value(code: str) -> bytes:
+    """The program prints the value of its last expression, as it does in Monty."""
+    try:
+        last = ast.parse(code).body[-1]
+    except (SyntaxError, ValueError, RecursionError, MemoryError, IndexError):
+        return code.encode()  # running it says what is wrong
+    lines = code.encode().splitlines(keepends=True)
+    if isinstance(last, ast.Expr) and last.end_lineno:
+        line, at = last.end_lineno - 1, last.end_col_offset
+        lines[line] = lines[line][:at] + b"))" + lines[line][at:]
+        line, at = last.lineno - 1, last.col_offset
+        lines[line] = lines[line][:at] + b'__import__("sys").displayhook((' + lines[line][at:]
+    return b"".join(lines)
 
 
 def _run(folder: Path, output: IO[bytes], seconds: float, memory: int) -> int | None:
