@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 from bot.project import Project
 from bot.storage.delivery import DeliveryStore
 from bot.storage.store import Store, open_store
-from bot.worker.pacing import Pacer
+from bot.worker.back_pressure import Pacer
 
 if TYPE_CHECKING:
     from bot.knowledge.bases import Bases

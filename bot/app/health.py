@@ -73,10 +73,10 @@ class Health:
     async def watch(self) -> None:
         """Logs each fault when it begins, and when all is well again."""
         before = ""
+        await asyncio.sleep(0)  # so that the queue has begun to listen
         while True:
             with suppress(RedisError):
                 self.writes_fault = await replication.fault(self._app.store)
-            await asyncio.sleep(WATCH_SECONDS)
             fault = (await self.probe()).fault
             unconfirmed = f"No approved write can run. {self.writes_fault}"
             now = str(fault) if fault else unconfirmed if self.writes_fault else ""
@@ -85,3 +85,4 @@ class Health:
             elif before and not now:
                 logger.info("Redis works again")
             before = now
+            await asyncio.sleep(WATCH_SECONDS)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from redis.exceptions import RedisError
+from redis.exceptions import OutOfMemoryError, RedisError
 
 from bot import clock
 from bot.app.application import App
@@ -98,9 +98,13 @@ class Service:
         project, store = self._app.project, self._app.store
 
         async def clean_up(_: Jobs) -> None:
-            if await store.redis.set(keys.note("clean-up"), 1, nx=True, ex=CLEAN_UP_SECONDS):
-                await retention.expire(project, store, clock.now())
-                await wake_ups.drop_old_queues(store)
+            with suppress(OutOfMemoryError):  # then every process tries to make room
+                if not await store.redis.set(
+                    keys.note("clean-up"), 1, nx=True, ex=CLEAN_UP_SECONDS
+                ):
+                    return
+            await retention.expire(project, store, clock.now())
+            await wake_ups.drop_old_queues(store)
 
         with suppress(RedisError):
             await filing.catch_up(store, math.inf)

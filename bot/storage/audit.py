@@ -97,10 +97,8 @@ async def kept_rows(
 
 async def drop(store: Store, conversation: str) -> None:
     """Deletes a conversation's stored audit."""
-    async with store.redis.pipeline() as pipe:
-        pipe.unlink(keys.audit(conversation))
-        pipe.zrem(keys.AUDITS, conversation)
-        await pipe.execute()
+    await store.redis.unlink(keys.audit(conversation))  # a full Redis refuses a transaction
+    await store.redis.zrem(keys.AUDITS, conversation)
 
 
 def _afterwards(follow_up: e.Confirmed | e.Reissued | None) -> str | None:

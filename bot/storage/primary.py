@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import structlog
 from redis import exceptions
 from redis.asyncio import BlockingConnectionPool
 from redis.asyncio.connection import Connection, parse_url
@@ -20,6 +21,8 @@ from redis.crc import key_slot
 
 from bot.project.redis_address import Node, RedisAddress
 from bot.storage import keys
+
+logger = structlog.get_logger()
 
 SLOT = key_slot(keys.PREFIX.encode())
 ANSWER_SECONDS, CONNECT_SECONDS, ASKING_SECONDS = 10, 5, 2
@@ -58,7 +61,8 @@ class PrimaryPool(BlockingConnectionPool):
             await connection.disconnect(nowait=True)
         if not connection.is_connected:
             if self._looks_up:
-                connection.host, connection.port = self._primary = await self._look_up()
+                connection.host, connection.port = found = await self._look_up()
+                self._note(found)
             self._opened_at[connection] = self._moves
         try:
             await super().ensure_connection(connection)
@@ -75,11 +79,16 @@ class PrimaryPool(BlockingConnectionPool):
         before = self._primary
         if not (self._looks_up and before) or (found := await self._look_up()) == before:
             return True
-        self._primary = found
+        self._note(found)
         self.moved()
         for interrupt in self.on_move:  # a primary that hangs would keep its callers waiting
             interrupt()
         return False
+
+    def _note(self, primary: Node) -> None:
+        if self._primary not in (None, primary):
+            logger.warning("Redis has a new primary", host=primary[0], port=primary[1])
+        self._primary = primary
 
     async def _look_up(self) -> Node:
         failure: Exception = exceptions.ConnectionError()

@@ -27,7 +27,7 @@ def diagnosis(error: BaseException) -> Diagnosis:
     """The true cause of a failed command."""
     text = str(error)
     if isinstance(error, exceptions.OutOfMemoryError) or "OOM command" in text:
-        fix = "Raise its 'maxmemory', or keep less under 'retention' in greenroom.yaml."
+        fix = "Raise its 'maxmemory', or lower 'retention' and run 'greenroom expire'."
         return Diagnosis("Redis is full, and takes no writes.", fix, is_lasting=True)
     if isinstance(error, exceptions.ReadOnlyError):
         return Diagnosis("Redis is a read-only replica.", "Point REDIS_URL at the primary.")
@@ -49,6 +49,9 @@ def diagnosis(error: BaseException) -> Diagnosis:
         error, exceptions.ClusterDownError | exceptions.AskError | exceptions.TryAgainError
     ):
         return Diagnosis("The Redis cluster is down, or is moving our keys.", "See CLUSTER INFO.")
+    if "unknown command" in text:
+        fix = "If REDIS_URL names a sentinel, write redis+sentinel://HOST:PORT/NAME."
+        return Diagnosis("Redis does not know a command that Greenroom needs.", fix)
     if isinstance(error, exceptions.ResponseError):
-        return Diagnosis("Redis refuses a command.", "Run 'greenroom doctor'.")
+        return Diagnosis("Redis refuses a command.", "See its log, and the error's own words.")
     return SILENT

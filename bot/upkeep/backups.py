@@ -17,8 +17,8 @@ from bot.errors import UserError
 from bot.storage import keys
 from bot.storage.entries import FORMAT, readable
 from bot.storage.store import Store
-from bot.upkeep import snapshot
-from bot.upkeep.snapshot import Kind, OvertakenError
+from bot.upkeep import consistent_copy
+from bot.upkeep.consistent_copy import Kind, OvertakenError
 
 
 class Row(NamedTuple):
@@ -63,7 +63,7 @@ async def _write(store: Store, file: IO[bytes]) -> int:
     file.write(line + b"\n")
     digest = hashlib.sha256(line)
     count = conversations = 0
-    async with aclosing(snapshot.values(store)) as values:
+    async with aclosing(consistent_copy.values(store)) as values:
         async for kind, key, field, text in values:
             value = int(text) if kind == "expiry" else _legible(text)
             file.write((line := to_json((kind, key, field, value))) + b"\n")

@@ -11,8 +11,9 @@ from bot.storage.store import Store
 from bot.storage.tasks import Task, experiment_name
 
 # KEYS: the eleven that it names, then others to delete.
-# ARGV: the eight that it names, then the queues.
-REMOVE = f"""{FORGET}{TELL_BACKUP}
+# ARGV: the eight that it names, then the queues. It must work when Redis is full.
+REMOVE = f"""#!lua flags=allow-oom
+{FORGET}{TELL_BACKUP}
 local log, homes, audit, list, variables, changes, memory, threads, ended, audits, retired =
   unpack(KEYS)
 local id, length, rows, last, default_of, drop_notes, drop_minutes, task = unpack(ARGV)

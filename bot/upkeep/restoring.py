@@ -28,7 +28,7 @@ from bot.storage.lease import under_lease
 from bot.storage.log import STEPS, queues_for
 from bot.storage.store import Store
 from bot.upkeep.backups import Row
-from bot.upkeep.snapshot import lasting_keys
+from bot.upkeep.consistent_copy import lasting_keys
 
 ROWS_AT_ONCE, CHARACTERS_AT_ONCE = 500, 1_000_000
 

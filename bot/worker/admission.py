@@ -12,7 +12,7 @@ from bot.storage.log import Log
 from bot.storage.semaphore import semaphore
 from bot.storage.store import Store
 from bot.text import counted
-from bot.worker.pacing import Pacer
+from bot.worker.back_pressure import Pacer
 
 
 class Admission(AsyncExitStack):

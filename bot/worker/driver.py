@@ -23,8 +23,8 @@ from bot.storage.log import Log
 from bot.storage.store import Store
 from bot.tools.toolbox import Toolbox
 from bot.worker.admission import Admission
+from bot.worker.back_pressure import Pacer
 from bot.worker.model_call import ModelCaller
-from bot.worker.pacing import Pacer
 from bot.worker.tool_call import run_tool_call
 from bot.worker.tool_context import MeetingToolContext
 

@@ -176,3 +176,17 @@ async def test_a_schedule_outlives_its_runs_and_does_not_hold_them_again(works, 
     await works.miss()
     [later] = await works.play()
     assert later.id != run.id
+
+
+@pytest.mark.parametrize("kept", [{}, {"minutes_days": 100}])
+async def test_a_full_redis_can_be_emptied(ordered, meet, after, folder, db, kept):
+    folder.config(retention=kept)
+    other = await meet()
+    db.config_set("maxmemory", 1)
+    try:
+        assert (await folder.cli("erase", other.id, "--yes", "--audit")).status == 0
+        assert await after(91) == Expired(conversations=1)
+        assert await after(401) == Expired(audits=1)
+    finally:
+        db.config_set("maxmemory", 0)
+    assert traces(db, ordered.id) == traces(db, other.id) == []

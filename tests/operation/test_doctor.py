@@ -16,6 +16,7 @@ from tests.doubles.model import DIALECTS, Refuse, Say
 from tests.doubles.slack import Slack
 from tests.knowledge.graphs import GraphModel
 from tests.operation.parts import on_slack
+from tests.redis_faults import servers
 from tests.support import KEY, PATIENCE, free_port
 from tests.worker.conftest import KIM
 
@@ -116,6 +117,16 @@ async def test_services_that_never_answer_are_given_up_on(folder, own_redis):
         *("Model default", "MCP server near", "MCP server far"),
     ]
     assert (done.status, done.err) == (1, "")
+
+
+async def test_a_freeze_is_a_warning(folder):
+    await folder.cli("freeze")
+    assert "freeze --lift" in having("warning", await findings(folder))["Writes"]
+
+
+async def test_a_sentinel_s_plain_address_is_told_its_form(folder):
+    folder.env["REDIS_URL"] = (await servers.Server.start(folder, "--sentinel")).url
+    assert "redis+sentinel://" in having("failed", await findings(folder))["Redis"]
 
 
 async def test_a_broken_config_hides_nothing_else(folder):

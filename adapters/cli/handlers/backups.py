@@ -15,6 +15,8 @@ from bot.text import counted, printable, shorten, utc
 
 def backup(path: Path) -> None:
     """Writes a backup that only its owner can read. An old file is replaced only on success."""
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Name a file, such as {path / 'greenroom.jsonl'}.")
     if not path.parent.is_dir() or (path.exists() and not path.is_file()):
         raise UserError(f"{path} can't be written. Name a file in a folder that exists.")
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:

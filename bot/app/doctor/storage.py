@@ -13,7 +13,7 @@ from bot.app import health
 from bot.app.doctor.findings import Check, Finding
 from bot.cancellation import cancel
 from bot.project import Project
-from bot.storage import formats, replication
+from bot.storage import formats, freeze, replication
 from bot.storage.embedded_redis import embedded_redis
 from bot.storage.entries import FormatTooNewError
 from bot.storage.redis_errors import SILENT, diagnosis
@@ -76,6 +76,9 @@ async def _warnings(store: Store) -> AsyncIterator[Finding]:
     if fault := await replication.fault(store):
         fix = "Bring it back. If it is gone for good, run 'greenroom deployment forget-replica'."
         yield Finding("Redis replicas", "failed", f"No approved write can run. {fault}", fix)
+    if name := await freeze.frozen_by(store):
+        fix = "When that is no longer needed, run 'greenroom freeze --lift'."
+        yield Finding("Writes", "warning", f"{name} has frozen all writes.", fix)
     if abs(skew := clock.skew()) > MOST_SKEW:
         found = f"This machine's clock is {skew:+.0f} s from Redis's, which Greenroom goes by."
         yield Finding("Clock", "warning", found, "Set both by NTP.")

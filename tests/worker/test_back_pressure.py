@@ -1,6 +1,6 @@
 import asyncio
 
-from bot.worker.pacing import BEHIND, Pacer
+from bot.worker.back_pressure import BEHIND, Pacer
 
 
 async def test_work_in_hand_finishes_before_a_crowd_of_calls_has_begun():
