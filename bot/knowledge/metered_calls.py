@@ -50,8 +50,10 @@ class MeteredCalls:
         """Makes a call, or raises `UserError`. `attempt` is what `metered` takes."""
         earlier = itertools.count()
         async with self._semaphore:
-            while not self._failure:
+            while True:
                 await stop_if_lost()  # or two processes would pay for one index
+                if self._failure:
+                    raise self._failure
                 try:
                     return await metered(
                         attempt, meter=self._meter, endpoint=endpoint, prompt=prompt, cap=cap
@@ -60,7 +62,6 @@ class MeteredCalls:
                     self._failure = error
                 except ModelError as failure:
                     await self._wait_or_give_up(failure, next(earlier))
-            raise self._failure
 
     async def _wait_or_give_up(self, failure: ModelError, earlier: int) -> None:
         wait = next_wait(

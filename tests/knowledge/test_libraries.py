@@ -9,7 +9,6 @@ import pytest
 from bot.errors import RefusedError, UserError
 from bot.knowledge import graph_process
 from bot.knowledge.libraries.main import NETWORK
-from bot.meeting.values import Price
 from tests.knowledge.graphs import Account
 from tests.support import eventually
 
@@ -80,8 +79,8 @@ async def test_a_graph_is_paid_for_once_and_follows_its_documents(bases, replica
     assert await cited(other, "Who leads Project Falcon?", account) == ["[plans.md §1]"]
 
     assert account.spent == model.billed
-    prices = {(name, price) for name, price, _, _ in account.reserved}
-    assert prices == {("test-model", None), ("embedder", Price(2, 0))}
+    prices = {(name, price and (price.input, price.output)) for name, price, *_ in account.reserved}
+    assert prices == {("test-model", None), ("embedder", (2, 0))}
     for name in ("plans.md", "more.md"):
         await bases.remove("plans", name)
     assert db.keys("*knowledge*") == []
