@@ -64,7 +64,7 @@ async def fetch(url, allow=("site.test",)):
         (
             "text/html; charset=gbk",
             HTML.encode("gbk"),
-            "# Tea\n\n# Prices\nGreen tea, 茶\n\nCode:\n\n```\nif a:\n    b\n```\n\n"
+            "# Tea: Prices\nGreen tea, 茶\n\nCode:\n\n```\nif a:\n    b\n```\n\n"
             "| Kind | Price |\n| --- | --- |\n| Green | 3 |",
         ),
         ("text/html; charset=nonsense", b"<b>" * 2_000 + b"deep", "deep"),
