@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import socket
 import sys
 
@@ -13,6 +14,7 @@ from tests.support import KEY, Folder
 
 QUICK = ("experiments", "llm", "markdown", "meeting", "mesalogo", "schedules", "spaces", "tests")
 
+gc.set_threshold(20_000, 20, 50)  # as the command does
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 

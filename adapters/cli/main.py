@@ -1,5 +1,7 @@
 """The `greenroom` command."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -49,6 +51,9 @@ def options(
 
 def main() -> None:
     """Runs the command line. A `UserError` is printed, and exits with status 2."""
+    # Going over long-lived objects took a fifth of the CPU at the start, and more at the exit.
+    gc.set_threshold(20_000, 20, 50)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:

@@ -50,7 +50,6 @@ def serve(model: str | None, chat: bool) -> int:
             logger.warning(str(problem))
         # With a thousand meetings, collecting long-lived objects took a fifth of the CPU.
         gc.freeze()
-        gc.set_threshold(20_000, 20, 50)
         gc.enable()
         asyncio.run(_until_signalled(app, server))
     except UserError as error:
