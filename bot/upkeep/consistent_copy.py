@@ -103,8 +103,7 @@ async def lasting_keys(store: Store) -> AsyncIterator[str]:
 async def values(store: Store) -> AsyncGenerator[Value, None]:
     """All lasting values as they were at one moment, sorted by key. Raises `OvertakenError`."""
     with closing(sqlite3.connect("")) as database:
-        snapshot = _Snapshot(store, database)
-        await snapshot.take()
+        await _Copy(store, database).take()
         rows = "SELECT kind, key, field, text FROM value ORDER BY key, position, field, text"
         for kind, key, field, text in database.execute(rows):
             if kind == "stream":
@@ -129,7 +128,7 @@ async def _entries(store: Store, key: str, length: int) -> AsyncIterator[Value]:
             yield "stream", key, number, fields["json"]
 
 
-class _Snapshot:
+class _Copy:
     def __init__(self, store: Store, database: sqlite3.Connection) -> None:
         self._store, self._redis, self._database = store, store.redis, database
         self._token = secrets.token_hex(8)

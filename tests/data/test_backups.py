@@ -206,7 +206,7 @@ async def test_a_backup_of_nothing_does_not_replace_a_good_one(folder):
 async def test_meetings_that_run_during_a_backup_are_copied_as_of_one_moment(
     meet, convene, driver, app, store, db, back_up, monkeypatch
 ):
-    ended, running, cut = await meet(), await convene(), consistent_copy._Snapshot._cut
+    ended, running, cut = await meet(), await convene(), consistent_copy._Copy._cut
 
     async def go_on(log):
         await log.submit(c.Continue(KIM, 1))
@@ -222,7 +222,7 @@ async def test_meetings_that_run_during_a_backup_are_copied_as_of_one_moment(
         await meet()
 
     at_the_cut = {}
-    monkeypatch.setattr(consistent_copy._Snapshot, "_cut", with_work_around_it)
+    monkeypatch.setattr(consistent_copy._Copy, "_cut", with_work_around_it)
     _, rows = backups.read(await back_up(), "copy")
     assert db.keys(keys.backup("*")) == []
     db.flushall()
