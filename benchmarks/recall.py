@@ -35,7 +35,7 @@ async def main() -> None:
             topics = [write(TOPIC_WORDS) for _ in range(MEETINGS)]
 
             async def hold(topic: str) -> None:
-                minutes = e.Minuted(Minutes(Point(write(MINUTES_WORDS))))
+                minutes = e.MinutesWritten(Minutes(Point(write(MINUTES_WORDS))))
                 events = [e.Started(HERE, by, topic, space, 0), minutes, e.Ended("completed")]
                 await filing.file(store, await store.open(task_for(space, HERE), HERE, events))
 

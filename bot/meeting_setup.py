@@ -9,7 +9,7 @@ from bot import clock
 from bot.errors import UserError
 from bot.llm.endpoint import Endpoint
 from bot.meeting.decide import start
-from bot.meeting.events import Event, Prepared, Started, VariableSet
+from bot.meeting.events import Event, Started, TaskCardPrepared, VariableSet
 from bot.meeting.fold import begin
 from bot.meeting.forks import fork
 from bot.meeting.rules.conditions import NAMES
@@ -119,7 +119,9 @@ def plan_fork(
     if model:
         space = space.recast(lambda _: {"model": model})
         events = [
-            replace(e, roles=_using(model, e.roles)) if isinstance(e, Prepared) and e.roles else e
+            replace(e, roles=_using(model, e.roles))
+            if isinstance(e, TaskCardPrepared) and e.roles
+            else e
             for e in events
         ]
     # A fork asks what would have happened, so it leaves the task's variables alone.

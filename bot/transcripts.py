@@ -126,7 +126,7 @@ def as_camel(log: Log) -> Iterator[Record]:
 
 def _without_drafts(state: State) -> State:
     """The state with every kept turn word for word, and nothing that was sent back."""
-    kept = (i for i in state.history.items if not isinstance(i, e.Reviewed | e.Breached))
+    kept = (i for i in state.history.items if not isinstance(i, e.Reviewed | e.RuleBroken))
     items = tuple(
         e.TurnOpened(replace(i.turn, rewrite=False)) if isinstance(i, e.TurnOpened) else i
         for i in kept

@@ -74,7 +74,7 @@ class Metrics:
                 case e.Billed():
                     self._tokens.labels("prompt").inc(event.prompt)
                     self._tokens.labels("output").inc(event.output)
-                case e.Lost():
+                case e.BillMissing():
                     self._failures.labels("lost").inc()
                     self._tokens.labels("lost").inc(state.spend.lost[event.call].tokens)
                 case e.ToolFinished():

@@ -61,7 +61,7 @@ class Screen:
 
     def happened(self, state: State, event: e.Event, time: float) -> None:
         match event:
-            case e.Billed() | e.Lost():
+            case e.Billed() | e.BillMissing():
                 self.clear()
             case e.Reserved(turn=turn) if self.streams and turn in state.turns.open:
                 self.writing(state, turn, "…")

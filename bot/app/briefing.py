@@ -40,7 +40,7 @@ class Briefing:
         texts = self._fit(texts, room - sum(_size(each.text) for each in thread))
         hide = app.project.secrets.hide
         quotes = (Quote(hide(q.source), hide(q.text), q.image) for q in (*thread, *texts, *images))
-        await log.submit(c.Brief(reading, tuple(quotes), tuple(map(hide, self.left_out))))
+        await log.submit(c.FinishReading(reading, tuple(quotes), tuple(map(hide, self.left_out))))
 
     async def _texts(self, app: App, log: Log) -> list[Quote]:
         texts = [file for file in self.files if not file.image_format]

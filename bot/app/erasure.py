@@ -26,8 +26,8 @@ async def describe(app: App, name: str, *, with_audit: bool) -> tuple[str, str]:
     store = app.store
     stored, gone = await every_id(app), await audit.kept(store)
     run = {each.experiment.id: each.experiment for each in await records.load_all(store)}
-    minuted = await minutes.filed_before(store, math.inf)
-    found = whole_id(name, [*stored, *gone, *run, *minuted])
+    with_minutes = await minutes.filed_before(store, math.inf)
+    found = whole_id(name, [*stored, *gone, *run, *with_minutes])
     if it := run.get(found):
         size, subject = counted(it.size, "run"), shorten(it.subject, 60)
         return found, f"{found}: an experiment of {size} · {subject}"

@@ -55,10 +55,10 @@ async def open_actions(app: App, visible: Visibility, channel: str | None) -> li
     """A channel's open actions or, with no channel, the caller's own. By due date."""
     await filing.catch_up(app.store)
     listed, me = await records.with_open_actions(app.store), visible.caller.person.id
-    minuted = await records.load(app.store, [x for x in listed if channel in (None, listed[x])])
+    all_minutes = await records.load(app.store, [x for x in listed if channel in (None, listed[x])])
     found = [
         OpenAction(action, record)
-        for record in minuted
+        for record in all_minutes
         for action in record.actions
         if channel or (action.owner and action.owner.id == me)
         if await visible.of_meeting(record.place, record.by)

@@ -34,7 +34,7 @@ async def drive(app: App, log: Log, on_text: Callable[[int, str], None] | None) 
     """Takes the meeting's steps until it ends or waits. `on_text` gets turns as they grow."""
     for reading in log.state.inbox.unread:  # the process that was to store them is gone
         lost = "The attached files were lost, as Greenroom was interrupted. Start a new meeting."
-        await log.submit(c.Brief(reading, (), (lost,)))
+        await log.submit(c.FinishReading(reading, (), (lost,)))
     await app.driver.drive(log, on_text)
 
 

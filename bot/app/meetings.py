@@ -20,11 +20,11 @@ from bot.storage.log import Log
 
 __all__ = ["TOPIC_CHARACTERS", "Plan", "place_named", "plan", "plan_fork", "with_length"]
 
-IncidentCommand = c.Acknowledge | c.Resolve | c.StartHeld | c.CheckNow | c.DraftPostmortem
+IncidentCommand = c.Acknowledge | c.Resolve | c.StartHeldIncident | c.CheckNow | c.DraftPostmortem
 PersonCommand = (
     c.Reply
     | c.Ask
-    | c.Overhear
+    | c.QuoteOutsider
     | c.Pause
     | c.Resume
     | c.Stop
@@ -71,7 +71,7 @@ async def start_for_program(app: App, caller: Caller, planned: Plan, key: str | 
     in_chat, home = started.place.in_chat, _home_of(key or secrets.token_hex(16))
     started = replace(started, unattended=not in_chat)
     thread = [e.ThreadWanted((), started.topic)] if in_chat else []
-    remarks = map(e.Noted, app.project.spaces.bad_edits(started.space.name))
+    remarks = map(e.RemarkAdded, app.project.spaces.bad_edits(started.space.name))
     events = with_consequences(begin(started), [started, *thread, *remarks], 0)
     log = await app.store.open(planned.task, home, events) or await app.store.log_in(home)
     assert log, "only a meeting with the same key keeps this one from starting"
@@ -85,7 +85,7 @@ async def with_key(app: App, key: str) -> Log | None:
 
 async def send(app: App, log: Log, command: PersonCommand, once: str | None = None) -> None:
     """Gives a meeting a person's words or order. Of those with the same `once`, one counts."""
-    if isinstance(command, c.Reply | c.Ask | c.Overhear):
+    if isinstance(command, c.Reply | c.Ask | c.QuoteOutsider):
         if len(command.text) > TOPIC_CHARACTERS:
             raise UserError(
                 f"A reply holds up to {TOPIC_CHARACTERS:,} characters, so no agent reads that one."

@@ -103,7 +103,7 @@ def _background(state: State) -> tuple[Quote, ...]:
     quotes, lines = list[Quote](), [f"{state.start.by.name}: {state.start.topic}"]
     for item in state.history.items:
         match item:
-            case e.Briefed():
+            case e.ReadingFinished():
                 quotes += item.quotes
             case e.Replied(by, text) | e.Asked(by, text):
                 lines.append(f"{by.name}: {text}")

@@ -23,10 +23,10 @@ async def place_under(app: App, log: Log, message: str, *, as_thread: bool = Tru
     """Reports the message that a meeting was announced in. Replies to it reach the meeting."""
     if as_thread:
         await app.store.assign(log.id, replace(log.state.place, thread=message))
-    await log.submit(c.PlaceIn(message))
+    await log.submit(c.SetThread(message))
 
 
 async def want_new_thread(log: Log) -> None:
     """Has a meeting announced again, as its thread is gone."""
     wanted = (event for event, _ in log.events() if isinstance(event, e.ThreadWanted))
-    await log.submit(c.FindThread(next(wanted, e.ThreadWanted((), log.state.start.topic))))
+    await log.submit(c.AskForThread(next(wanted, e.ThreadWanted((), log.state.start.topic))))

@@ -102,7 +102,7 @@ def record_of(log: Log) -> MinutesRecord | None:
     of_topic = keywords(recall.about(state), MOST_FROM_TOPIC)
     of_text = keywords(f"{name_parts(state.start.topic[:TOPIC_CHARACTERS])} {text}", MOST_KEYWORDS)
     latest = state.results.versions[-1]
-    report = latest.report if isinstance(latest, e.Minuted) else None
+    report = latest.report if isinstance(latest, e.MinutesWritten) else None
     first_line = next((x for x in body.splitlines() if x.strip() and not x.startswith("_")), "")
     plain = re.sub(r"\*\*| ?[(（](?:turn|发言) \d+[)）]", "", first_line)
     is_fork = any(isinstance(event, e.Forked) for event in log.entries[0].events)
@@ -112,7 +112,7 @@ def record_of(log: Log) -> MinutesRecord | None:
         audience=state.place.audience,
         message=state.place.thread or log.entries[0].once or "",
         by=state.start.by,
-        time=max(when for event, when in log.events() if isinstance(event, e.Minuted)),
+        time=max(when for event, when in log.events() if isinstance(event, e.MinutesWritten)),
         topic=clip(state.start.topic, TOPIC_CHARACTERS),
         text=text,
         summary=shorten(report.cause if report else plain, SUMMARY_CHARACTERS),

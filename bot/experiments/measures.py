@@ -60,13 +60,13 @@ def conclusion(log: Log, with_reasons: bool = False) -> str:
     state = log.state
     if mode_of(state.space).ends_with_vote:
         return _council_answer(state, with_reasons)
-    minuted = [event for event, _ in log.events() if isinstance(event, e.Minuted)]
-    if minuted and (shaped := minuted[-1].shaped):
+    written = [event for event, _ in log.events() if isinstance(event, e.MinutesWritten)]
+    if written and (shaped := written[-1].shaped):
         reasons = shaped.reasons if with_reasons else ()
         return "\n".join(each.text for each in (*reasons, shaped.decision))
     author = mode_of(state.space).author(state.space)
-    if minuted and (author or minuted[-1].text != without_a_model(state, 0).text):
-        return minuted[-1].text
+    if written and (author or written[-1].text != without_a_model(state, 0).text):
+        return written[-1].text
     turns = state.kept_turns(author)
     last = state.text(turns[-1]) if turns else ""
     return delivered(last) if author else last
@@ -84,6 +84,6 @@ def _seconds(log: Log) -> float:
     gaps = (
         later.time - earlier.time
         for earlier, later in pairwise(log.entries)
-        if not isinstance(later.events[0], e.Reopened | e.Resumed | e.Lost)
+        if not isinstance(later.events[0], e.Reopened | e.Resumed | e.BillMissing)
     )
     return round(sum(gaps), 3)

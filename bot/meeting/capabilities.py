@@ -10,20 +10,27 @@ from bot.meeting.values import ChecklistStep
 from bot.text import shorten
 
 
-def recall(state: State, command: c.Recall) -> list[e.Event]:
+def recall(state: State, command: c.RecallNotes) -> list[e.Event]:
     """Gives a speaker those of the notes that are not in its prompt yet."""
     seen = _in_view(state, command.turn)
-    known = {note for item in seen if isinstance(item, e.Recalled) for note in item.notes}
+    known = {note for item in seen if isinstance(item, e.NotesRecalled) for note in item.notes}
     notes = tuple(note for note in command.notes if note not in known)
-    return [e.Recalled(command.turn, notes)] if notes and command.turn in state.turns.open else []
+    return (
+        [e.NotesRecalled(command.turn, notes)] if notes and command.turn in state.turns.open else []
+    )
 
 
-def retrieve(state: State, command: c.Retrieve) -> list[e.Event]:
+def retrieve(state: State, command: c.AddPassages) -> list[e.Event]:
     """Gives a speaker those of the passages that are not in its prompt yet."""
     seen = _in_view(state, command.turn)
-    known = {passage for item in seen if isinstance(item, e.Retrieved) for passage in item.passages}
+    known = {
+        passage
+        for item in seen
+        if isinstance(item, e.PassagesRetrieved)
+        for passage in item.passages
+    }
     passages = tuple(passage for passage in command.passages if passage not in known)
-    return [e.Retrieved(command.turn, passages)] if command.turn in state.turns.open else []
+    return [e.PassagesRetrieved(command.turn, passages)] if command.turn in state.turns.open else []
 
 
 def write_checklist(state: State, command: c.WriteChecklist) -> list[e.Event]:
@@ -44,12 +51,15 @@ def tick_step(state: State, command: c.TickStep) -> list[e.Event]:
 
 def _checklist(state: State, by: str, steps: tuple[ChecklistStep, ...]) -> list[e.Event]:
     before = state.variables.checklist
-    return [] if steps == before else [e.Planned(by, steps, first=not before)]
+    return [] if steps == before else [e.ChecklistChanged(by, steps, first=not before)]
 
 
-def _in_view(state: State, turn: int) -> Iterator[e.Recalled | e.Retrieved]:
+def _in_view(state: State, turn: int) -> Iterator[e.NotesRecalled | e.PassagesRetrieved]:
     """The notes and passages in this speaker's prompt. Summarised ones can be given again."""
     speaker = state.turns[turn].speaker
     for item in state.history.items[state.history.summarised :]:
-        if isinstance(item, e.Recalled | e.Retrieved) and state.turns[item.turn].speaker == speaker:
+        if (
+            isinstance(item, e.NotesRecalled | e.PassagesRetrieved)
+            and state.turns[item.turn].speaker == speaker
+        ):
             yield item

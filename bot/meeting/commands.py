@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from bot.llm.messages import ProviderState
 from bot.llm.retries import FailureKind
-from bot.meeting.events import Billed, FellBack, Lost, RunbookRead, ThreadWanted, VariableSet
+from bot.meeting.events import Billed, BillMissing, FellBack, RunbookRead, ThreadWanted, VariableSet
 from bot.meeting.values import (
     FREE,
     NO_POLICY,
@@ -32,6 +32,8 @@ from bot.meeting.values import (
 
 @dataclass(frozen=True)
 class Reply:
+    """A person's message in the thread, with no mention."""
+
     by: Person
     text: str
     reading: Reading | None = None
@@ -47,7 +49,7 @@ class Ask:
 
 
 @dataclass(frozen=True)
-class Overhear:
+class QuoteOutsider:
     """The words of someone outside the team, which agents get only as quoted material."""
 
     by: Person
@@ -57,16 +59,22 @@ class Overhear:
 
 @dataclass(frozen=True)
 class Pause:
+    """Pauses a meeting."""
+
     by: Person
 
 
 @dataclass(frozen=True)
 class Resume:
+    """Resumes a paused meeting."""
+
     by: Person
 
 
 @dataclass(frozen=True)
 class Stop:
+    """Ends a meeting at once."""
+
     by: Person | None
     why: str = ""
     cause: Cause | None = None
@@ -114,7 +122,7 @@ class Resolve:
 
 
 @dataclass(frozen=True)
-class StartHeld:
+class StartHeldIncident:
     """Starts the meeting of an incident that came past the cap."""
 
     by: Person
@@ -129,6 +137,8 @@ class CheckNow:
 
 @dataclass(frozen=True)
 class DraftPostmortem:
+    """Asks for a draft of an incident's postmortem."""
+
     by: Person
 
 
@@ -155,7 +165,7 @@ class Respond:
 
 
 @dataclass(frozen=True)
-class Describe:
+class DescribeImage:
     """Keeps the words for an image."""
 
     image: str
@@ -163,7 +173,7 @@ class Describe:
 
 
 @dataclass(frozen=True)
-class Brief:
+class FinishReading:
     """Supplies what was read from the thread and its attachments."""
 
     reading: Reading
@@ -179,7 +189,7 @@ class SyncVariables:
 
 
 @dataclass(frozen=True)
-class Recall:
+class RecallNotes:
     """Supplies notes from the memory of a turn's speaker."""
 
     turn: int
@@ -188,11 +198,13 @@ class Recall:
 
 @dataclass(frozen=True)
 class RecallMinutes:
+    """Supplies the earlier meetings that bear on this one."""
+
     meetings: tuple[EarlierMinutes, ...]
 
 
 @dataclass(frozen=True)
-class Retrieve:
+class AddPassages:
     """Supplies passages from knowledge bases for a turn."""
 
     turn: int
@@ -201,12 +213,16 @@ class Retrieve:
 
 @dataclass(frozen=True)
 class WriteChecklist:
+    """Sets the steps of the checklist."""
+
     by: str
     steps: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class TickStep:
+    """Marks a step of the checklist as done."""
+
     by: str
     step: int  # from 1
 
@@ -226,14 +242,14 @@ class Reserve:
 
 
 @dataclass(frozen=True)
-class Queue:
+class QueueCall:
     """Reports that the next model call must wait for a free slot."""
 
     why: str
 
 
 @dataclass(frozen=True)
-class RunOut:
+class CapReached:
     """A cap that the meeting shares with others leaves too little for this turn."""
 
     turn: int
@@ -242,14 +258,14 @@ class RunOut:
 
 
 @dataclass(frozen=True)
-class Remark:
+class AddRemark:
     """Adds a note for people, which no agent sees."""
 
     text: str
 
 
 @dataclass(frozen=True)
-class Answer:
+class CallAnswered:
     """Reports a model's reply and its usage."""
 
     call: int
@@ -269,6 +285,8 @@ class Answer:
 
 @dataclass(frozen=True)
 class CallFailed:
+    """Reports that a model call gave no reply."""
+
     call: int
     why: str
     refused: bool  # the server said no, or was never reached, so nothing is billed
@@ -278,7 +296,7 @@ class CallFailed:
 
 
 @dataclass(frozen=True)
-class MakeRoom:
+class ShortenHistory:
     """This turn's prompt is near its model's context size, or past it."""
 
     turn: int
@@ -286,18 +304,20 @@ class MakeRoom:
 
 
 @dataclass(frozen=True)
-class Tick:
+class CheckDeadlines:
     """A deadline may have passed."""
 
 
 @dataclass(frozen=True)
 class BeginWrite:
+    """Asks to run an approved write, under the policy that is now in force."""
+
     use: int
     policy: Policy
 
 
 @dataclass(frozen=True)
-class Pass:
+class AllowVariableChange:
     """Asks the rules to let a call set its variable now."""
 
     use: int
@@ -305,6 +325,8 @@ class Pass:
 
 @dataclass(frozen=True)
 class FinishTool:
+    """Reports a tool call's result."""
+
     use: int
     outcome: Outcome
     result: str
@@ -326,6 +348,8 @@ class AskForServer:
 
 @dataclass(frozen=True)
 class ReserveForTool:
+    """Asks for budget for a tool's own model call."""
+
     turn: int
     tool: str
     model: str
@@ -335,14 +359,16 @@ class ReserveForTool:
 
 
 @dataclass(frozen=True)
-class SettleTool:
+class BillForTool:
     """Reports the cost of a tool's own model call."""
 
-    end: Billed | Lost
+    end: Billed | BillMissing
 
 
 @dataclass(frozen=True)
 class NoteAlerts:
+    """Passes on alerts that belong to this meeting."""
+
     alerts: tuple[Alert, ...]
     note_repeats: bool = True  # whether to say that they still fire, if nothing is new
 
@@ -356,18 +382,20 @@ class NoteRunbook:
 
 @dataclass(frozen=True)
 class Warn:
+    """Tells people and agents that a tool or a model is not working as it should."""
+
     text: str
 
 
 @dataclass(frozen=True)
-class FindThread:
+class AskForThread:
     """Asks for a new thread, because an alert's thread is gone."""
 
     wanted: ThreadWanted
 
 
 @dataclass(frozen=True)
-class PlaceIn:
+class SetThread:
     """Reports the thread in which the meeting was posted."""
 
     thread: str
@@ -375,11 +403,13 @@ class PlaceIn:
 
 @dataclass(frozen=True)
 class Fail:
+    """Ends the meeting as failed."""
+
     why: str
 
 
 @dataclass(frozen=True)
-class Recover:
+class TakeOver:
     """Reports that a worker takes over. Calls in flight belonged to a worker that is gone."""
 
 
@@ -394,38 +424,38 @@ Command = (
     | ChangeAction
     | Acknowledge
     | Resolve
-    | StartHeld
+    | StartHeldIncident
     | CheckNow
     | DraftPostmortem
     | Respond
-    | Brief
-    | Describe
-    | Overhear
+    | FinishReading
+    | DescribeImage
+    | QuoteOutsider
     | Reserve
-    | Queue
-    | RunOut
-    | Remark
+    | QueueCall
+    | CapReached
+    | AddRemark
     | SyncVariables
-    | Recall
+    | RecallNotes
     | RecallMinutes
-    | Retrieve
+    | AddPassages
     | WriteChecklist
     | TickStep
-    | Answer
+    | CallAnswered
     | CallFailed
-    | MakeRoom
-    | Tick
+    | ShortenHistory
+    | CheckDeadlines
     | BeginWrite
-    | Pass
+    | AllowVariableChange
     | FinishTool
     | AskForServer
     | ReserveForTool
-    | SettleTool
+    | BillForTool
     | NoteAlerts
     | NoteRunbook
     | Warn
-    | FindThread
-    | PlaceIn
+    | AskForThread
+    | SetThread
     | Fail
-    | Recover
+    | TakeOver
 )

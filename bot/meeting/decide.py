@@ -38,10 +38,10 @@ def start(
     """The first events of a new meeting."""
     opening = [
         started,
-        *map(e.Noted, remarks),
+        *map(e.RemarkAdded, remarks),
         *mode_of(started.space).opening_notes(started),
         *person_messages.link_notice(begin(started), started.topic),
-        *([e.Briefed(Reading(""), background)] if background else []),
+        *([e.ReadingFinished(Reading(""), background)] if background else []),
         *person_messages.reading_wanted(reading),
     ]
     return with_consequences(begin(started), opening, 0)
@@ -69,37 +69,41 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.ChangeAction():
             return actions.change(state, command, now)
         case c.RecallMinutes():
-            return recall.take_in(state, command)
+            return recall.add_minutes(state, command)
         case c.Acknowledge(by):
             return incident.acknowledge(state, by, now)
         case c.Resolve(by):
             return incident.resolve(state, by, now)
-        case c.StartHeld(by):
-            return incident.start_held(state, by, now)
+        case c.StartHeldIncident(by):
+            return incident.start_held_incident(state, by, now)
         case c.CheckNow():
             return incident.check_now(state)
         case c.DraftPostmortem(by):
             return reports.draft_postmortem(state, by, now)
         case c.SyncVariables(changes):
             return [*variables.heard(state, changes)]
-        case c.Recall():
+        case c.RecallNotes():
             return capabilities.recall(state, command)
-        case c.Retrieve():
+        case c.AddPassages():
             return capabilities.retrieve(state, command)
         case c.WriteChecklist():
             return capabilities.write_checklist(state, command)
         case c.TickStep():
             return capabilities.tick_step(state, command)
-        case c.Tick():
-            return timers.tick(state, now)
-        case c.MakeRoom(turn, must):
-            return summaries.make_room(state, turn, now, must=must)
-        case c.Brief(reading, quotes, left_out):
-            return [e.Briefed(reading, quotes, left_out)] if reading in state.inbox.unread else []
-        case c.Describe(image, text):
-            return [] if state.inbox.images.get(image) else [e.Described(image, text)]
-        case c.Overhear():
-            return person_messages.overhear(command)
+        case c.CheckDeadlines():
+            return timers.check_deadlines(state, now)
+        case c.ShortenHistory(turn, must):
+            return summaries.shorten_history(state, turn, now, must=must)
+        case c.FinishReading(reading, quotes, left_out):
+            return (
+                [e.ReadingFinished(reading, quotes, left_out)]
+                if reading in state.inbox.unread
+                else []
+            )
+        case c.DescribeImage(image, text):
+            return [] if state.inbox.images.get(image) else [e.ImageDescribed(image, text)]
+        case c.QuoteOutsider():
+            return person_messages.quote_outsider(command)
         case c.Pause():
             return endings.pause(state, command)
         case c.Resume():
@@ -115,26 +119,28 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return [] if state.ending else endings.fail(state, why)
         case c.Reserve():
             return enforcing.enforce(state, now) or model_calls.reserve(state, command, now)
-        case c.Queue(why):
+        case c.QueueCall(why):
             return model_calls.queue(state, why)
-        case c.RunOut(turn, reason, why):
+        case c.CapReached(turn, reason, why):
             is_open = turn in state.turns.open
             return model_calls.run_out(state, now, reason, why, "shared_cap") if is_open else []
-        case c.Remark(text):
-            return [e.Noted(text)]
-        case c.Answer():
+        case c.AddRemark(text):
+            return [e.RemarkAdded(text)]
+        case c.CallAnswered():
             return model_calls.answer(state, command, now)
         case c.CallFailed():
             return model_calls.failed(state, command, now)
         case c.ReserveForTool():
             return model_calls.reserve_for_tool(state, command, now)
-        case c.SettleTool(end):
-            return model_calls.settle_tool(state, end)
+        case c.BillForTool(end):
+            return model_calls.bill_for_tool(state, end)
         case c.BeginWrite():
             return enforcing.enforce(state, now) or approval.begin_write(state, command)
-        case c.Pass(execution):
+        case c.AllowVariableChange(execution):
             is_due = RunTool(execution) in steps(state)
-            return enforcing.enforce(state, now) or ([e.Passed(execution)] if is_due else [])
+            return enforcing.enforce(state, now) or (
+                [e.VariableChangeAllowed(execution)] if is_due else []
+            )
         case c.FinishTool():
             return calls.finish(state, command, now)
         case c.AskForServer():
@@ -146,11 +152,11 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
             return [] if any(each.url == read.url for each in state.incident.runbooks) else [read]
         case c.Warn(text):
             return [] if e.Warned(text) in state.history.items else [e.Warned(text)]
-        case c.FindThread(wanted):
+        case c.AskForThread(wanted):
             return [wanted]
-        case c.PlaceIn(thread):
-            return [e.Placed(thread)] if state.inbox.thread_wanted else []
-        case c.Recover():
+        case c.SetThread(thread):
+            return [e.ThreadOpened(thread)] if state.inbox.thread_wanted else []
+        case c.TakeOver():
             closed = server_questions.close_held(state)
             return [*closed, *model_calls.orphaned(state), *calls.orphaned(state, now)]
         case _:

@@ -22,12 +22,16 @@ def after_round(state: State) -> list[e.Event]:
 def from_reply(state: State, turn: int, reply: str) -> list[e.Event]:
     """Records the points. If the reply can't be read, the next round is an ordinary one."""
     if not (found := read(DisputesReply, reply)):
-        return [e.Filed(turn), e.DisputesFound(state.round, None)]
+        return [e.StructuredReplyRead(turn), e.DisputesFound(state.round, None)]
     points = tuple(shorten(point, 400) for point in found.disputes if point)[:MOST_POINTS]
-    events: list[e.Event] = [e.Filed(turn), e.DisputesFound(state.round, points)]
+    events: list[e.Event] = [e.StructuredReplyRead(turn), e.DisputesFound(state.round, points)]
     if points or state.has_unheard_reply():
         return events
-    return [*events, e.Noted("Nothing is in dispute, so there is no further round."), e.Concluded()]
+    return [
+        *events,
+        e.RemarkAdded("Nothing is in dispute, so there is no further round."),
+        e.Concluded(),
+    ]
 
 
 def are_open(state: State) -> bool:

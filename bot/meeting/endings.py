@@ -18,9 +18,9 @@ def drop_work(state: State) -> list[e.Event]:
     not_begun = (execution for execution in state.unfinished if not execution.began)
     return [
         *close_held(state),
-        *(e.Lost(call) for call in state.spend.in_flight),
+        *(e.BillMissing(call) for call in state.spend.in_flight),
         *(e.ToolFinished(execution.id, "cancelled") for execution in not_begun),
-        *(e.Ruled(breach.id, None, False) for breach in state.rules.awaiting_ruling),
+        *(e.RulingGiven(breach.id, None, False) for breach in state.rules.awaiting_ruling),
     ]
 
 
@@ -41,15 +41,19 @@ def drop_question(state: State, why: str) -> list[e.Event]:
     summaries = (turn for turn in state.turns.open if state.turns[turn].purpose == "summary")
     turns = [*state.explanations, *summaries]
     return [
-        *(e.Lost(call) for call, each in state.spend.in_flight.items() if each.turn in turns),
+        *(
+            e.BillMissing(call)
+            for call, each in state.spend.in_flight.items()
+            if each.turn in turns
+        ),
         *(e.ToolFinished(each.id, "cancelled") for each in state.unfinished if each.turn in turns),
-        *map(e.Filed, turns),
+        *map(e.StructuredReplyRead, turns),
         _no_answer(why),
     ]
 
 
-def _no_answer(why: str) -> e.Noted:
-    return e.Noted(f"That gets no answer. {why or 'The meeting has used up its budget.'}")
+def _no_answer(why: str) -> e.RemarkAdded:
+    return e.RemarkAdded(f"That gets no answer. {why or 'The meeting has used up its budget.'}")
 
 
 def close(state: State, reason: Reason, why: str = "", cause: Cause | None = None) -> list[e.Event]:

@@ -1,4 +1,8 @@
-"""What can happen in a meeting. These class and field names are the stored format."""
+"""What can happen in a meeting.
+
+These classes and fields are the stored format. `bot.storage.event_names` has each stored name.
+A field called `use` holds the number of a tool call within its meeting.
+"""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -45,6 +49,8 @@ from bot.spaces.variables import Values, key_of
 
 @dataclass(frozen=True)
 class Started:
+    """The meeting has begun. This is the first event of every log."""
+
     place: Place
     by: Person
     topic: str
@@ -65,6 +71,8 @@ class Started:
 
 @dataclass(frozen=True)
 class RoundBegan:
+    """A new round of turns has begun."""
+
     number: int
 
 
@@ -93,14 +101,14 @@ class Spoke:
 
 
 @dataclass(frozen=True)
-class Shared:
+class DraftChosen:
     """A draft becomes its speaker's turn. That speaker's other drafts are dropped."""
 
     turn: int
 
 
 @dataclass(frozen=True)
-class Nudged:
+class TurnDrifted:
     """A turn drifted, so its speaker is asked to write it again."""
 
     turn: int
@@ -113,7 +121,7 @@ class Concluded:
 
 
 @dataclass(frozen=True)
-class Noted:
+class RemarkAdded:
     """A remark for people, which no agent sees."""
 
     text: str
@@ -136,11 +144,15 @@ class Forked:
 
 @dataclass(frozen=True)
 class Paused:
+    """A person has paused the meeting."""
+
     by: Person
 
 
 @dataclass(frozen=True)
 class Resumed:
+    """A person has resumed a paused meeting."""
+
     by: Person
 
 
@@ -155,6 +167,8 @@ class Closing:
 
 @dataclass(frozen=True)
 class Ended:
+    """The meeting is over, until someone reopens it."""
+
     reason: Reason
     detail: str = ""
     by: Person | None = None
@@ -165,6 +179,8 @@ class Ended:
 
 @dataclass(frozen=True)
 class Reopened:
+    """A person has continued a meeting that had ended."""
+
     by: Person
     rounds: int  # how many are now planned, in all
 
@@ -173,7 +189,7 @@ class Reopened:
 
 
 @dataclass(frozen=True)
-class Filed:
+class StructuredReplyRead:
     """Closes a turn with a structured reply. The events after it give its effects."""
 
     turn: int
@@ -181,7 +197,7 @@ class Filed:
 
 
 @dataclass(frozen=True)
-class Prepared:
+class TaskCardPrepared:
     """Part of a task card, from a model or from a person's edit."""
 
     task: str | None = None
@@ -190,7 +206,7 @@ class Prepared:
 
 
 @dataclass(frozen=True)
-class Called:
+class SpeakerCalled:
     """The chair asks someone to speak next."""
 
     speaker: str
@@ -199,12 +215,14 @@ class Called:
 
 @dataclass(frozen=True)
 class Summarised:
+    """Prompts now have this summary in place of the history before `upto`."""
+
     upto: int
     text: str
 
 
 @dataclass(frozen=True)
-class Minuted:
+class MinutesWritten:
     """The minutes are written: structured, or else as plain text."""
 
     shaped: Minutes | None = None
@@ -219,7 +237,7 @@ class Minuted:
 
 
 @dataclass(frozen=True)
-class Tallied:
+class VotesCounted:
     """A council's answers have been counted after a round."""
 
     round: int
@@ -239,6 +257,8 @@ class DisputesFound:
 
 @dataclass(frozen=True)
 class MinutesCorrected:
+    """A person has corrected the minutes."""
+
     by: Person
     text: str
     whole: bool = False  # the text replaces the minutes, and is not a note above them
@@ -264,6 +284,8 @@ class ActionChanged:
 
 @dataclass(frozen=True)
 class ActionFellDue:
+    """An open action has reached its due date."""
+
     number: int
     owner: Person | None = None  # who is reminded
 
@@ -293,6 +315,8 @@ class Convened:
 
 @dataclass(frozen=True)
 class Replied:
+    """A person has written in the thread."""
+
     by: Person
     text: str
     mention: bool = False  # addressed to us, and so a request
@@ -309,11 +333,13 @@ class Asked:
 
 @dataclass(frozen=True)
 class ReadingWanted:
+    """The thread or a message's attachments must be read before anyone speaks."""
+
     reading: Reading
 
 
 @dataclass(frozen=True)
-class Briefed:
+class ReadingFinished:
     """The thread or the attachments have been read."""
 
     reading: Reading
@@ -322,7 +348,7 @@ class Briefed:
 
 
 @dataclass(frozen=True)
-class Described:
+class ImageDescribed:
     """An image has been put into words, for the models that can't see it."""
 
     image: str
@@ -330,12 +356,14 @@ class Described:
 
 
 @dataclass(frozen=True)
-class CardWanted:
+class TaskCardWanted:
+    """The task card waits for a person to start or edit it."""
+
     card: int
 
 
 @dataclass(frozen=True)
-class CardSettled:
+class TaskCardAnswered:
     """A person has started or edited the task card."""
 
     by: Person
@@ -347,12 +375,14 @@ class CardSettled:
 
 @dataclass(frozen=True)
 class ReviewWanted:
+    """These turns need a critic's verdict."""
+
     turns: tuple[int, ...]
     choosing: bool = False  # whether they are drafts of one turn
 
 
 @dataclass(frozen=True)
-class Referred:
+class ReviewSentToPerson:
     """The review waits for a person."""
 
     review: int
@@ -361,6 +391,8 @@ class Referred:
 
 @dataclass(frozen=True)
 class Reviewed:
+    """A review is over."""
+
     by: Person | None  # None: nobody gave a verdict, and the note says why
     verdict: Verdict
     note: str = ""
@@ -372,6 +404,8 @@ class Reviewed:
 
 @dataclass(frozen=True)
 class VariableSet:
+    """A person or an agent has set a variable."""
+
     name: str
     value: JsonValue
     by: Person
@@ -387,7 +421,7 @@ class VariableSet:
 
 
 @dataclass(frozen=True)
-class Recalled:
+class NotesRecalled:
     """Only that turn's speaker ever sees these notes."""
 
     turn: int
@@ -395,7 +429,7 @@ class Recalled:
 
 
 @dataclass(frozen=True)
-class Retrieved:
+class PassagesRetrieved:
     """Only that turn's speaker ever sees these passages."""
 
     turn: int
@@ -403,7 +437,7 @@ class Retrieved:
 
 
 @dataclass(frozen=True)
-class Planned:
+class ChecklistChanged:
     """The checklist has changed."""
 
     by: str
@@ -415,7 +449,7 @@ class Planned:
 
 
 @dataclass(frozen=True)
-class Breached:
+class RuleBroken:
     """A rule was broken: by a held turn, by a tool call or, with neither, by the state."""
 
     id: int
@@ -431,7 +465,7 @@ class Breached:
 
 
 @dataclass(frozen=True)
-class Ruled:
+class RulingGiven:
     """A person has allowed or refused an exception to a rule."""
 
     breach: int
@@ -440,41 +474,43 @@ class Ruled:
 
 
 @dataclass(frozen=True)
-class Passed:
+class VariableChangeAllowed:
     """A call that sets a variable is about to take effect, so rules judge it no more."""
 
     use: int
 
 
 @dataclass(frozen=True)
-class Mended:
+class RuleMetAgain:
     """A rule that the state broke no longer counts as broken."""
 
     rule: int
 
 
 @dataclass(frozen=True)
-class Unevaluable:
+class EvaluationFailed:
+    """A CEL expression, such as a rule's, could not be evaluated."""
+
     subject: str
     why: str
 
 
 @dataclass(frozen=True)
-class Supervised:
+class SupervisorFinished:
     """The supervisor's check of a held turn is over."""
 
     turn: int
 
 
 @dataclass(frozen=True)
-class Released:
+class TurnReleased:
     """The rules have passed a held turn."""
 
     turn: int
 
 
 @dataclass(frozen=True)
-class Dropped:
+class TurnDropped:
     """The meeting closed before its supervisor could pass this turn."""
 
     turn: int
@@ -532,7 +568,7 @@ class Billed:
 
 
 @dataclass(frozen=True)
-class Lost:
+class BillMissing:
     """Nobody knows what the call cost, so its whole reservation stays charged."""
 
     call: int
@@ -540,6 +576,8 @@ class Lost:
 
 @dataclass(frozen=True)
 class Retrying:
+    """A model call has failed, and will be made again."""
+
     turn: int
     not_before: float
     why: str
@@ -561,6 +599,8 @@ class FellBack:
 
 @dataclass(frozen=True)
 class ToolsWanted:
+    """A model's reply asks for these tool calls."""
+
     turn: int
     reason: str
     calls: tuple[ToolCall, ...]
@@ -571,6 +611,8 @@ class ToolsWanted:
 
 @dataclass(frozen=True)
 class Approved:
+    """A person has approved a write. `enough` says whether the quorum is now met."""
+
     use: int
     by: Person
     listed_as: str  # the entry among the approvers that covers this person
@@ -588,11 +630,15 @@ class ApprovalLapsed:
 
 @dataclass(frozen=True)
 class WriteBegan:
+    """A write is about to run. It never runs again, even if no result follows."""
+
     use: int
 
 
 @dataclass(frozen=True)
 class ToolFinished:
+    """A tool call is over: it ran, failed, or was not allowed to run."""
+
     use: int
     outcome: Outcome
     result: str = ""  # or a person's reason for denying it
@@ -637,7 +683,7 @@ class FileWritten:
 
 
 @dataclass(frozen=True)
-class Reissued:
+class WriteReissued:
     """A person edits a write, or asks to run it again. It is a new call, with no approvals."""
 
     use: int
@@ -649,17 +695,21 @@ class Reissued:
 
 @dataclass(frozen=True)
 class Reminded:
+    """The approvers are reminded of a write that waits."""
+
     use: int
     count: int
 
 
 @dataclass(frozen=True)
-class Escalated:
+class ApprovalEscalated:
+    """Nobody has decided on a write in time, so more people are asked."""
+
     use: int
 
 
 @dataclass(frozen=True)
-class Confirmed:
+class OutcomeChecked:
     """A person has checked whether a write with an unknown outcome worked."""
 
     use: int
@@ -706,6 +756,8 @@ class AlertsRepeated:
 
 @dataclass(frozen=True)
 class Acknowledged:
+    """A person has taken the incident."""
+
     by: Person
     time: float
 
@@ -719,6 +771,8 @@ class IncidentEscalated:
 
 @dataclass(frozen=True)
 class RunbookRead:
+    """An alert's runbook has been fetched, or could not be."""
+
     url: str
     text: str = ""
     failure: str = ""  # why it was not read
@@ -738,7 +792,7 @@ class WaitEnded:
 
 
 @dataclass(frozen=True)
-class Assessed:
+class RecoveryAssessed:
     """The verification after a write is over."""
 
     recovered: bool
@@ -746,6 +800,8 @@ class Assessed:
 
 @dataclass(frozen=True)
 class PostmortemDrafted:
+    """A person has asked for a draft of the postmortem, and this is its text."""
+
     by: Person
     text: str
 
@@ -759,7 +815,9 @@ class ThreadWanted:
 
 
 @dataclass(frozen=True)
-class Placed:
+class ThreadOpened:
+    """The meeting that needed a thread now has this one."""
+
     thread: str
 
 
@@ -769,10 +827,10 @@ Event = (
     | TimePassed
     | TurnOpened
     | Spoke
-    | Shared
-    | Nudged
+    | DraftChosen
+    | TurnDrifted
     | Concluded
-    | Noted
+    | RemarkAdded
     | Warned
     | Forked
     | Paused
@@ -780,45 +838,45 @@ Event = (
     | Closing
     | Ended
     | Reopened
-    | Filed
-    | Prepared
-    | Called
+    | StructuredReplyRead
+    | TaskCardPrepared
+    | SpeakerCalled
     | Summarised
-    | Minuted
+    | MinutesWritten
     | MinutesCorrected
     | MinutesRecalled
     | ActionChanged
     | ActionFellDue
-    | Tallied
+    | VotesCounted
     | DisputesFound
     | MeetingProposed
     | Convened
     | Replied
     | Asked
     | ReadingWanted
-    | Briefed
-    | Described
-    | CardWanted
-    | CardSettled
+    | ReadingFinished
+    | ImageDescribed
+    | TaskCardWanted
+    | TaskCardAnswered
     | ReviewWanted
-    | Referred
+    | ReviewSentToPerson
     | Reviewed
     | VariableSet
-    | Recalled
-    | Retrieved
-    | Planned
-    | Breached
-    | Ruled
-    | Passed
-    | Mended
-    | Unevaluable
-    | Supervised
-    | Released
-    | Dropped
+    | NotesRecalled
+    | PassagesRetrieved
+    | ChecklistChanged
+    | RuleBroken
+    | RulingGiven
+    | VariableChangeAllowed
+    | RuleMetAgain
+    | EvaluationFailed
+    | SupervisorFinished
+    | TurnReleased
+    | TurnDropped
     | Reserved
     | Queued
     | Billed
-    | Lost
+    | BillMissing
     | Retrying
     | FellBack
     | ToolsWanted
@@ -829,10 +887,10 @@ Event = (
     | FileWritten
     | InputWanted
     | InputGiven
-    | Reissued
+    | WriteReissued
     | Reminded
-    | Escalated
-    | Confirmed
+    | ApprovalEscalated
+    | OutcomeChecked
     | IncidentOpened
     | Alerted
     | AlertsRepeated
@@ -841,8 +899,8 @@ Event = (
     | RunbookRead
     | WaitBegan
     | WaitEnded
-    | Assessed
+    | RecoveryAssessed
     | PostmortemDrafted
     | ThreadWanted
-    | Placed
+    | ThreadOpened
 )

@@ -44,9 +44,9 @@ def apply(state: State, event: e.Event) -> State:
     """The state after one event."""
     turns, history, inbox, critique = state.turns, state.history, state.inbox, state.critique
     match event:
-        case e.Reserved() | e.Billed() | e.Lost() | e.Queued() | e.Retrying() | e.FellBack():
+        case e.Reserved() | e.Billed() | e.BillMissing() | e.Queued() | e.Retrying() | e.FellBack():
             return fold_budget.apply(state, event)
-        case e.Started() | e.Noted() | e.PostmortemDrafted():
+        case e.Started() | e.RemarkAdded() | e.PostmortemDrafted():
             return state
         case _ if isinstance(event, fold_incident.IncidentEvent):
             return fold_incident.apply(state, event)
@@ -66,29 +66,29 @@ def apply(state: State, event: e.Event) -> State:
             if event.held:
                 return state.updated(replace(state.rules, held=(*state.rules.held, turn)))
             return _written(state, turn)
-        case e.Released(turn):
+        case e.TurnReleased(turn):
             return _written(state.updated(replace(state.rules, held=state.rules.held[1:])), turn)
-        case e.Shared(turn):
+        case e.DraftChosen(turn):
             return _shared(state, turn)
         case e.TimePassed(time):
             return state.updated(replace(history.plus(event), time_told=time))
-        case e.Nudged(turn, drift):
+        case e.TurnDrifted(turn, drift):
             state = state.updated(replace(critique, nudges=(*critique.nudges, drift)))
             return _rejected(state, (turn,), event)
         case e.Concluded():
             return state.updated(replace(turns, concluded=True))
-        case e.Filed(turn, unreadable):
+        case e.StructuredReplyRead(turn, unreadable):
             in_a_row = 0 if unreadable is None else turns.unreadable + 1
             turns = replace(turns, open=without(turns.open, turn), unreadable=in_a_row)
             return state.updated(turns)
-        case e.Prepared():
+        case e.TaskCardPrepared():
             return _prepared(state, event)
-        case e.Called(speaker):
+        case e.SpeakerCalled(speaker):
             return state.updated(history.plus(event), replace(turns, called=speaker, unreadable=0))
         case e.Summarised():
             history = replace(history, summary=event)
             return state.updated(history, replace(turns, extra=turns.extra + 1))
-        case e.Tallied():
+        case e.VotesCounted():
             return state.updated(history.plus(event), replace(state.comparisons, tally=event))
         case e.DisputesFound():
             return state.updated(history.plus(event), replace(state.comparisons, disputes=event))
@@ -99,11 +99,11 @@ def apply(state: State, event: e.Event) -> State:
             return state.updated(replace(state.offers, convened=event))
         case e.FileWritten():
             return state.updated(Files((*state.files.changes, event)))
-        case e.CardWanted():
+        case e.TaskCardWanted():
             before = state.preparation
             card = TaskCard(state.task, before.plan, state.space.roles)
             return state.updated(replace(before, cards=(*before.cards, card), card_waits=True))
-        case e.CardSettled():
+        case e.TaskCardAnswered():
             *earlier, card = state.preparation.cards
             cards = (*earlier, replace(card, settled=event))
             return state.updated(replace(state.preparation, cards=cards, card_waits=False))
@@ -131,7 +131,7 @@ def apply(state: State, event: e.Event) -> State:
             if mention or state.place.is_terminal:
                 state = blocked_writes.after_mention(state, text)
             return state.updated(history.plus(event), replace(inbox, askers=askers))
-        case e.Warned() | e.Recalled():
+        case e.Warned() | e.NotesRecalled():
             return state.updated(history.plus(event))
         case e.Asked(by, text):
             state, aside = blocked_writes.after_mention(state, text), state.aside or state.ending
@@ -143,17 +143,17 @@ def apply(state: State, event: e.Event) -> State:
             )
         case e.ReadingWanted(reading):
             return state.updated(replace(inbox, unread=(*inbox.unread, reading)))
-        case e.Briefed(reading):
+        case e.ReadingFinished(reading):
             unread = tuple(other for other in inbox.unread if other != reading)
             images = {**{quote.image: "" for quote in event.quotes if quote.image}, **inbox.images}
             return state.updated(history.plus(event), replace(inbox, unread=unread, images=images))
-        case e.Described(image, text):
+        case e.ImageDescribed(image, text):
             return state.updated(replace(inbox, images={**inbox.images, image: text}))
         case e.ReviewWanted():
             reviews = (*critique.reviews, Review(state.round, event.turns, event.choosing))
             critique = replace(critique, reviews=reviews, in_review=True)
             return state.updated(critique, replace(turns, unreadable=0))
-        case e.Referred():
+        case e.ReviewSentToPerson():
             reviews = (*critique.reviews[:-1], replace(critique.reviews[-1], referred=event))
             return state.updated(replace(critique, reviews=reviews))
         case e.Reviewed():
@@ -161,17 +161,24 @@ def apply(state: State, event: e.Event) -> State:
         case e.ThreadWanted():
             state = state.updated(replace(inbox, thread_wanted=event))
             return replace(state, place=replace(state.place, thread=""))
-        case e.Placed(thread):
+        case e.ThreadOpened(thread):
             state = state.updated(replace(inbox, thread_wanted=None))
             return replace(state, place=replace(state.place, thread=thread))
         case e.VariableSet():
             return state.updated(history.plus(event), _with_change(state.variables, event))
-        case e.Retrieved(turn, passages):
+        case e.PassagesRetrieved(turn, passages):
             turns = turns.with_progress(turn, replace(turns.open[turn], retrieved=True))
             return state.updated(turns, history.plus(event) if passages else history)
-        case e.Planned(steps=steps):
+        case e.ChecklistChanged(steps=steps):
             return state.updated(history.plus(event), replace(state.variables, checklist=steps))
-        case e.Breached() | e.Ruled() | e.Mended() | e.Unevaluable() | e.Supervised() | e.Dropped():
+        case (
+            e.RuleBroken()
+            | e.RulingGiven()
+            | e.RuleMetAgain()
+            | e.EvaluationFailed()
+            | e.SupervisorFinished()
+            | e.TurnDropped()
+        ):
             return fold_rules.apply(state, event)
         case _:
             return fold_tools.apply(state, event)
@@ -211,7 +218,7 @@ def _shared(state: State, turn: int) -> State:
     return replace(state, turns=turns, minutes_due=True)
 
 
-def _rejected(state: State, rejected: tuple[int, ...], why: e.Nudged | e.Reviewed) -> State:
+def _rejected(state: State, rejected: tuple[int, ...], why: e.TurnDrifted | e.Reviewed) -> State:
     """Drafts enter the history here, for their speaker to see what is being revised."""
     turns, history, critique = state.turns, state.history, state.critique
     drafts = (turns.spoken[turn] for turn in rejected if turn in turns.drafts)
@@ -228,7 +235,7 @@ def _rejected(state: State, rejected: tuple[int, ...], why: e.Nudged | e.Reviewe
     )
 
 
-def _prepared(state: State, event: e.Prepared) -> State:
+def _prepared(state: State, event: e.TaskCardPrepared) -> State:
     parts: dict[Purpose, object] = {"specify": event.task, "plan": event.plan, "cast": event.roles}
     done = state.preparation.done | {name for name, part in parts.items() if part is not None}
     plan = state.preparation.plan if event.plan is None else event.plan

@@ -10,8 +10,8 @@ from bot.meeting.modes import mode_of
 from bot.meeting.state import State
 
 # A fork starts with nothing spent and nothing approved, and is not paused.
-SPEND = e.Reserved | e.Billed | e.Lost | e.Retrying | e.FellBack | e.Queued
-APPROVALS = e.Approved | e.ApprovalLapsed | e.WriteBegan | e.Reminded | e.Escalated
+SPEND = e.Reserved | e.Billed | e.BillMissing | e.Retrying | e.FellBack | e.Queued
+APPROVALS = e.Approved | e.ApprovalLapsed | e.WriteBegan | e.Reminded | e.ApprovalEscalated
 # It is no incident of its own, so it pages nobody.
 PAGING = e.IncidentOpened | e.AlertsRepeated | e.Acknowledged | e.IncidentEscalated
 NOT_INHERITED = (
@@ -21,8 +21,8 @@ NOT_INHERITED = (
     | e.PostmortemDrafted
     | e.Started
     | e.ThreadWanted
-    | e.Placed
-    | e.Noted
+    | e.ThreadOpened
+    | e.RemarkAdded
     | e.Paused
     | e.Resumed
 )
@@ -49,11 +49,13 @@ def fork(
             break
     own: list[e.Event] = [e.Forked(source, at)]
     if any(isinstance(event, e.WriteBegan) for event in remaining):
-        own.append(e.Noted("The original ran writes after this turn. A fork does not undo them."))
-    own += [e.Ruled(breach.id, None, False) for breach in state.rules.awaiting_ruling]
+        own.append(
+            e.RemarkAdded("The original ran writes after this turn. A fork does not undo them.")
+        )
+    own += [e.RulingGiven(breach.id, None, False) for breach in state.rules.awaiting_ruling]
     own += [change for change in given if _differs(state, change)]
     if state.variables.checklist:
-        own.append(e.Planned(started.by.name, state.variables.checklist, first=True))
+        own.append(e.ChecklistChanged(started.by.name, state.variables.checklist, first=True))
     if hint:
         own.append(e.Replied(started.by, hint))
     own += [e.ToolFinished(execution.id, "cancelled") for execution in state.unfinished]

@@ -112,9 +112,9 @@ def message(
             return TranscriptMessage("text", "person", by.name, text, time)
         case e.Spoke(turn, held=True):
             return None
-        case e.Spoke(turn) | e.Released(turn) if state.turns[turn].draft:
+        case e.Spoke(turn) | e.TurnReleased(turn) if state.turns[turn].draft:
             return None
-        case e.Spoke(turn) | e.Released(turn) | e.Shared(turn):
+        case e.Spoke(turn) | e.TurnReleased(turn) | e.DraftChosen(turn):
             said, speaker = state.turns.spoken[turn], state.turns[turn].speaker
             number, rejected = state.number(turn), turn in state.critique.rejected
             role = state.space.role(speaker)
@@ -123,16 +123,16 @@ def message(
             return TranscriptMessage(
                 "text", "agent", speaker, said.text, time, said.cut, number, rejected, calls
             )
-        case e.Called(speaker, question) if question:
+        case e.SpeakerCalled(speaker, question) if question:
             text = f"{speaker}: {question}"
             return TranscriptMessage("text", "chair", state.space.cast[0], text, time)
         case e.Reviewed(Person() as by, "accept" | "revise"):
             origin: Origin = "critic" if by.platform == AGENT else "person"
             return TranscriptMessage("text", origin, by.name, verdict_line(event, tr), time)
-        case e.CardWanted(number):
+        case e.TaskCardWanted(number):
             text = card_text(state.preparation.cards[number], tr)
             return TranscriptMessage("text", "card", GREENROOM, text, time)
-        case e.Minuted():
+        case e.MinutesWritten():
             text = minutes.markdown(state, event)
             return TranscriptMessage("text", "minutes", MINUTES_WRITER, text, time)
         case e.MinutesCorrected(by, text):
@@ -150,9 +150,9 @@ def message(
             return TranscriptMessage("tool_call", "agent", caller, text, time, result=result)
         case e.VariableSet(by=by):
             return TranscriptMessage("system", "variable", by.name, variable_line(event, tr), time)
-        case e.Planned(by, steps):
+        case e.ChecklistChanged(by, steps):
             return TranscriptMessage("text", "checklist", by, checklist_text(steps), time)
-        case e.Breached() | e.Ruled(by=Person()) | e.Unevaluable() | e.Dropped():
+        case e.RuleBroken() | e.RulingGiven(by=Person()) | e.EvaluationFailed() | e.TurnDropped():
             return TranscriptMessage("system", "rule", GREENROOM, rule_line(state, event, tr), time)
         case e.Alerted(alerts):
             lines = (f"{alert.status.capitalize()}: {in_full(alert)}" for alert in alerts)
@@ -168,16 +168,16 @@ def message(
 
 def _notice(state: State, event: e.Event, tr: Translator) -> str | None:
     match event:
-        case e.Noted(text) | e.Warned(text):
+        case e.RemarkAdded(text) | e.Warned(text):
             return tr.stored(text)
-        case e.Briefed(left_out=left_out):
+        case e.ReadingFinished(left_out=left_out):
             return " ".join(map(tr.stored, left_out))
         case e.Reviewed(verdict="unreviewed" | "leave", note=why) if why:
             return tr("This goes on unreviewed. {why}", why=tr.stored(why)).strip()
-        case e.Nudged(turn, drift):
+        case e.TurnDrifted(turn, drift):
             name, did = state.turns[turn].speaker, tr(DRIFTS[drift])
             return tr("{name} {did}, and is asked once more.", name=name, did=did)
-        case e.Confirmed(number, by):
+        case e.OutcomeChecked(number, by):
             tool, found = state.executions[number].call.tool, tr(event.finding)
             return tr("{name} checked {tool}: {finding}.", name=by.name, tool=tool, finding=found)
         case e.Queued(why, again=False):

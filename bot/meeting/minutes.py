@@ -26,7 +26,7 @@ from bot.translation import ENGLISH, Translator
 Link = Callable[[int], str | None]
 
 
-def from_reply(state: State, reply: str, cut: bool, now: float) -> e.Minuted:
+def from_reply(state: State, reply: str, cut: bool, now: float) -> e.MinutesWritten:
     """Makes the minutes from a model's reply: structured if possible, or else as plain text."""
     if mode_of(state.space).has_deliverable:
         # The solver's complete steps are better than a deliverable that was cut off.
@@ -41,7 +41,7 @@ def from_reply(state: State, reply: str, cut: bool, now: float) -> e.Minuted:
     return _minuted(state, now, plain) if plain.strip(" …") else without_a_model(state, now)
 
 
-def without_a_model(state: State, now: float) -> e.Minuted:
+def without_a_model(state: State, now: float) -> e.MinutesWritten:
     """Makes the minutes from a council's vote, the solver's steps, or each speaker's last turn."""
     if mode_of(state.space).ends_with_vote:
         return replace(_minuted(state, now), vote=voting.standing(state))
@@ -55,21 +55,21 @@ def without_a_model(state: State, now: float) -> e.Minuted:
 
 
 def markdown(
-    state: State, minuted: e.Minuted, link: Link = lambda _: None, tr: Translator = ENGLISH
+    state: State, written: e.MinutesWritten, link: Link = lambda _: None, tr: Translator = ENGLISH
 ) -> str:
     """The minutes as Markdown. `link` gives the address of a turn."""
     wording = PromptTemplates(state.space, state.start.topic)
-    body = reports.report_text(minuted.report, tr) if minuted.report else minuted.text
+    body = reports.report_text(written.report, tr) if written.report else written.text
     text = wording(
         "minutes",
-        minutes=minuted.shaped,
-        text=vote_text(state, minuted.vote, link, tr) if minuted.vote else body,
-        cut_short=minuted.cut_short,
+        minutes=written.shaped,
+        text=vote_text(state, written.vote, link, tr) if written.vote else body,
+        cut_short=written.cut_short,
         link=link,
-        evidence=[] if minuted.report else what_ran(state, minuted, tr),
+        evidence=[] if written.report else what_ran(state, written, tr),
     )
     if state.is_incident:
-        return f"{text}\n\n{reports.timeline_text(state, minuted.time, tr)}"
+        return f"{text}\n\n{reports.timeline_text(state, written.time, tr)}"
     return text
 
 
@@ -121,7 +121,7 @@ def _action(state: State, entry: reply_schemas.ActionPoint, now: float) -> Point
     for item in state.history.items:
         if isinstance(item, e.Replied | e.Asked):
             said += item.by.name, item.text
-        elif isinstance(item, e.Briefed):
+        elif isinstance(item, e.ReadingFinished):
             said += (quote.text for quote in item.quotes)
     is_named = set(terms(entry.owner)) <= set(terms(" ".join(said)))
     owner, due = shorten(entry.owner, 60), due_date(entry.due, now, state.start.zone)
@@ -173,17 +173,19 @@ def _strings(data: object) -> list[str]:
     return [data] if isinstance(data, str) and data.strip() else []
 
 
-def _minuted(state: State, now: float, text: str = "") -> e.Minuted:
+def _minuted(state: State, now: float, text: str = "") -> e.MinutesWritten:
     reason = state.closing.reason if state.closing else None
     cut_short = None if reason == "completed" else reason
     changes = len(state.files.changes)
-    return e.Minuted(None, text, cut_short, len(state.executions), time=now, file_changes=changes)
+    return e.MinutesWritten(
+        None, text, cut_short, len(state.executions), time=now, file_changes=changes
+    )
 
 
 def fallback_events(state: State, why: str, now: float) -> list[e.Event]:
     """Minutes put together by code, for when the closing call can't be made or gives nothing."""
-    notice = e.Noted(f"No model wrote the minutes. {why}")
-    return [*map(e.Filed, state.turns.open), notice, without_a_model(state, now)]
+    notice = e.RemarkAdded(f"No model wrote the minutes. {why}")
+    return [*map(e.StructuredReplyRead, state.turns.open), notice, without_a_model(state, now)]
 
 
 def give_up(state: State, why: str, now: float) -> list[e.Event]:

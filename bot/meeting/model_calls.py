@@ -77,7 +77,7 @@ def run_out(
     return drop_question(state, why) or close(state, reason, why, cause)
 
 
-def answer(state: State, command: c.Answer, now: float) -> list[e.Event]:
+def answer(state: State, command: c.CallAnswered, now: float) -> list[e.Event]:
     """Bills a model call and acts on its reply."""
     sizes = command.prompt, command.output
     bill = e.Billed(command.call, *sizes, command.counted, command.cost, command.reasoning)
@@ -89,7 +89,9 @@ def answer(state: State, command: c.Answer, now: float) -> list[e.Event]:
     return [bill, *_reply(billed, reserved, command, now), *limits.warnings(state, billed)]
 
 
-def _reply(state: State, reserved: e.Reserved, command: c.Answer, now: float) -> list[e.Event]:
+def _reply(
+    state: State, reserved: e.Reserved, command: c.CallAnswered, now: float
+) -> list[e.Event]:
     turn, text = reserved.turn, citations.checked(state, command.text)
     if command.failure:
         return _unusable(state, turn, command.failure, now)
@@ -110,7 +112,7 @@ def _reply(state: State, reserved: e.Reserved, command: c.Answer, now: float) ->
 
 
 def _with_a_higher_cap(
-    state: State, reserved: e.Reserved, command: c.Answer, now: float
+    state: State, reserved: e.Reserved, command: c.CallAnswered, now: float
 ) -> list[e.Event]:
     """Another try for a reply that was cut because reasoning used up a cap that we had lowered."""
     least = min(reserved.cap * 3 // 2, command.highest_cap)
@@ -138,13 +140,13 @@ def failed(state: State, command: c.CallFailed, now: float) -> list[e.Event]:
     if not reserved:
         is_refunded = command.refused and command.call in state.spend.lost
         return [e.Billed(command.call)] if is_refunded else []
-    settled = e.Billed(command.call) if command.refused else e.Lost(command.call)
+    settled = e.Billed(command.call) if command.refused else e.BillMissing(command.call)
     return [settled, *_after_failure(apply(state, settled), reserved.turn, command, now)]
 
 
 def _after_failure(state: State, turn: int, failure: c.CallFailed, now: float) -> list[e.Event]:
     if failure.kind == "too_long":
-        return summaries.make_room(state, turn, now, must=True)
+        return summaries.shorten_history(state, turn, now, must=True)
     progress, overloaded = state.turns.open[turn], failure.kind == "overloaded"
     wait = next_wait(
         failure.kind,
@@ -177,7 +179,7 @@ def reserve_for_tool(state: State, command: c.ReserveForTool, now: float) -> lis
     ]
 
 
-def settle_tool(state: State, end: e.Billed | e.Lost) -> list[e.Event]:
+def bill_for_tool(state: State, end: e.Billed | e.BillMissing) -> list[e.Event]:
     """Records the cost of a tool's own model call, unless it is already settled."""
     is_late_bill = isinstance(end, e.Billed) and end.call in state.spend.lost
     return [end] if end.call in state.spend.in_flight or is_late_bill else []
@@ -185,7 +187,7 @@ def settle_tool(state: State, end: e.Billed | e.Lost) -> list[e.Event]:
 
 def orphaned(state: State) -> list[e.Event]:
     """Marks the calls of a worker that is gone as lost, so that they are made again."""
-    return [e.Lost(call) for call in state.spend.in_flight]
+    return [e.BillMissing(call) for call in state.spend.in_flight]
 
 
 def _payer(state: State) -> str:

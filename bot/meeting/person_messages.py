@@ -35,10 +35,10 @@ def reply(state: State, command: c.Reply | c.Ask) -> list[e.Event]:
     return [*said, *link_notice(state, command.text), *reading_wanted(command.reading)]
 
 
-def overhear(command: c.Overhear) -> list[e.Event]:
+def quote_outsider(command: c.QuoteOutsider) -> list[e.Event]:
     """Quotes an outsider's words."""
     quote = Quote(f"a message from {command.by.name}, who is not on the team", command.text)
-    said = [e.Briefed(Reading(""), (quote,))] if command.text else []
+    said = [e.ReadingFinished(Reading(""), (quote,))] if command.text else []
     return [*said, *reading_wanted(command.reading)]
 
 
@@ -60,7 +60,7 @@ def ask(state: State, command: c.Ask) -> list[e.Event]:
     if not (state.ending or state.aside or answers_all or is_about_card or chosen):
         return reply(state, command)
     if not command.reading and (courtesy := small_talk.answer_to(command.text)):
-        return [e.Replied(command.by, command.text), e.Noted(courtesy)]
+        return [e.Replied(command.by, command.text), e.RemarkAdded(courtesy)]
     if state.ending and state.ending.reason == "failed":
         raise RefusedError("This meeting failed. Fix the cause, say 'resume', and then ask again.")
     if state.ending or state.aside:

@@ -54,7 +54,7 @@ class ToolExecution:
     reason: str
     since: float
     askers: tuple[Person, ...]  # whose request it serves
-    reissued: e.Reissued | None = None  # how it came about, if not from the model
+    reissued: e.WriteReissued | None = None  # how it came about, if not from the model
     rerun: bool = False
     seen: int = 0  # the version of the task's variables that its caller knew
     provider_state: ProviderState | None = None  # of the reply that asked for it
@@ -65,7 +65,7 @@ class ToolExecution:
     passed: bool = False
     began: bool = False
     end: e.ToolFinished | None = None
-    follow_up: e.Confirmed | e.Reissued | None = None  # to an unknown outcome
+    follow_up: e.OutcomeChecked | e.WriteReissued | None = None  # to an unknown outcome
     inputs: tuple[ServerInput, ...] = ()
 
     @property
@@ -126,7 +126,7 @@ class Review:
     round: int
     turns: tuple[int, ...]
     choosing: bool
-    referred: e.Referred | None = None
+    referred: e.ReviewSentToPerson | None = None
     verdict: e.Reviewed | None = None
 
 
@@ -134,8 +134,8 @@ class Review:
 class Breach:
     """A broken rule, and a person's ruling on it, if any."""
 
-    event: e.Breached
-    ruling: e.Ruled | None = None
+    event: e.RuleBroken
+    ruling: e.RulingGiven | None = None
 
     @property
     def id(self) -> int:
@@ -154,7 +154,7 @@ class TaskCard:
     task: str
     plan: str
     roles: tuple[Role, ...]
-    settled: e.CardSettled | None = None
+    settled: e.TaskCardAnswered | None = None
 
 
 @dataclass(frozen=True)
@@ -183,22 +183,22 @@ Item = (
     e.TurnOpened
     | e.TimePassed
     | e.Spoke
-    | e.Nudged
-    | e.Called
+    | e.TurnDrifted
+    | e.SpeakerCalled
     | e.Replied
     | e.Asked
-    | e.Briefed
+    | e.ReadingFinished
     | e.Reviewed
-    | e.Confirmed
+    | e.OutcomeChecked
     | e.Alerted
     | e.RunbookRead
     | e.Warned
     | e.VariableSet
-    | e.Recalled
-    | e.Retrieved
-    | e.Planned
-    | e.Breached
-    | e.Tallied
+    | e.NotesRecalled
+    | e.PassagesRetrieved
+    | e.ChecklistChanged
+    | e.RuleBroken
+    | e.VotesCounted
     | e.DisputesFound
     | e.MinutesRecalled
     | ToolRound
@@ -206,7 +206,15 @@ Item = (
 
 
 # What outlives a summary.
-LASTING = e.Replied | e.Asked | e.Reviewed | e.Confirmed | e.VariableSet | e.Planned | e.TimePassed
+LASTING = (
+    e.Replied
+    | e.Asked
+    | e.Reviewed
+    | e.OutcomeChecked
+    | e.VariableSet
+    | e.ChecklistChanged
+    | e.TimePassed
+)
 
 
 def characters(item: Item) -> int:
@@ -216,11 +224,15 @@ def characters(item: Item) -> int:
             return len(text)
         case e.RunbookRead(text=text):
             return len(text)
-        case e.Briefed(quotes=quotes):
+        case e.ReadingFinished(quotes=quotes):
             return sum(IMAGE_CHARACTERS if quote.image else len(quote.text) for quote in quotes)
         case e.Alerted(alerts):
             return min(sum(len(alert.details) for alert in alerts), ALERTS_CHARACTERS)
-        case e.Retrieved(passages=parts) | e.Recalled(notes=parts) | e.Planned(steps=parts):
+        case (
+            e.PassagesRetrieved(passages=parts)
+            | e.NotesRecalled(notes=parts)
+            | e.ChecklistChanged(steps=parts)
+        ):
             return sum(len(part.text) for part in parts)
         case e.MinutesRecalled(meetings):
             return sum(len(each.topic) + len(each.text) for each in meetings)

@@ -133,8 +133,8 @@ class Rules:
     retries: Mapping[str, int] = field(default_factory=dict)  # of each speaker's present turn
     breaches: tuple[Breach, ...] = ()
     broken: frozenset[int] = frozenset()  # the rules that the state is known to break
-    faults: frozenset[e.Unevaluable] = frozenset()
-    fatal: e.Breached | None = None  # a breach that is about to end the meeting
+    faults: frozenset[e.EvaluationFailed] = frozenset()
+    fatal: e.RuleBroken | None = None  # a breach that is about to end the meeting
 
     @property
     def awaiting_ruling(self) -> list[Breach]:
@@ -201,7 +201,7 @@ class Incident:
     wait: e.WaitBegan | None = None
     waited_for: int = -1  # the last write that was given time to work
     verify_from: int | None = None  # while a write is verified: the first turn after it
-    assessed: e.Assessed | None = None  # in this round
+    assessed: e.RecoveryAssessed | None = None  # in this round
     checks: tuple[tuple[float, bool], ...] = ()  # each one's time, and whether it showed a recovery
     report: IncidentReport | None = None
 
@@ -227,7 +227,7 @@ class Incident:
 class Comparisons:
     """What came of comparing the speakers' turns after a round."""
 
-    tally: e.Tallied | None = None  # the latest
+    tally: e.VotesCounted | None = None  # the latest
     disputes: e.DisputesFound | None = None  # the latest
 
 
@@ -255,7 +255,7 @@ class Files:
 class Results:
     """The minutes with their corrections, and the actions."""
 
-    versions: tuple[e.Minuted | e.MinutesCorrected, ...] = ()
+    versions: tuple[e.MinutesWritten | e.MinutesCorrected, ...] = ()
     actions: tuple[ActionItem, ...] = ()
     listed_in: int = -1  # the last version that brought actions
 
@@ -263,7 +263,7 @@ class Results:
     def open_actions(self) -> list[ActionItem]:
         return [action for action in self.actions if action.status == "open"]
 
-    def version_of(self, event: e.Minuted | e.MinutesCorrected) -> int:
+    def version_of(self, event: e.MinutesWritten | e.MinutesCorrected) -> int:
         """An event's place among the versions, or -1 if a fork only copied it."""
         return next((n for n, each in enumerate(self.versions) if each is event), -1)
 

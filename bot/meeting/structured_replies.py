@@ -12,34 +12,42 @@ from bot.text import clip
 
 def handle(state: State, number: int, reply: str, cut: bool, now: float) -> list[e.Event]:
     """Parses a structured reply and returns its events, according to the turn's purpose."""
-    turn, filed, unreadable = state.turns[number], e.Filed(number), e.Filed(number, reply)
+    turn, was_read, unreadable = (
+        state.turns[number],
+        e.StructuredReplyRead(number),
+        e.StructuredReplyRead(number, reply),
+    )
     mode, speaker = mode_of(state.space), turn.speaker
     is_posted = turn.purpose in ("chair", "review")
     if is_posted and enforcing.reveals_private(state, speaker, reply, now):
-        note = e.Noted(f"{speaker}'s reply is not shown: it breaks a rule on private variables.")
+        note = e.RemarkAdded(
+            f"{speaker}'s reply is not shown: it breaks a rule on private variables."
+        )
         is_chair = turn.purpose == "chair"
         return [note, *(mode.act_on_reply(state, number, None) if is_chair else [unreadable])]
     match turn.purpose:
         case "specify":
-            return [filed, e.Prepared(task=clip(reply, task_card.FIELD_CHARACTERS))]
+            return [was_read, e.TaskCardPrepared(task=clip(reply, task_card.FIELD_CHARACTERS))]
         case "plan":
-            return [filed, e.Prepared(plan=clip(reply, task_card.FIELD_CHARACTERS))]
+            return [was_read, e.TaskCardPrepared(plan=clip(reply, task_card.FIELD_CHARACTERS))]
         case "cast":
             roles = task_card.roles_from(state, read(CastReply, reply))
-            return [filed, e.Prepared(roles=roles)] if roles else [unreadable]
+            return [was_read, e.TaskCardPrepared(roles=roles)] if roles else [unreadable]
         case "chair" | "assess" | "group":
             return mode.act_on_reply(state, number, reply)
         case "disputes":
             return disputes.from_reply(state, number, reply)
         case "review":
             verdict = review.from_critic(state, speaker, read(CriticReply, reply))
-            return [filed, *verdict] if verdict else [unreadable]
+            return [was_read, *verdict] if verdict else [unreadable]
         case "supervise":
             verdict = screening.from_supervisor(state, read(SupervisorReply, reply))
-            return [filed, *verdict] if verdict else [unreadable]
+            return [was_read, *verdict] if verdict else [unreadable]
         case "summary" if cut:
-            note = e.Noted("That summary was cut off at its token limit, so part of it is missing.")
-            return [filed, e.Summarised(turn.upto, f"{reply} [truncated]"), note]
+            note = e.RemarkAdded(
+                "That summary was cut off at its token limit, so part of it is missing."
+            )
+            return [was_read, e.Summarised(turn.upto, f"{reply} [truncated]"), note]
         case "summary":
-            return [filed, e.Summarised(turn.upto, reply)]
-    return [filed, minutes.from_reply(state, reply, cut, now)]
+            return [was_read, e.Summarised(turn.upto, reply)]
+    return [was_read, minutes.from_reply(state, reply, cut, now)]

@@ -14,7 +14,7 @@ def deadline(state: State) -> float | None:
     return min(filter(None, [*times, _time_limit(state)]), default=None)
 
 
-def tick(state: State, now: float) -> list[e.Event]:
+def check_deadlines(state: State, now: float) -> list[e.Event]:
     """The events of the timers that have run out."""
     if (limit := _time_limit(state)) and limit <= now:
         return close(state, "time_limit")

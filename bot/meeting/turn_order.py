@@ -55,7 +55,7 @@ def _turns(state: State, now: float) -> list[e.Event]:
     due = mode.next_turns(state, left)
     wanted, held = copies(state, due[0]), state.drafts_of(due[0].speaker)
     if len(held) >= wanted:
-        return [e.ReviewWanted(held, choosing=True) if wanted > 1 else e.Shared(held[0])]
+        return [e.ReviewWanted(held, choosing=True) if wanted > 1 else e.DraftChosen(held[0])]
     turns = [
         replace(_with_cue(state, turn), draft=len(due) * wanted > 1)
         for turn in due
@@ -82,7 +82,7 @@ def _next_round(state: State) -> list[e.Event]:
 
 def _closing(state: State, closing: e.Closing, now: float) -> list[e.Event]:
     if state.turns.drafts:  # they were paid for
-        return [e.Shared(min(state.turns.drafts))]
+        return [e.DraftChosen(min(state.turns.drafts))]
     if state.minutes_due and state.space.minutes and not state.space.is_quick:
         if mode_of(state.space).ends_with_vote:
             return [minutes.without_a_model(state, now)]

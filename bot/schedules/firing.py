@@ -111,8 +111,8 @@ async def _opening(
     events: list[e.Event] = [
         started,
         *([e.ThreadWanted((), started.topic)] if place.in_chat else []),
-        e.Noted(f"Started by the schedule '{schedule.name}'{because}."),
-        *map(e.Noted, project.spaces.bad_edits(space.name)),
+        e.RemarkAdded(f"Started by the schedule '{schedule.name}'{because}."),
+        *map(e.RemarkAdded, project.spaces.bad_edits(space.name)),
     ]
     return task_for(space, place), with_consequences(begin(started), events, 0)
 

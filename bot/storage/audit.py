@@ -28,7 +28,7 @@ def rows(log: Log, reads: bool) -> Iterator[dict[str, Any]]:
         match event:
             case e.ToolsWanted(calls=calls, first=first):
                 times |= {first + index: {"asked_at": time} for index in range(len(calls))}
-            case e.Reissued(number, new):
+            case e.WriteReissued(number, new):
                 times[new] = {"asked_at": time}
                 times.get(number, {}).setdefault("decided_at", time)
             case e.Approved(n, enough=True) | e.ToolFinished(n, "denied") if n in times:
@@ -101,11 +101,11 @@ async def drop(store: Store, conversation: str) -> None:
     await store.redis.zrem(keys.AUDITS, conversation)
 
 
-def _afterwards(follow_up: e.Confirmed | e.Reissued | None) -> str | None:
+def _afterwards(follow_up: e.OutcomeChecked | e.WriteReissued | None) -> str | None:
     match follow_up:
-        case e.Confirmed(by=by):
+        case e.OutcomeChecked(by=by):
             return f"{_who(by)} found that {follow_up.finding}"
-        case e.Reissued(by=by):
+        case e.WriteReissued(by=by):
             return f"{_who(by)} asked to run it again"
     return None
 

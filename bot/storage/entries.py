@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import TypeAdapter
 from pydantic_core import from_json, to_json
 
 from bot.errors import UserError
 from bot.meeting.events import Event
+from bot.storage.event_names import STORED_NAMES
 
 FORMAT = 2
 
-_KINDS: dict[str, type[Event]] = {kind.__name__: kind for kind in get_args(Event)}
+_KINDS: dict[str, type[Event]] = {name: kind for kind, name in STORED_NAMES.items()}
 
 
 class FormatTooNewError(UserError):
@@ -38,7 +39,7 @@ def encode(entry: Entry) -> bytes:
     events = [
         {name: _adapter(name).dump_python(event, mode="json", exclude_defaults=True)}
         for event in entry.events
-        for name in [type(event).__name__]
+        for name in [STORED_NAMES[type(event)]]
     ]
     once = {"once": entry.once} if entry.once else {}
     return to_json({"v": FORMAT, "time": entry.time, **once, "events": events})

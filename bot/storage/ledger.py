@@ -158,7 +158,7 @@ class Booking:
         for event in events:
             if isinstance(event, e.Reserved):
                 booking.reserve(Payer.of(state, event), event)
-            elif isinstance(event, e.Billed | e.Lost):
+            elif isinstance(event, e.Billed | e.BillMissing):
                 call = spend.in_flight.get(event.call) or spend.lost[event.call]
                 booking.settle(Payer.of(state, call), call, event)
         return booking
@@ -169,7 +169,7 @@ class Booking:
         step = "hold" if self._accounts or payer.experiment else ""
         self._move(payer, call, call.tokens, call.cost, step)
 
-    def settle(self, payer: Payer, call: e.Reserved, end: e.Billed | e.Lost) -> None:
+    def settle(self, payer: Payer, call: e.Reserved, end: e.Billed | e.BillMissing) -> None:
         """Replaces a reservation with the real bill. A lost call is charged in full."""
         tokens, cost = call.tokens, call.cost
         if isinstance(end, e.Billed):

@@ -49,7 +49,7 @@ class StandaloneMeter:
         self.tokens += prompt + output
 
     async def lose(self, call: int) -> None:
-        reserved = await self._settle(e.Lost(call))
+        reserved = await self._settle(e.BillMissing(call))
         self.tokens += reserved.tokens
 
     def _accounts(self) -> Sequence[CappedAccount]:
@@ -62,7 +62,7 @@ class StandaloneMeter:
             raise booking.exceeded(answer)
         self._in_flight[call.call] = call
 
-    async def _settle(self, end: e.Billed | e.Lost) -> e.Reserved:
+    async def _settle(self, end: e.Billed | e.BillMissing) -> e.Reserved:
         booking, call = Booking(self._id), self._in_flight.pop(end.call)
         booking.settle(self._payer, call, end)
         await self._book(args=[booking.argument])

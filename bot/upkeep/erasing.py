@@ -95,7 +95,7 @@ def _is_writing(log: Log) -> bool:
 async def _recover(log: Log) -> bool:
     """Nobody else holds the lease, so whoever ran the write is gone."""
     await log.refresh()
-    await log.submit(c.Recover())
+    await log.submit(c.TakeOver())
     return True
 
 

@@ -41,7 +41,7 @@ class Admission(AsyncExitStack):
             for kind, holder, name, own in holders:
                 if (limit := own.meetings_at_once) and kind not in self._held:
                     why = f"{name} already has {counted(limit, 'meeting')} at work"
-                    queue = partial(self._log.submit, c.Queue(why))
+                    queue = partial(self._log.submit, c.QueueCall(why))
                     slot = semaphore(self._store, f"{kind}:{holder}", limit, queue)
                     await self.enter_async_context(slot)
                     self._held.add(kind)
@@ -50,6 +50,6 @@ class Admission(AsyncExitStack):
         """The semaphore for a call to this model, if it has a limit. Experiments go last."""
         if not target.calls_at_once:
             return None
-        queue = partial(self._log.submit, c.Queue(f"the model {target.model} is busy"))
+        queue = partial(self._log.submit, c.QueueCall(f"the model {target.model} is busy"))
         name, gives_way = f"model:{target.model}", bool(self._log.state.start.experiment)
         return semaphore(self._store, name, target.calls_at_once, queue, gives_way)

@@ -69,7 +69,7 @@ class AgentContext:
         counted: bool = False,
         cost: int | None = None,
     ) -> None:
-        await self.log.report(c.SettleTool(e.Billed(call, prompt, output, counted, cost)))
+        await self.log.report(c.BillForTool(e.Billed(call, prompt, output, counted, cost)))
 
     async def lose(self, call: int) -> None:
-        await self.log.report(c.SettleTool(e.Lost(call)))
+        await self.log.report(c.BillForTool(e.BillMissing(call)))

@@ -49,7 +49,7 @@ class Driver:
 
         Returns the log's length, or None if the meeting still has work to do.
         """
-        await log.submit(c.Recover())
+        await log.submit(c.TakeOver())
         async with Admission(self.project, self.store, log, self.pacer) as admission:
             services = self.project, self.store, self.models, self.toolbox, self.bases
             caller = ModelCaller(*services, log, admission, on_text)
@@ -67,7 +67,7 @@ class Driver:
         try:
             while log.rewinds == rewinds:
                 if (due := deadline(log.state)) and due <= clock.now():
-                    await log.submit(c.Tick())
+                    await log.submit(c.CheckDeadlines())
                 changed.clear()
                 for step in [step for step, task in running.items() if task.done()]:
                     running.pop(step).result()

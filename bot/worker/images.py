@@ -98,7 +98,7 @@ class MeetingImages:
             await context.warn(NOT_DESCRIBED.format(project.secrets.hide_in_error(why)))
             text = ""
         description = project.secrets.hide(text) or wording("image_unseen")
-        await context.log.submit(c.Describe(reference, description))
+        await context.log.submit(c.DescribeImage(reference, description))
 
     async def _ask(self, context: AgentContext, reference: str, reader: str) -> str:
         endpoint = await self._models.ready(context.project.endpoints.named(reader))

@@ -87,7 +87,7 @@ class ModelCaller:
                 attempt = partial(self._when_admitted, call)
                 await within_caps(attempt, call.endpoint.reply_tokens, call.least)
             except CapReachedError as cap:
-                await self.log.submit(c.RunOut(turn, cap.reason, str(cap)))
+                await self.log.submit(c.CapReached(turn, cap.reason, str(cap)))
         accounts = caps_of(self.project.config, self.log.state)
         async for warning in warnings(self.store.redis, accounts):
             await self._remark(warning)
@@ -133,7 +133,7 @@ class ModelCaller:
         free = reply_cap.free_context(state, endpoint, counted)
         if reply_cap.is_crowded(endpoint, free) or free < call.least:
             must = free < call.least
-            if await self.log.submit(c.MakeRoom(call.turn, must)) or must:
+            if await self.log.submit(c.ShortenHistory(call.turn, must)) or must:
                 return None
         accounts = caps_of(self.project.config, state)
         prompt = estimate(state, endpoint.model, counted)
@@ -221,7 +221,7 @@ class ModelCaller:
 
     async def _remark(self, warning: str) -> None:
         logger.warning(warning)
-        await self.log.submit(c.Remark(warning))
+        await self.log.submit(c.AddRemark(warning))
 
     async def _while_open(self, turn: int, work: Callable[[], Awaitable[T]]) -> T | None:
         return await self.log.unless(lambda state: turn not in state.turns.open, work)

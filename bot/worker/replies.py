@@ -30,7 +30,9 @@ class ReplyReader:
     counter: TokenCounter
     endpoint: Endpoint
 
-    def answer(self, reserved: e.Reserved, completion: Completion, tools: list[Tool]) -> c.Answer:
+    def answer(
+        self, reserved: e.Reserved, completion: Completion, tools: list[Tool]
+    ) -> c.CallAnswered:
         """The command for a reply to the reserved call."""
         hide, cut = self.project.secrets.hide, completion.stop == "cap"
         visible = self.counter.text(completion.visible)
@@ -46,7 +48,7 @@ class ReplyReader:
             faults[len(calls) - 1] = CUT_OFF
         if kept := completion.provider_state:
             kept = replace(kept, data=hide(kept.data), tokens=unseen if kept.data else 0)
-        return c.Answer(
+        return c.CallAnswered(
             reserved.call,
             prompt=usage.prompt,
             output=usage.output,

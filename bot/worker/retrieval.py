@@ -30,7 +30,7 @@ async def add_context(agent: AgentContext) -> None:
     log, role = agent.log, agent.role
     if "remember" in role.all_tools:
         kept = await agent_notes.recall(agent.store, agent.task, agent.role_name)
-        await log.submit(c.Recall(agent.turn, tuple(each.note for each in kept)))
+        await log.submit(c.RecallNotes(agent.turn, tuple(each.note for each in kept)))
     progress = log.state.turns.open.get(agent.turn)
     if role.knowledge_bases and progress and not progress.retrieved:
         await retrieve(agent, _query(log.state))
@@ -46,7 +46,7 @@ async def retrieve(agent: AgentContext, query: str) -> int:
             passages += await agent.bases.search(name, query, agent, agent.warn)
         except UserError as error:
             await agent.warn(agent.project.secrets.hide_in_error(str(error)))
-    await agent.log.submit(c.Retrieve(agent.turn, tuple(passages)))
+    await agent.log.submit(c.AddPassages(agent.turn, tuple(passages)))
     return len(passages)
 
 

@@ -73,7 +73,7 @@ async def run_tool_call(toolbox: Toolbox, context: MeetingToolContext) -> None:
 
     async def change(tool: Tool) -> None:
         await catch_up(store, log)
-        await log.submit(c.Pass(number))
+        await log.submit(c.AllowVariableChange(number))
         if (now := log.state.executions[number]).passed and not now.end:
             await finish(await run(tool))
 

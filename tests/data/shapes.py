@@ -18,6 +18,7 @@ from bot.meeting.modes import MODES
 from bot.schedules.stored import Schedule
 from bot.storage.agent_notes import Memory
 from bot.storage.audit import COLUMNS
+from bot.storage.event_names import STORED_NAMES
 from bot.storage.saved_spaces import Version
 from bot.storage.space_drafts import Draft
 from bot.storage.tasks import Task
@@ -56,7 +57,7 @@ def shapes():
         if (kind := ahead.pop()) in seen:
             continue
         seen.add(kind)
-        name = f"{kind.__module__.split('.')[1]}.{kind.__name__}"
+        name = f"{kind.__module__.split('.')[1]}.{STORED_NAMES.get(kind, kind.__name__)}"
         lines.add(name)
         for field, annotation, default in _fields(kind):
             shown = "required" if default is REQUIRED else _shown(default)

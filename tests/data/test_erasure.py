@@ -114,7 +114,7 @@ async def test_whoever_still_holds_the_log_brings_nothing_back(meet, store, db, 
         store.assign(log.id, Place("slack", "C1", "1.1")),
         variables.propose(store, log, VariableSet("late", 1, KIM), 0),
         log.submit(c.Reply(KIM, "Late.")),
-        log.report(c.Tick()),
+        log.report(c.CheckDeadlines()),
         asyncio.wait_for(watching, 5),
     ):
         await asyncio.gather(attempt, return_exceptions=True)

@@ -103,7 +103,7 @@ async def test_an_unknown_outcome_and_a_second_run_hold_it_until_they_are_settle
     for command in (APPROVE, c.BeginWrite(0, TERMINAL_POLICY), c.Stop(KIM)):
         await log.submit(command)
     for command in (
-        c.Recover(),
+        c.TakeOver(),
         c.Respond("again", 0, AT_THE_KEYBOARD),
         c.Respond("deny", 1, AT_THE_KEYBOARD),
     ):

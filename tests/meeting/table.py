@@ -73,7 +73,7 @@ class Table:
     def say(self, text="Fine.", *calls, counted=100, turn=None):
         text = json.dumps(text, ensure_ascii=False) if isinstance(text, dict) else text
         if reserved := self.reserve(counted, turn):
-            self.do(c.Answer(reserved.call, counted, 50, text, calls=calls))
+            self.do(c.CallAnswered(reserved.call, counted, 50, text, calls=calls))
 
     def says(self, *texts):
         for text in texts:

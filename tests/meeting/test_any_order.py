@@ -127,7 +127,7 @@ class Meeting(RuleBasedStateMachine):
         call = self.calls[max(len(self.calls) - 1 - back, 0)]
         bill = self.bills.setdefault(call.call, (call.counted, int(call.cap * share)))
         if bill != (0, 0):
-            self.send(c.Answer(call.call, *bill, text, calls=tuple(tools)))
+            self.send(c.CallAnswered(call.call, *bill, text, calls=tuple(tools)))
 
     @precondition(lambda self: self.calls)
     @rule(refused=st.booleans(), lasting=st.booleans())
@@ -163,7 +163,7 @@ class Meeting(RuleBasedStateMachine):
     @rule(must=st.booleans())
     def run_out_of_context(self, must):
         for turn in self.table.ready[:1]:
-            self.send(c.MakeRoom(turn, must))
+            self.send(c.ShortenHistory(turn, must))
 
     @precondition(lambda self: self.table.state.executions)
     @rule(back=recent, by=people, act=st.sampled_from(["amend", "again", "worked"]))
@@ -178,7 +178,9 @@ class Meeting(RuleBasedStateMachine):
     @rule()
     def let_time_pass(self):
         self.now += 40
-        self.denied |= {x.use for x in self.send(c.Tick()) if isinstance(x, e.ToolFinished)}
+        self.denied |= {
+            x.use for x in self.send(c.CheckDeadlines()) if isinstance(x, e.ToolFinished)
+        }
 
     @rule(policy=policies)
     def edit_the_config(self, policy):
@@ -193,7 +195,7 @@ class Meeting(RuleBasedStateMachine):
     @rule(
         command=st.sampled_from(
             [
-                c.Recover(),
+                c.TakeOver(),
                 c.Reply(KIM, "Hm."),
                 c.Ask(KIM, "Why?"),
                 c.Resume(KIM),

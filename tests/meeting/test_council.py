@@ -110,7 +110,7 @@ def test_a_persons_reply_is_heard_even_if_all_agree():
 
 def test_a_council_that_is_cut_short_still_gives_its_vote():
     table = council(limits={"seconds": 5}).says("Answer: 80", "Answer: 84", "Answer: 80")
-    table.do(c.RunOut(table.ready[0], "cost_limit", "A cap."))
+    table.do(c.CapReached(table.ready[0], "cost_limit", "A cap."))
     assert "**Answer:** 80\n\nHeld by 2 of 3" in table.shown("minutes")[0]
 
 

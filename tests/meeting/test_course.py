@@ -29,16 +29,16 @@ def test_near_the_limit_the_cap_shrinks_and_below_200_the_meeting_ends():
     table = Table(limits={"tokens": 800})
     first = table.reserve(100)
     assert (first.prompt, first.cap) == (150, 650)
-    table.do(c.Answer(first.call, 100, 300, "Long."))
+    table.do(c.CallAnswered(first.call, 100, 300, "Long."))
     second = table.reserve(100)
     assert second.prompt + second.cap == 400
-    table.do(c.Answer(second.call, 100, 10, "Short."))
+    table.do(c.CallAnswered(second.call, 100, 10, "Short."))
     assert (table.reserve(100), table.reason) == (None, "token_limit")
 
 
 def test_the_servers_bill_corrects_later_estimates():
     table = Table()
-    table.do(c.Answer(table.reserve(100).call, 300, 10, "Hi."))
+    table.do(c.CallAnswered(table.reserve(100).call, 300, 10, "Hi."))
     assert 660 <= table.reserve(200).prompt <= 661
 
 
@@ -56,9 +56,9 @@ def test_a_refused_call_frees_its_reservation_and_a_lost_one_stays_charged():
     table.do(c.CallFailed(table.reserve().call, "429", refused=True))
     assert table.state.spend.tokens == 0
     lost = table.reserve()
-    table.do(c.Recover())
+    table.do(c.TakeOver())
     assert table.state.spend.tokens == 1150
-    table.do(c.Answer(lost.call, 100, 20, "Too late."))
+    table.do(c.CallAnswered(lost.call, 100, 20, "Too late."))
     assert (table.state.spend.tokens, table.speaker) == (120, "Ada")
 
 

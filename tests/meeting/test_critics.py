@@ -115,7 +115,7 @@ def test_the_space_says_who_may_be_critic():
 def test_the_space_says_what_a_timeout_does(then, reason):
     table = solo(critic="human", review={"timeout_seconds": 60, "on_timeout": then}).says("A.")
     assert deadline(table.state) == 60
-    assert table.do(c.Tick(), now=59) == []
-    table.do(c.Tick(), now=60)
+    assert table.do(c.CheckDeadlines(), now=59) == []
+    table.do(c.CheckDeadlines(), now=60)
     assert table.reason == reason
     assert "No critic answered" in table.shown("greenroom")[0]

@@ -33,7 +33,7 @@ def test_a_prompt_starts_with_the_speakers_last_one():
         reserved = table.reserve()
         table.do(c.Reply(LEE, "Meanwhile."))
         tools = (READ,) * (reserved.call % 3 == 0)
-        table.do(c.Answer(reserved.call, 100, 10, "Fine.", calls=tools))
+        table.do(c.CallAnswered(reserved.call, 100, 10, "Fine.", calls=tools))
         for use in table.state.unfinished:
             table.do(c.Reply(KIM, "And this."))
             table.do(c.FinishTool(use.id, "ok", "Up."))

@@ -243,7 +243,7 @@ def test_a_task_that_is_an_essay_gets_a_warning(essay):
 
 def test_a_deliverable_that_is_cut_off_gives_way_to_the_steps(words):
     table = a_round(role_play(words, minutes=True), words, 1).says(DONE)
-    table.do(c.Answer(table.reserve().call, 100, 1000, "The first ha", cut=True))
+    table.do(c.CallAnswered(table.reserve().call, 100, 1000, "The first ha", cut=True))
     assert table.shown("minutes") == [words["solve"].format(1).replace("：", ": ").split(": ")[1]]
 
 
@@ -257,7 +257,7 @@ def test_after_a_summary_the_deliverable_is_made_of_the_steps_themselves():
     table = Table(mode="role_play", minutes=True)
     for number, step in enumerate(steps):
         table.says(f"Instruction: part {number}.", f"Solution: {step} Next request.")
-    table.do(c.MakeRoom(table.ready[0], must=False))
+    table.do(c.ShortenHistory(table.ready[0], must=False))
     table.says("In short.", DONE)
     assert table.shown("minutes") == ["\n\n".join(steps)]
 

@@ -184,7 +184,7 @@ def test_a_write_is_judged_again_when_it_is_edited_or_the_state_changes():
 def test_time_that_passed_while_a_write_waited_counts():
     t = table(rule("elapsed < 60", when="tool.write"))
     t.do(c.Reserve(0, "m", 100, 1000, len(t.state.history.items)), now=1000)
-    t.do(c.Answer(0, 100, 50, "", calls=(WRITE,)), now=1001)
+    t.do(c.CallAnswered(0, 100, 50, "", calls=(WRITE,)), now=1001)
     t.do(vote(0, KIM), now=1059)
     assert e.WriteBegan(0) not in t.do(c.BeginWrite(0, POLICY), now=1061)
 
@@ -263,7 +263,7 @@ def test_a_rule_on_calls_sees_the_value_as_it_is_stored_and_the_variables_as_the
     t = table(rule("tool.arguments.value < vars.spend"), spend=500)
     t.say("Down, and up.", setting("400"), setting("600"))
     assert [use.end and use.end.code for use in t.state.executions] == [None, "rule"]
-    t.do(c.Pass(0))
+    t.do(c.AllowVariableChange(0))
     spending(t, 400)
     assert steps(t.state) == [RunTool(0)]
 
@@ -298,7 +298,7 @@ def test_a_question_that_can_t_be_paid_for_leaves_the_ending_as_it_was():
     t = table()
     t.play()
     t.do(c.Ask(KIM, "Why?"))
-    t.do(c.RunOut(t.ready[0], "cost_limit", "The cap is reached."))
+    t.do(c.CapReached(t.ready[0], "cost_limit", "The cap is reached."))
     assert (t.reason, t.shown("greenroom")[-1]) == (
         "completed",
         "That gets no answer. The cap is reached.",

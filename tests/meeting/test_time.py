@@ -7,7 +7,7 @@ NOON = 1_798_286_400  # 2026-12-26 12:00 UTC
 
 
 def answer(table, now):
-    table.do(c.Answer(table.reserve().call, 100, 10, "Fine."), now)
+    table.do(c.CallAnswered(table.reserve().call, 100, 10, "Fine."), now)
 
 
 def test_the_opening_holds_the_time_in_the_teams_zone():

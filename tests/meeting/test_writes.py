@@ -61,14 +61,14 @@ def test_whoever_asked_can_be_barred_from_approving():
 def test_a_write_does_not_run_after_one_before_it_went_wrong():
     table = Table()
     table.say("Back up, then drop.", WRITE, replace(WRITE, tool="ops.drop"))
-    for command in (vote(0, KIM), vote(1, KIM), c.BeginWrite(0, POLICY), c.Recover()):
+    for command in (vote(0, KIM), vote(1, KIM), c.BeginWrite(0, POLICY), c.TakeOver()):
         table.do(command)
     assert (codes(table), table.do(c.BeginWrite(1, POLICY))) == ([None, "not_allowed"], [])
 
 
 def test_a_fork_cannot_run_an_inherited_write_again():
     table = asking()
-    for command in (vote(0, KIM), c.BeginWrite(0, POLICY), c.Recover()):
+    for command in (vote(0, KIM), c.BeginWrite(0, POLICY), c.TakeOver()):
         table.do(command)
     started = table.says("It may have run.").events[0]
     table.state = fold(
@@ -82,14 +82,14 @@ def test_reminders_then_escalation_then_expiry():
     table = asking(replace(WRITE, timing=Timing(remind=10, escalate=35, expire=60)))
     policy = replace(POLICY, escalate_to=(SAM.id,), quorum=2)
     assert deadline(table.state) == 10
-    assert table.do(c.Tick(), now=25) == [e.Reminded(0, 2)]
+    assert table.do(c.CheckDeadlines(), now=25) == [e.Reminded(0, 2)]
     with pytest.raises(RefusedError, match="not an approver"):
         table.do(vote(0, SAM, True, policy), now=26)
-    assert table.do(c.Tick(), now=50) == [e.Reminded(0, 3), e.Escalated(0)]
+    assert table.do(c.CheckDeadlines(), now=50) == [e.Reminded(0, 3), e.ApprovalEscalated(0)]
     table.do(vote(0, SAM, True, policy), now=51)
     with pytest.raises(RefusedError, match="expired"):
         table.do(vote(0, KIM, True, policy), now=60)
-    assert table.do(c.Tick(), now=60) == [e.ToolFinished(0, "expired", time=60)]
+    assert table.do(c.CheckDeadlines(), now=60) == [e.ToolFinished(0, "expired", time=60)]
     assert deadline(table.state) is None
 
 
@@ -102,7 +102,7 @@ def test_a_freeze_voids_an_approval_that_has_not_run():
 
 def test_only_a_person_can_repeat_a_write_whose_outcome_is_unknown():
     table = asking()
-    for command in (vote(0, KIM), c.BeginWrite(0, POLICY), c.Recover()):
+    for command in (vote(0, KIM), c.BeginWrite(0, POLICY), c.TakeOver()):
         table.do(command)
     table.say("Again.", WRITE)
     assert codes(table) == [None, "not_allowed"]

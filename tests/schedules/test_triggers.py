@@ -3,6 +3,7 @@ import itertools
 import pytest
 
 from bot.app import schedules
+from bot.meeting import events as e
 from bot.schedules.notices import notice_in
 from bot.schedules.triggers import LONGEST_CHAIN
 from tests.doubles.model import Say
@@ -79,7 +80,7 @@ async def test_a_private_variable_sets_it_off_and_no_value_is_shown(works):
     await works.assign("Ada.floor=60999")
     [log] = await works.play()
     [row] = await works.rows()
-    noted = [event.text for event, _ in log.events() if type(event).__name__ == "Noted"]
+    noted = [event.text for event, _ in log.events() if isinstance(event, e.RemarkAdded)]
     assert noted == ["Started by the schedule 's', as kim changed Ada.floor."]
     assert row.terms == (
         "When Ada.floor changes · up to 1 round · until a condition on private variables holds"

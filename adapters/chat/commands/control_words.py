@@ -31,7 +31,7 @@ ORDERS: dict[str, Callable[[Person], PersonCommand]] = {
     "acknowledge": c.Acknowledge,
     "resolve": c.Resolve,
     "postmortem": c.DraftPostmortem,
-    "start-held": c.StartHeld,  # these two are only buttons
+    "start-held": c.StartHeldIncident,  # these two are only buttons
     "check-now": c.CheckNow,
 }
 INCIDENT_PHRASES = {

@@ -52,7 +52,7 @@ from bot.meeting.values import ALERT, Place
 logger = structlog.get_logger()
 
 LOCKED_OUT_SECONDS, TRIES_TO_MARK = 30, 3
-MINUTES = e.Minuted | e.MinutesCorrected
+MINUTES = e.MinutesWritten | e.MinutesCorrected
 ALERT_NEWS = e.Alerted | e.AlertsRepeated | e.IncidentEscalated
 
 
@@ -137,8 +137,8 @@ class Delivery:
         """Asks for a new thread, if news of an alert is waiting for one that is gone."""
         log, receipt = self._log, self._receipt
         waiting = [event for event, _ in log.events(receipt.entries)]
-        kinds = [type(event) for event in waiting if isinstance(event, ALERT_NEWS | e.Placed)]
-        if kinds[-1:] in ([], [e.Placed]):  # it moves once for each piece of news
+        kinds = [type(event) for event in waiting if isinstance(event, ALERT_NEWS | e.ThreadOpened)]
+        if kinds[-1:] in ([], [e.ThreadOpened]):  # it moves once for each piece of news
             return False
         receipt.last, receipt.cards, receipt.unsure = "", {}, None
         await self._receipt.save()

@@ -138,7 +138,7 @@ def _show_heard(context: ChatContext, incoming: IncomingMessage) -> None:
 
 async def _overhear(context: ChatContext, incoming: IncomingMessage) -> None:
     if log := await threads.log_in(context.app, incoming.place):
-        words = c.Overhear(incoming.by, incoming.text, _reading(incoming))
+        words = c.QuoteOutsider(incoming.by, incoming.text, _reading(incoming))
         with suppress(UserError):
             await meetings.send(context.app, log, words, _key(incoming))
 

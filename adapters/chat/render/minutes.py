@@ -34,7 +34,7 @@ class MinutesPosts(NamedTuple):
 
 
 def minutes_posts(
-    log: Log, event: e.Minuted | e.MinutesCorrected, limits: MessageLimits, link: Link
+    log: Log, event: e.MinutesWritten | e.MinutesCorrected, limits: MessageLimits, link: Link
 ) -> MinutesPosts:
     """A version of the minutes. Its last post has the button that corrects it."""
     state, tr, file = log.state, translator_of(log.state), None

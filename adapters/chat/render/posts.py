@@ -105,7 +105,7 @@ def outgoing(
     requests = requests_opened_by(state, event)
     if isinstance(event, e.ToolsWanted):
         yield from _long_reason(state, event, limits)
-    elif isinstance(event, e.Minuted) or not requests:
+    elif isinstance(event, e.MinutesWritten) or not requests:
         yield from _event_posts(project, log, event, limits, link)
     for request in requests:
         for material in request.material(CardStyle(translator_of(state))):
@@ -132,16 +132,18 @@ def _event_posts(
             yield Post(f"📣 {text}", ping=opened.escalate_to)
         case e.PostmortemDrafted(text=text):
             yield Post(tr("A draft of the postmortem:"), file=File("postmortem.md", text.encode()))
-        case e.Reminded(number) | e.Escalated(number):
-            escalating = isinstance(event, e.Escalated)
+        case e.Reminded(number) | e.ApprovalEscalated(number):
+            escalating = isinstance(event, e.ApprovalEscalated)
             yield _reminder(project, state, state.executions[number], escalating)
         case e.ToolFinished():
             yield from _result(state, event, tr)
-        case e.Planned(first=first):
+        case e.ChecklistChanged(first=first):
             yield from [Card(CHECKLIST)] if first else []
-        case e.Ruled() | e.Acknowledged() | e.RunbookRead() | e.WaitBegan() | e.ActionChanged():
+        case (
+            e.RulingGiven() | e.Acknowledged() | e.RunbookRead() | e.WaitBegan() | e.ActionChanged()
+        ):
             return  # a card says so
-        case e.Minuted():
+        case e.MinutesWritten():
             posts, file, excerpt = minutes_posts(log, event, limits, link)
             yield from (MinutesPost(post, not index) for index, post in enumerate(posts))
             yield from [file] if file else []
@@ -187,7 +189,7 @@ def _not_yet_posted(log: Log, ending: e.Ended) -> dict[str, str]:
     for event, _ in takewhile(lambda each: each[0] is not ending, log.all_events()):
         if isinstance(event, e.FileWritten):
             changes.append(event)
-        elif isinstance(event, e.Minuted | e.Ended):
+        elif isinstance(event, e.MinutesWritten | e.Ended):
             changes.clear()
     return Files(tuple(changes)).texts()
 

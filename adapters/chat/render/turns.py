@@ -51,7 +51,7 @@ def turn_posts(
 
 def replaced(state: State, event: e.Event, limits: MessageLimits) -> Iterator[Replaced]:
     """The posted turns that an event sends back, each with a mark above it."""
-    turns = [event.turn] if isinstance(event, e.Nudged) else []
+    turns = [event.turn] if isinstance(event, e.TurnDrifted) else []
     if isinstance(event, e.Reviewed) and event.verdict == "revise":
         turns += (turn for x in state.critique.reviews if x.verdict is event for turn in x.turns)
     for turn in turns:

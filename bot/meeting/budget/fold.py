@@ -7,7 +7,7 @@ from bot.meeting import events as e
 from bot.meeting.state import State
 from bot.meeting.state_parts import PromptSize, Spend
 
-SpendEvent = e.Reserved | e.Billed | e.Lost | e.Queued | e.Retrying | e.FellBack
+SpendEvent = e.Reserved | e.Billed | e.BillMissing | e.Queued | e.Retrying | e.FellBack
 
 
 def apply(state: State, event: SpendEvent) -> State:
@@ -25,7 +25,7 @@ def apply(state: State, event: SpendEvent) -> State:
             return state.updated(spend, turns, running)
         case e.Billed(call):
             return _ended(state, call, _billed(spend, event))
-        case e.Lost(call):
+        case e.BillMissing(call):
             lost = {**spend.lost, call: spend.in_flight[call]}
             spend = replace(spend, in_flight=without(spend.in_flight, call), lost=lost)
             return _ended(state, call, spend)

@@ -85,7 +85,7 @@ def exhausted(state: State) -> bool:
     return bool(ran_out) or room(state, INSTRUCTIONS, FREE)[0] < SMALLEST_REPLY
 
 
-def warnings(before: State, after: State) -> Iterator[e.Noted]:
+def warnings(before: State, after: State) -> Iterator[e.RemarkAdded]:
     """A note for each limit that a bill has brought to `WARN_AT` or above."""
     limits, was, now = after.space.limits, before.spend, after.spend
     allowance = Allowance.of(limits.tokens, limits.cost)
@@ -95,7 +95,7 @@ def warnings(before: State, after: State) -> Iterator[e.Noted]:
         ("money", allowance.cost, was.cost, now.cost),
     ):
         if most and earlier < WARN_AT * most <= spent and not after.closing:
-            yield e.Noted(f"This meeting has spent {spent / most:.0%} of its {name}.")
+            yield e.RemarkAdded(f"This meeting has spent {spent / most:.0%} of its {name}.")
 
 
 def _budgets(state: State, price: Price) -> Iterator[tuple[int, Price, Reason]]:

@@ -57,11 +57,11 @@ def resolve(state: State, by: Person, now: float) -> list[e.Event]:
     if not (state.incident.opened and state.incident.firing):
         raise RefusedError("No alert is firing in this thread.")
     resolved = [replace(alert, status="resolved") for alert in state.incident.firing]
-    noted = e.Noted(f"{by.name} marked this incident as resolved.")
+    noted = e.RemarkAdded(f"{by.name} marked this incident as resolved.")
     return [*acknowledge_by_acting(state, by, now), noted, *note_alerts(state, resolved, now)]
 
 
-def start_held(state: State, by: Person, now: float) -> list[e.Event]:
+def start_held_incident(state: State, by: Person, now: float) -> list[e.Event]:
     """Starts the meeting that the cap kept from starting."""
     if not state.is_held:
         raise RefusedError("This meeting has already started.")

@@ -17,7 +17,7 @@ IncidentEvent = (
     | e.RunbookRead
     | e.WaitBegan
     | e.WaitEnded
-    | e.Assessed
+    | e.RecoveryAssessed
 )
 
 
@@ -44,7 +44,7 @@ def apply(state: State, event: IncidentEvent) -> State:
             return state.updated(replace(incident, verify_from=len(state.turns.all)))
         case e.WaitEnded():
             return state.updated(replace(incident, wait=None))
-        case e.Assessed():
+        case e.RecoveryAssessed():
             last_reading = max((x.end.time or 0 for x in state.executions if x.end), default=0)
             judged = () if incident.is_resolved else ((last_reading, event.recovered),)
             checks = (*incident.checks, *judged)
@@ -56,7 +56,7 @@ def apply(state: State, event: IncidentEvent) -> State:
 
 def _heard(incident: Incident, event: e.Alerted | e.AlertsRepeated) -> Incident:
     is_disproved = event.page and incident.assessed
-    assessed = e.Assessed(False) if is_disproved else incident.assessed
+    assessed = e.RecoveryAssessed(False) if is_disproved else incident.assessed
     return replace(incident, heard_at=event.time, assessed=assessed)
 
 

@@ -24,7 +24,7 @@ class Assistant(Mode):
     def after_turn(self, state: State) -> list[e.Event]:
         is_bare = not (state.turns.all or state.history.items or state.turns.concluded)
         if is_bare and (answer := small_talk.answer_to(state.start.topic)):
-            return [e.Noted(answer), e.Concluded()]
+            return [e.RemarkAdded(answer), e.Concluded()]
         return []
 
     def system_prompt(self, templates: PromptTemplates, space: Space, role: Role) -> str:

@@ -29,7 +29,7 @@ class Council(Mode):
         return [e.TurnOpened(Turn(COUNTER, state.round, "group"))]
 
     def act_on_reply(self, state: State, turn: int, reply: str | None) -> list[e.Event]:
-        return [e.Filed(turn), *_tallied(state, voting.by_groups(state, reply or ""))]
+        return [e.StructuredReplyRead(turn), *_tallied(state, voting.by_groups(state, reply or ""))]
 
     def system_prompt(self, templates: PromptTemplates, space: Space, role: Role) -> str:
         return templates("member", role=role)
@@ -43,10 +43,10 @@ MODE = Council()
 
 def _tallied(state: State, vote: Vote) -> list[e.Event]:
     """Agreement ends the council, unless a person has written something that it has not read."""
-    tallied = e.Tallied(state.round, vote)
+    vote_count = e.VotesCounted(state.round, vote)
     if state.round >= state.rounds or state.turns.concluded:
-        return [tallied]
+        return [vote_count]
     if voting.is_unanimous(state, vote):
-        return [tallied] if state.has_unheard_reply() else [tallied, e.Concluded()]
+        return [vote_count] if state.has_unheard_reply() else [vote_count, e.Concluded()]
     note = "The answers differ. Each member now checks the drafts, without seeing who wrote them."
-    return [tallied, e.Noted(note)]
+    return [vote_count, e.RemarkAdded(note)]

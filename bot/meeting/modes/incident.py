@@ -76,8 +76,8 @@ class IncidentMode(Mode):
 
     def act_on_reply(self, state: State, turn: int, reply: str | None) -> list[e.Event]:
         if verdict := reply_schemas.read(reply_schemas.AssessmentReply, reply or ""):
-            return [e.Filed(turn), e.Assessed(verdict.recovered)]
-        return [e.Filed(turn, reply or "")]
+            return [e.StructuredReplyRead(turn), e.RecoveryAssessed(verdict.recovered)]
+        return [e.StructuredReplyRead(turn, reply or "")]
 
     def calls_beside_turns(self, space: Space) -> int:
         return 3
@@ -120,11 +120,11 @@ def _assessed_by_code(state: State) -> list[e.Event]:
     if (turn := _verification(state)) is None:
         return []
     if state.incident.is_resolved:
-        return [e.Assessed(True)]
+        return [e.RecoveryAssessed(True)]
     calls = (each for each in state.executions if each.turn == turn and each.outcome == "ok")
     has_reading = any(each.call.tool not in TASK_TOOLS for each in calls)
     is_readable = state.turns.unreadable < reply_schemas.PARSE_ATTEMPTS
-    return [] if has_reading and is_readable else [e.Assessed(False)]
+    return [] if has_reading and is_readable else [e.RecoveryAssessed(False)]
 
 
 def _why_stuck(state: State) -> str:

@@ -27,22 +27,25 @@ class Moderated(Mode):
     def act_on_reply(self, state: State, turn: int, reply: str | None) -> list[e.Event]:
         """Follows the chair's proposal or, if it is not valid, calls the longest silent role."""
         proposal = reply_schemas.read(reply_schemas.ChairReply, reply) if reply else None
-        filed, waiting = e.Filed(turn, None if proposal else reply or ""), _longest_silent(state)
+        was_read, waiting = (
+            e.StructuredReplyRead(turn, None if proposal else reply or ""),
+            _longest_silent(state),
+        )
         if not proposal:
             fault = "could not be read"
         elif proposal.close:
             if all(map(state.kept_turns, waiting)):
-                note = e.Noted(f"{state.space.cast[0]} closes the discussion.")
-                return [filed, e.Concluded(), note]
+                note = e.RemarkAdded(f"{state.space.cast[0]} closes the discussion.")
+                return [was_read, e.Concluded(), note]
             fault = "would close before everyone has spoken"
         elif not (speaker := named(proposal.next, waiting)):
             fault = "names nobody who may speak"
         elif speaker == waiting[-1] and state.kept_turns(speaker):
             fault = f"would have {speaker} speak twice in a row"
         else:
-            return [filed, e.Called(speaker, shorten(proposal.question, 500))]
-        note = e.Noted(f"The chair's proposal {fault}, so {waiting[0]} speaks.")
-        return [filed, note, e.Called(waiting[0])]
+            return [was_read, e.SpeakerCalled(speaker, shorten(proposal.question, 500))]
+        note = e.RemarkAdded(f"The chair's proposal {fault}, so {waiting[0]} speaks.")
+        return [was_read, note, e.SpeakerCalled(waiting[0])]
 
     def calls_beside_turns(self, space: Space) -> int:
         return len(space.roles) - 2

@@ -60,25 +60,25 @@ class RolePlay(Mode):
         if instructing and says_done(state.text(last)):
             is_unrun = state.space.require_runs and code_runs.unrun_files(state)
             is_told = "unrun" in state.critique.nudges or state.round >= state.rounds
-            return [e.Nudged(last, "unrun")] if is_unrun and not is_told else [e.Concluded()]
+            return [e.TurnDrifted(last, "unrun")] if is_unrun and not is_told else [e.Concluded()]
         is_checked = state.space.require_runs and not (instructing or _nudge_before(state, last))
         if is_checked and code_runs.has_unbacked_claim(state, last):
-            return [e.Nudged(last, "claimed")]
+            return [e.TurnDrifted(last, "claimed")]
         is_first = "pasted" not in state.critique.nudges
         if is_checked and is_first and code_runs.has_pasted_code(state, last):
-            return [e.Nudged(last, "pasted")]
+            return [e.TurnDrifted(last, "pasted")]
         earlier = [state.text(turn) for turn in state.kept_turns(turns[last].speaker)[:-1]]
         instruction = None if instructing else state.text(turns.taken[0])
         if not (drift := drift_in(state.text(last), instruction, earlier)):
             return []
         if drift in state.critique.nudges or _nudge_before(state, last) not in (None, *ABOUT_RUNS):
             return [e.Closing("stalled")]
-        return [e.Nudged(last, drift)]
+        return [e.TurnDrifted(last, drift)]
 
     def opening_notes(self, started: e.Started) -> list[e.Event]:
         words = len(started.topic.split()) + len(re.findall(f"[{UNSPACED}]", started.topic)) // 2
         note = "This task is an essay. One sentence about the result you want works better."
-        return [e.Noted(note)] if words > ESSAY_WORDS else []
+        return [e.RemarkAdded(note)] if words > ESSAY_WORDS else []
 
     def system_prompt(self, templates: PromptTemplates, space: Space, role: Role) -> str:
         return inception(templates, space, role)
@@ -109,5 +109,5 @@ def says_done(text: str) -> bool:
 def _nudge_before(state: State, turn: int) -> Drift | None:
     """Why the turn before this one was sent back, if it was."""
     before = state.turns.said[state.number(turn) - 2]
-    nudges = (item for item in state.history.items if isinstance(item, e.Nudged))
+    nudges = (item for item in state.history.items if isinstance(item, e.TurnDrifted))
     return next((each.drift for each in nudges if each.turn == before), None)

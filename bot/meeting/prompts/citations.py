@@ -23,7 +23,7 @@ def checked(state: State, text: str) -> str:
     retrieved = {
         (normalize(passage.document), passage.number): _with_location(passage)
         for item in state.history.items
-        if isinstance(item, e.Retrieved)
+        if isinstance(item, e.PassagesRetrieved)
         for passage in item.passages
     }
     unknown = PromptTemplates(state.space, state.start.topic)("no_source")

@@ -183,14 +183,16 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
     match item:
         case _ if council.is_blind(viewer) and council.is_hidden(state, item, viewer):
             return
-        case e.Tallied(number, vote) if council.is_blind(viewer) and number == viewer.round - 1:
+        case e.VotesCounted(number, vote) if (
+            council.is_blind(viewer) and number == viewer.round - 1
+        ):
             answers = [each.answer for each in reversed(vote.positions) if each.turns]
             yield UserMessage(
                 wording("drafts", drafts=council.drafts(state, vote), answers=answers)
             )
         case e.DisputesFound(points=points) if points:
             yield UserMessage(wording("disputes", points=points))
-        case e.Spoke(turn) | e.Nudged(turn) if turn in state.critique.rejected and (
+        case e.Spoke(turn) | e.TurnDrifted(turn) if turn in state.critique.rejected and (
             viewer.is_structured or turn not in state.critique.revising
         ):
             return
@@ -211,15 +213,15 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
             yield UserMessage(wording("now", time=time, zone=state.start.zone))
         case e.VariableSet():
             yield UserMessage(wording("changed", change=item))
-        case e.Recalled(turn, notes) if _is_own(state.turns[turn], viewer):
+        case e.NotesRecalled(turn, notes) if _is_own(state.turns[turn], viewer):
             yield UserMessage(wording("recalled", notes=notes))
-        case e.Retrieved(turn, passages) if _is_own(state.turns[turn], viewer):
+        case e.PassagesRetrieved(turn, passages) if _is_own(state.turns[turn], viewer):
             yield UserMessage(wording("retrieved", passages=passages))
         case e.MinutesRecalled(meetings):
             yield UserMessage(wording("earlier_minutes", meetings=meetings, zone=state.start.zone))
-        case e.Planned(by, steps):
+        case e.ChecklistChanged(by, steps):
             yield UserMessage(wording("checklist", by=by, steps=steps))
-        case e.Breached(rule=rule, turn=by) if by is None or _is_own(state.turns[by], viewer):
+        case e.RuleBroken(rule=rule, turn=by) if by is None or _is_own(state.turns[by], viewer):
             if by is not None and by in state.rules.withheld and item.action != "warn":
                 yield AssistantMessage(state.text(by))
             yield UserMessage(wording("breached", breach=item, rule=state.space.all_rules[rule]))
@@ -234,15 +236,15 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
             is_checked = state.space.require_runs and state.turns[turn].cue == "solve"
             if is_checked and has_unbacked_claim(state, turn):
                 yield UserMessage(wording("no_run"))
-        case e.Nudged(turn, drift) if _is_own(state.turns[turn], viewer):
+        case e.TurnDrifted(turn, drift) if _is_own(state.turns[turn], viewer):
             yield UserMessage(wording(f"nudge_{drift}"))
-        case e.Called(speaker, question) if question:
+        case e.SpeakerCalled(speaker, question) if question:
             yield UserMessage(f"{state.space.cast[0]} → {speaker}: {question}")
         case e.Replied(by, text) | e.Asked(by, text):
             yield UserMessage(wording("reply", by=by.name, text=text))
         case e.Reviewed(Person(name=name), note=note):
             yield UserMessage(wording("revision", by=name, note=note))
-        case e.Briefed():
+        case e.ReadingFinished():
             yield from _briefing(item, wording)
         case e.Alerted(alerts):
             yield UserMessage(wording("quotes", quotes=for_agents(alerts)))
@@ -250,7 +252,7 @@ def _seen(state: State, item: Item, viewer: Turn, wording: PromptTemplates) -> I
             yield UserMessage(wording("runbook", url=url, text=text, failure=failure))
         case e.Warned(text):
             yield UserMessage(wording("quotes", quotes=[Quote("a warning from Greenroom", text)]))
-        case e.Confirmed(number, by, worked):
+        case e.OutcomeChecked(number, by, worked):
             write = state.executions[number]
             yield UserMessage(wording("confirmed", by=by.name, use=write, worked=worked))
         case ToolRound(uses) if _is_own(state.turns[uses[0].turn], viewer) and not uses[0].rerun:
@@ -277,14 +279,14 @@ def _tool_images(uses: tuple[ToolExecution, ...], wording: PromptTemplates) -> I
             yield UserMessage(text, (Image(reference=image),))
 
 
-def _briefing(briefed: e.Briefed, wording: PromptTemplates) -> Iterator[Message]:
+def _briefing(material: e.ReadingFinished, wording: PromptTemplates) -> Iterator[Message]:
     """An image has only its reference here. The worker puts in its bytes, or its description."""
-    quotes = [quote for quote in briefed.quotes if not quote.image]
-    if briefed.left_out:
-        quotes.append(Quote("a warning from Greenroom", " ".join(briefed.left_out)))
+    quotes = [quote for quote in material.quotes if not quote.image]
+    if material.left_out:
+        quotes.append(Quote("a warning from Greenroom", " ".join(material.left_out)))
     if quotes:
         yield UserMessage(wording("quotes", quotes=quotes))
-    for quote in briefed.quotes:
+    for quote in material.quotes:
         if quote.image:
             yield UserMessage(
                 wording("image", source=quote.source), (Image(reference=quote.image),)

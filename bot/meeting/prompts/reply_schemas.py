@@ -127,7 +127,7 @@ class DisputesReply(ReplySchema):
     disputes: Sentences
 
 
-SHAPES: dict[Purpose, type[ReplySchema]] = {
+SCHEMAS: dict[Purpose, type[ReplySchema]] = {
     "cast": CastReply,
     "chair": ChairReply,
     "review": CriticReply,
@@ -141,7 +141,7 @@ SHAPES: dict[Purpose, type[ReplySchema]] = {
 
 def schema_for(purpose: Purpose, space: Space, *, as_report: bool = False) -> dict[str, Any] | None:
     """The JSON schema for a turn with this purpose, or None if its reply is plain text."""
-    if not (shape := SHAPES.get(purpose)):
+    if not (shape := SCHEMAS.get(purpose)):
         return None
     if purpose == "minutes" and as_report:
         shape = ReportReply

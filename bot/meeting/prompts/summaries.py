@@ -17,7 +17,7 @@ SHARE = 0.7  # of what can be summarised; the latest turns stay word for word
 WORTHWHILE = 2000  # characters
 
 
-def make_room(state: State, turn: int, now: float, *, must: bool) -> list[e.Event]:
+def shorten_history(state: State, turn: int, now: float, *, must: bool) -> list[e.Event]:
     """Opens a turn that summarises older turns. With nothing to gain, `must` fails the meeting."""
     if turn not in state.turns.open or state.turns.open[turn].call is not None:
         return []
@@ -40,7 +40,7 @@ def make_room(state: State, turn: int, now: float, *, must: bool) -> list[e.Even
     if not any(sizes[:count]) or (again and not any(sizes[count:])):
         return give_up(state, TOO_LONG, now)
     summary = e.TurnOpened(Turn(crowded.speaker, state.round, "summary", upto=first + count))
-    return [e.Filed(turn), summary] if again else [summary]
+    return [e.StructuredReplyRead(turn), summary] if again else [summary]
 
 
 def _size(item: Item) -> int:

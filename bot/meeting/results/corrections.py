@@ -31,7 +31,7 @@ def body(
 ) -> str:
     """A version of the minutes as Markdown, without the actions that have a card."""
     event = state.results.versions[version]
-    if isinstance(event, e.Minuted):
+    if isinstance(event, e.MinutesWritten):
         return minutes.markdown(state, _without_actions(event), link, tr)
     if event.whole:
         return event.text
@@ -43,7 +43,7 @@ def signed(state: State, version: int, link: minutes.Link, tr: Translator) -> st
     """The same, and under it who last rewrote it."""
     text = body(state, version, link, tr)
     for event in reversed(state.results.versions[: version + 1]):
-        if isinstance(event, e.Minuted):
+        if isinstance(event, e.MinutesWritten):
             break
         if event.whole:
             return f"{text}\n\n" + tr("_Corrected by {name}._", name=event.by.name)
@@ -64,13 +64,13 @@ def show_to_agents(state: State) -> list[e.Event]:
     quote = Quote(
         "this meeting's minutes, as they stand now", with_actions(state, SHOWN_CHARACTERS)
     )
-    shown = e.Briefed(Reading(""), (quote,))
+    shown = e.ReadingFinished(Reading(""), (quote,))
     return [] if shown in state.history.items[state.history.summarised :] else [shown]
 
 
-def _without_actions(minuted: e.Minuted) -> e.Minuted:
-    if not minuted.actions:
-        return minuted
-    shaped = minuted.shaped and replace(minuted.shaped, actions=())
-    report = minuted.report and replace(minuted.report, follow_ups=())
-    return replace(minuted, shaped=shaped, report=report)
+def _without_actions(written: e.MinutesWritten) -> e.MinutesWritten:
+    if not written.actions:
+        return written
+    shaped = written.shaped and replace(written.shaped, actions=())
+    report = written.report and replace(written.report, follow_ups=())
+    return replace(written, shaped=shaped, report=report)

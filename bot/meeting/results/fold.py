@@ -9,14 +9,16 @@ from bot.meeting.state_items import ActionItem
 from bot.meeting.state_parts import History, Results
 from bot.text import normalize
 
-ResultEvent = e.Minuted | e.MinutesCorrected | e.MinutesRecalled | e.ActionChanged | e.ActionFellDue
+ResultEvent = (
+    e.MinutesWritten | e.MinutesCorrected | e.MinutesRecalled | e.ActionChanged | e.ActionFellDue
+)
 
 
 def apply(state: State, event: ResultEvent) -> State:
     """The state after one of these events."""
     results = state.results
     match event:
-        case e.Minuted(report=report):
+        case e.MinutesWritten(report=report):
             incident = replace(state.incident, report=report or state.incident.report)
             return replace(state, minutes_due=False).updated(incident, _minuted(results, event))
         case e.MinutesCorrected():
@@ -31,7 +33,7 @@ def apply(state: State, event: ResultEvent) -> State:
     return state.updated(replace(results, actions=actions))
 
 
-def _minuted(results: Results, event: e.Minuted) -> Results:
+def _minuted(results: Results, event: e.MinutesWritten) -> Results:
     """Newer minutes replace the earlier ones' actions, unless someone has taken those."""
     results = replace(results, versions=(*results.versions, event))
     if not event.actions:

@@ -23,7 +23,7 @@ def about(state: State) -> str:
     return "\n".join([*(alert.name or alert.title for alert in alerts), state.start.topic])
 
 
-def take_in(state: State, command: c.RecallMinutes) -> list[e.Event]:
+def add_minutes(state: State, command: c.RecallMinutes) -> list[e.Event]:
     """Adds those of the meetings that the agents have not been told of in the same words."""
     recalls = (item for item in state.history.items if isinstance(item, e.MinutesRecalled))
     known = {meeting for each in recalls for meeting in each.meetings}

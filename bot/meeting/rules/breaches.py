@@ -28,7 +28,7 @@ def judged(
     events = [event for f in faults for event in reported(state, rules[f.rule].label, f.why)]
     for fault in (each for each in faults if each.fatal):
         why = f"it can't be evaluated, as {fault.why}"
-        return [*events, e.Breached(len(breaches), fault.rule, why, "block", use=number)]
+        return [*events, e.RuleBroken(len(breaches), fault.rule, why, "block", use=number)]
     about_state = turn is None and execution is None
     broken = [f for f in findings if not f.unevaluable and (about_state or f not in known)]
 
@@ -40,7 +40,7 @@ def judged(
     for index, each in enumerate(sorted(broken, key=lambda f: f is deciding), len(breaches)):
         decides = deciding in (None, each)
         action = _action(state, each, turn, about_state) if decides else "outranked"
-        events.append(e.Breached(index, each.rule, each.why, action, turn, number))
+        events.append(e.RuleBroken(index, each.rule, each.why, action, turn, number))
     return events
 
 
@@ -59,7 +59,7 @@ def consequences(state: State) -> list[e.Event]:
     # Nobody is asked about a call that has been denied or edited meanwhile.
     asked = (breach.event for breach in state.rules.awaiting_ruling)
     ended = (each for each in asked if each.use is not None and state.executions[each.use].end)
-    return [e.Ruled(each.id, None, False) for each in ended]
+    return [e.RulingGiven(each.id, None, False) for each in ended]
 
 
 def _action(state: State, finding: RuleFinding, turn: int | None, about_state: bool) -> Action:

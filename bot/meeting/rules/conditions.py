@@ -105,5 +105,5 @@ class RuleContext:
 
 def reported(state: State, subject: str, why: str) -> list[e.Event]:
     """Reports that something can't be evaluated, unless that has been reported before."""
-    fault = e.Unevaluable(subject, why)
+    fault = e.EvaluationFailed(subject, why)
     return [] if fault in state.rules.faults else [fault]

@@ -89,7 +89,7 @@ def _on_state(state: State, now: float) -> list[e.Event]:
     fixed = () if state.unfinished else broken - {each.rule for each in findings}
     if fixed:  # the rules that they outranked are judged again
         outranked = {b.event.rule for b in state.rules.breaches if b.event.action == "outranked"}
-        return [e.Mended(rule) for rule in sorted({*fixed, *outranked & broken})]
+        return [e.RuleMetAgain(rule) for rule in sorted({*fixed, *outranked & broken})]
     return breaches.judged(state, [each for each in findings if each.rule not in broken])
 
 

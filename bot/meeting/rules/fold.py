@@ -8,32 +8,39 @@ from bot.meeting.state import State
 from bot.meeting.state_items import Breach
 from bot.meeting.state_parts import Rules
 
-RuleEvent = e.Breached | e.Ruled | e.Mended | e.Unevaluable | e.Supervised | e.Dropped
+RuleEvent = (
+    e.RuleBroken
+    | e.RulingGiven
+    | e.RuleMetAgain
+    | e.EvaluationFailed
+    | e.SupervisorFinished
+    | e.TurnDropped
+)
 
 
 def apply(state: State, event: RuleEvent) -> State:
     """The state after one event."""
     rules = state.rules
     match event:
-        case e.Breached(rule=rule):
+        case e.RuleBroken(rule=rule):
             breach = Breach(event)
             broken = rules.broken | {rule} if event.by_the_state else rules.broken
             rules = replace(rules, breaches=(*rules.breaches, breach), broken=broken)
             return _enforced(state.updated(rules), breach)
-        case e.Ruled(number, allowed=allowed):
+        case e.RulingGiven(number, allowed=allowed):
             breach = replace(rules.breaches[number], ruling=event)
             breaches = (*rules.breaches[:number], breach, *rules.breaches[number + 1 :])
             excused = {breach.event.rule} if allowed and breach.event.use is not None else set()
             rules = replace(rules, breaches=breaches, broken=rules.broken | excused)
             return _enforced(state.updated(rules), breach)
-        case e.Mended(rule):
+        case e.RuleMetAgain(rule):
             return state.updated(replace(rules, broken=rules.broken - {rule}))
-        case e.Unevaluable():
+        case e.EvaluationFailed():
             return state.updated(replace(rules, faults=rules.faults | {event}))
-        case e.Supervised(turn):
+        case e.SupervisorFinished(turn):
             rules = replace(rules, supervised=rules.supervised | {turn})
             return state.updated(rules, replace(state.turns, unreadable=0))
-        case e.Dropped(turn):
+        case e.TurnDropped(turn):
             return state.updated(_withheld(rules, turn))
         case _:
             assert_never(event)

@@ -28,20 +28,22 @@ OF_ANY: dict[Action, str] = {
 
 
 def rule_line(
-    state: State, event: e.Breached | e.Ruled | e.Unevaluable | e.Dropped, tr: Translator
+    state: State,
+    event: e.RuleBroken | e.RulingGiven | e.EvaluationFailed | e.TurnDropped,
+    tr: Translator,
 ) -> str:
     """Describes an event about a rule, for people."""
     match event:
-        case e.Ruled(number, by, allowed):
+        case e.RulingGiven(number, by, allowed):
             label = state.space.all_rules[state.rules.breaches[number].event.rule].label
             name, label = by.name if by else tr("Nobody"), tr.stored(label)
             if allowed:
                 return tr("{name} allowed an exception to {rule}.", name=name, rule=label)
             return tr("{name} refused an exception to {rule}.", name=name, rule=label)
-        case e.Unevaluable(subject, why):
+        case e.EvaluationFailed(subject, why):
             subject, why = tr.stored(subject), tr.stored(why)
             return tr("Could not evaluate {subject}: {why}.", subject=subject, why=why)
-        case e.Dropped(turn):
+        case e.TurnDropped(turn):
             return tr(
                 "{name}'s last turn is not shown, as no supervisor had passed it.",
                 name=state.turns[turn].speaker,

@@ -15,13 +15,13 @@ def screen(state: State, now: float) -> list[e.Event]:
     if events := enforcing.on_turn(state, turn, now):
         return events
     if not supervisor or turn in state.rules.supervised or not state.prose_rules(state.turns[turn]):
-        return [e.Released(turn)]
+        return [e.TurnReleased(turn)]
     if state.closing:
-        return [e.Dropped(turn)]
+        return [e.TurnDropped(turn)]
     if state.turns.unreadable < PARSE_ATTEMPTS:
         return [e.TurnOpened(Turn(supervisor.name, state.round, "supervise"))]
     why = f"{supervisor.name}'s verdict could not be read, so this turn goes unchecked."
-    return [e.Noted(why), e.Supervised(turn)]
+    return [e.RemarkAdded(why), e.SupervisorFinished(turn)]
 
 
 def from_supervisor(state: State, verdict: SupervisorReply | None) -> list[e.Event]:
@@ -32,4 +32,4 @@ def from_supervisor(state: State, verdict: SupervisorReply | None) -> list[e.Eve
         return []
     whys = {shown[each.rule]: shorten(each.why, 300).rstrip(".。") for each in verdict.broken}
     findings = [RuleFinding(rule, why or "the supervisor says so") for rule, why in whys.items()]
-    return [e.Supervised(turn), *breaches.judged(state, findings, turn=turn)]
+    return [e.SupervisorFinished(turn), *breaches.judged(state, findings, turn=turn)]

@@ -40,4 +40,4 @@ def until(state: State, now: float) -> list[e.Event]:
         met = RuleContext(state, now).holds(state.space.until)
     except EvaluationError as error:
         return reported(state, "the condition 'until'", str(error))
-    return [e.Noted("The meeting's condition is met."), e.Concluded()] if met else []
+    return [e.RemarkAdded("The meeting's condition is met."), e.Concluded()] if met else []

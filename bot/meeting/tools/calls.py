@@ -15,7 +15,7 @@ CALLS_IN_A_REPLY = 10
 FAILURES = 2  # of the very same call, in one turn
 
 
-def wanted(state: State, turn: int, answer: c.Answer, now: float) -> list[e.Event]:
+def wanted(state: State, turn: int, answer: c.CallAnswered, now: float) -> list[e.Event]:
     """Records the tool calls in a reply, and at once fails those that may not run."""
     first, calls, refusals = len(state.executions), list[ToolCall](), list[e.Event]()
     for index, call in enumerate(answer.calls):

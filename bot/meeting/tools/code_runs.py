@@ -48,12 +48,12 @@ def unrun_files(state: State) -> list[str]:
     return _changed_since(list(state.files.changes), good[-1] if good else None)
 
 
-def what_ran(state: State, minuted: e.Minuted, tr: Translator) -> list[str]:
+def what_ran(state: State, written: e.MinutesWritten, tr: Translator) -> list[str]:
     """The minutes' lines on tool calls. Where code is the work, its last runs are given in full."""
-    calls, changes = state.executions[: minuted.uses], state.files.changes[: minuted.file_changes]
+    calls, changes = state.executions[: written.uses], state.files.changes[: written.file_changes]
     if not (changes or state.space.require_runs):
         return evidence(calls, tr)
-    runs, said = _runs(state, minuted.uses), minuted.text
+    runs, said = _runs(state, written.uses), written.text
     has_code = _changed_since(list(changes), None) or "```" in said or _CLAIM.search(said)
     latest = {each.call.arguments: each for each in runs}
     shown = sorted(latest.values(), key=lambda each: each.id)[-RUNS_SHOWN:]

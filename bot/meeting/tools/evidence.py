@@ -44,6 +44,6 @@ def evidence(executions: Iterable[ToolExecution], tr: Translator = ENGLISH) -> l
 
 
 def _found(execution: ToolExecution, tr: Translator) -> str:
-    if not isinstance(check := execution.follow_up, e.Confirmed):
+    if not isinstance(check := execution.follow_up, e.OutcomeChecked):
         return ""
     return tr(", and {name} found that {finding}", name=check.by.name, finding=tr(check.finding))

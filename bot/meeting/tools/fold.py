@@ -13,14 +13,14 @@ ToolEvent = (
     | e.Approved
     | e.ApprovalLapsed
     | e.Reminded
-    | e.Escalated
-    | e.Reissued
-    | e.Passed
+    | e.ApprovalEscalated
+    | e.WriteReissued
+    | e.VariableChangeAllowed
     | e.WriteBegan
     | e.InputWanted
     | e.InputGiven
     | e.ToolFinished
-    | e.Confirmed
+    | e.OutcomeChecked
 )
 
 
@@ -37,11 +37,11 @@ def apply(state: State, event: ToolEvent) -> State:
             return _with(state, replace(before, votes=votes, cleared=False))
         case e.Reminded(count=count):
             return _with(state, replace(before, reminders=count))
-        case e.Escalated():
+        case e.ApprovalEscalated():
             return _with(state, replace(before, escalated=True))
-        case e.Reissued():
+        case e.WriteReissued():
             return _reissued(state, before, event)
-        case e.Passed():
+        case e.VariableChangeAllowed():
             return _with(state, replace(before, passed=True))
         case e.WriteBegan():
             return _with(state, replace(before, began=True))
@@ -65,7 +65,7 @@ def apply(state: State, event: ToolEvent) -> State:
             batch = tuple(state.executions[number] for number in before.batch)
             is_over = all(each.end for each in batch)
             return state.updated(state.history.plus(ToolRound(batch))) if is_over else state
-        case e.Confirmed():
+        case e.OutcomeChecked():
             return _with(state, replace(before, follow_up=event)).updated(state.history.plus(event))
         case _:
             assert_never(event)
@@ -94,7 +94,7 @@ def _wanted(state: State, event: e.ToolsWanted) -> State:
     return replace(state, executions=(*state.executions, *new), turns=turns)
 
 
-def _reissued(state: State, old: ToolExecution, event: e.Reissued) -> State:
+def _reissued(state: State, old: ToolExecution, event: e.WriteReissued) -> State:
     """An edit takes the old call's place in its batch. A second run is its own batch."""
     batch = (event.new,) if old.end else tuple(event.new if n == old.id else n for n in old.batch)
     new = ToolExecution(

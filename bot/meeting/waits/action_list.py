@@ -31,7 +31,7 @@ class ActionList(Request):
 
     @classmethod
     def opened_by(cls, state: State, event: e.Event) -> Iterable[int]:
-        if isinstance(event, e.Minuted) and event.actions:
+        if isinstance(event, e.MinutesWritten) and event.actions:
             return [state.results.version_of(event)]
         return []
 

@@ -55,7 +55,7 @@ class WriteRequest(Request):
     def reissued(self, command: c.Respond, arguments: str, now: float) -> list[e.Event]:
         """Asks for the write again, as a new call."""
         new = len(self.state.executions)
-        return [e.Reissued(self.number, new, command.responder.by, arguments, now)]
+        return [e.WriteReissued(self.number, new, command.responder.by, arguments, now)]
 
 
 class Approval(WriteRequest):
@@ -74,7 +74,7 @@ class Approval(WriteRequest):
     def opened_by(cls, state: State, event: e.Event) -> Iterable[int]:
         if isinstance(event, e.ToolsWanted):
             return (n for n, call in enumerate(event.calls, event.first) if call.write)
-        return [event.new] if isinstance(event, e.Reissued) else []
+        return [event.new] if isinstance(event, e.WriteReissued) else []
 
     @property
     def agent(self) -> str:
@@ -178,7 +178,7 @@ class Approval(WriteRequest):
         reminders = range(write.reminders + 1, REMINDERS + 1)
         waits: list[tuple[float, e.Event]] = [
             *((timing.remind * count, e.Reminded(write.id, count)) for count in reminders),
-            (0 if write.escalated else timing.escalate, e.Escalated(write.id)),
+            (0 if write.escalated else timing.escalate, e.ApprovalEscalated(write.id)),
             (timing.expire, e.ToolFinished(write.id, "expired", time=write.since + timing.expire)),
         ]
         return [(write.since + wait, event) for wait, event in waits if wait]

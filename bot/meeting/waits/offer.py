@@ -87,7 +87,7 @@ class Offer(Request):
         if not text:
             raise RefusedError("The answer is empty.")
         if courtesy := small_talk.answer_to(text):
-            return [e.Replied(by, text), e.Noted(courtesy)]
+            return [e.Replied(by, text), e.RemarkAdded(courtesy)]
         must_have_tokens(state)
         return [e.Asked(by, text, state.space.cast[0])]
 

@@ -37,8 +37,8 @@ def ask_critic(state: State, now: float) -> list[e.Event]:
     if critic and (rules.unreadable == "unreviewed" or state.critique.critic_left):
         return _settled(state, e.Reviewed(None, "unreviewed", why))
     deadline = rules.timeout_seconds and now + rules.timeout_seconds
-    referred = e.Referred(len(state.critique.reviews) - 1, deadline)
-    return [e.Noted(why), referred] if why else [referred]
+    referred = e.ReviewSentToPerson(len(state.critique.reviews) - 1, deadline)
+    return [e.RemarkAdded(why), referred] if why else [referred]
 
 
 def from_critic(state: State, name: str, judgement: CriticReply | None) -> list[e.Event]:
@@ -89,7 +89,7 @@ class ReviewRequest(CriticRequest):
 
     @classmethod
     def opened_by(cls, state: State, event: e.Event) -> Iterable[int]:
-        return [event.review] if isinstance(event, e.Referred) else []
+        return [event.review] if isinstance(event, e.ReviewSentToPerson) else []
 
     @property
     def drafts(self) -> tuple[int, ...]:
@@ -185,7 +185,7 @@ def _settled(state: State, verdict: e.Reviewed) -> list[e.Event]:
     """Records the verdict and shares the chosen draft. If nobody chose, that is the first."""
     review = state.critique.reviews[-1]
     if review.choosing and verdict.verdict != "revise":
-        return [verdict, e.Shared(review.turns[max(verdict.choice - 1, 0)])]
+        return [verdict, e.DraftChosen(review.turns[max(verdict.choice - 1, 0)])]
     return [verdict]
 
 

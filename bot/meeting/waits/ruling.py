@@ -27,7 +27,7 @@ class Ruling(CriticRequest):
 
     @classmethod
     def opened_by(cls, state: State, event: e.Event) -> Iterable[int]:
-        return [event.id] if isinstance(event, e.Breached) and event.action == "ask" else []
+        return [event.id] if isinstance(event, e.RuleBroken) and event.action == "ask" else []
 
     def text(self, style: TextStyle, policy: Policy) -> str:
         """Describes the breach. A held turn's text is left out, as only a critic may read it."""
@@ -51,7 +51,7 @@ class Ruling(CriticRequest):
         return choices
 
     def answer(self, command: c.Respond, now: float) -> list[e.Event]:
-        return [e.Ruled(self.number, command.responder.by, command.choice == "allow")]
+        return [e.RulingGiven(self.number, command.responder.by, command.choice == "allow")]
 
 
 KIND = Ruling

@@ -30,11 +30,11 @@ def preparing(state: State) -> list[e.Event]:
         if wanted[purpose] and purpose not in state.preparation.done:
             if state.turns.unreadable < PARSE_ATTEMPTS:
                 return [e.TurnOpened(Turn(speaker, 0, purpose))]
-            note = e.Noted("No usable cast was proposed, so the space's own stays.")
-            return [note, e.Prepared(roles=space.roles)]
+            note = e.RemarkAdded("No usable cast was proposed, so the space's own stays.")
+            return [note, e.TaskCardPrepared(roles=space.roles)]
     settled = state.preparation.cards[-1].settled if state.preparation.cards else None
     if any(wanted.values()) and not state.start.unattended and (not settled or settled.edited):
-        return [e.CardWanted(len(state.preparation.cards))]
+        return [e.TaskCardWanted(len(state.preparation.cards))]
     return []
 
 
@@ -63,7 +63,7 @@ class TaskCardRequest(Request):
 
     @classmethod
     def opened_by(cls, state: State, event: e.Event) -> Iterable[int]:
-        return [event.card] if isinstance(event, e.CardWanted) else []
+        return [event.card] if isinstance(event, e.TaskCardWanted) else []
 
     @property
     def card(self) -> TaskCard:
@@ -103,7 +103,7 @@ class TaskCardRequest(Request):
     def answer(self, command: c.Respond, now: float) -> list[e.Event]:
         by, typed = command.responder.by, command.fields
         if command.choice == "go":
-            return [e.CardSettled(by)]
+            return [e.TaskCardAnswered(by)]
         if command.choice == "cancel":
             return end(self.state, e.Ended("stopped", "Its task card was cancelled.", by))
         if not (task := typed["task"].strip()):
@@ -113,7 +113,10 @@ class TaskCardRequest(Request):
             raise RefusedError("Give each role a name of its own.")
         if self.state.explanations or self.state.inbox.questions or self.state.rules.held:
             raise RefusedError("A question about this card is being answered. Edit it after that.")
-        return [e.CardSettled(by, edited=True), e.Prepared(task, typed["plan"].strip(), roles)]
+        return [
+            e.TaskCardAnswered(by, edited=True),
+            e.TaskCardPrepared(task, typed["plan"].strip(), roles),
+        ]
 
 
 def card_text(card: TaskCard, tr: Translator = ENGLISH) -> str:

@@ -35,10 +35,10 @@ class UnknownOutcome(WriteRequest):
         call = f"{quote(self.tool, 80)} {quote(write.call.arguments, 200)}"
         heading = f"{style.bold(tr('Outcome unknown:'))} {call}\n"
         match write.follow_up:
-            case e.Confirmed(by=by) as check:
+            case e.OutcomeChecked(by=by) as check:
                 name, finding = quote(by.name, 80), tr(check.finding)
                 return heading + tr("{name} checked: {finding}.", name=name, finding=finding)
-            case e.Reissued(by=by):
+            case e.WriteReissued(by=by):
                 return heading + tr("{name} asked to run it again.", name=quote(by.name, 80))
         return heading + tr(
             "{why} It may or may not have taken effect, and it will not run again by itself. "
@@ -67,7 +67,7 @@ class UnknownOutcome(WriteRequest):
     def answer(self, command: c.Respond, now: float) -> list[e.Event]:
         if command.choice == "again":
             return self.reissued(command, self.execution.call.arguments, now)
-        return [e.Confirmed(self.number, command.responder.by, command.choice == "worked")]
+        return [e.OutcomeChecked(self.number, command.responder.by, command.choice == "worked")]
 
 
 KIND = UnknownOutcome
