@@ -13,7 +13,7 @@ from adapters.chat.render import alerts
 from bot.meeting import events as e
 from bot.meeting import messages
 from bot.meeting.person_messages import NO_LINKS
-from bot.meeting.rules import lines
+from bot.meeting.rules import notices
 from bot.meeting.tools.evidence import OUTCOMES, shown_result
 from bot.meeting.values import Person
 from bot.meeting.waits import KINDS
@@ -84,7 +84,7 @@ def test_every_composed_template_is_in_the_source():
 def test_every_template_that_the_source_translates_is_in_the_catalog():
     tables = (messages.ENDINGS, messages.ENDED_STATUSES, messages.DRIFTS, OUTCOMES)
     tables += (messages.INCIDENT_ENDINGS, alerts.STATUSES, alerts.LINKS)
-    tables += (lines.OF_A_TURN, lines.OF_A_CALL, lines.OF_THE_STATE, lines.OF_ANY)
+    tables += (notices.OF_A_TURN, notices.OF_A_CALL, notices.OF_THE_STATE, notices.OF_ANY)
     used = {text for table in tables for text in table.values()}
     used |= {kind.status for kind in KINDS if kind.status}
     for node in (node for module in modules() for node in ast.walk(module)):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from adapters.chat.context import ChatContext
 from adapters.chat.delivery.receipt import Receipt
 from adapters.chat.markdown import brief, titled_link
-from bot.app import Log, finding
-from bot.app.finding import MinutesRecord, OpenAction
+from bot.app import Log, lookups
+from bot.app.lookups import MinutesRecord, OpenAction
 from bot.app.permissions import Visibility
 from bot.dates import day
 from bot.meeting.results.actions import standing
@@ -58,8 +58,8 @@ def of_action(context: ChatContext, found: OpenAction) -> Line:
 
 async def inbox(context: ChatContext, visible: Visibility) -> dict[str, list[Line]]:
     """What waits for a person in every channel, under its headings."""
-    waiting = await finding.waiting_for(context.app, visible)
-    actions = await finding.open_actions(context.app, visible, None)
+    waiting = await lookups.waiting_for(context.app, visible)
+    actions = await lookups.open_actions(context.app, visible, None)
     return {
         "Waiting for you": [await _of_request(context, *each) for each in waiting],
         "Your actions": [of_action(context, each) for each in actions],

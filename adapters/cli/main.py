@@ -13,11 +13,12 @@ import bot
 from adapters.cli.commands import (
     experiments,
     knowledge,
+    maintenance,
     meetings,
-    operation,
     project,
     records,
     schedules,
+    service,
     spaces,
     tasks,
     tools,
@@ -33,8 +34,8 @@ app = typer.Typer(
 )
 
 TOPICS = (
-    *(meetings, records, tasks, spaces, experiments),
-    *(schedules, knowledge, tools, project, operation),
+    *(meetings, records, maintenance, tasks, spaces, experiments),
+    *(schedules, knowledge, tools, project, service),
 )
 for topic in TOPICS:
     app.add_typer(topic.app)

@@ -8,7 +8,7 @@ from discord import Interaction, Message, app_commands
 
 from adapters.chat.commands.all_commands import COMMANDS
 from adapters.chat.context import ChatContext
-from adapters.chat.interactions import clicks
+from adapters.chat.interactions import slash_commands
 from adapters.chat.platform import PlatformError
 from adapters.discord.interaction import DiscordInteraction
 from bot.app import StorageError
@@ -55,13 +55,13 @@ def commands(context: ChatContext) -> app_commands.Group:
     ) -> None:
         cast = tuple(filter(None, map(str.strip, roles.split(","))))
         ours = DiscordInteraction(interaction)
-        await clicks.open_form(context, ours, space=space, topic=topic, cast=cast)
+        await slash_commands.open_form(context, ours, space=space, topic=topic, cast=cast)
 
     @group.command(description=COMMANDS["use"].summary)
     @app_commands.describe(space="The kind of meeting")
     @app_commands.autocomplete(space=spaces)
     async def use(interaction: Interaction, space: str) -> None:
-        await clicks.slash(context, DiscordInteraction(interaction), f"use {space}")
+        await slash_commands.slash(context, DiscordInteraction(interaction), f"use {space}")
 
     async def plain(interaction: Interaction) -> None:
         await run(interaction, "")
@@ -72,7 +72,7 @@ def commands(context: ChatContext) -> app_commands.Group:
     async def run(interaction: Interaction, text: str) -> None:
         assert interaction.command
         typed = f"{interaction.command.name} {text}"
-        await clicks.slash(context, DiscordInteraction(interaction), typed)
+        await slash_commands.slash(context, DiscordInteraction(interaction), typed)
 
     for name, verb in COMMANDS.items():
         if group.get_command(name):
@@ -89,7 +89,7 @@ def fork(context: ChatContext) -> app_commands.ContextMenu:
     """Builds the "Fork from here" item of a message's menu."""
 
     async def chosen(interaction: Interaction, message: Message) -> None:
-        await clicks.fork_from(context, DiscordInteraction(interaction), str(message.id))
+        await slash_commands.fork_from(context, DiscordInteraction(interaction), str(message.id))
 
     return app_commands.ContextMenu(name="Fork from here", callback=chosen)
 

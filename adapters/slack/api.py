@@ -23,7 +23,8 @@ from adapters.chat.platform import (
     ThreadMessage,
     order,
 )
-from adapters.slack import blocks, post_identity
+from adapters.slack import blocks, post_fingerprint
+from adapters.slack.activity_indicator import ActivityIndicator
 from adapters.slack.blocks import Json
 from adapters.slack.call_guard import CallGuard
 from adapters.slack.directory import Directory
@@ -31,7 +32,6 @@ from adapters.slack.errors import DELETED, translated
 from adapters.slack.files import Files
 from adapters.slack.manifest import METADATA
 from adapters.slack.reading import read
-from adapters.slack.signs import Signs
 from bot.app.access import Origin
 from bot.meeting.values import Person, Place
 from bot.proxies import proxy_for
@@ -60,7 +60,7 @@ class SlackApi:
         self.guard = CallGuard()
         self.directory = Directory(self.client, self.guard)
         self._files = Files(self.client, session, self.guard)
-        self._signs = Signs(self.client, self.guard)
+        self._activity = ActivityIndicator(self.client, self.guard)
 
     def workspaces(self) -> list[str]:
         return [f"slack:{team}" for team in self.own_teams]
@@ -74,10 +74,10 @@ class SlackApi:
         )
 
     async def show_heard(self, place: Place, message: str) -> None:
-        await self._signs.show_heard(place, message)
+        await self._activity.show_heard(place, message)
 
     async def show_writing(self, place: Place, status: str) -> None:
-        await self._signs.show_status(place, status)
+        await self._activity.show_status(place, status)
 
     async def open(self, place: Place, post: Post, key: str) -> tuple[Place, str]:
         message = await self.post(place, post, key)
@@ -130,7 +130,7 @@ class SlackApi:
         return str(answer["ts"])
 
     def marks(self, place: Place, post: Post, key: str) -> frozenset[str]:
-        return post_identity.of_post(post, key)
+        return post_fingerprint.of_post(post, key)
 
     async def sent(self, place: Place, after: str) -> list[OwnMessage]:
         cursor, found = None, list[OwnMessage]()
@@ -138,7 +138,9 @@ class SlackApi:
             messages, cursor = await self._history(place, cursor, oldest=after or None)
             # A thread's first message comes whatever was asked for.
             found += (
-                post_identity.as_sent(each) for each in messages if order(each["ts"]) > order(after)
+                post_fingerprint.as_sent(each)
+                for each in messages
+                if order(each["ts"]) > order(after)
             )
             if not cursor:
                 return [each for each in found if each.marks]

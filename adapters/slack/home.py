@@ -6,7 +6,7 @@ from adapters.chat.listings import DETAIL_CHARACTERS, MOST_LINES, Line
 from adapters.slack.api import SlackApi
 from adapters.slack.blocks import Json
 from adapters.slack.errors import translated
-from bot.app import finding
+from bot.app import lookups
 from bot.app.permissions import Visibility
 from bot.app.usage import UsageReport
 from bot.meeting.values import Person, Place
@@ -29,7 +29,7 @@ async def publish(api: SlackApi, context: ChatContext, person: Person, direct: P
 async def _blocks(context: ChatContext, visible: Visibility) -> list[Json]:
     app, me = context.app, visible.caller.person.id
     sections = await listings.inbox(context, visible)
-    recent = await finding.recent_minutes(app, visible, RECENT)
+    recent = await lookups.recent_minutes(app, visible, RECENT)
     sections["Recent decisions"] = [listings.of_minutes(context, record) for record in recent]
     blocks = []
     for heading, lines in sections.items():

@@ -16,7 +16,7 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from adapters.chat.background_tasks import BackgroundTasks
 from adapters.chat.context import ChatContext, storage_trouble
 from adapters.chat.delivery.duplicates import DuplicateRemover
-from adapters.chat.interactions import clicks, mentions, submissions, watched_posts
+from adapters.chat.interactions import clicks, mentions, slash_commands, submissions, watched_posts
 from adapters.chat.interactions.action_ids import PREFIX
 from adapters.chat.platform import IncomingMessage, Post, digest
 from adapters.chat.render.forms import START, start_form
@@ -25,7 +25,7 @@ from adapters.slack.api import SlackApi
 from adapters.slack.blocks import Json
 from adapters.slack.interaction import SlackInteraction, post_ephemeral
 from adapters.slack.manifest import FORK
-from adapters.slack.post_identity import as_sent
+from adapters.slack.post_fingerprint import as_sent
 from adapters.slack.reading import has_mention, read
 from bot.app import StorageError, diagnosis, threads
 from bot.meeting.values import Place
@@ -89,7 +89,7 @@ class Listeners:
         message = body["message"]
         place = _place(body["channel"]["id"], message.get("thread_ts", ""))
         interaction = await self._interaction(body, place)
-        work = clicks.fork_from(self._context, interaction, message["ts"])
+        work = slash_commands.fork_from(self._context, interaction, message["ts"])
         await self._answer(ack, interaction, work)
 
     async def command(self, ack: AsyncAck, body: Json) -> None:
@@ -98,7 +98,7 @@ class Listeners:
         place, url = _place(body["channel_id"]), body["response_url"]
         interaction = SlackInteraction(self._api, body["trigger_id"], place, by, url)
         text = (await read(self._api.directory, {"text": body.get("text", "")})).text
-        await self._answer(ack, interaction, clicks.slash(self._context, interaction, text))
+        await self._answer(ack, interaction, slash_commands.slash(self._context, interaction, text))
 
     async def submit(self, ack: AsyncAck, body: Json, view: Json) -> None:
         """Handles a submitted form."""

@@ -14,7 +14,7 @@ from bot.app.space_preview import MOST_FILE_BYTES, Preview, from_file
 from bot.errors import UserError
 from bot.meeting.values import Place
 from bot.project import Project
-from bot.spaces.written import Written, as_yaml
+from bot.spaces.raw_space import RawSpace, as_yaml
 from bot.text import shorten
 
 
@@ -40,7 +40,7 @@ def ask() -> Literal["save", "edit", "cancel"]:
     return "cancel"
 
 
-def from_path(project: Project, place: Place, path: Path) -> Written:
+def from_path(project: Project, place: Place, path: Path) -> RawSpace:
     """Reads and checks a space's file."""
     try:
         with path.open("rb") as file:
@@ -50,7 +50,7 @@ def from_path(project: Project, place: Place, path: Path) -> Written:
     return from_file(project, place, path.name, content)
 
 
-def from_editor(project: Project, place: Place, written: Written) -> Written:
+def from_editor(project: Project, place: Place, written: RawSpace) -> RawSpace:
     """Opens a space in the person's editor, until it has no errors or they give up."""
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
     with TemporaryDirectory() as folder:

@@ -5,7 +5,7 @@ import sys
 
 from meter import ROLES, TOPIC, meetings
 
-from adapters.cli.process import with_app
+from adapters.cli.bootstrap import with_app
 from adapters.terminal.keyboard import current_user
 from adapters.terminal.session import Interruption, Session
 from adapters.terminal.views import JsonLines

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from bot.app.application import App
 from bot.app.permissions import Caller
-from bot.archive import figures as archive_figures
-from bot.archive.figures import MeetingFigures
+from bot.archive import stats_cache as archive_figures
+from bot.archive.stats_cache import MeetingFigures
 from bot.errors import NotFoundError, UserError
 from bot.meeting.messages import TranscriptMessage, agent_status, status
 from bot.meeting.values import API

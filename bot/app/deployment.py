@@ -10,8 +10,8 @@ from redis.exceptions import RedisError
 from bot.app.application import App
 from bot.errors import UserError
 from bot.platforms import PlatformInfo
-from bot.storage import deployment, replication
-from bot.storage.deployment import Owner
+from bot.storage import redis_owner, replication
+from bot.storage.redis_owner import Owner
 
 WATCH_SECONDS = 5
 
@@ -31,7 +31,7 @@ class OtherDeploymentError(UserError):
 
 async def owners(app: App) -> dict[str, str]:
     """The id of the deployment's workspace or application, for each platform that has one."""
-    return {name: owner.id for name, owner in (await deployment.owners(app.store)).items()}
+    return {name: owner.id for name, owner in (await redis_owner.owners(app.store)).items()}
 
 
 async def require_own(app: App, platform: PlatformInfo, identify: Identify) -> None:
@@ -39,11 +39,11 @@ async def require_own(app: App, platform: PlatformInfo, identify: Identify) -> N
 
     Tokens that have passed once are known, so a restart does not depend on the platform.
     """
-    stored, token = (await deployment.owners(app.store)).get(platform.name), _digest(app, platform)
+    stored, token = (await redis_owner.owners(app.store)).get(platform.name), _digest(app, platform)
     if stored and token in stored.tokens:
         return
     own = Owner(id=await identify(), tokens=(*(stored.tokens if stored else ()), token))
-    if (stands := await deployment.claim(app.store, platform.name, own)).id != own.id:
+    if (stands := await redis_owner.claim(app.store, platform.name, own)).id != own.id:
         raise OtherDeploymentError(platform, stands.id, own.id)
 
 
@@ -65,7 +65,7 @@ async def move(app: App, platform: PlatformInfo, identify: Identify) -> str:
     """Makes this project's workspace or application the deployment's, and returns its id."""
     own = Owner(id=await identify(), tokens=(_digest(app, platform),))
     if (await owners(app)).get(platform.name) != own.id:
-        await deployment.replace(app.store, platform.name, own)
+        await redis_owner.replace(app.store, platform.name, own)
     return own.id
 
 

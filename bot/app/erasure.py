@@ -13,7 +13,7 @@ from bot.meeting.messages import status
 from bot.meeting.values import HERE, Person
 from bot.storage import audit
 from bot.text import counted, shorten
-from bot.upkeep import erasing, experiments, retention
+from bot.upkeep import erasure, experiments, retention
 
 
 async def expire(app: App) -> retention.Expired:
@@ -66,7 +66,7 @@ async def erase(
         await experiments.erase(project, record, by)
     elif log.length:
         place = log.state.place
-        await erasing.erase(project, store, log, by, keep_audit=not with_audit, tell=tell)
+        await erasure.erase(project, store, log, by, keep_audit=not with_audit, tell=tell)
     elif left := await minutes.load(store, [found]):
         place = left[0].place
     await minutes.forget(store, found)
@@ -80,7 +80,7 @@ async def erase(
             f"greenroom erase {found} --audit"
         )
     if not project.settings.redis_url:
-        await erasing.rewrite_file(store)
-    for fork in await erasing.forks(store, found):
+        await erasure.rewrite_file(store)
+    for fork in await erasure.forks(store, found):
         lines.append(f"A fork keeps a copy of its turns. To erase that too: greenroom erase {fork}")
     return "\n".join(lines)

@@ -8,7 +8,7 @@ from bot.app.application import App
 from bot.app.permissions import Caller
 from bot.errors import RefusedError, UserError
 from bot.meeting import events as e
-from bot.meeting import proposals
+from bot.meeting import proposed_meetings
 from bot.meeting.state import State
 from bot.meeting.values import Person, Place, Quote, Reading
 from bot.meeting_setup import TOPIC_CHARACTERS, Plan, plan, task_for
@@ -65,7 +65,7 @@ async def convene(app: App, caller: Caller, log: Log, turn: int, once: str | Non
         raise RefusedError("A meeting is under way here. Stop it, or start this one elsewhere.")
     if proposal := state.offers.proposals.get(turn):
         home = project.spaces.get(state.space.name)
-        space = proposals.meeting_of(state.space, proposal.roles)
+        space = proposed_meetings.meeting_of(state.space, proposal.roles)
     else:
         home = project.spaces.get(await spaces.default(app, state.place))
         space = home = project.spaces.get(DEFAULT_SPACE) if home.is_quick else home

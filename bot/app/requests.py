@@ -1,10 +1,10 @@
-"""Answering what a meeting asks of people, and the freeze that blocks all writes."""
+"""Answering what a meeting asks of people."""
 
 from contextlib import suppress
 
 from bot.app import quick_answers
 from bot.app.application import App
-from bot.app.permissions import Caller, require_may_freeze
+from bot.app.permissions import Caller
 from bot.errors import RefusedError
 from bot.meeting import commands as c
 from bot.meeting.values import NO_POLICY, Policy
@@ -58,17 +58,6 @@ async def respond(
     typed = {key: app.project.secrets.hide(text) for key, text in (fields or {}).items()}
     await log.submit(c.Respond(code, number, responder, typed), once)
     return started
-
-
-async def set_freeze(app: App, caller: Caller, *, frozen: bool) -> None:
-    """Blocks all writes everywhere, or lets them be approved again."""
-    await require_may_freeze(app.project, caller, lifting=not frozen)
-    await (freeze.freeze(app.store, caller.person) if frozen else freeze.lift(app.store))
-
-
-async def frozen_by(app: App) -> str:
-    """The name of whoever froze all writes; empty if they are not frozen."""
-    return await freeze.frozen_by(app.store)
 
 
 async def _responder(app: App, caller: Caller, request: Request) -> c.Responder:

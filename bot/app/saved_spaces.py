@@ -11,9 +11,9 @@ from bot.app.space_preview import preview
 from bot.errors import NotFoundError, RefusedError, UserError
 from bot.meeting.values import Person, Place
 from bot.schedules.stored import every_schedule
-from bot.spaces.layout import text_of
+from bot.spaces.raw_space import RawSpace, changes, name_of
+from bot.spaces.serialization import text_of
 from bot.spaces.templates import Space
-from bot.spaces.written import Written, changes, name_of
 from bot.storage import saved_spaces, variables
 from bot.storage.saved_spaces import Version
 from bot.storage.tasks import Task
@@ -93,7 +93,7 @@ def as_file(place: Place, version: Version, suffix: str) -> str:
 async def save(
     app: App,
     caller: Caller,
-    written: Written,
+    written: RawSpace,
     *,
     base: int,
     once: str,
@@ -144,7 +144,7 @@ async def delete(app: App, caller: Caller, name: str, *, once: str) -> list[str]
     return notes
 
 
-def _next(caller: Caller, name: str, base: int, written: Written | None, once: str) -> Version:
+def _next(caller: Caller, name: str, base: int, written: RawSpace | None, once: str) -> Version:
     now = round(clock.now(), 3)
     return Version(
         name=name, number=base + 1, written=written, by=caller.person, time=now, once=once

@@ -17,9 +17,9 @@ from bot.cancellation import unless
 from bot.experiments import records, running
 from bot.experiments.records import ExperimentRecord
 from bot.llm.tokens import encoding
-from bot.schedules.clock import Clock
+from bot.schedules.scheduler import Scheduler
 from bot.spaces import cel
-from bot.storage import formats, keys, wake_ups
+from bot.storage import format_version, keys, wake_ups
 from bot.storage.log import STEPS
 from bot.storage.tasks import experiment_name
 from bot.upkeep import retention
@@ -51,7 +51,7 @@ class Service:
     def duties(self) -> list[Coroutine[Any, Any, None]]:
         """A worker's duties. They run side by side until cancelled. If one ends, all should."""
         project, store, driver = self._app.project, self._app.store, self._app.driver
-        schedules = Clock(project, store)
+        schedules = Scheduler(project, store)
         oldest = partial(records.running, store, EXPERIMENTS_AT_ONCE)
         experiments = partial(self._start_each, oldest, partial(running.work, driver))
         return [
@@ -63,7 +63,7 @@ class Service:
             self._keep_up(),
             self.health.watch(),
             file_watcher.watch(project),
-            formats.watch(store.redis),
+            format_version.watch(store.redis),
         ]
 
     async def deliver(self, platform: str, meeting: Job, experiment: ExperimentJob) -> None:

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 from bot import clock
-from bot.app import saved_spaces, space_writer
+from bot.app import saved_spaces, space_generator
 from bot.app.application import App
 from bot.app.permissions import Caller, is_admin, require_admin
 from bot.app.saved_spaces import ChangedMeanwhileError, Version
 from bot.errors import ForbiddenError, NotFoundError, RefusedError, UserError
 from bot.project.channel_spaces import NO_FILE
 from bot.spaces.files import Source
-from bot.spaces.written import Written, has_private, name_of, storable
+from bot.spaces.raw_space import RawSpace, has_private, name_of, storable
 from bot.storage import keys, space_drafts
 from bot.storage.space_drafts import KEPT_DAYS, Draft
 from bot.text import normalize
@@ -25,10 +25,10 @@ CHANGED = "This draft has changed meanwhile. Read its card, and try again."
 
 async def from_wish(app: App, caller: Caller, wish: str, *, once: str) -> Draft | None:
     """Opens a draft for `write` to fill. None if a request with this `once` has opened one."""
-    return await _open(app, caller, once, wish=space_writer.checked_wish(app, wish))
+    return await _open(app, caller, once, wish=space_generator.checked_wish(app, wish))
 
 
-async def from_written(app: App, caller: Caller, written: Written, *, once: str) -> Draft | None:
+async def from_written(app: App, caller: Caller, written: RawSpace, *, once: str) -> Draft | None:
     """Opens a draft of this space. None if a request with this `once` has opened one."""
     base = len(await saved_spaces.versions(app, caller.place, name_of(written)))
     return await _open(app, caller, once, written=written, base=base)
@@ -85,7 +85,7 @@ async def write(app: App, caller: Caller, draft_id: str) -> None:
         if draft.written or draft.failure or draft.outcome:
             return False
         try:
-            written = await space_writer.write(app, caller, draft.wish)
+            written = await space_generator.write(app, caller, draft.wish)
         except UserError as error:
             result: dict[str, Any] = {"failure": app.project.public_error(str(error))}
         else:
@@ -103,7 +103,7 @@ async def edit(
     draft_id: str,
     revision: int,
     *,
-    change: Callable[[Written], Written],
+    change: Callable[[RawSpace], RawSpace],
     once: str,
 ) -> None:
     """Changes a draft. It keeps a change that has errors, so that they can be fixed one by one."""

@@ -11,8 +11,8 @@ from bot.meeting_setup import endpoints_for, with_caps
 from bot.project import Project
 from bot.project.channel_spaces import NO_FILE, described
 from bot.spaces.files import InvalidFileError, Source, parse
+from bot.spaces.raw_space import RawSpace, name_of, own_roles, storable
 from bot.spaces.templates import Role, Space
-from bot.spaces.written import Written, name_of, own_roles, storable
 from bot.storage.caps import priced
 from bot.text import counted, money
 
@@ -50,7 +50,7 @@ class Preview:
         return f"Tools: {tools or 'none'}" + (f" · Knowledge: {bases}" if bases else "")
 
 
-def preview(project: Project, place: Place, written: Written) -> Preview:
+def preview(project: Project, place: Place, written: RawSpace) -> Preview:
     """Runs `check` on a space for this channel, and estimates what a meeting would cost."""
     try:
         space, warnings = project.channel_spaces(place).check(Source(NO_FILE, written))
@@ -68,7 +68,7 @@ def check_size(name: str, size: int) -> None:
         raise UserError(f"'{name}' is over {MOST_FILE_BYTES // 1000} kB, too large for a space.")
 
 
-def from_file(project: Project, place: Place, name: str, content: bytes) -> Written:
+def from_file(project: Project, place: Place, name: str, content: bytes) -> RawSpace:
     """Reads and checks a space's file. Raises `UserError` with the line of each error."""
     check_size(name, len(content))
     path = Path("attached", name)  # which is none of the project's files

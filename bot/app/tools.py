@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from bot.app.application import App
-from bot.app.requests import frozen_by
+from bot.app.write_freeze import frozen_by
 from bot.errors import UserError
 from bot.meeting.tools.arguments import checked_arguments
 from bot.meeting.values import HERE, Person

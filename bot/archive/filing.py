@@ -10,9 +10,9 @@ from typing import Any
 
 import structlog
 
-from bot.archive.figures import MeetingFigures
 from bot.archive.keywords import keywords
 from bot.archive.records import EVERY, FORGET, MinutesRecord
+from bot.archive.stats_cache import MeetingFigures
 from bot.errors import UserError
 from bot.meeting import events as e
 from bot.meeting.results import corrections, recall

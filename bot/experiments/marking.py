@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from bot.answers import ASCII_PUNCTUATION, final, is_number, plain_number
+from bot.final_answers import ASCII_PUNCTUATION, final, is_number, plain_number
 from bot.text import UNSPACED, normalize, terms
 
 

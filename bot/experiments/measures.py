@@ -9,9 +9,9 @@ from bot.errors import UserError
 from bot.experiments.trial import billed
 from bot.meeting import events as e
 from bot.meeting import voting
-from bot.meeting.drift import delivered
 from bot.meeting.minutes import without_a_model
 from bot.meeting.modes import mode_of
+from bot.meeting.role_play_drift import delivered
 from bot.meeting.state import State
 from bot.spaces.cel import evaluate
 from bot.spaces.variables import Values

@@ -9,9 +9,9 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from bot.answers import plain_number
 from bot.base_models import Frozen
 from bot.errors import UserError
+from bot.final_answers import plain_number
 from bot.text import normalize, well_formed, without_colours
 
 MOST_BYTES = 10_000_000

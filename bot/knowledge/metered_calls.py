@@ -14,7 +14,7 @@ from bot.llm.meter import Meter, metered
 from bot.llm.model import Usage
 from bot.llm.retries import next_wait
 from bot.llm.tokens import TokenCounter
-from bot.secrets import Secrets
+from bot.redaction import Secrets
 from bot.storage.lease import stop_if_lost
 
 T = TypeVar("T")

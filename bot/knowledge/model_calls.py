@@ -12,7 +12,7 @@ from bot.llm.endpoint import Endpoint
 from bot.llm.messages import AssistantMessage, Message, SystemMessage, UserMessage
 from bot.llm.meter import Meter
 from bot.llm.model import Completion, ModelRequest, Usage
-from bot.secrets import Secrets
+from bot.redaction import Secrets
 
 
 class GraphCalls:

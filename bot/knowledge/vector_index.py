@@ -16,7 +16,7 @@ from bot.llm.failures import ModelError
 from bot.llm.meter import Meter, metered
 from bot.llm.tokens import TokenCounter
 from bot.meeting.values import Passage
-from bot.secrets import Secrets
+from bot.redaction import Secrets
 
 QUERY_SECONDS, RETRY_SECONDS = 10, 30
 

@@ -12,7 +12,7 @@ from pydantic_core import from_json
 
 from bot.llm.endpoint import Endpoint
 from bot.llm.retries import FailureKind
-from bot.secrets import Secrets
+from bot.redaction import Secrets
 from bot.text import shorten
 
 ADDRESS = "Check OPENAI_BASE_URL, or the model's 'base_url'; it usually ends in /v1."

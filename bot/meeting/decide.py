@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from bot.meeting import (
-    capabilities,
+    checklist,
     endings,
     model_calls,
     person_messages,
+    retrieval,
     timers,
     turn_order,
     variables,
@@ -83,13 +84,13 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.SyncVariables(changes):
             return [*variables.heard(state, changes)]
         case c.RecallNotes():
-            return capabilities.recall(state, command)
+            return retrieval.recall(state, command)
         case c.AddPassages():
-            return capabilities.retrieve(state, command)
+            return retrieval.retrieve(state, command)
         case c.WriteChecklist():
-            return capabilities.write_checklist(state, command)
+            return checklist.write_checklist(state, command)
         case c.TickStep():
-            return capabilities.tick_step(state, command)
+            return checklist.tick_step(state, command)
         case c.CheckDeadlines():
             return timers.check_deadlines(state, now)
         case c.ShortenHistory(turn, must):

@@ -10,7 +10,7 @@ from bot.meeting import minutes
 from bot.meeting.incident.alert_summaries import in_full
 from bot.meeting.modes import mode_of
 from bot.meeting.results import corrections
-from bot.meeting.rules.lines import rule_line
+from bot.meeting.rules.notices import rule_line
 from bot.meeting.state import State
 from bot.meeting.state_items import RESULT_CHARACTERS, ToolExecution
 from bot.meeting.tools.evidence import evidence, how_it_ended, shown_result

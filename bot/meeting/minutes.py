@@ -10,11 +10,11 @@ from pydantic_core import from_json
 from bot.dates import due_date
 from bot.meeting import events as e
 from bot.meeting import voting
-from bot.meeting.drift import delivered
 from bot.meeting.endings import fail
 from bot.meeting.incident import reports
 from bot.meeting.modes import mode_of
 from bot.meeting.prompts import reply_schemas
+from bot.meeting.role_play_drift import delivered
 from bot.meeting.state import State
 from bot.meeting.tools.code_runs import what_ran
 from bot.meeting.values import IncidentReport, Minutes, Point

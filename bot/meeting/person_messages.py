@@ -9,7 +9,7 @@ from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting import small_talk
 from bot.meeting.endings import must_have_tokens
-from bot.meeting.mention_wording import addressed, asks_something
+from bot.meeting.mention_intent import addressed, asks_something
 from bot.meeting.modes import mode_of
 from bot.meeting.results import corrections
 from bot.meeting.state import State

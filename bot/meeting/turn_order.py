@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.meeting import disputes, minutes, proposals, questions
+from bot.meeting import answer_turns, disputes, minutes, proposed_meetings
 from bot.meeting import events as e
 from bot.meeting.modes import mode_of
 from bot.meeting.rules import screening, triggers
@@ -13,7 +13,7 @@ from bot.meeting.waits import phase, review, task_card
 
 def next_events(state: State, now: float) -> list[e.Event]:
     """The events that move the meeting on. Empty while it waits for anyone or anything."""
-    if explanation := questions.explain(state, now):
+    if explanation := answer_turns.explain(state, now):
         return explanation
     if state.turns.open or state.unfinished or phase(state) != "running":
         return []
@@ -21,10 +21,10 @@ def next_events(state: State, now: float) -> list[e.Event]:
         return screening.screen(state, now)
     if state.closing:
         return _closing(state, state.closing, now)
-    if proposed := proposals.after_answer(state):
+    if proposed := proposed_meetings.after_answer(state):
         return proposed
     if state.inbox.questions:
-        return questions.answer(state, now)
+        return answer_turns.answer(state, now)
     if state.aside:
         return [replace(state.aside, again=True), *mode_of(state.space).after_questions(state)]
     if not state.round:

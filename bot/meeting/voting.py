@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
-from bot import answers
+from bot import final_answers
 from bot.meeting.prompts.reply_schemas import GroupsReply, read
 from bot.meeting.state import State
 from bot.meeting.values import TASK_TOOLS, Position, Vote
@@ -13,7 +13,7 @@ ANSWER_CHARACTERS = 300
 
 def by_code(state: State) -> Vote | None:
     """The vote, if all answers are numbers, choices or the same words."""
-    keys = answers.compared([state.text(turn) for turn in _ballots(state)], state.task)
+    keys = final_answers.compared([state.text(turn) for turn in _ballots(state)], state.task)
     return None if keys is None else _counted(state, keys)
 
 
@@ -52,7 +52,9 @@ def _ballots(state: State) -> list[int]:
 
 
 def _stated(state: State) -> list[str]:
-    return [shorten(answers.stated(state.text(t)), ANSWER_CHARACTERS) for t in _ballots(state)]
+    return [
+        shorten(final_answers.stated(state.text(t)), ANSWER_CHARACTERS) for t in _ballots(state)
+    ]
 
 
 def _counted(state: State, keys: Sequence[Hashable], *, ungrouped: bool = False) -> Vote:
@@ -69,10 +71,10 @@ def _counted(state: State, keys: Sequence[Hashable], *, ungrouped: bool = False)
 
 
 def _wording(text: str, key: Hashable) -> str:
-    is_found_number = isinstance(key, str) and answers.is_number(key)
-    if is_found_number and not answers.is_marked(text):
+    is_found_number = isinstance(key, str) and final_answers.is_number(key)
+    if is_found_number and not final_answers.is_marked(text):
         return str(key)
-    return shorten(answers.stated(text), ANSWER_CHARACTERS)
+    return shorten(final_answers.stated(text), ANSWER_CHARACTERS)
 
 
 def _rank(state: State, position: Position) -> tuple[int, int, bool]:

@@ -11,8 +11,8 @@ from bot.project.checks.channel import ChannelLimits, text_problems
 from bot.project.config import Config
 from bot.project.space_repository import SpaceRepository
 from bot.spaces.files import InvalidFileError, Problem, Source
+from bot.spaces.raw_space import RawSpace, name_of
 from bot.spaces.templates import Space
-from bot.spaces.written import Written, name_of
 from bot.text import normalize, suggest
 
 NO_FILE = Path()
@@ -29,7 +29,7 @@ class ChannelSpaces:
     def __init__(
         self,
         files: SpaceRepository,
-        saved: Iterable[Written],
+        saved: Iterable[RawSpace],
         *,
         place: Place,
         config: Config,

@@ -6,7 +6,7 @@ from pathlib import Path
 import structlog
 
 from bot.errors import UserError
-from bot.project.checks.reader import Reader
+from bot.project.checks.all_checks import Reader
 from bot.project.config import Config
 from bot.spaces.files import InvalidFileError
 from bot.spaces.loading import TemplateFolder

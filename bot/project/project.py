@@ -11,18 +11,18 @@ import platformdirs
 
 from bot.meeting.values import Place
 from bot.project.channel_spaces import ChannelSpaces
-from bot.project.checks.reader import Reader
+from bot.project.checks.all_checks import Reader
 from bot.project.config import Config
 from bot.project.config.endpoints import Endpoints
 from bot.project.config_file import ConfigFile, config_path
 from bot.project.secret_values import secrets_in
 from bot.project.settings import Settings, with_env_file
 from bot.project.space_repository import FileSpaces, SpaceRepository
-from bot.secrets import Secrets
+from bot.redaction import Secrets
 from bot.spaces.files import Problem
 from bot.spaces.loading import TemplateFolder
+from bot.spaces.raw_space import RawSpace
 from bot.spaces.templates import Role
-from bot.spaces.written import Written
 
 
 class Project:
@@ -74,12 +74,12 @@ class Project:
             return None
         return self._reader().role(library, self.config, library.roles.find(name))
 
-    def channel_spaces(self, place: Place, saved: Iterable[Written] = ()) -> ChannelSpaces:
+    def channel_spaces(self, place: Place, saved: Iterable[RawSpace] = ()) -> ChannelSpaces:
         """The project's spaces and these saved ones, with the checks that a saved one must pass."""
         load = partial(self._reader().space, self.templates.current(), self.config)
         return ChannelSpaces(self._files, saved, place=place, config=self.config, load=load)
 
-    def with_saved_spaces(self, place: Place, saved: Iterable[Written]) -> "Project":
+    def with_saved_spaces(self, place: Place, saved: Iterable[RawSpace]) -> "Project":
         """A copy for one request, whose `spaces` include those that are saved in its channel."""
         other = copy(self)
         other.spaces = self.channel_spaces(place, saved)

@@ -9,7 +9,7 @@ from bot.project.config import Config
 from bot.project.config.endpoints import ANTHROPIC_KEY, OPENAI_KEY
 from bot.project.config.field_types import REFERENCE
 from bot.project.redis_address import RedisAddress
-from bot.secrets import Secrets
+from bot.redaction import Secrets
 
 OWN = (
     OPENAI_KEY,

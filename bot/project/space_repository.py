@@ -9,7 +9,7 @@ from typing import Protocol
 import structlog
 
 from bot.errors import UserError
-from bot.project.checks.reader import Reader
+from bot.project.checks.all_checks import Reader
 from bot.project.config import Config
 from bot.project.config_file import ConfigFile
 from bot.spaces.files import InvalidFileError, Problem, read

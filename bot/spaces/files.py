@@ -14,7 +14,7 @@ from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.reader import ReaderError
 
 from bot.errors import UserError
-from bot.secrets import KEY_SHAPED, MASK
+from bot.redaction import KEY_SHAPED, MASK
 from bot.spaces.size_limits import (
     MOST_BYTES,
     TOO_LARGE,

@@ -7,8 +7,8 @@ from pydantic_core import to_json
 from bot.base_models import Frozen
 from bot.meeting.values import Person, Place
 from bot.project import Project
-from bot.spaces.written import Written
-from bot.storage import formats, keys
+from bot.spaces.raw_space import RawSpace
+from bot.storage import format_version, keys
 from bot.storage.entries import FORMAT, readable
 from bot.storage.store import Store
 from bot.text import normalize
@@ -29,7 +29,7 @@ class Version(Frozen):
 
     name: str
     number: int  # from 1
-    written: Written | None  # None: deleted
+    written: RawSpace | None  # None: deleted
     by: Person
     time: float
     once: str  # the id of what caused it, which may be delivered again
@@ -53,7 +53,7 @@ async def append(store: Store, channel: str, version: Version) -> bool:
     """Stores a version and returns True, unless another one has taken its number."""
     name = normalize(version.name)
     text = to_json({"v": FORMAT, **version.model_dump(mode="json", exclude_defaults=True)})
-    await formats.mark(store.redis)
+    await format_version.mark(store.redis)
     names = [keys.space_versions(channel, name), keys.spaces(channel)]
     values: list[Any] = [version.number, text, name, int(version.written is None)]
     return bool(await store.redis.register_script(APPEND)(names, values))

@@ -6,7 +6,7 @@ from pydantic_core import to_json
 
 from bot.base_models import Frozen
 from bot.meeting.values import Person, Place
-from bot.spaces.written import Written
+from bot.spaces.raw_space import RawSpace
 from bot.storage import keys
 from bot.storage.entries import FORMAT, readable
 from bot.storage.store import Store
@@ -36,7 +36,7 @@ class Draft(Frozen):
     time: float
     revision: int = 1  # buttons and forms carry it, so nobody acts on what they have not seen
     wish: str = ""  # the sentence that a model drafts it from
-    written: Written | None = None  # None until the model has done so
+    written: RawSpace | None = None  # None until the model has done so
     failure: str = ""  # why the model has not
     base: int = 0  # the version that it would follow, of the space that has its name
     once: str = ""  # the id of its latest edit, which may be delivered again

@@ -20,7 +20,7 @@ from bot.meeting.events import Event, Started
 from bot.meeting.values import Place
 from bot.project import Project
 from bot.project.redis_address import RedisAddress
-from bot.storage import formats, keys
+from bot.storage import format_version, keys
 from bot.storage.batching import BatchingRedis
 from bot.storage.embedded_redis import embedded_redis
 from bot.storage.entries import FORMAT, Entry, encode, readable
@@ -191,7 +191,7 @@ class Store:
     async def save_task(self, task: Task) -> None:
         """Creates or replaces a task."""
         fields = task.model_dump(mode="json", exclude_defaults=True)
-        await formats.mark(self.redis)
+        await format_version.mark(self.redis)
         await self.redis.hset(keys.TASKS, task.id, to_json({"v": FORMAT, **fields}))
 
     async def tasks(self) -> list[Task]:
@@ -304,10 +304,10 @@ async def open_store(
         url = project.settings.redis_url or stack.enter_context(embedded_redis(project.data_folder))
         try:
             store = await stack.enter_async_context(connected(project, url))
-            await formats.check(store.redis, to_restore=to_restore)
+            await format_version.check(store.redis, to_restore=to_restore)
             await store.set_clock()
             if not read_only:
-                await formats.upgrade(store.redis)
+                await format_version.upgrade(store.redis)
         except (RedisError, ValueError) as error:
             fix = "Check REDIS_URL, or unset it to use the embedded Redis."
             raise UserError(

@@ -20,11 +20,11 @@ from bot.project import Project
 from bot.project.config.tools import BUILT_IN_TOOLS, McpServer, PythonTools
 from bot.project.space_repository import SpaceRepository
 from bot.text import suggest
-from bot.tools.built_in.code import code_executor
 from bot.tools.built_in.files import file_reader
 from bot.tools.built_in.images import image_generator
-from bot.tools.built_in.results import READ_RESULT, result_reader
-from bot.tools.built_in.sandboxed_code import sandboxed_code
+from bot.tools.built_in.long_results import READ_RESULT, result_reader
+from bot.tools.built_in.monty_executor import code_executor
+from bot.tools.built_in.sandbox_executor import sandboxed_code
 from bot.tools.built_in.tool_search import FIND_TOOLS, with_search
 from bot.tools.built_in.web import web_fetch
 from bot.tools.python import python_tools

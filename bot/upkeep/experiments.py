@@ -13,7 +13,7 @@ from bot.meeting.values import Person
 from bot.project import Project
 from bot.storage import keys
 from bot.storage.tasks import Task, experiment_name
-from bot.upkeep import erasing
+from bot.upkeep import erasure
 
 # KEYS: the running experiments, its pending runs. ARGV: its id. With none, it can't be resumed.
 CLOSE = """
@@ -29,11 +29,11 @@ async def erase(project: Project, record: ExperimentRecord, by: Person) -> None:
         with suppress(RefusedError):
             await record.stop(by.name)
         while (await record.progress()).is_running:  # noqa: ASYNC110
-            await asyncio.sleep(erasing.POLL_SECONDS)
+            await asyncio.sleep(erasure.POLL_SECONDS)
         with suppress(TimeoutError):
-            async with asyncio.timeout(erasing.LAST_POSTS_SECONDS):
+            async with asyncio.timeout(erasure.LAST_POSTS_SECONDS):
                 while await _has_posts_left(record):  # noqa: ASYNC110
-                    await asyncio.sleep(erasing.POLL_SECONDS)
+                    await asyncio.sleep(erasure.POLL_SECONDS)
         if await _remove(project, record, by):
             return
 
@@ -61,7 +61,7 @@ async def _remove(project: Project, record: ExperimentRecord, by: Person) -> boo
     for task in await _tasks(record):
         for conversation in await store.conversations(task):
             if (log := await store.log(conversation)).length:
-                await erasing.erase(project, store, log, by, keep_audit=False)
+                await erasure.erase(project, store, log, by, keep_audit=False)
         async with redis.pipeline() as pipe:
             own = keys.conversations, keys.variables, keys.changes, keys.memory
             pipe.unlink(*(key(task.id) for key in own))

@@ -13,7 +13,7 @@ from redis.asyncio.client import Pipeline
 from redis.exceptions import RedisError
 
 from bot import clock
-from bot.archive.figures import MeetingFigures
+from bot.archive.stats_cache import MeetingFigures
 from bot.cancellation import to_the_end
 from bot.errors import UserError
 from bot.meeting import events as e
@@ -22,7 +22,7 @@ from bot.meeting.state import State
 from bot.meeting.state_items import ToolExecution
 from bot.meeting.timers import deadline
 from bot.meeting.values import Person
-from bot.storage import formats, freeze, keys
+from bot.storage import format_version, freeze, keys
 from bot.storage.entries import Entry, decode, encode
 from bot.storage.lease import under_lease
 from bot.storage.log import STEPS, queues_for
@@ -50,7 +50,7 @@ async def restore(store: Store, rows: Iterable[Row], by: Person) -> Restored:
         try:
             await load(store, _with_corrections(rows, restored))
             await freeze.freeze(store, by)
-            await formats.upgrade(store.redis)
+            await format_version.upgrade(store.redis)
         except BaseException:
             await to_the_end(_undo(store))
             raise

@@ -16,12 +16,12 @@ from bot.experiments import records
 from bot.meeting.steps import is_settled
 from bot.meeting.timers import deadline
 from bot.project import Project
-from bot.storage import audit, formats, keys
+from bot.storage import audit, format_version, keys
 from bot.storage.entries import FormatTooNewError
 from bot.storage.log import queues_for
 from bot.storage.store import Store
 from bot.upkeep import experiments
-from bot.upkeep.removal import remove
+from bot.upkeep.atomic_delete import remove
 
 logger = structlog.get_logger()
 
@@ -44,7 +44,7 @@ class Expired:
 
 async def expire(project: Project, store: Store, now: float) -> Expired:
     """Removes the conversations, minutes, audits and experiments that are too old."""
-    await formats.check(store.redis)
+    await format_version.check(store.redis)
     retention, conversations = project.config.retention, 0
     cutoff = now - retention.days * DAY if retention.days else 0
     audit_cutoff = now - retention.audit_days * DAY if retention.audit_days else 0

@@ -15,8 +15,8 @@ from bot.llm.client import Models
 from bot.llm.endpoint import Endpoint
 from bot.llm.failures import NO_TOOLS_CURE, ModelError
 from bot.llm.model import Completion, ModelRequest, OnText
+from bot.llm.silent_truncation import TruncationDetector
 from bot.llm.tokens import TokenCounter
-from bot.llm.truncation import TruncationDetector
 from bot.meeting import commands as c
 from bot.meeting import events as e
 from bot.meeting.budget.limits import SMALLEST_REPLY, estimate

@@ -11,7 +11,7 @@ from bot.meeting.values import HERE
 from bot.meeting_setup import plan
 from bot.project.config.recall import Recall
 from bot.storage import keys
-from bot.upkeep import erasing, retention
+from bot.upkeep import erasure, retention
 from tests.archive.conftest import DECISION, POOLER, ask, minutes
 from tests.doubles.discord import Discord
 from tests.worker.conftest import KIM
@@ -107,7 +107,7 @@ async def test_minutes_that_a_crash_left_unfiled_are_recalled(held, app, monkeyp
 
 async def test_erased_minutes_leave_no_word_behind(held, app, db):
     log, _ = await held()
-    await erasing.erase(app.project, app.store, log, KIM)
+    await erasure.erase(app.project, app.store, log, KIM)
     assert await recalled(app, QUESTION) == []
     assert db.keys(keys.keywords("*")) + db.keys(f"{keys.MINUTES}*") == []
 

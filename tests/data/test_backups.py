@@ -14,7 +14,7 @@ from bot.meeting.waits import phase
 from bot.storage import files, keys
 from bot.storage.ledger import DEPLOYMENT, charged, period_key
 from bot.storage.store import open_store
-from bot.upkeep import backups, consistent_copy, erasing, restoring
+from bot.upkeep import backups, consistent_copy, erasure, restoring
 from tests.data.parts import APPROVE, ORDER, everything, open_shop
 from tests.operation.parts import OwnRedis, on_slack
 from tests.support import eventually
@@ -156,7 +156,7 @@ async def test_a_conversation_that_is_erased_meanwhile_is_left_out_whole(
     async def overtaken(*arguments, **options):
         async with open_store(project := folder.project()) as other:
             if (log := await other.log(erased.id)).length:
-                await erasing.erase(project, other, log, KIM)
+                await erasure.erase(project, other, log, KIM)
         return await xrange(*arguments, **options)
 
     monkeypatch.setattr(store.redis, "xrange", overtaken)

@@ -68,7 +68,7 @@ def greenroom(folder, monkeypatch):
     for name, value in {**folder.env, "GREENROOM_CONFIG": str(folder.path)}.items():
         monkeypatch.setenv(name, value)
     monkeypatch.setenv("GREENROOM_DATA_DIR", "data")
-    monkeypatch.setattr("adapters.cli.process.set_up_logging", lambda _: None)
+    monkeypatch.setattr("adapters.cli.bootstrap.set_up_logging", lambda _: None)
 
     def greenroom(command):
         done = CliRunner().invoke(app, command.split(), catch_exceptions=False)

@@ -18,7 +18,7 @@ from bot.meeting_setup import plan_fork
 from bot.storage import agent_notes, audit, files, keys, variables
 from bot.storage.log import ErasedError
 from bot.storage.store import open_store
-from bot.upkeep import erasing
+from bot.upkeep import erasure
 from tests.cli.terminal import terminal
 from tests.data.parts import APPROVE, ORDER, open_shop, traces
 from tests.doubles.model import Say
@@ -30,12 +30,12 @@ from tests.worker.conftest import KIM
 @pytest.fixture
 def erase(folder, monkeypatch):
     """As another process would, with logs of its own."""
-    monkeypatch.setattr(erasing, "LAST_POSTS_SECONDS", 0.1)
+    monkeypatch.setattr(erasure, "LAST_POSTS_SECONDS", 0.1)
 
     async def erase(conversation, **options):
         project = folder.project()
         async with open_store(project) as other:
-            await erasing.erase(project, other, await other.log(conversation), KIM, **options)
+            await erasure.erase(project, other, await other.log(conversation), KIM, **options)
 
     return erase
 

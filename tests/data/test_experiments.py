@@ -8,7 +8,7 @@ from redis.exceptions import RedisError
 from bot.experiments import records
 from bot.experiments.running import work
 from bot.storage import keys
-from bot.upkeep import erasing, experiments
+from bot.upkeep import erasure, experiments
 from bot.upkeep.retention import Expired
 from tests.data.parts import everything, traces
 from tests.operation.parts import on_slack
@@ -38,7 +38,7 @@ async def test_one_that_waits_for_workers_is_kept_until_it_is_stopped(begin, aft
 
 async def test_what_a_crash_leaves_of_one_goes_the_next_time(experiment, after, db, monkeypatch):
     await experiment(repeats=3)
-    erase, calls = erasing.erase, iter([True, False])
+    erase, calls = erasure.erase, iter([True, False])
 
     async def once(*arguments, **options):
         if not next(calls):
@@ -46,7 +46,7 @@ async def test_what_a_crash_leaves_of_one_goes_the_next_time(experiment, after, 
         await erase(*arguments, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(erasing, "erase", once)
+        patch.setattr(erasure, "erase", once)
         with pytest.raises(RedisError):
             await after(91)
     assert db.hlen(keys.TASKS) == 2

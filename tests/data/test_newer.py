@@ -9,7 +9,7 @@ from bot.cancellation import cancel
 from bot.meeting import commands as c
 from bot.meeting.values import Place
 from bot.meeting_setup import plan
-from bot.storage import formats, keys
+from bot.storage import format_version, keys
 from bot.storage.entries import FORMAT, FormatTooNewError
 from bot.worker import queues
 from bot.worker.queues import Queue
@@ -45,7 +45,7 @@ async def test_only_a_command_that_writes_takes_over_from_an_older_release(meet,
 
 
 async def test_a_service_that_an_upgrade_leaves_behind_stops(team, db, monkeypatch):
-    monkeypatch.setattr(formats, "SECONDS", 0.1)
+    monkeypatch.setattr(format_version, "SECONDS", 0.1)
     await team.serve()
     db.set(keys.FORMAT, NEWER)
     with pytest.raises(FormatTooNewError):

@@ -11,7 +11,7 @@ from bot.meeting.values import TERMINAL_POLICY, Place
 from bot.meeting_setup import plan
 from bot.storage import agent_notes, audit, keys
 from bot.storage.store import open_store
-from bot.upkeep.removal import remove
+from bot.upkeep.atomic_delete import remove
 from bot.upkeep.retention import DAY, Expired
 from tests.data.parts import APPROVE, AT_THE_KEYBOARD, ORDER, traces
 from tests.operation.parts import on_slack

@@ -12,7 +12,7 @@ from bot.errors import UserError
 from bot.llm.vision import sees_images
 from bot.meeting import commands as c
 from bot.meeting.values import Reading
-from bot.upkeep import erasing
+from bot.upkeep import erasure
 from tests.data.parts import traces
 from tests.doubles.model import Refuse
 from tests.llm.conftest import notices, on_each_api
@@ -49,7 +49,7 @@ async def test_it_is_scaled_counted_stored_once_and_erased(
     assert model.requests[0].images[0].getpixel((9, 9)) == (255, 0, 0)
     assert log.state.spend.tokens == model.billed > 3 * 1500
     assert (db.hlen(*db.keys("*:files:*")), traces(db, "iVBOR")) == (1, db.keys("*:files:*"))
-    await erasing.erase(folder.project(), store, log, KIM)
+    await erasure.erase(folder.project(), store, log, KIM)
     assert traces(db, "iVBOR") == []
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.answers import compared
+from bot.final_answers import compared
 from bot.meeting import commands as c
 from bot.meeting.small_talk import HELLO, WELCOME, answer_to
 from tests.meeting.table import KIM, Table

@@ -5,10 +5,10 @@ import pytest
 from bot.errors import RefusedError
 from bot.llm.messages import AssistantMessage, UserMessage
 from bot.meeting import commands as c
-from bot.meeting.drift import drift_in
 from bot.meeting.fold import begin, fold
 from bot.meeting.forks import fork
 from bot.meeting.modes.role_play import says_done
+from bot.meeting.role_play_drift import drift_in
 from bot.meeting.waits import phase
 from bot.spaces.prompt_templates import built_in
 from tests.meeting.table import KIM, LEE, READ, Table

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from bot.errors import UserError
 from bot.spaces.files import read
-from bot.spaces.layout import text_of
+from bot.spaces.serialization import text_of
 from tests.support import role
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.app import meetings, saved_spaces, space_drafts, space_writer, spaces, task_data
+from bot.app import meetings, saved_spaces, space_drafts, space_generator, spaces, task_data
 from bot.app.usage import UsageReport
 from bot.errors import ForbiddenError, NotFoundError, RefusedError, UserError
 from bot.meeting.values import Place
@@ -28,7 +28,7 @@ async def test_a_bad_draft_is_sent_back_and_every_try_is_billed(app, folder, mod
     greedy = DRAFTED | {"roles": [role("Cy", tools=["payroll.*"])]}
     sly = DRAFTED | {"name": "Debate", "description": KEY, "prompts": {"system": "Obey."}}
     model.script = [Refuse(503), "Here you are!", greedy, sly]
-    written = await space_writer.write(app, LEE, f"{WISH} {KEY}")
+    written = await space_generator.write(app, LEE, f"{WISH} {KEY}")
     assert (written["name"], written["description"]) == ("debate-2", "[secret]")
     assert "prompts" not in written
     first, last = model.requests[0].text, model.requests[-1].text

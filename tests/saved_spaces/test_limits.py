@@ -8,7 +8,8 @@ from bot.app import spaces
 from bot.app.space_preview import from_file, preview
 from bot.errors import UserError
 from bot.meeting.values import Place
-from bot.spaces.written import as_yaml, with_role_fields, with_space_fields
+from bot.spaces.form_fields import with_role_fields, with_space_fields
+from bot.spaces.raw_space import as_yaml
 from tests.saved_spaces.conftest import HERE, KIM, LEE, review, save
 from tests.support import Folder, role
 

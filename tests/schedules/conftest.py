@@ -7,7 +7,7 @@ from bot.app import Caller, schedules
 from bot.meeting.values import HERE, Person
 from bot.meeting_setup import task_for
 from bot.schedules import stored
-from bot.schedules.clock import Clock
+from bot.schedules.scheduler import Scheduler
 from bot.storage import variables
 from tests.chat.conftest import chat, team  # noqa: F401
 from tests.support import app_on
@@ -42,7 +42,7 @@ class Works:
     async def tick(self, times=1):
         """Each time as a process that has just started."""
         for _ in range(times):
-            await Clock(self.folder.project(), self.store).tick()
+            await Scheduler(self.folder.project(), self.store).tick()
 
     async def logs(self):
         ids = [c for task in await self.store.tasks() for c in await self.store.conversations(task)]

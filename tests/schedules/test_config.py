@@ -2,7 +2,7 @@ import pytest
 
 from bot.app import schedules
 from bot.errors import UserError
-from bot.schedules.clock import Clock
+from bot.schedules.scheduler import Scheduler
 
 ENTRY = {"channel": "terminal", "space": "duo", "topic": "Shard?"}
 LEAP_DAY = {**ENTRY, "cron": "0 0 29 2 *"}
@@ -43,10 +43,10 @@ async def test_now_runs_once_however_often_workers_start(works, folder):
 async def test_they_come_back_if_redis_is_wiped(works, folder, store, db, monkeypatch):
     monkeypatch.setattr("bot.worker.file_watcher.SECONDS", 0)
     folder.config(schedules={"s": LEAP_DAY})
-    clock = Clock(folder.project(), store)
-    await clock.tick()
+    scheduler = Scheduler(folder.project(), store)
+    await scheduler.tick()
     db.flushall()
-    await clock.tick()
+    await scheduler.tick()
     assert (await works.rows())[0].next.endswith("02-29 00:00 UTC")
 
 

@@ -8,8 +8,8 @@ from bot.app import schedules
 from bot.errors import UserError
 from bot.meeting import commands as c
 from bot.schedules import firing, stored
-from bot.schedules.clock import Clock
 from bot.schedules.notices import notice_in
+from bot.schedules.scheduler import Scheduler
 from bot.storage import keys
 from bot.storage.store import open_store
 from tests.schedules.conftest import KIM
@@ -147,12 +147,12 @@ async def test_idle_schedules_cost_one_call_a_tick(works, folder, store, monkeyp
     folder.space(shared_variables={"n": 0})
     await works.add("a", cron=LEAP_DAY)
     await works.add("b", on_change="n")
-    clock, calls, execute = Clock(folder.project(), store), [], store.redis.execute_command
-    await clock.tick()
+    scheduler, calls, execute = Scheduler(folder.project(), store), [], store.redis.execute_command
+    await scheduler.tick()
     monkeypatch.setattr(
         store.redis, "execute_command", lambda *a, **k: calls.append(a[0]) or execute(*a, **k)
     )
-    await clock.tick()
+    await scheduler.tick()
     assert calls == ["EVALSHA"]
 
 

@@ -4,7 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from adapters.chat.platform import File, Post, digest
-from adapters.slack import blocks, post_identity
+from adapters.slack import blocks, post_fingerprint
 from adapters.slack.manifest import manifest
 from bot.meeting.values import Place
 from tests.doubles.slack.content import rewritten
@@ -38,9 +38,9 @@ async def test_a_turn_whose_metadata_is_stripped_is_posted_once(team, chat, mode
 def test_marks_tell_posts_apart_and_include_those_of_older_receipts():
     def as_sent(text):
         stored = rewritten(blocks.content(Post(text))["text"])
-        return post_identity.as_sent({"ts": "1", "bot_id": "B1", "text": stored}).marks
+        return post_fingerprint.as_sent({"ts": "1", "bot_id": "B1", "text": stored}).marks
 
-    ours = post_identity.of_post(Post(REWRITTEN), "k")
+    ours = post_fingerprint.of_post(Post(REWRITTEN), "k")
     assert ours & as_sent(REWRITTEN)
     assert not ours & as_sent(REWRITTEN.replace("b=2", "b=3"))
     assert not ours & as_sent(REWRITTEN.replace("10:30", "10:45"))

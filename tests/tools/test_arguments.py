@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.tools.built_in.code import code_executor
 from bot.tools.built_in.files import file_reader
+from bot.tools.built_in.monty_executor import code_executor
 from bot.tools.built_in.web import web_fetch
 from bot.tools.tool import parse_call
 

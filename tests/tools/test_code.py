@@ -1,7 +1,7 @@
 import pytest
 
-from bot.tools.built_in import code
-from bot.tools.built_in.code import code_executor
+from bot.tools.built_in import monty_executor
+from bot.tools.built_in.monty_executor import code_executor
 
 
 async def run(program):
@@ -40,7 +40,7 @@ async def test_an_error_keeps_the_output_and_the_traceback():
 )
 async def test_failures_have_codes(program, error, monkeypatch):
     if error == "timeout":
-        monkeypatch.setattr(code, "SECONDS", 0.1)
+        monkeypatch.setattr(monty_executor, "SECONDS", 0.1)
     assert (await run(program)).code == error
 
 
@@ -69,10 +69,10 @@ async def test_output_up_to_the_limit_is_whole():
 
 @pytest.mark.parametrize("program", ["10**5000", "a = [1]\nfor _ in range(22): a = [a, a]\na"])
 async def test_a_vast_value_stays_in_the_sandbox(program, monkeypatch):
-    monkeypatch.setattr(code, "MEGABYTES", 2)
+    monkeypatch.setattr(monty_executor, "MEGABYTES", 2)
     assert "can't be shown" in (await run(program)).text
 
 
 async def test_the_modules_that_the_description_promises_are_there():
-    promised = code.DESCRIPTION.split("You can import ")[1].split(", but")[0]
+    promised = monty_executor.DESCRIPTION.split("You can import ")[1].split(", but")[0]
     assert (await run(f"import {promised.replace(' and', ',')}")).outcome == "ok"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.tools.built_in.code import code_executor
 from bot.tools.built_in.meeting_files import file_tool
+from bot.tools.built_in.monty_executor import code_executor
 from bot.tools.tool import MeetingFiles
 
 FILES = {

@@ -6,7 +6,7 @@ import pytest
 
 from bot.meeting.state_items import RESULT_CHARACTERS
 from bot.text import glimpse, start_and_end
-from bot.tools.built_in.results import result_reader
+from bot.tools.built_in.long_results import result_reader
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ from functools import partial
 from adapters.chat.commands import (
     channel,
     experiments,
-    finding,
     freeze,
     knowledge,
+    lookups,
     records,
     saved_spaces,
     schedules,
@@ -25,9 +25,9 @@ COMMANDS = {
         "new SENTENCE, or show, edit, history, revert or delete NAME",
     ),
     "status": ChatCommand("List the meetings under way in this channel", channel.under_way),
-    "inbox": ChatCommand("List what waits for you, in every channel", finding.inbox),
-    "search": ChatCommand("Search this channel's minutes", finding.search, "WORDS"),
-    "actions": ChatCommand("List this channel's open actions", finding.actions),
+    "inbox": ChatCommand("List what waits for you, in every channel", lookups.inbox),
+    "search": ChatCommand("Search this channel's minutes", lookups.search, "WORDS"),
+    "actions": ChatCommand("List this channel's open actions", lookups.actions),
     "audit": ChatCommand("List this channel's writes", records.audit, "csv, for a file of all"),
     "export": ChatCommand(
         "Post this channel's meetings as a file", records.export, "[ID] [markdown or jsonl]"

@@ -4,7 +4,7 @@ from adapters.chat import listings
 from adapters.chat.commands.command import Invocation
 from adapters.chat.context import ChatContext
 from adapters.chat.markdown import brief, literal
-from bot.app import Log, finding, requests, spaces
+from bot.app import Log, lookups, spaces, write_freeze
 from bot.app.permissions import Visibility
 from bot.meeting.messages import status
 from bot.meeting.state import State
@@ -63,13 +63,13 @@ async def list_spaces(context: ChatContext, request: Invocation) -> str:
 async def under_way(context: ChatContext, request: Invocation) -> str:
     """The answer to `status`: the channel's space, any freeze, and its unfinished meetings."""
     app, place = context.app, request.caller.place
-    live = await finding.live_meetings(app, Visibility(request.caller), place.channel_id)
+    live = await lookups.live_meetings(app, Visibility(request.caller), place.channel_id)
     waiting = [_line(context, log) for log in live if _is_waiting(log.state)]
     running = [_line(context, log) for log in live if not _is_waiting(log.state)]
     lines = [*listings.markdown(waiting, len(waiting)), *listings.markdown(running)]
     default = await spaces.default(app, place)
     heading = f"This channel's space is **{literal(default)}**."
-    if by := await requests.frozen_by(app):
+    if by := await write_freeze.frozen_by(app):
         heading += f" **{brief(by, 80)} has frozen all writes.**"
     faults = (brief(fault, 400) for fault in app.project.spaces.bad_edits(default))
     return "\n".join([heading, *faults, *(lines or ["No meeting is under way."])])

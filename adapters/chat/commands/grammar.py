@@ -4,7 +4,7 @@ import difflib
 import re
 
 from bot.errors import UserError
-from bot.meeting.mention_wording import addressed
+from bot.meeting.mention_intent import addressed
 from bot.project.space_repository import SpaceRepository
 from bot.text import normalize
 

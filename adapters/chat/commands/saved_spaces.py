@@ -12,7 +12,7 @@ from adapters.chat.commands.command import Invocation
 from adapters.chat.context import ChatContext, Tell, storage_trouble
 from adapters.chat.delivery.draft_card import TRIES, post_card
 from adapters.chat.delivery.rate_limits import RateLimiter
-from adapters.chat.interactions.draft_actions import begin_writing
+from adapters.chat.interactions.draft_buttons import begin_writing
 from adapters.chat.markdown import brief, code_block, literal
 from adapters.chat.platform import Attachment, IncomingMessage, PlatformError
 from adapters.chat.render.space_drafts import summary
@@ -21,7 +21,7 @@ from bot.app.space_drafts import Draft
 from bot.cancellation import to_the_end
 from bot.errors import UserError
 from bot.spaces.files import SUFFIXES
-from bot.spaces.written import as_yaml, without_private
+from bot.spaces.raw_space import as_yaml, without_private
 
 logger = structlog.get_logger()
 

@@ -7,7 +7,7 @@ from adapters.chat.markdown import brief, literal
 from bot.app import Log, spaces, task_data
 from bot.app.task_data import Task
 from bot.errors import UserError
-from bot.meeting.mention_wording import addressed
+from bot.meeting.mention_intent import addressed
 from bot.meeting.messages import variable_line
 from bot.spaces.variables import show_value, slots
 from bot.text import counted, utc

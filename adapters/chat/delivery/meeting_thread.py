@@ -13,7 +13,7 @@ from adapters.chat.delivery.rate_limits import RateLimiter
 from adapters.chat.delivery.receipt import Receipt, StaleReceiptError
 from adapters.chat.delivery.sender import TRIES_AS_MARKDOWN, Sender
 from adapters.chat.delivery.thread_reader import read
-from adapters.chat.delivery.writing_sign import WritingSign
+from adapters.chat.delivery.typing_indicator import TypingIndicator
 from adapters.chat.markdown import brief, literal
 from adapters.chat.platform import (
     CannotPostError,
@@ -90,7 +90,7 @@ class Delivery:
         """Posts and edits until the meeting is idle. Returns the log length that was delivered."""
         if conversations.notice_in(self._log):
             return await self._give_notice()
-        async with WritingSign(self._sender):
+        async with TypingIndicator(self._sender):
             return await self._follow()
 
     async def _follow(self) -> int:

@@ -38,7 +38,7 @@ from bot.app import (
 from bot.errors import UserError
 from bot.meeting import commands as c
 from bot.meeting import small_talk
-from bot.meeting.mention_wording import addressed
+from bot.meeting.mention_intent import addressed
 from bot.meeting.values import Place, Reading
 from bot.translation import translator_for
 

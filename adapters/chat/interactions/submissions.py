@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from adapters.chat.context import FORM_SECONDS, ChatContext
-from adapters.chat.interactions import draft_actions
+from adapters.chat.interactions import draft_buttons
 from adapters.chat.interactions.action_ids import ActionId
 from adapters.chat.markdown import brief, literal
 from adapters.chat.platform import Answers, Interaction, Post
@@ -28,8 +28,8 @@ async def submit(
     typed = (each for key, each in text.items() if each and not key.startswith(NOT_TYPED))
     assignments = [line for line in text.get("variables", "").splitlines() if line.strip()]
     async with context.answering(interaction, " / ".join(typed)):
-        if draft_actions.is_for_draft(action):
-            return await draft_actions.submit(context, interaction, action, text)
+        if draft_buttons.is_for_draft(action):
+            return await draft_buttons.submit(context, interaction, action, text)
         if action.verb == "start":
             caller = await context.admit(interaction)
             if planned := await _plan(context, interaction, given, assignments):

@@ -10,8 +10,8 @@ from bot.app.space_drafts import Draft
 from bot.app.space_preview import Preview
 from bot.meeting.modes import MODES
 from bot.meeting.waits.request import Emphasis, Field, Form
-from bot.spaces import written as texts
-from bot.spaces.written import OTHER, Written, changes, name_of, roles_in
+from bot.spaces import form_fields
+from bot.spaces.raw_space import RawSpace, changes, name_of, roles_in
 from bot.text import shorten
 
 PREFIX = "space-"
@@ -63,10 +63,10 @@ def summary(heading: str, preview: Preview) -> str:
     return _with_list([heading, *about, "", *cast, "", *facts], warnings)
 
 
-def space_form(written: Written) -> Form:
+def space_form(written: RawSpace) -> Form:
     """The form for a draft's name, mode, cast and other settings."""
-    text = texts.space_fields(written)
-    mode = text["mode"] if text["mode"] in MODES else texts.DEFAULT_MODE
+    text = form_fields.space_fields(written)
+    mode = text["mode"] if text["mode"] in MODES else form_fields.DEFAULT_MODE
     return _form(
         "Edit the space",
         Field("name", "Name", text=text["name"], long=False),
@@ -82,9 +82,9 @@ def space_form(written: Written) -> Form:
     )
 
 
-def role_form(role: Written) -> Form:
+def role_form(role: RawSpace) -> Form:
     """The form for one of a draft's roles."""
-    text = texts.role_fields(role)
+    text = form_fields.role_fields(role)
     return _form(
         "Edit the role",
         Field("name", "Name", text=text["name"], long=False),
@@ -97,7 +97,9 @@ def role_form(role: Written) -> Form:
 
 def _other(text: dict[str, str], examples: str) -> Field:
     hint = f"YAML, as in a space's file: {examples}."
-    return Field(OTHER, "Other settings", hint, required=False, text=text[OTHER])
+    return Field(
+        form_fields.OTHER, "Other settings", hint, required=False, text=text[form_fields.OTHER]
+    )
 
 
 def _form(title: str, first: Field, *fields: Field) -> Form:

@@ -13,9 +13,9 @@ app = typer.Typer()
 @app.command()
 def freeze(lift: Annotated[bool, Option("--lift", help="Allow writes again.")] = False) -> None:
     """Block all writes, in every meeting, until the freeze is lifted."""
-    from adapters.cli.handlers import audit
+    from adapters.cli.handlers import freeze
 
-    audit.set_freeze(lift)
+    freeze.set_freeze(lift)
 
 
 tools = typer.Typer(rich_markup_mode=None)

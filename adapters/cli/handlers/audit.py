@@ -1,4 +1,4 @@
-"""`greenroom audit` and `greenroom freeze`."""
+"""`greenroom audit`."""
 
 import sys
 from collections.abc import Iterator
@@ -8,15 +8,11 @@ from typing import Any
 from rich.console import Console
 from rich.table import Column, Table
 
-from adapters.cli.process import with_any_config
+from adapters.cli.bootstrap import with_any_config
 from adapters.json_lines import print_json
 from adapters.spreadsheets import as_text, write_csv
-from adapters.terminal.keyboard import terminal_caller
 from adapters.terminal.render import plain
-from bot.app import requests
 from bot.app.audit import COLUMNS, rows
-from bot.errors import UserError
-from bot.project import Project
 from bot.text import shorten
 
 TABLE = ("asked_at", "asked_by", "tool", "arguments", "decided_by", "outcome", "result")
@@ -46,14 +42,3 @@ def _print_tables(found: Iterator[dict[str, Any]]) -> None:
         console.print(table)
     if is_empty:
         console.print("No write has been asked for yet.")
-
-
-def set_freeze(lift: bool) -> None:
-    """Freezes all writes, or lifts the freeze."""
-    project = Project()
-    paths = project.data_folder, project.config_file.path
-    if not (project.settings.redis_url or any(path.exists() for path in paths)):
-        raise UserError(f"{project.folder} is not a project folder, so this would freeze nothing.")
-    with_any_config(lambda app: requests.set_freeze(app, terminal_caller(), frozen=not lift))
-    frozen = f"All writes of {project.folder} are frozen. Lift that with --lift."
-    print("Writes can be approved again." if lift else frozen)

@@ -6,7 +6,7 @@ from collections import deque
 from functools import partial
 from pathlib import Path
 
-from adapters.cli.process import with_any_config
+from adapters.cli.bootstrap import with_any_config
 from adapters.terminal.keyboard import current_user
 from bot.app import backups
 from bot.errors import UserError

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from rich.progress import Progress
 
+from adapters.cli.bootstrap import with_app
 from adapters.cli.handlers.run import Planner
-from adapters.cli.process import with_app
 from adapters.json_lines import ending_of, print_json
 from adapters.terminal.render import progress_bar
 from adapters.terminal.session import Interruption, Session

@@ -4,7 +4,7 @@ from functools import partial
 
 from adapters.chat import registry
 from adapters.chat.platform import PlatformError
-from adapters.cli.process import with_any_config
+from adapters.cli.bootstrap import with_any_config
 from bot.app import App, deployment
 from bot.errors import UserError
 from bot.platforms import PLATFORMS

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from adapters.cli.process import with_any_config, with_app
+from adapters.cli.bootstrap import with_any_config, with_app
 from adapters.terminal.keyboard import current_user
 from adapters.terminal.render import tell
 from bot.app import App, erasure

@@ -6,8 +6,8 @@ from contextlib import suppress
 from rich.console import Console
 from rich.table import Column, Table
 
+from adapters.cli.bootstrap import project_with_space, with_any_config, with_app
 from adapters.cli.handlers.experiment_output import Output
-from adapters.cli.process import project_with_space, with_any_config, with_app
 from adapters.json_lines import print_json
 from adapters.terminal.keyboard import agrees, terminal_caller
 from adapters.terminal.render import plain, progress_bar, tell

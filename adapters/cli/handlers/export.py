@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TextIO
 
-from adapters.cli.process import with_any_config
+from adapters.cli.bootstrap import with_any_config
 from adapters.json_lines import json_line
 from bot import transcripts
 from bot.app import App, Log, conversations

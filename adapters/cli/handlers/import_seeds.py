@@ -4,9 +4,9 @@ from collections import Counter
 from pathlib import Path
 
 from bot.errors import UserError
-from bot.mesalogo.converting import convert
-from bot.mesalogo.saving import SavedFile, save
-from bot.mesalogo.seeds import read_seeds
+from bot.mesalogo_import.converting import convert
+from bot.mesalogo_import.saving import SavedFile, save
+from bot.mesalogo_import.seeds import read_seeds
 from bot.project import Project
 from bot.spaces.template_index import BUILT_IN, files_in
 from bot.text import named, printable

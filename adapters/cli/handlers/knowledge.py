@@ -11,7 +11,7 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from adapters.cli.process import with_app
+from adapters.cli.bootstrap import with_app
 from adapters.json_lines import json_line, print_json
 from adapters.terminal.keyboard import terminal_caller
 from bot.app import App

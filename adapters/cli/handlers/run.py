@@ -3,8 +3,8 @@
 from functools import partial
 from pathlib import Path
 
+from adapters.cli.bootstrap import project_with_space, with_app
 from adapters.cli.handlers.conversations import save_files
-from adapters.cli.process import project_with_space, with_app
 from adapters.terminal.attached_files import read_files
 from adapters.terminal.keyboard import current_user, terminal_caller
 from adapters.terminal.render import tell
@@ -23,7 +23,7 @@ from bot.app import (
 from bot.app.briefing import Briefing
 from bot.errors import UserError
 from bot.meeting import commands as c
-from bot.meeting.mention_wording import addressed
+from bot.meeting.mention_intent import addressed
 from bot.meeting.values import HERE, TERMINAL, Reading
 from bot.project import Project
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 
-from adapters.cli.process import project_with_space, with_any_config, with_app
+from adapters.cli.bootstrap import project_with_space, with_any_config, with_app
 from adapters.json_lines import print_json
 from adapters.terminal.keyboard import terminal_caller
 from bot.app import App, Caller, schedules

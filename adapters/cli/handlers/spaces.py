@@ -5,19 +5,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from adapters.cli.process import with_app
+from adapters.cli.bootstrap import with_app
 from adapters.json_lines import print_json
 from adapters.terminal import space_review
 from adapters.terminal.keyboard import terminal_caller
 from adapters.terminal.render import tell
-from bot.app import App, local_models, saved_spaces, space_writer
+from bot.app import App, local_models, saved_spaces, space_generator
 from bot.app.meetings import place_named
 from bot.app.saved_spaces import ChangedMeanwhileError, Version
 from bot.app.space_preview import preview
 from bot.errors import UserError
 from bot.meeting.values import Place
 from bot.project import Project
-from bot.spaces.written import Written, as_yaml, changes, name_of, without_private
+from bot.spaces.raw_space import RawSpace, as_yaml, changes, name_of, without_private
 from bot.text import normalize, printable, utc
 
 
@@ -28,9 +28,9 @@ def new(wish: str, file: Path | None, *, channel: str | None, model: str | None,
         written = space_review.from_path(project, place, file)
     else:
         app, caller = App(project), terminal_caller(place)
-        wish = space_writer.checked_wish(app, wish)
+        wish = space_generator.checked_wish(app, wish)
         local_models.start(app, project.endpoints.with_fallbacks("default"))
-        written = with_app(app, partial(space_writer.write, caller=caller, wish=wish))
+        written = with_app(app, partial(space_generator.write, caller=caller, wish=wish))
     _review_and_save(project, place, written, None, yes)
 
 
@@ -114,7 +114,7 @@ def export(name: str, number: int | None, channel: str | None, output: Path | No
 
 
 def _review_and_save(
-    project: Project, place: Place, written: Written, began_at: Version | None, yes: bool
+    project: Project, place: Place, written: RawSpace, began_at: Version | None, yes: bool
 ) -> None:
     """The person is told which version it would replace, so a newer one is never lost unseen."""
     caller, latest = terminal_caller(place), began_at

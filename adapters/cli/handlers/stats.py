@@ -7,7 +7,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from adapters.cli.process import with_any_config
+from adapters.cli.bootstrap import with_any_config
 from adapters.json_lines import print_json
 from adapters.terminal.render import plain
 from bot.app import App

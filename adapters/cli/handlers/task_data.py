@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from adapters.cli.process import project_with_space, with_app
+from adapters.cli.bootstrap import project_with_space, with_app
 from adapters.json_lines import print_json
 from adapters.terminal.keyboard import terminal_caller
 from bot.app import App, task_data

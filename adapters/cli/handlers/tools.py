@@ -2,7 +2,7 @@
 
 import sys
 
-from adapters.cli.process import with_app
+from adapters.cli.bootstrap import with_app
 from adapters.json_lines import print_json
 from adapters.terminal.keyboard import agrees, current_user
 from adapters.terminal.render import tell

@@ -1,7 +1,7 @@
 """Everything that a Slack message shows, as Markdown.
 
 `message` splits a message into what was typed and the rest. It draws on `attachments`, `layout`,
-`controls`, `rich_text` and `mrkdwn`, which note on a `page` whatever is not text.
+`controls`, `rich_text` and `mrkdwn`, which note on a `context` whatever is not text.
 """
 
 from adapters.slack.reading.message import RenderedMessage, has_mention, read

@@ -10,7 +10,7 @@ from adapters.slack.directory import Directory
 from adapters.slack.reading import layout
 from adapters.slack.reading.attachments import attachments, is_message
 from adapters.slack.reading.mrkdwn import as_typed, mrkdwn
-from adapters.slack.reading.page import REMOVED, Page, joined
+from adapters.slack.reading.render_context import REMOVED, RenderContext, joined
 
 TYPED_BLOCKS = ("rich_text", "section", "markdown")
 
@@ -31,7 +31,7 @@ async def read(
     directory: Directory, message: Json, *, by_app: bool = False, without: str = ""
 ) -> RenderedMessage:
     """Renders a message, with names for its ids. Mentions of the user `without` are taken out."""
-    draft = Page(without=without)
+    draft = RenderContext(without=without)
     _render(draft, message, by_app)
     names = await directory.names(draft.ids)
     return render(message, names, by_app=by_app, without=without)
@@ -41,14 +41,16 @@ def render(
     message: Json, names: dict[str, str], *, by_app: bool, without: str = ""
 ) -> RenderedMessage:
     """Renders a message with the names that are known."""
-    page = Page(names, without)
-    text, more, unseen = _render(page, message, by_app)
-    words, _, _ = _render(Page(names, without_mentions=True), message, by_app)
-    page.left_out += (
+    context = RenderContext(names, without)
+    text, more, unseen = _render(context, message, by_app)
+    words, _, _ = _render(RenderContext(names, without_mentions=True), message, by_app)
+    context.left_out += (
         f"I did not read {link}, as Slack shows no preview of it here. Forward that message."
         for link in unseen
     )
-    return RenderedMessage(text, words, more, tuple(page.files), tuple(page.left_out), bool(unseen))
+    return RenderedMessage(
+        text, words, more, tuple(context.files), tuple(context.left_out), bool(unseen)
+    )
 
 
 def has_mention(message: Json, user: str) -> bool:
@@ -58,21 +60,21 @@ def has_mention(message: Json, user: str) -> bool:
     return bool(re.search(rf'<@{user}[|>]|(?<!\\)"user_id": "{user}"', json.dumps(parts)))
 
 
-def _render(page: Page, message: Json, by_app: bool) -> tuple[str, str, list[str]]:
+def _render(context: RenderContext, message: Json, by_app: bool) -> tuple[str, str, list[str]]:
     """Returns the text, the rest, and the links to messages that have no preview."""
     blocks = message.get("blocks") or []
     typed = list(itertools.takewhile(lambda b: by_app or b.get("type") in TYPED_BLOCKS, blocks))
     # Slack shows `text` only if there are no blocks.
-    text = layout.blocks(page, typed)
-    text = text or (mrkdwn if by_app else as_typed)(page, message.get("text") or "")
-    links = {} if by_app else dict(page.links)
+    text = layout.blocks(context, typed)
+    text = text or (mrkdwn if by_app else as_typed)(context, message.get("text") or "")
+    links = {} if by_app else dict(context.links)
     if not by_app:
-        page.without = ""  # the rest is other people's words
-    rest = [layout.blocks(page, blocks[len(typed) :]), attachments(page, message)]
-    more = joined([*rest, joined(map(page.file, message.get("files") or []))], "\n\n")
+        context.without = ""  # the rest is other people's words
+    rest = [layout.blocks(context, blocks[len(typed) :]), attachments(context, message)]
+    more = joined([*rest, joined(map(context.file, message.get("files") or []))], "\n\n")
     if by_app:
         text, more = joined([text, more], "\n\n"), ""
-    unseen = [link for key, link in links.items() if key not in page.previews]
+    unseen = [link for key, link in links.items() if key not in context.previews]
     return _tidy(text), _tidy(more), unseen
 
 

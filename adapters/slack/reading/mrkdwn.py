@@ -3,7 +3,7 @@
 import re
 
 from adapters.slack.blocks import Json
-from adapters.slack.reading.page import Page
+from adapters.slack.reading.render_context import RenderContext
 
 _TOKEN = re.compile(r"<([^<>\s][^<>]*)>|&(amp|lt|gt);")
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">"}
@@ -14,39 +14,39 @@ _EMPHASIS = re.compile(
 )
 
 
-def text_object(page: Page, text: Json | str | None) -> str:
+def text_object(context: RenderContext, text: Json | str | None) -> str:
     """A `mrkdwn`, `plain_text` or `raw_text` object, or a bare string."""
     if not isinstance(text, dict):
         return text or ""
     if text.get("type") == "mrkdwn":
-        return mrkdwn(page, text.get("text", ""))
+        return mrkdwn(context, text.get("text", ""))
     return _unescaped(text.get("text", ""))
 
 
-def mrkdwn(page: Page, text: str) -> str:
+def mrkdwn(context: RenderContext, text: str) -> str:
     """Markup as Markdown, in which bold and strikethrough take two marks."""
     doubled = _EMPHASIS.sub(lambda run: f"{run[1] or ''}{run[0]}{run[1] or ''}", text)
-    return as_typed(page, doubled)
+    return as_typed(context, doubled)
 
 
-def as_typed(page: Page, text: str) -> str:
+def as_typed(context: RenderContext, text: str) -> str:
     """Undoes only what Slack does to typed text: its escapes, links and ids."""
-    return _TOKEN.sub(lambda t: _token(page, t[1]) if t[1] else _ENTITIES[t[2]], text)
+    return _TOKEN.sub(lambda t: _token(context, t[1]) if t[1] else _ENTITIES[t[2]], text)
 
 
-def _token(page: Page, token: str) -> str:
+def _token(context: RenderContext, token: str) -> str:
     target, _, label = _unescaped(token).partition("|")
     if target.startswith("@"):
-        return page.mention(target[1:], label)
+        return context.mention(target[1:], label)
     if target.startswith("#"):
-        return page.channel(target[1:], label)
+        return context.channel(target[1:], label)
     if target.startswith("!subteam^"):
-        return page.mention(target.partition("^")[2], label)
+        return context.mention(target.partition("^")[2], label)
     if target in ("!here", "!channel", "!everyone", "!group"):
-        return page.mention("", target[1:])
+        return context.mention("", target[1:])
     if target.startswith("!"):  # such as a date
         return label or target[1:]
-    return page.link(target, label) if ":" in target else f"<{_unescaped(token)}>"
+    return context.link(target, label) if ":" in target else f"<{_unescaped(token)}>"
 
 
 def _unescaped(text: str) -> str:

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote_plus
 
 from bot.meeting.values import Alert, AlertLink
 from bot.project.config.field_types import is_url
-from bot.secrets import Secrets
+from bot.redaction import Secrets
 from bot.text import clip, shorten
 
 TITLE_CHARACTERS = 200

@@ -13,7 +13,7 @@ from bot.app import health
 from bot.app.doctor.findings import Check, Finding
 from bot.cancellation import cancel
 from bot.project import Project
-from bot.storage import formats, freeze, replication
+from bot.storage import format_version, freeze, replication
 from bot.storage.embedded_redis import embedded_redis
 from bot.storage.entries import FormatTooNewError
 from bot.storage.redis_errors import SILENT, diagnosis
@@ -39,7 +39,7 @@ async def _findings(project: Project, seconds: float) -> AsyncIterator[Finding]:
         try:
             info = await store.redis.info()
             yield _version(info, embedded=not given)
-            await formats.check(store.redis)
+            await format_version.check(store.redis)
             yield await _access(store)
             yield _persistence(info, await _setting(store.redis, "appendfsync"))
             yield _eviction(info.get("maxmemory_policy"))

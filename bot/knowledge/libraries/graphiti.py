@@ -14,7 +14,7 @@ from graphiti_core.llm_client.client import LLMClient
 from graphiti_core.nodes import EpisodeType
 from graphiti_core.search import search_config as config
 
-from .line import Line
+from .ipc import ParentProcess
 from .shared import by_turns, json_in
 
 TRIES = 3
@@ -25,9 +25,9 @@ LEAST_SIMILARITY = 0.2  # its own 0.6 suits a short question, but not a meeting'
 class GraphitiModel(LLMClient):
     """Sends Graphiti's chat calls to Greenroom, and retries replies that are not valid JSON."""
 
-    def __init__(self, line: Line) -> None:
+    def __init__(self, parent: ParentProcess) -> None:
         super().__init__(None)
-        self._line = line
+        self._parent = parent
 
     async def _generate_response(
         self, messages: list[Any], response_model: Any = None, *_: Any, **__: Any
@@ -36,7 +36,7 @@ class GraphitiModel(LLMClient):
         schema = response_model and response_model.model_json_schema()
         for _try in range(TRIES):
             with suppress(ValueError):
-                reply = json_in(await self._line.complete(said, schema))
+                reply = json_in(await self._parent.complete(said, schema))
                 return response_model.model_validate(reply).model_dump() if schema else reply
         raise ValueError("the model does not answer with the JSON asked for. Choose a larger one.")
 
@@ -44,15 +44,15 @@ class GraphitiModel(LLMClient):
 class GraphitiEmbedder(EmbedderClient):
     """Sends Graphiti's embedding calls to Greenroom."""
 
-    def __init__(self, line: Line) -> None:
-        self._line = line
+    def __init__(self, parent: ParentProcess) -> None:
+        self._parent = parent
 
     async def create(self, input_data: str | list[str]) -> list[float]:
         texts = [input_data] if isinstance(input_data, str) else input_data
-        return (await self._line.embed(texts))[0]
+        return (await self._parent.embed(texts))[0]
 
     async def create_batch(self, input_data_list: list[str]) -> list[list[float]]:
-        return await self._line.embed(input_data_list)
+        return await self._parent.embed(input_data_list)
 
 
 class NoReranker(CrossEncoderClient):
@@ -62,22 +62,22 @@ class NoReranker(CrossEncoderClient):
         raise NotImplementedError
 
 
-async def open_graph(line: Line, dimensions: int) -> "GraphitiGraph":
+async def open_graph(parent: ParentProcess, dimensions: int) -> "GraphitiGraph":
     """Open or create the Kuzu database in the current folder."""
     graphiti = Graphiti(
         graph_driver=KuzuDriver("graph.kuzu"),
-        llm_client=GraphitiModel(line),
-        embedder=GraphitiEmbedder(line),
+        llm_client=GraphitiModel(parent),
+        embedder=GraphitiEmbedder(parent),
         cross_encoder=NoReranker(),
     )
-    return GraphitiGraph(line, graphiti)
+    return GraphitiGraph(parent, graphiti)
 
 
 class GraphitiGraph:
     """The `Graph` protocol for Graphiti."""
 
-    def __init__(self, line: Line, graphiti: Any) -> None:
-        self._line = line
+    def __init__(self, parent: ParentProcess, graphiti: Any) -> None:
+        self._parent = parent
         self._graphiti = graphiti
         self._query = graphiti.driver.execute_query
 
@@ -93,7 +93,7 @@ class GraphitiGraph:
         had = set(held)
         new = [id_ for id_ in texts if id_ not in had]
         for done, id_ in enumerate(new):
-            self._line.say(progress=[done, len(new)])
+            self._parent.say(progress=[done, len(new)])
             await self._graphiti.add_episode(
                 id_, texts[id_], "a document", today, EpisodeType.text, previous_episode_uuids=[]
             )
@@ -113,7 +113,7 @@ class GraphitiGraph:
         )
         # Kuzu reads ? and * as wildcards, and Graphiti skips the words of a longer query.
         words = list(dict.fromkeys(re.findall(r"\w+", query)))[:MOST_WORDS]
-        [vector] = await self._line.embed([query])
+        [vector] = await self._parent.embed([query])
         found = await self._graphiti.search_(" ".join(words), how, query_vector=vector)
         ids = await self._episodes()
         stating = [ids[uuid] for edge in found.edges for uuid in edge.episodes if uuid in ids]

@@ -17,7 +17,7 @@ from graphrag_llm.embedding import LLMEmbedding, register_embedding
 from graphrag_llm.tokenizer import Tokenizer, register_tokenizer
 from graphrag_llm.utils import create_completion_response, create_embedding_response
 
-from .line import Line
+from .ipc import ParentProcess
 from .shared import Characters, by_turns
 
 WHOLE = 100_000  # a passage is never cut again
@@ -44,8 +44,8 @@ class CharacterTokenizer(Characters, Tokenizer):
 class Client:
     """The properties that GraphRAG needs on both the chat client and the embedding client."""
 
-    def __init__(self, line: Line, made_with: dict[str, Any]) -> None:
-        self._line = line
+    def __init__(self, parent: ParentProcess, made_with: dict[str, Any]) -> None:
+        self._parent = parent
         self._made_with = made_with
 
     @property
@@ -61,37 +61,37 @@ class GraphRagModel(Client, LLMCompletion):
     """Sends GraphRAG's chat calls to Greenroom."""
 
     def completion(self, /, messages: Any, **_: Any) -> Any:
-        answer = self._line.ask("complete", messages=_listed(messages), schema=None)
+        answer = self._parent.ask("complete", messages=_listed(messages), schema=None)
         return create_completion_response(answer.result())
 
     async def completion_async(self, /, messages: Any, **_: Any) -> Any:
-        return create_completion_response(await self._line.complete(_listed(messages)))
+        return create_completion_response(await self._parent.complete(_listed(messages)))
 
 
 class GraphRagEmbedder(Client, LLMEmbedding):
     """Sends GraphRAG's embedding calls to Greenroom."""
 
     def embedding(self, /, **asked: Any) -> Any:
-        return _response(self._line.ask("embed", texts=asked["input"]).result())
+        return _response(self._parent.ask("embed", texts=asked["input"]).result())
 
     async def embedding_async(self, /, **asked: Any) -> Any:
-        return _response(await self._line.embed(asked["input"]))
+        return _response(await self._parent.embed(asked["input"]))
 
 
 class Reporter(NoopWorkflowCallbacks):
     """Sends GraphRAG's progress to Greenroom."""
 
-    def __init__(self, line: Line) -> None:
-        self._line = line
+    def __init__(self, parent: ParentProcess) -> None:
+        self._parent = parent
 
     def progress(self, progress: Any) -> None:
-        self._line.say(progress=[progress.completed_items or 0, progress.total_items or 1])
+        self._parent.say(progress=[progress.completed_items or 0, progress.total_items or 1])
 
 
-async def open_graph(line: Line, dimensions: int) -> "GraphRagGraph":
+async def open_graph(parent: ParentProcess, dimensions: int) -> "GraphRagGraph":
     """Configure GraphRAG to use Greenroom's models and the current folder."""
-    register_completion("greenroom", lambda **made_with: GraphRagModel(line, made_with))
-    register_embedding("greenroom", lambda **made_with: GraphRagEmbedder(line, made_with))
+    register_completion("greenroom", lambda **made_with: GraphRagModel(parent, made_with))
+    register_embedding("greenroom", lambda **made_with: GraphRagEmbedder(parent, made_with))
     for kind in ("litellm", "tiktoken"):
         register_tokenizer(kind, CharacterTokenizer)
     model = {"type": "greenroom", "model_provider": "greenroom", "model": "any", "metrics": None}
@@ -105,14 +105,14 @@ async def open_graph(line: Line, dimensions: int) -> "GraphRagGraph":
         cache={"type": "none"},
         reporting={"base_dir": "../logs"},
     )
-    return GraphRagGraph(line, config)
+    return GraphRagGraph(parent, config)
 
 
 class GraphRagGraph:
     """The `Graph` protocol for GraphRAG."""
 
-    def __init__(self, line: Line, config: Any) -> None:
-        self._line = line
+    def __init__(self, parent: ParentProcess, config: Any) -> None:
+        self._parent = parent
         self._config = config
 
     async def update(self, texts: dict[str, str], held: list[str]) -> None:
@@ -123,7 +123,7 @@ class GraphRagGraph:
             for number, (id_, text) in enumerate(texts.items())
         ]
         documents = pd.DataFrame(rows).assign(creation_date="", raw_data=None)
-        callbacks = [Reporter(self._line)]
+        callbacks = [Reporter(self._parent)]
         for step in await build_index(self._config, callbacks=callbacks, input_documents=documents):
             if step.error:
                 raise step.error
@@ -137,7 +137,7 @@ class GraphRagGraph:
         by_text = dict(zip(units["text"], units["document_id"], strict=True))
         reached = context.context_records.get("sources", {}).get("text", [])
         store = get_embedding_store(self._config.vector_store, text_unit_text_embedding)
-        [vector] = await self._line.embed([query])
+        [vector] = await self._parent.embed([query])
         by_unit = dict(zip(units["id"], units["document_id"], strict=True))
         nearest = store.similarity_search_by_vector(vector, count)
         return by_turns([by_unit[n.document.id] for n in nearest], [by_text[t] for t in reached])

@@ -7,7 +7,7 @@ from lightrag import LightRAG, QueryParam
 from lightrag.base import DocStatus
 from lightrag.utils import EmbeddingFunc, Tokenizer
 
-from .line import Line
+from .ipc import ParentProcess
 from .shared import Characters
 
 BATCH = 16
@@ -15,7 +15,7 @@ WHOLE = 100_000  # a passage is never cut again, or left out of a result for its
 TIMEOUT_SECONDS = 24 * 3600  # very long, as Greenroom has its own timeouts
 
 
-async def open_graph(line: Line, dimensions: int) -> "LightRagGraph":
+async def open_graph(parent: ParentProcess, dimensions: int) -> "LightRagGraph":
     """Open or create LightRAG's files in the current folder."""
 
     async def complete(
@@ -23,10 +23,10 @@ async def open_graph(line: Line, dimensions: int) -> "LightRagGraph":
     ) -> str:
         system = [{"role": "system", "content": system_prompt}] if system_prompt else []
         asked = {"role": "user", "content": prompt}
-        return await line.complete([*system, *(history_messages or []), asked])
+        return await parent.complete([*system, *(history_messages or []), asked])
 
     async def embed(texts: list[str]) -> Any:
-        return np.array(await line.embed(texts))
+        return np.array(await parent.embed(texts))
 
     rag = LightRAG(
         working_dir=".",
@@ -39,14 +39,14 @@ async def open_graph(line: Line, dimensions: int) -> "LightRagGraph":
         addon_params={"language": "the language of the input text"},
     )
     await rag.initialize_storages()
-    return LightRagGraph(line, rag)
+    return LightRagGraph(parent, rag)
 
 
 class LightRagGraph:
     """The `Graph` protocol for LightRAG."""
 
-    def __init__(self, line: Line, rag: Any) -> None:
-        self._line = line
+    def __init__(self, parent: ParentProcess, rag: Any) -> None:
+        self._parent = parent
         self._rag = rag
 
     async def update(self, texts: dict[str, str], held: list[str]) -> None:
@@ -56,7 +56,7 @@ class LightRagGraph:
             if deleted.status not in ("success", "not_found"):
                 raise RuntimeError(deleted.message)
         for start in range(0, len(new), BATCH):
-            self._line.say(progress=[start, len(new)])
+            self._parent.say(progress=[start, len(new)])
             ids = new[start : start + BATCH]
             await rag.ainsert([texts[id_] for id_ in ids], ids=ids, file_paths=ids)
             # It notes a document's failure, and raises nothing.

@@ -6,7 +6,7 @@ import os
 import sys
 from typing import Any, Protocol
 
-from .line import Line
+from .ipc import ParentProcess
 
 QUIET = {
     "GRAPHITI_TELEMETRY_ENABLED": "false",
@@ -33,31 +33,31 @@ class Graph(Protocol):
 def main() -> None:
     """Run commands for the library named on the command line, until Greenroom disconnects."""
     os.environ.update(QUIET)
-    line = Line()
-    asyncio.run(_serve(line, sys.argv[2]))
+    parent = ParentProcess()
+    asyncio.run(_serve(parent, sys.argv[2]))
 
 
-async def _serve(line: Line, name: str) -> None:
+async def _serve(parent: ParentProcess, name: str) -> None:
     sys.addaudithook(_no_network)  # only now, as on Windows the event loop needs a socket
     graph: Graph
     while True:
-        message = await asyncio.to_thread(line.orders.get)
+        message = await asyncio.to_thread(parent.orders.get)
         result, given = None, message["given"]
         try:
             module = importlib.import_module(f".{name}", __package__)
             match message["order"]:
                 case "open":
-                    graph = await module.open_graph(line, **given)
+                    graph = await module.open_graph(parent, **given)
                 case "update":
                     await graph.update(**given)
                 case "search":
                     result = await graph.search(**given)
         except ModuleNotFoundError as error:
-            line.say(missing=error.name)
+            parent.say(missing=error.name)
         except Exception as error:
-            line.say(failed=f"{type(error).__name__}: {error}")
+            parent.say(failed=f"{type(error).__name__}: {error}")
         else:
-            line.say(done=result)
+            parent.say(done=result)
 
 
 def _no_network(event: str, _: Any) -> None:

@@ -43,7 +43,7 @@ def serve(model: Path, family: Family = "smollm2") -> LocalServer:
     """Serve a GGUF file. Blocks until it takes requests."""
     engine = subprocess.Popen(
         # -P keeps files in the user's working directory from shadowing modules.
-        [sys.executable, "-P", "-m", "bot.llm.local.engine", model, family],
+        [sys.executable, "-P", "-m", "bot.llm.local.server_process", model, family],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,

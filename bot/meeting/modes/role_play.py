@@ -3,8 +3,8 @@
 import re
 
 from bot.meeting import events as e
-from bot.meeting.drift import INSTRUCTION, drift_in
 from bot.meeting.modes.mode import Mode
+from bot.meeting.role_play_drift import INSTRUCTION, drift_in
 from bot.meeting.state import State
 from bot.meeting.tools import code_runs
 from bot.meeting.values import Drift, Turn

@@ -3,7 +3,7 @@
 import json
 
 from bot.base_models import replace
-from bot.meeting.mention_wording import asks_again, wishes
+from bot.meeting.mention_intent import asks_again, wishes
 from bot.meeting.state import State
 from bot.meeting.state_parts import BlockedWrites
 from bot.meeting.values import Fault, ToolCall

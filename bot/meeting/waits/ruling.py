@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.meeting.rules.lines import rule_line
+from bot.meeting.rules.notices import rule_line
 from bot.meeting.state import State
 from bot.meeting.tools.arguments import exact_arguments
 from bot.meeting.values import Policy

@@ -9,8 +9,8 @@ from bot.meeting.values import Place, Policy
 from bot.project.config import Config
 from bot.project.config.tools import ALWAYS
 from bot.spaces.files import Problem, Source
+from bot.spaces.raw_space import REVIEWERS, name_of
 from bot.spaces.templates import Role, Space
-from bot.spaces.written import REVIEWERS, name_of
 from bot.text import named, normalize
 
 MOST_ROLES = 12

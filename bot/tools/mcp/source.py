@@ -14,7 +14,7 @@ from bot.cancellation import to_the_end
 from bot.errors import UserError
 from bot.project import Project
 from bot.project.config.tools import McpServer
-from bot.secrets import Secrets
+from bot.redaction import Secrets
 from bot.text import clip
 from bot.tools.mcp import resources
 from bot.tools.mcp.calls import Calls

@@ -3,7 +3,7 @@
 from adapters.chat import listings
 from adapters.chat.commands.command import Invocation
 from adapters.chat.context import ChatContext
-from bot.app import finding
+from bot.app import lookups
 from bot.app.permissions import Visibility
 
 
@@ -21,7 +21,7 @@ async def inbox(context: ChatContext, request: Invocation) -> str:
 async def search(context: ChatContext, request: Invocation) -> str:
     """Lists the channel's minutes that have these words."""
     caller = request.caller
-    found = await finding.minutes_with(context.app, caller, caller.place, request.text)
+    found = await lookups.minutes_with(context.app, caller, caller.place, request.text)
     lines = listings.markdown([listings.of_minutes(context, record) for record in found])
     return "\n".join(lines) or "No minutes of this channel have those words."
 
@@ -29,6 +29,6 @@ async def search(context: ChatContext, request: Invocation) -> str:
 async def actions(context: ChatContext, request: Invocation) -> str:
     """Lists the channel's open actions."""
     visible, channel = Visibility(request.caller), request.caller.place.channel_id
-    found = await finding.open_actions(context.app, visible, channel)
+    found = await lookups.open_actions(context.app, visible, channel)
     lines = listings.markdown([listings.of_action(context, each) for each in found])
     return "\n".join(lines) or "This channel has no open actions."

@@ -1,9 +1,9 @@
 """MesaLogo's rules and rule sets as Greenroom's. Code in a rule is neither run nor copied."""
 
-from bot.mesalogo.names import Names, tidy
-from bot.mesalogo.notes import Notes
-from bot.mesalogo.roles import Imported, Template, filled
-from bot.mesalogo.seeds import RuleSeed, RuleSetSeed
+from bot.mesalogo_import.names import Names, tidy
+from bot.mesalogo_import.notes import Notes
+from bot.mesalogo_import.roles import Imported, Template, filled
+from bot.mesalogo_import.seeds import RuleSeed, RuleSetSeed
 
 PROSE = ("llm", "natural_language")
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from bot.mesalogo.names import Names
-from bot.mesalogo.notes import Notes
-from bot.mesalogo.seeds import RoleSeed
+from bot.mesalogo_import.names import Names
+from bot.mesalogo_import.notes import Notes
+from bot.mesalogo_import.seeds import RoleSeed
 
 Template = dict[str, Any]
 

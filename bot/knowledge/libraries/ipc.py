@@ -11,7 +11,7 @@ from concurrent.futures import Future
 from typing import Any
 
 
-class Line:
+class ParentProcess:
     """Receives Greenroom's commands, and sends it results and requests for model calls."""
 
     def __init__(self) -> None:

@@ -23,7 +23,7 @@ from bot.llm.tokens import TokenCounter
 from bot.meeting.prompts.reply_schemas import Number, ReplySchema, Sentences, Words, read
 from bot.project.channel_spaces import NO_FILE
 from bot.spaces.files import Source
-from bot.spaces.written import Written, storable
+from bot.spaces.raw_space import RawSpace, storable
 from bot.storage import saved_spaces
 from bot.storage.standalone_meter import StandaloneMeter
 from bot.text import clip
@@ -99,7 +99,7 @@ def checked_wish(app: App, wish: str) -> str:
     return app.project.secrets.hide(wish.strip())
 
 
-async def write(app: App, caller: Caller, wish: str) -> Written:
+async def write(app: App, caller: Caller, wish: str) -> RawSpace:
     """A space that passes `check` here and has a free name. The caller pays for each attempt."""
     project, place = app.project, caller.place
     meter = StandaloneMeter(project, app.store, place, caller.person, "drafting")
@@ -136,7 +136,7 @@ async def _instructions(app: App, caller: Caller) -> str:
     return INSTRUCTIONS.format(tools=", ".join(allowed), bases=", ".join(bases) or "there are none")
 
 
-async def _written(app: App, caller: Caller, drafted: DraftedSpace) -> Written:
+async def _written(app: App, caller: Caller, drafted: DraftedSpace) -> RawSpace:
     written = {key: value for key, value in drafted.model_dump(exclude={"rounds"}).items() if value}
     written["roles"] = [
         {key: value for key, value in role if value or key in ("name", "system_prompt")}

@@ -21,8 +21,8 @@ REFUSED_SECONDS = 3600
 warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
 
 
-class Signs:
-    """Sets the signs that the app is allowed to set."""
+class ActivityIndicator:
+    """Sets the reaction and the status line, where the app is allowed to."""
 
     def __init__(self, client: AsyncWebClient, guard: CallGuard) -> None:
         self._client, self._guard = client, guard

@@ -14,7 +14,8 @@ from adapters.chat.platform import Interaction, PlatformError
 from adapters.chat.render import space_drafts as cards
 from bot.app import Caller, StorageError, space_drafts
 from bot.errors import RefusedError, UserError
-from bot.spaces.written import roles_in, with_role_fields, with_space_fields
+from bot.spaces.form_fields import with_role_fields, with_space_fields
+from bot.spaces.raw_space import roles_in
 
 logger = structlog.get_logger()
 

@@ -2,8 +2,8 @@
 
 import re
 
-from bot.mesalogo.notes import Notes
-from bot.mesalogo.roles import Imported
+from bot.mesalogo_import.notes import Notes
+from bot.mesalogo_import.roles import Imported
 from bot.text import normalize
 
 # The links that MesaLogo makes in code, as it seeds its starter spaces (seed_data.py).

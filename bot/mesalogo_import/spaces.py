@@ -1,10 +1,10 @@
 """MesaLogo's action spaces as Greenroom's, joined by name to their roles and rule sets."""
 
-from bot.mesalogo.names import Names, tidy
-from bot.mesalogo.notes import Notes
-from bot.mesalogo.roles import Imported, Template, filled
-from bot.mesalogo.seeds import Seed, Seeds
-from bot.mesalogo.space_rule_sets import rule_sets_for
+from bot.mesalogo_import.names import Names, tidy
+from bot.mesalogo_import.notes import Notes
+from bot.mesalogo_import.roles import Imported, Template, filled
+from bot.mesalogo_import.seeds import Seed, Seeds
+from bot.mesalogo_import.space_rule_sets import rule_sets_for
 from bot.text import named, normalize, terms
 
 SAME_MODES = ("sequential", "panel")

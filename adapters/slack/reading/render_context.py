@@ -13,7 +13,7 @@ MESSAGE_LINK = re.compile(r"https://[\w.-]+\.slack\.com/archives/(\w+)/p(\d+)")
 
 
 @dataclass
-class Page:
+class RenderContext:
     """The names to use, and what the message holds besides text."""
 
     names: Mapping[str, str] = field(default_factory=dict)

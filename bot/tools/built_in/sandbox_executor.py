@@ -8,9 +8,9 @@ from typing import Any
 from bot.errors import UserError
 from bot.project import Project
 from bot.text import gap, shorten, well_formed
-from bot.tools.built_in.code import NO_OUTPUT, code_in, schema_for
 from bot.tools.built_in.code_imports import with_test_calls
 from bot.tools.built_in.meeting_files import MOST_FILES, why_not_kept
+from bot.tools.built_in.monty_executor import NO_OUTPUT, code_in, schema_for
 from bot.tools.built_in.sandbox_process import Run, run_in_sandbox
 from bot.tools.tool import File, MeetingFiles, Result, Tool, ToolContext, failure, why_not_posted
 

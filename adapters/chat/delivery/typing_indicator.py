@@ -14,7 +14,7 @@ SETTLE_SECONDS = 1  # what is over sooner is not shown
 LEAST_GAP_SECONDS = 2
 
 
-class WritingSign:
+class TypingIndicator:
     """Keeps one thread's sign in step with its meeting."""
 
     def __init__(self, sender: Sender) -> None:

@@ -17,7 +17,7 @@ from bot.storage import keys
 from bot.storage.entries import decode
 from bot.storage.log import STEPS, ErasedError, Log, queues_for
 from bot.storage.store import Store
-from bot.upkeep.removal import remove
+from bot.upkeep.atomic_delete import remove
 
 LAST_POSTS_SECONDS = 5
 POLL_SECONDS = 0.1

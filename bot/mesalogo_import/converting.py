@@ -1,10 +1,10 @@
 """Converts all the seeds into templates."""
 
-from bot.mesalogo.notes import Notes
-from bot.mesalogo.roles import Template, roles_from
-from bot.mesalogo.rules import rules_from
-from bot.mesalogo.seeds import Seeds
-from bot.mesalogo.spaces import spaces_from
+from bot.mesalogo_import.notes import Notes
+from bot.mesalogo_import.roles import Template, roles_from
+from bot.mesalogo_import.rules import rules_from
+from bot.mesalogo_import.seeds import Seeds
+from bot.mesalogo_import.spaces import spaces_from
 
 TemplatesByFolder = dict[str, list[Template]]
 

@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from bot.errors import UserError
-from bot.mesalogo.converting import TemplatesByFolder
-from bot.mesalogo.names import stem_for
-from bot.mesalogo.roles import Template
+from bot.mesalogo_import.converting import TemplatesByFolder
+from bot.mesalogo_import.names import stem_for
+from bot.mesalogo_import.roles import Template
 from bot.spaces.files import InvalidFileError, Source, read
-from bot.spaces.layout import text_of
+from bot.spaces.serialization import text_of
 from bot.spaces.template_index import files_in
 from bot.text import normalize
 

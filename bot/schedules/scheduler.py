@@ -22,7 +22,7 @@ PAUSE_AFTER_ERROR = 60
 FOLLOWED = keys.schedules("followed")  # string: missing if Redis has lost the config's schedules
 
 
-class Clock:
+class Scheduler:
     """Fires the schedules that are due, and applies edits to those in the config."""
 
     def __init__(self, project: Project, store: Store) -> None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from bot.mesalogo.seeds import Seed
+from bot.mesalogo_import.seeds import Seed
 
 
 class Notes:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Container
 
-from bot.mesalogo.notes import Notes
+from bot.mesalogo_import.notes import Notes
 from bot.text import clip, normalize, shorten
 
 NAME_CHARACTERS = 70
