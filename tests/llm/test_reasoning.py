@@ -96,6 +96,10 @@ def test_a_call_may_take_five_minutes_and_more(folder):
     assert folder.project().endpoints.named("default").timeout >= 600
 
 
+def test_a_call_may_queue_for_an_hour_on_a_local_model(folder):
+    assert folder.project().endpoints.named("default", "local:3b").timeout == 3600
+
+
 @on_each_api
 async def test_under_a_limit_it_is_given_room_once_it_has_shown_the_need(
     folder, model, use, meet, provider

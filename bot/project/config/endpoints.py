@@ -17,6 +17,7 @@ from bot.project.config.models import ModelEntry
 from bot.project.settings import Settings
 
 TIMEOUT_SECONDS, IMAGE_TIMEOUT_SECONDS = 600, 180
+LOCAL_TIMEOUT_SECONDS = 3600  # calls queue for one CPU, and that wait counts
 OPENAI_KEY, ANTHROPIC_KEY = "OPENAI_API_KEY", "ANTHROPIC_API_KEY"
 
 TRY_LOCAL = "To try Greenroom with no key, use '--model local'."
@@ -93,7 +94,7 @@ class Endpoints:
             top_p=entry.top_p,
             seed=entry.seed,
             reasoning_effort=entry.reasoning_effort,
-            timeout=entry.timeout_seconds or TIMEOUT_SECONDS,
+            timeout=entry.timeout_seconds or (LOCAL_TIMEOUT_SECONDS if own else TIMEOUT_SECONDS),
             json_schema=bool(own) if entry.json_schema is None else entry.json_schema,
             price=self.price(entry),
             takes_reported_cost=not entry.price and self.config.counts_in_dollars,
