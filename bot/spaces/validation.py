@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
+from pydantic.alias_generators import to_snake
 from pydantic_core import ErrorDetails
 
 from bot.spaces.field_types import ChatIds, Names
@@ -107,9 +108,10 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
             key = str(location[-1])
             if key.isdigit():
                 return f"Unknown key '{key}'. Write a number with no commas in it."
-            if len(location) > 1 and key in ("mcpServers", "mcp_servers"):
-                return f"Unknown key '{key}'. It belongs at the top level, so take out its indent."
-            return f"Unknown key '{key}'. {suggest(key, _keys_at(model, location[:-1]))}"
+            fix = suggest(key, _keys_at(model, location[:-1]))
+            if len(location) > 1 and to_snake(key) in model.model_fields:
+                fix += f" If you meant the top-level '{key}', take out its indent."
+            return f"Unknown key '{key}'. {fix}"
         case "missing":
             return f"{subject} is missing. Add it."
         case "literal_error":

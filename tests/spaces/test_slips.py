@@ -69,3 +69,16 @@ def test_a_variable_may_be_blank_or_true_whatever_its_name(tmp_path):
 def test_a_blank_list_does_not_allow_all(tmp_path, name, text, key):
     message = f"'{key}' is empty. Give it a list, or leave the key out to allow all."
     assert problems(tmp_path, name, text) == [(1, message)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "key"),
+    [
+        ("greenroom.yaml", "retention:\n  admins: [slack:U1]", "admins"),
+        ("spaces/duo.yaml", "limits:\n  mode: panel\n" + SPACE, "mode"),
+    ],
+)
+def test_a_top_level_key_with_an_indent_is_named_as_such(tmp_path, name, text, key):
+    [(line, message)] = problems(tmp_path, name, text)
+    assert line == 2
+    assert message.endswith(f"If you meant the top-level '{key}', take out its indent.")
