@@ -62,7 +62,8 @@ async def test_the_trading_example_runs_and_is_audited(folder, model, orders):
     )
     assert ran["asked_at"] <= ran["decided_at"] <= ran["began_at"] <= ran["finished_at"]
     assert [row["reason"] for row in csv.DictReader(io.StringIO(sheet.out))] == ["'=1+1"] * 2
-    assert "edited" in table.out
+    for whole in "edited", ran["conversation"], ran["asked_at"], "market.order":
+        assert whole in table.out
 
 
 async def test_tools_are_listed_and_a_read_is_tried(folder, orders):

@@ -15,7 +15,12 @@ from adapters.terminal.render import plain
 from bot.app.audit import COLUMNS, rows
 from bot.text import shorten
 
-TABLE = ("asked_at", "asked_by", "tool", "arguments", "decided_by", "outcome", "result")
+# Three columns fit in a terminal of 80. Each has these fields, one on a line.
+TABLE = {
+    "Asked": {"asked_at": "{}", "asked_by": "by {}", "conversation": "in {}"},
+    "Call": {"tool": "{}", "arguments": "{}"},
+    "Outcome": {"outcome": "{}", "decided_by": "decided by {}", "result": "{}"},
+}
 TABLE_ROWS = 100
 
 
@@ -35,10 +40,15 @@ def _print_tables(found: Iterator[dict[str, Any]]) -> None:
     """A table is laid out in memory, so a long audit is several."""
     console, is_empty = Console(), True
     while some := list(islice(found, TABLE_ROWS)):
-        headers = (Column(name.replace("_", " ").capitalize(), overflow="fold") for name in TABLE)
+        headers = (Column(name, overflow="fold") for name in TABLE)
         table, is_empty = Table(*headers, show_lines=True), False
         for row in some:
-            table.add_row(*(plain(shorten(as_text(row[name]), 200)) for name in TABLE))
+            table.add_row(*(plain(_cell(row, fields)) for fields in TABLE.values()))
         console.print(table)
     if is_empty:
         console.print("No write has been asked for yet.")
+
+
+def _cell(row: dict[str, Any], fields: dict[str, str]) -> str:
+    texts = {name: shorten(as_text(row[name]), 200) for name in fields}
+    return "\n".join(fields[name].format(text) for name, text in texts.items() if text)
