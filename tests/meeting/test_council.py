@@ -77,6 +77,15 @@ def test_a_tie_is_declared_and_a_member_with_no_answer_keeps_its_first():
     assert "- Ada: 1" in table.shown("minutes")[0]
 
 
+def test_a_winner_with_half_of_the_votes_is_said_to_have_no_majority():
+    roles = [role(name) for name in ("Ada", "Bob", "Cy", "Di")]
+    table = Table(
+        topic="How many?", mode="council", roles=roles, limits={"rounds": 1}, minutes=True
+    )
+    table.says("Answer: 1", "Answer: 1", "Answer: 2", "Answer: 3")
+    assert "Held by 2 of 4: Ada, Bob. That is no majority." in table.shown("minutes")[0]
+
+
 FREE_TEXT = ("Answer: Shard now", "Answer: We should shard", "Answer: Shard at once")
 
 
