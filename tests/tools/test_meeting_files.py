@@ -43,7 +43,8 @@ async def test_code_uses_the_files(arguments, text):
         ({"code": "open('out.txt', 'w').write('x')\n1 / 0"}, "ZeroDivisionError"),
         ({"code": "import sums\ndef ("}, "SyntaxError"),
         ({"file": "sum.py"}, "Did you mean 'sums.py'?"),
-        ({}, "either"),
+        ({}, "Give one"),
+        ({"code": "1", "file": "sums.py"}, "not both"),
     ],
 )
 async def test_a_failed_run_says_why_and_changes_nothing(arguments, why):

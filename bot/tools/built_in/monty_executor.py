@@ -66,7 +66,7 @@ def code_in(arguments: dict[str, Any], files: MeetingFiles | None) -> str | Resu
     """The code that a call asks to run, or the call's failure."""
     name, code = arguments.get("file"), arguments.get("code")
     if files and bool(name) == bool(code):
-        return failure("bad_arguments", "Give either 'code' or 'file'.")
+        return failure("bad_arguments", "Give one of 'code' and 'file', and not both.")
     if files and name and not (code := files.texts.get(name)):
         return failure("not_found", f"There is no file '{name}'. {suggest(name, files.texts)}")
     return code or ""
