@@ -64,8 +64,8 @@ async def test_a_mention_in_a_forum_or_a_thread_gets_a_reaction(team, chat):
     await eventually(lambda: sorted(chat.heard) == [post.id, later.id])
 
 
-async def test_typing_shows_in_the_thread_while_an_agent_writes(team, chat):
-    team.folder.space(rounds=500)
+async def test_typing_shows_in_the_thread_while_an_agent_writes(team, chat, model):
+    model.hold()
     thread = await team.mention("Go")
     await eventually(lambda: (thread, "") in chat.writing)
 

@@ -62,7 +62,7 @@ async def test_a_link_preview_is_no_edit(team, chat):
 
 
 async def test_stop_is_found_among_other_mentions(team, chat, model):
-    team.folder.space(rounds=50)
+    model.hold()
     thread = await team.mention("Go")
     await team.card(thread, "Stop")
     await chat.say(team.kim, f"<@{team.lee}> {chat.mention} stop", thread=thread)
