@@ -8,8 +8,8 @@ from bot.meeting import (
     endings,
     model_calls,
     person_messages,
-    retrieval,
     timers,
+    turn_context,
     turn_order,
     variables,
 )
@@ -84,9 +84,9 @@ def _effects(state: State, command: c.Command, now: float) -> list[e.Event]:
         case c.SyncVariables(changes):
             return [*variables.heard(state, changes)]
         case c.RecallNotes():
-            return retrieval.recall(state, command)
+            return turn_context.recall(state, command)
         case c.AddPassages():
-            return retrieval.retrieve(state, command)
+            return turn_context.retrieve(state, command)
         case c.WriteChecklist():
             return checklist.write_checklist(state, command)
         case c.TickStep():

@@ -10,7 +10,7 @@ from bot.meeting import minutes
 from bot.meeting.incident.alert_summaries import in_full
 from bot.meeting.modes import mode_of
 from bot.meeting.results import corrections
-from bot.meeting.rules.notices import rule_line
+from bot.meeting.rules.notices import rule_notice
 from bot.meeting.state import State
 from bot.meeting.state_items import RESULT_CHARACTERS, ToolExecution
 from bot.meeting.tools.evidence import evidence, how_it_ended, shown_result
@@ -153,7 +153,9 @@ def message(
         case e.ChecklistChanged(by, steps):
             return TranscriptMessage("text", "checklist", by, checklist_text(steps), time)
         case e.RuleBroken() | e.RulingGiven(by=Person()) | e.EvaluationFailed() | e.TurnDropped():
-            return TranscriptMessage("system", "rule", GREENROOM, rule_line(state, event, tr), time)
+            return TranscriptMessage(
+                "system", "rule", GREENROOM, rule_notice(state, event, tr), time
+            )
         case e.Alerted(alerts):
             lines = (f"{alert.status.capitalize()}: {in_full(alert)}" for alert in alerts)
             return TranscriptMessage("system", "alert", "Alert", "\n".join(lines), time)

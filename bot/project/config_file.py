@@ -6,7 +6,7 @@ from pathlib import Path
 import structlog
 
 from bot.errors import UserError
-from bot.project.checks.all_checks import Reader
+from bot.project.checks.project_reader import ProjectReader
 from bot.project.config import Config
 from bot.spaces.files import InvalidFileError
 from bot.spaces.loading import TemplateFolder
@@ -18,7 +18,9 @@ logger = structlog.get_logger()
 class ConfigFile:
     """Keeps the config up to date. After a bad edit, the last good one stays in force."""
 
-    def __init__(self, path: Path, templates: TemplateFolder, reader: Callable[[], Reader]) -> None:
+    def __init__(
+        self, path: Path, templates: TemplateFolder, reader: Callable[[], ProjectReader]
+    ) -> None:
         self.path = path
         self.fault: InvalidFileError | None = None  # of the edit that is not in force
         self._templates, self._reader = templates, reader

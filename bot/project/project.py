@@ -11,7 +11,7 @@ import platformdirs
 
 from bot.meeting.values import Place
 from bot.project.channel_spaces import ChannelSpaces
-from bot.project.checks.all_checks import Reader
+from bot.project.checks.project_reader import ProjectReader
 from bot.project.config import Config
 from bot.project.config.endpoints import Endpoints
 from bot.project.config_file import ConfigFile, config_path
@@ -89,5 +89,5 @@ class Project:
         """The problems of the config and the named spaces or, with no names, of every file."""
         return self._reader().check(self.templates.current(), names)
 
-    def _reader(self) -> Reader:
-        return Reader(self.config_file.path, self.settings, self.environment, self.model)
+    def _reader(self) -> ProjectReader:
+        return ProjectReader(self.config_file.path, self.settings, self.environment, self.model)

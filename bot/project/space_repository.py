@@ -9,7 +9,7 @@ from typing import Protocol
 import structlog
 
 from bot.errors import UserError
-from bot.project.checks.all_checks import Reader
+from bot.project.checks.project_reader import ProjectReader
 from bot.project.config import Config
 from bot.project.config_file import ConfigFile
 from bot.spaces.files import InvalidFileError, Problem, read
@@ -57,7 +57,10 @@ class FileSpaces:
     """
 
     def __init__(
-        self, templates: TemplateFolder, config_file: ConfigFile, reader: Callable[[], Reader]
+        self,
+        templates: TemplateFolder,
+        config_file: ConfigFile,
+        reader: Callable[[], ProjectReader],
     ) -> None:
         self._templates, self._config_file, self._reader = templates, config_file, reader
         self._loaded: dict[str, _Loaded] = {}

@@ -24,7 +24,7 @@ from bot.tools.built_in.files import file_reader
 from bot.tools.built_in.images import image_generator
 from bot.tools.built_in.long_results import READ_RESULT, result_reader
 from bot.tools.built_in.monty_executor import code_executor
-from bot.tools.built_in.sandbox_executor import sandboxed_code
+from bot.tools.built_in.sandbox_executor import sandbox_executor
 from bot.tools.built_in.tool_search import FIND_TOOLS, with_search
 from bot.tools.built_in.web import web_fetch
 from bot.tools.python import python_tools
@@ -141,7 +141,7 @@ class Toolbox:
         project, config = self._project, self._project.config
         match name:
             case "code_executor" if config.code_executor.command:
-                return sandboxed_code(project, context, self._sandboxes)
+                return sandbox_executor(project, context, self._sandboxes)
             case "code_executor":
                 return code_executor(context.meeting_files())
             case "web_fetch":

@@ -15,7 +15,7 @@ LEAST_GAP_SECONDS = 2
 
 
 class TypingIndicator:
-    """Keeps one thread's sign in step with its meeting."""
+    """Keeps one thread's indicator in step with its meeting."""
 
     def __init__(self, sender: Sender) -> None:
         self._sender = sender
@@ -40,7 +40,7 @@ class TypingIndicator:
             state = log.state
             has_thread = bool(receipt.last) and not state.inbox.thread_wanted
             doing = status(state, translator_of(state)) if has_thread and is_busy(state) else ""
-            # A platform takes the sign down when we post.
+            # A platform takes the indicator down when we post.
             is_due = (doing, receipt.last) != shown or clock() > until
             if (doing or self._shown) and is_due:
                 shown, until = (doing, receipt.last), clock() + platform.writing_seconds

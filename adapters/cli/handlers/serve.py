@@ -19,8 +19,8 @@ from adapters.chat.context import ChatContext
 from adapters.chat.delivery import experiment_thread, meeting_thread
 from adapters.chat.platform import PlatformError
 from adapters.cli.bootstrap import set_up_tracing
-from adapters.cli.event_logging import log_milestones
 from adapters.cli.logs import set_up_logging
+from adapters.cli.milestones import log_milestones
 from adapters.http import alerts, api, health
 from adapters.http.metrics import Metrics
 from adapters.http.server import listening

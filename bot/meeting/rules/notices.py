@@ -27,7 +27,7 @@ OF_ANY: dict[Action, str] = {
 }
 
 
-def rule_line(
+def rule_notice(
     state: State,
     event: e.RuleBroken | e.RulingGiven | e.EvaluationFailed | e.TurnDropped,
     tr: Translator,

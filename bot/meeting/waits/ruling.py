@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from bot.meeting import commands as c
 from bot.meeting import events as e
-from bot.meeting.rules.notices import rule_line
+from bot.meeting.rules.notices import rule_notice
 from bot.meeting.state import State
 from bot.meeting.tools.arguments import exact_arguments
 from bot.meeting.values import Policy
@@ -32,13 +32,13 @@ class Ruling(CriticRequest):
     def text(self, style: TextStyle, policy: Policy) -> str:
         """Describes the breach. A held turn's text is left out, as only a critic may read it."""
         state, breach, tr = self.state, self.state.rules.breaches[self.number], style.tr
-        lines = [style.quote(rule_line(state, breach.event, tr), 800)]
+        lines = [style.quote(rule_notice(state, breach.event, tr), 800)]
         if breach.event.use is not None:
             arguments = exact_arguments(state.executions[breach.event.use].public, indent=None)
             lines.append(tr("Arguments: {arguments}", arguments=style.quote(arguments, 400)))
         if ruling := breach.ruling:
             moot = tr("This no longer needs an answer.")
-            lines.append(style.quote(rule_line(state, ruling, tr) if ruling.by else moot, 300))
+            lines.append(style.quote(rule_notice(state, ruling, tr) if ruling.by else moot, 300))
         return "\n".join(lines)
 
     def choices(self, tr: Translator = ENGLISH) -> list[Choice]:

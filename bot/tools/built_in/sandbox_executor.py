@@ -23,7 +23,7 @@ goes to the team. Limits: {seconds:g} seconds and {megabytes:,} MB of memory."""
 OWN_FILES = " and the meeting's files; give `file` in place of `code` to run one"
 
 
-def sandboxed_code(project: Project, context: ToolContext, places: asyncio.Semaphore) -> Tool:
+def sandbox_executor(project: Project, context: ToolContext, places: asyncio.Semaphore) -> Tool:
     """Build the tool. `places` bounds the sandboxes that run at once."""
     config, own = project.config.code_executor, context.meeting_files()
 

@@ -19,7 +19,7 @@ from bot.spaces.validation import validate
 
 
 @dataclass(frozen=True)
-class Reader:
+class ProjectReader:
     """Reads and checks the config and the spaces. It caches nothing."""
 
     config_path: Path

@@ -17,9 +17,8 @@ def log_milestones(state: State, events: list[e.Event]) -> None:
                 space, channel = state.space.name, state.place.channel_id
                 logger.info("A meeting began", space=space, channel=channel)
             case e.Retrying(why=why):
-                cause = why.partition(" (")[
-                    0
-                ]  # the provider's words follow, and may quote a prompt
+                # The provider's words follow, and may quote a prompt.
+                cause = why.partition(" (")[0]
                 logger.warning("A model call will be tried again", why=cause)
             case e.WriteBegan():
                 logger.info("A write began", tool=state.executions[event.use].call.tool)
