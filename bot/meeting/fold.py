@@ -44,7 +44,7 @@ def apply(state: State, event: e.Event) -> State:
     """The state after one event."""
     turns, history, inbox, critique = state.turns, state.history, state.inbox, state.critique
     match event:
-        case e.Reserved() | e.Billed() | e.BillMissing() | e.Queued() | e.Retrying() | e.FellBack():
+        case _ if isinstance(event, fold_budget.SpendEvent):
             return fold_budget.apply(state, event)
         case e.Started() | e.RemarkAdded() | e.PostmortemDrafted():
             return state
@@ -171,14 +171,7 @@ def apply(state: State, event: e.Event) -> State:
             return state.updated(turns, history.plus(event) if passages else history)
         case e.ChecklistChanged(steps=steps):
             return state.updated(history.plus(event), replace(state.variables, checklist=steps))
-        case (
-            e.RuleBroken()
-            | e.RulingGiven()
-            | e.RuleMetAgain()
-            | e.EvaluationFailed()
-            | e.SupervisorFinished()
-            | e.TurnDropped()
-        ):
+        case _ if isinstance(event, fold_rules.RuleEvent):
             return fold_rules.apply(state, event)
         case _:
             return fold_tools.apply(state, event)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bot.meeting import events as e
+from bot.meeting.budget.fold import SpendEvent
 from bot.meeting.decide import with_consequences
 from bot.meeting.endings import more_rounds
 from bot.meeting.fold import apply, begin, fold
@@ -10,12 +11,11 @@ from bot.meeting.modes import mode_of
 from bot.meeting.state import State
 
 # A fork starts with nothing spent and nothing approved, and is not paused.
-SPEND = e.Reserved | e.Billed | e.BillMissing | e.Retrying | e.FellBack | e.Queued
 APPROVALS = e.Approved | e.ApprovalLapsed | e.WriteBegan | e.Reminded | e.ApprovalEscalated
 # It is no incident of its own, so it pages nobody.
 PAGING = e.IncidentOpened | e.AlertsRepeated | e.Acknowledged | e.IncidentEscalated
 NOT_INHERITED = (
-    SPEND
+    SpendEvent
     | APPROVALS
     | PAGING
     | e.PostmortemDrafted

@@ -30,28 +30,32 @@ def from_reply(state: State, reply: str, cut: bool, now: float) -> e.MinutesWrit
     """Makes the minutes from a model's reply: structured if possible, or else as plain text."""
     if mode_of(state.space).has_deliverable:
         # The solver's complete steps are better than a deliverable that was cut off.
-        return without_a_model(state, now) if cut else _minuted(state, now, reply)
+        return without_a_model(state, now) if cut else _minutes_written(state, now, reply)
     if reports.has_report(state) and (report := _report(reply)):
         follow_ups = tuple(map(Point, report.follow_ups))
-        return replace(_minuted(state, now), report=report, actions=_tracked(state, follow_ups))
+        return replace(
+            _minutes_written(state, now), report=report, actions=_tracked(state, follow_ups)
+        )
     record = reply_schemas.read(reply_schemas.MinutesReply, reply)
     if record and (shaped := _checked(state, record, now)):
-        return replace(_minuted(state, now), shaped=shaped, actions=_tracked(state, shaped.actions))
+        return replace(
+            _minutes_written(state, now), shaped=shaped, actions=_tracked(state, shaped.actions)
+        )
     plain = _salvaged(reply) + (" …" if cut else "")
-    return _minuted(state, now, plain) if plain.strip(" …") else without_a_model(state, now)
+    return _minutes_written(state, now, plain) if plain.strip(" …") else without_a_model(state, now)
 
 
 def without_a_model(state: State, now: float) -> e.MinutesWritten:
     """Makes the minutes from a council's vote, the solver's steps, or each speaker's last turn."""
     if mode_of(state.space).ends_with_vote:
-        return replace(_minuted(state, now), vote=voting.standing(state))
+        return replace(_minutes_written(state, now), vote=voting.standing(state))
     if author := mode_of(state.space).author(state.space):
         parts = [delivered(state.text(turn)) for turn in state.kept_turns(author)]
     else:
         last = {state.turns[turn].speaker: state.text(turn) for turn in state.kept_turns()}
         parts = [f"- {speaker}: {shorten(text, 240)}" for speaker, text in last.items()]
     text = PromptTemplates(state.space, state.start.topic)("assembled", parts=parts)
-    return _minuted(state, now, text)
+    return _minutes_written(state, now, text)
 
 
 def markdown(
@@ -173,7 +177,7 @@ def _strings(data: object) -> list[str]:
     return [data] if isinstance(data, str) and data.strip() else []
 
 
-def _minuted(state: State, now: float, text: str = "") -> e.MinutesWritten:
+def _minutes_written(state: State, now: float, text: str = "") -> e.MinutesWritten:
     reason = state.closing.reason if state.closing else None
     cut_short = None if reason == "completed" else reason
     changes = len(state.files.changes)

@@ -12,11 +12,8 @@ from bot.text import clip
 
 def handle(state: State, number: int, reply: str, cut: bool, now: float) -> list[e.Event]:
     """Parses a structured reply and returns its events, according to the turn's purpose."""
-    turn, was_read, unreadable = (
-        state.turns[number],
-        e.StructuredReplyRead(number),
-        e.StructuredReplyRead(number, reply),
-    )
+    turn = state.turns[number]
+    was_read, unreadable = e.StructuredReplyRead(number), e.StructuredReplyRead(number, reply)
     mode, speaker = mode_of(state.space), turn.speaker
     is_posted = turn.purpose in ("chair", "review")
     if is_posted and enforcing.reveals_private(state, speaker, reply, now):

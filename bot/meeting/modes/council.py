@@ -25,11 +25,14 @@ class Council(Mode):
         if (tally := state.comparisons.tally) and tally.round == state.round:
             return []
         if vote := voting.by_code(state) if state.kept_turns() else Vote(()):
-            return _tallied(state, vote)
+            return _after_vote(state, vote)
         return [e.TurnOpened(Turn(COUNTER, state.round, "group"))]
 
     def act_on_reply(self, state: State, turn: int, reply: str | None) -> list[e.Event]:
-        return [e.StructuredReplyRead(turn), *_tallied(state, voting.by_groups(state, reply or ""))]
+        return [
+            e.StructuredReplyRead(turn),
+            *_after_vote(state, voting.by_groups(state, reply or "")),
+        ]
 
     def system_prompt(self, templates: PromptTemplates, space: Space, role: Role) -> str:
         return templates("member", role=role)
@@ -41,7 +44,7 @@ class Council(Mode):
 MODE = Council()
 
 
-def _tallied(state: State, vote: Vote) -> list[e.Event]:
+def _after_vote(state: State, vote: Vote) -> list[e.Event]:
     """Agreement ends the council, unless a person has written something that it has not read."""
     vote_count = e.VotesCounted(state.round, vote)
     if state.round >= state.rounds or state.turns.concluded:

@@ -27,10 +27,8 @@ class Moderated(Mode):
     def act_on_reply(self, state: State, turn: int, reply: str | None) -> list[e.Event]:
         """Follows the chair's proposal or, if it is not valid, calls the longest silent role."""
         proposal = reply_schemas.read(reply_schemas.ChairReply, reply) if reply else None
-        was_read, waiting = (
-            e.StructuredReplyRead(turn, None if proposal else reply or ""),
-            _longest_silent(state),
-        )
+        was_read = e.StructuredReplyRead(turn, None if proposal else reply or "")
+        waiting = _longest_silent(state)
         if not proposal:
             fault = "could not be read"
         elif proposal.close:

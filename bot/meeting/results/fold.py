@@ -20,7 +20,9 @@ def apply(state: State, event: ResultEvent) -> State:
     match event:
         case e.MinutesWritten(report=report):
             incident = replace(state.incident, report=report or state.incident.report)
-            return replace(state, minutes_due=False).updated(incident, _minuted(results, event))
+            return replace(state, minutes_due=False).updated(
+                incident, _with_minutes(results, event)
+            )
         case e.MinutesCorrected():
             return state.updated(replace(results, versions=(*results.versions, event)))
         case e.MinutesRecalled():
@@ -33,7 +35,7 @@ def apply(state: State, event: ResultEvent) -> State:
     return state.updated(replace(results, actions=actions))
 
 
-def _minuted(results: Results, event: e.MinutesWritten) -> Results:
+def _with_minutes(results: Results, event: e.MinutesWritten) -> Results:
     """Newer minutes replace the earlier ones' actions, unless someone has taken those."""
     results = replace(results, versions=(*results.versions, event))
     if not event.actions:
