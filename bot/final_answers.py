@@ -30,8 +30,13 @@ _HOW_MANY = re.compile(r"(?i)\bhow (?:many|much|long|far|old)\b|多少|几[个�
 _SECOND_QUESTION = re.compile(
     r"(?is)[?？].*[?？]|\band,? (?:should|why|what|which|how|where|who)\b"
 )
+_EQUALS = re.compile(r"=|\bequals\b|\bis equal to\b|等于")
+_CALCULATION = (
+    r"(?:[\d\s.,+*/x×÷()%$€£¥加减乘除以-]|plus|minus|times|(?:multiplied|divided) by|of)+"
+)
 _BARE_NUMBER = re.compile(
-    rf"(?:[\d\s.,+*/x×÷()$€£¥-]+= ?)?[$€£¥]?(?P<number>{NUMBER.pattern}) ?(?P<unit>%|[^\W\d]*)"
+    rf"(?:{_CALCULATION}(?:{_EQUALS.pattern}|is) ?)?"
+    rf"[$€£¥]?(?P<number>{NUMBER.pattern}) ?(?P<unit>%|[^\W\d]*)"
 )
 _BARE_CHOICE = re.compile(r"(?i:option |选项?)?\(?(?P<letter>[A-J])(?:[).:] .*|\)?)")
 # It may have a reason, but no condition.
@@ -54,12 +59,8 @@ def final(reply: str, expected: str | None = None, question: str = "") -> str:
     marked = _marked(text)
     text = marked or text
     if expected and is_number(expected):
-        if explained := EXPLAINED.match(marked):
-            return plain_number(explained[1])
-        numbers = NUMBER.findall(text.rpartition("=")[2]) or NUMBER.findall(text)
-        if not marked:
-            numbers = _new_at_the_end(text, question) or numbers
-        return plain_number(numbers[0 if marked else -1]) if numbers else ""
+        given = _numbers(_plain(question))
+        return _marked_number(marked, given) if marked else _unmarked_number(text, given)
     if expected and re.fullmatch("[A-Ja-j]", expected):
         letters = CHOICE.findall(text if len(text) > 3 else text.upper())
         return letters[0 if marked else -1] if letters else ""
@@ -79,7 +80,7 @@ def compared(replies: Sequence[str], question: str) -> list[str] | None:
     """
     lines = [stated(reply) for reply in replies]
     if _HOW_MANY.search(question) and not _SECOND_QUESTION.search(question):
-        given = set(NUMBER.findall(question))
+        given = _numbers(_plain(question))
         units = {unit.lower() for line in lines for unit in _UNIT.findall(line)[-1:]}
         numbers = [final(reply, "0", question) for reply in replies]
         is_plain = len(units) <= 1 and not units & _MULTIPLIERS
@@ -112,18 +113,34 @@ def plain_number(written: str) -> str:
     return f"{Decimal(re.sub('[,$€£¥]', '', written)).normalize() + 0:f}"
 
 
-def _new_at_the_end(text: str, question: str) -> list[str]:
-    """The last sentence's numbers that the question lacks: 57 in "She has 57 after buying 11"."""
-    given = set(map(plain_number, NUMBER.findall(_plain(question))))
-    sentences = (NUMBER.findall(each) for each in reversed(re.split(r"=|[.!?]\s|[。\n]", text)))
-    return [each for each in next(filter(None, sentences), []) if plain_number(each) not in given]
+def _numbers(text: str) -> list[str]:
+    return [plain_number(each) for each in NUMBER.findall(text)]
 
 
-def _is_one_number(reply: str, given: set[str]) -> bool:
+def _marked_number(marked: str, given: Sequence[str]) -> str:
+    """The result of a calculation, or else the first number that the question did not give."""
+    if explained := EXPLAINED.match(marked):
+        return plain_number(explained[1])
+    result, numbers = _numbers(_EQUALS.split(marked)[-1]), _numbers(marked)
+    if len(result) == 1:
+        return result[0]
+    new = [each for each in result + numbers if each not in given]
+    return next(iter(new or result or numbers), "")
+
+
+def _unmarked_number(text: str, given: Sequence[str]) -> str:
+    """The last number, but not one of the question's: 57 in "She has 57 after buying 11"."""
+    parts = re.split(rf"{_EQUALS.pattern}|[.!?]\s|[。\n]", text)
+    numbers = next(filter(None, map(_numbers, reversed(parts))), [""])
+    return ([each for each in numbers if each not in given] or numbers)[-1]
+
+
+def _is_one_number(reply: str, given: Sequence[str]) -> bool:
     """False for a range, and for a marked answer in words. The question's numbers don't count."""
     marked = _marked(_plain(reply))
-    numbers = set(NUMBER.findall(marked.rpartition("=")[2]))
-    return not marked or bool(EXPLAINED.match(marked) or (numbers and len(numbers - given) <= 1))
+    numbers = set(_numbers(_EQUALS.split(marked)[-1]))
+    new = numbers.difference(given)
+    return not marked or bool(EXPLAINED.match(marked) or (numbers and len(new) <= 1))
 
 
 def _plain(reply: str) -> str:

@@ -72,3 +72,34 @@ def test_among_open_answers_the_one_most_like_the_others_wins():
 )
 def test_a_number_that_the_question_gave_does_not_hide_an_unmarked_answer(reply, expected):
     assert is_right(reply, expected, "Femi has 46 coins and buys 11 more. How many has she?")
+
+
+@pytest.mark.parametrize("mark", ["", "Answer: ", "**Answer:** "])
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "7 times 12 equals 84.",
+        "7 times 12 is 84",
+        "84 is 7 times 12",
+        "With 7 crates of 12, there are 84 cups",
+        "70 plus 14 equals 84",
+        "70加14等于84",
+    ],
+)
+def test_a_sentence_gets_the_same_mark_with_and_without_an_answer_line(mark, sentence):
+    question = "What is 7 times 12?"
+    assert is_right(mark + sentence, "84", question)
+    assert not is_right(mark + sentence, "7", question)
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("Answer: 12", "12"),
+        ("Answer: 84 / 7 = 12", "12"),
+        ("Answer: 12 (84 / 7)", "12"),
+        ("Answer: 84 = 7 x 12", "84"),
+    ],
+)
+def test_a_number_of_the_question_counts_only_where_it_is_the_result(reply, expected):
+    assert is_right(reply, expected, "There are 7 crates of 12 cups. How many?")

@@ -24,6 +24,11 @@ def text_of(prompt):
         ("How many?", ["Answer: 1,200 cups", "So it is $1200.", "**Answer:** 2 * 600 = 1200.0"], 1),
         ("How many?", ["Answer: 37", "The answer is 35 stamps."], 2),
         ("What is it?", ["Answer: 18", "Answer: $18", "Answer: 18 dollars"], 1),
+        ("What is 7 times 12?", ["7 times 12 equals 84.", "7 multiplied by 12 is 84", "84"], 1),
+        ("What is 15% of 80?", ["Answer: 15% of 80 is 12", "Answer: 15% of 80 is 14"], 2),
+        ("How many after 3 more?", ["Answer: With 3 more, 57", "Answer: With 3 more, 58"], 2),
+        ("How many after 3 more?", ["Answer: With 3 more, 57", "Answer: 57"], 1),
+        ("Which is newer?", ["Answer: Redis is 8", "Answer: Valkey is 8"], None),
         ("Which?", ["Answer: B", "Answer: (B)", "Answer: Option B", "Answer: B) Paris"], 1),
         ("Which?", ["Answer: A", "Answer: C."], 2),
         ("Shard?", ["Answer: Yes", "Answer: no."], 2),
@@ -53,6 +58,12 @@ def test_agreement_ends_it_after_the_blind_drafts_with_no_other_call():
     table.says("Answer: 80 cups", "It makes 80.")
     assert table.reason == "completed"
     assert table.shown("minutes") == ["**Answer:** 80\n\nHeld by 3 of 3: Ada, Bob, Cy."]
+
+
+def test_drafts_that_repeat_the_sum_in_words_agree():
+    table = council("What is 7 times 12?")
+    table.says("7 times 12 equals 84.", "7 times 12 is 84.", "7 times 12 equals 84.")
+    assert table.shown("minutes") == ["**Answer:** 84\n\nHeld by 3 of 3: Ada, Bob, Cy."]
 
 
 def test_the_second_round_is_blind_and_has_no_names():
