@@ -9,6 +9,7 @@ from rich.padding import Padding
 from rich.progress import MofNCompleteColumn, Progress
 from rich.text import Text
 
+from bot.markdown import with_literal_signs
 from bot.meeting.messages import CUT, TranscriptMessage, evidence_line, without_done_token
 from bot.meeting.state import State
 from bot.text import glimpse, printable, start_and_end, without_colours
@@ -33,7 +34,7 @@ def plain(text: str, style: str = "") -> Text:
 def markdown(text: str) -> Markdown:
     """Renders Markdown as chat does, with no control characters or hidden links."""
     rendered = Markdown("", hyperlinks=False)
-    rendered.parsed = _PARSER.parse(text)
+    rendered.parsed = _PARSER.parse(with_literal_signs(text))
     for token in (inner for outer in rendered.parsed for inner in outer.children or [outer]):
         token.content = printable(token.content)  # after parsing, which decodes &#27;
         if token.type == "softbreak":

@@ -15,6 +15,7 @@ from bot.experiments.measures import ALWAYS
 from bot.experiments.records import ExperimentRecord
 from bot.experiments.report_tables import parts
 from bot.experiments.results import Results
+from bot.markdown import with_literal_signs
 from bot.meeting.messages import TranscriptMessage
 from bot.spaces.prompt_templates import language_of
 from bot.text import utc
@@ -52,7 +53,7 @@ async def report(record: ExperimentRecord, results: Results) -> str:
         lstrip_blocks=True,
     )
     jinja.filters.update(
-        markdown=_MARKDOWN.render,
+        markdown=lambda text: _MARKDOWN.render(with_literal_signs(text)),
         value=tables.rounded,
         utc=utc,
         heading=tables.heading,

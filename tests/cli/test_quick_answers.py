@@ -12,6 +12,12 @@ async def test_a_greeting_costs_no_call_and_a_role_answers_alone(folder, model):
     assert done.turns == [("Risk analyst", "Point 1 from Risk analyst.")]
 
 
+async def test_a_sum_is_printed_with_its_signs(folder, model):
+    model.script = ["**So** 2*3*4 = 24, and 12*7 - 4*7 = 56 in __init__.py."]
+    done = await folder.cli("run", "ask", "What is it?")
+    assert "So 2*3*4 = 24, and 12*7 - 4*7 = 56 in __init__.py." in done.out
+
+
 async def test_a_talk_goes_on_and_becomes_a_meeting(folder, model):
     model.script = ["It is 6432.", PROPOSAL]
     async with terminal(folder, "run", "auto", "Which port?") as screen:

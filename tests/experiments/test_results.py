@@ -116,7 +116,7 @@ async def test_a_wide_report_is_split_and_rounded_and_exports_are_not(experiment
 
 
 async def test_the_report_stands_alone_with_the_transcripts_side_by_side(experiment, model, store):
-    hostile = "<script>alert(1)</script><img src=x> {{ 7 * 7 }} ![a](//b.test/c) <https://d.test>"
+    hostile = "<script>alert(1)</script><img src=x> {{ 7*7*7 }} ![a](//b.test/c) <https://d.test>"
     model.reply = lambda _: hostile
     results = await experiment(topic=hostile, vary={"tier": ["高级", hostile]}, repeats=2)
     page = BeautifulSoup(await report(ExperimentRecord(store, results.experiment), results), "lxml")

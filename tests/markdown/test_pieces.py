@@ -23,6 +23,21 @@ def test_a_short_turn_is_posted_as_written(dialect):
     assert pieces(text, dialect) == [text]
 
 
+@pytest.mark.parametrize("dialect", [SLACK, DISCORD])
+@pytest.mark.parametrize(
+    "posted",
+    [
+        r"So 2\*3\*4 = 24, and (a+b)\*c\*(d) is **2\*x**.",
+        r"1000\*1.05\*\*10 - x\*\*2",
+        r"Put it in \_\_init\_\_.py, with \_\_post_init\_\_.",
+        "**Bold**, *slanted*, __two words__, 总计**5**个 and 2 * 3",
+        "`2*3*4` and https://a.io/2*3/__init__.py\n\n```\n2*3*4\n```",
+    ],
+)
+def test_the_signs_of_sums_and_names_are_not_taken_for_emphasis(dialect, posted):
+    assert pieces(posted.replace("\\", ""), dialect) == pieces(posted, dialect) == [posted]
+
+
 @pytest.mark.parametrize("text", ["", " \n\t\n", "\u3000"])
 def test_a_blank_turn_has_no_pieces(text):
     assert pieces(text, SLACK) == []

@@ -11,6 +11,7 @@ from adapters.chat.markdown.cut import cut
 from adapters.chat.markdown.escape import fence
 from adapters.chat.markdown.links import inert
 from adapters.chat.markdown.mentions import BREAK
+from bot.markdown import with_literal_signs
 
 _LEAST_TEXT = "x" * 24  # with room for less in a fence, splitting would get nowhere
 _LONGEST_INFO = 100
@@ -61,7 +62,7 @@ def pieces(text: str, limits: MessageLimits) -> list[str]:
     """Splits text into messages, each harmless by itself and within the platform's limits."""
     room = _Room(limits)
     result = []
-    for part in _pack(parse(inert(text)), room):
+    for part in _pack(parse(inert(with_literal_signs(text))), room):
         # A cut can turn code into prose. Making that harmless adds characters, so the piece may
         # have to be split again.
         piece = inert(part.text)
