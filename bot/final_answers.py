@@ -5,11 +5,12 @@ import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 
+from bot.answer_markup import without_markup
 from bot.text import normalize
 
 # "Answer:" is preferred to "the answer is". "Her answer is right" matches neither.
 MARKS = [
-    re.compile(rf"(?:{mark})[*_\s]*", re.IGNORECASE)
+    re.compile(rf"(?:{mark})[*_]*\s*", re.IGNORECASE)
     for mark in (
         r"(?:\banswer|答案)[*_]*:",
         r"\banswer is\b(?! (?:not|(?:in)?correct|right|wrong)\b):?|答案[是为](?!正确|对的|错):?",
@@ -47,7 +48,16 @@ _UNIT = re.compile(
     r"(?i)\d ?(%|(?:second|minute|hour|day|week|month|year|cent|dollar|meter|mile|inch|pound"
     r"|thousand|million|billion|ms|[kmgt]i?b|[kcm]?m|k?g|k)(?=s?\b)|[秒天周月年万亿]|分钟|小时)"
 )
-_MULTIPLIERS = {"thousand", "million", "billion", "k", "m", "万", "亿"}
+_POWERS_OF_TEN = {"thousand": 3, "million": 6, "billion": 9, "万": 4, "亿": 8}
+_MULTIPLIERS = {*_POWERS_OF_TEN, "k", "m"}
+# One value that is written with more than a number: 1/2, 2 1/2, 2 million, or 2√3.
+_COMPOUND_VALUE = re.compile(
+    r"(?P<minus>-?)[$€£¥]?(?:"
+    r"(?:(?P<whole>\d{1,20}) )?(?P<above>\d{1,20})/(?P<below>[1-9]\d{0,20})"
+    rf"|(?P<number>{NUMBER.pattern}) ?(?P<scale>{'|'.join(_POWERS_OF_TEN)})"
+    r"|[\d.]* ?(?:√|π|\^)[\d.()/-]*"
+    r")(?:(?: of an?)? ?[^\W\d]+)?"
+)
 
 
 def final(reply: str, expected: str | None = None, question: str = "") -> str:
@@ -60,17 +70,19 @@ def final(reply: str, expected: str | None = None, question: str = "") -> str:
     text = marked or text
     if expected and is_number(expected):
         given = _numbers(_plain(question))
+        if (value := _value_of(stated(reply), question)) is not None:
+            return value
         return _marked_number(marked, given) if marked else _unmarked_number(text, given)
     if expected and re.fullmatch("[A-Ja-j]", expected):
         letters = CHOICE.findall(text if len(text) > 3 else text.upper())
         return letters[0 if marked else -1] if letters else ""
-    return " ".join(text.split()).strip(" *_`.。!")
+    return _trimmed(text)
 
 
 def stated(reply: str) -> str:
     """The text after a reply's last "Answer:" or, with no such mark, its last line."""
     lines = [line for line in _plain(reply).splitlines() if any(map(str.isalnum, line))]
-    return " ".join((_marked(_plain(reply)) or "".join(lines[-1:])).split()).strip(" *_`.。!")
+    return _trimmed(_marked(_plain(reply)) or "".join(lines[-1:]))
 
 
 def compared(replies: Sequence[str], question: str) -> list[str] | None:
@@ -98,6 +110,11 @@ def compared(replies: Sequence[str], question: str) -> list[str] | None:
     return texts if len(set(texts)) == 1 else None
 
 
+def wording_key(answer: str) -> str:
+    """A stated answer in a form that ignores case, and how a bare number is written."""
+    return plain_number(answer) if is_number(answer) else normalize(answer)
+
+
 def is_marked(reply: str) -> bool:
     """Check whether a reply marks its answer, as with "Answer:"."""
     return bool(_marked(_plain(reply)))
@@ -115,6 +132,25 @@ def plain_number(written: str) -> str:
 
 def _numbers(text: str) -> list[str]:
     return [plain_number(each) for each in NUMBER.findall(text)]
+
+
+def _value_of(answer: str, question: str) -> str | None:
+    """The value of an answer such as "1/2" or "2 million", or None if it is of another kind.
+
+    A root, a power or a multiple of π is kept as it is written, so it equals no plain number.
+    """
+    found = _COMPOUND_VALUE.fullmatch(_EQUALS.split(answer)[-1].strip())
+    if not found:
+        return None
+    if found["above"]:
+        value = Decimal(found["whole"] or 0) + Decimal(found["above"]) / Decimal(found["below"])
+    elif scale := found["scale"]:
+        is_the_unit = re.search(rf"(?i)(?:\bin |how many |多少|几){scale}", question)
+        value = Decimal(plain_number(found["number"]))
+        value = value if is_the_unit else value.scaleb(_POWERS_OF_TEN[scale])
+    else:
+        return found[0]
+    return plain_number(f"{-value if found['minus'] else value:f}")
 
 
 def _marked_number(marked: str, given: Sequence[str]) -> str:
@@ -144,7 +180,14 @@ def _is_one_number(reply: str, given: Sequence[str]) -> bool:
 
 
 def _plain(reply: str) -> str:
-    return unicodedata.normalize("NFKC", reply).translate(ASCII_PUNCTUATION)
+    return without_markup(unicodedata.normalize("NFKC", reply).translate(ASCII_PUNCTUATION))
+
+
+def _trimmed(answer: str) -> str:
+    """The answer on one line, with no full stop, and with no marks around the whole of it."""
+    text = " ".join(answer.split()).strip(" .。!")
+    wrapped = re.fullmatch(r"`+([^`]+)`+|_([^_]+)_|([^*]+)\*\*", text)
+    return next(filter(None, wrapped.groups())).rstrip(".。!") if wrapped else text
 
 
 def _marked(text: str) -> str:

@@ -3,10 +3,11 @@
 from collections.abc import Hashable, Sequence
 
 from bot import final_answers
+from bot.final_answers import wording_key
 from bot.meeting.prompts.reply_schemas import GroupsReply, read
 from bot.meeting.state import State
 from bot.meeting.values import TASK_TOOLS, Position, Vote
-from bot.text import normalize, shorten
+from bot.text import shorten
 
 ANSWER_CHARACTERS = 300
 
@@ -19,13 +20,13 @@ def by_code(state: State) -> Vote | None:
 
 def wordings(state: State) -> list[str]:
     """The different answers in free text, for a model to group."""
-    return list({normalize(each): each for each in _stated(state)}.values())
+    return list({wording_key(each): each for each in _stated(state)}.values())
 
 
 def by_groups(state: State, reply: str) -> Vote:
     """The vote by a model's groups. Unless they hold each wording once, each counts on its own."""
-    texts, found = list(map(normalize, wordings(state))), read(GroupsReply, reply)
-    groups, given = found.groups if found else [], list(map(normalize, _stated(state)))
+    texts, found = list(map(wording_key, wordings(state))), read(GroupsReply, reply)
+    groups, given = found.groups if found else [], list(map(wording_key, _stated(state)))
     if sorted(number for group in groups for number in group) != [*range(1, len(texts) + 1)]:
         return _counted(state, given, ungrouped=True)
     group_of = {texts[number - 1]: tuple(group) for group in groups for number in group}

@@ -1,6 +1,7 @@
 import pytest
 
 from bot.experiments.marking import is_right, vote
+from bot.final_answers import stated
 
 
 @pytest.mark.parametrize(
@@ -44,10 +45,61 @@ from bot.experiments.marking import is_right, vote
         ("The answer is not Paris.", "Paris", False),
         ("Answer: O'Hare", "O’Hare", True),
         ("Answer: 1914–18", "1914-18", True),
+        (r"Answer: $\boxed{1{,}200}$", "1200", True),
+        (r"So it is \(\boxed{1\,200 \text{ cups}}\).", "1200", True),
+        (r"Answer: $\boxed{\frac{1}{2}}$", "0.5", True),
+        (r"Answer: $\boxed{\frac{1}{2}}$", "1", False),
+        (r"Answer: $x = -\dfrac{3}{4}$", "-0.75", True),
+        (r"Answer: $2\frac{1}{2}$ cups", "2.5", True),
+        ("Answer: 3/4 of a cup", "0.75", True),
+        ("Answer: 1/0", "0", False),
+        (r"Answer: $\boxed{2\sqrt{3}}$", "2", False),
+        (r"Answer: $2^{10}$", "2", False),
+        (r"Answer: $2^{10} = 1024$", "1024", True),
+        (r"Answer: $4\pi$", "4", False),
+        (r"Answer: $45^\circ$", "45", True),
+        ("Answer: $2 million", "2000000", True),
+        ("Answer: $2 million", "2", False),
+        ("答案：1.5万元", "15000", True),
     ],
 )
 def test_marking(reply, expected, right):
     assert is_right(reply, expected) is right
+
+
+def test_millions_are_not_multiplied_where_the_question_asks_for_them():
+    assert is_right("Answer: $2 million", "2", "What is the profit, in millions?")
+
+
+@pytest.mark.parametrize(
+    ("reply", "shown"),
+    [
+        ("Answer: **80** cups", "80 cups"),
+        ("**Answer: 80 cups.**", "80 cups"),
+        ("**Answer:** *No*, 91 = 7*13", "No, 91 = 7*13"),
+        ("Answer: **B**) Paris", "B) Paris"),
+        ("答案：**80**个", "80个"),
+        (r"Answer: $\boxed{\$56}$", "$56"),
+        (r"Answer: $\frac{a+1}{2} \times 3$", "(a+1)/2 × 3"),
+        ("Answer: `rm *`", "rm *"),
+        ("Answer: _Paris_", "Paris"),
+        *[
+            (f"Answer: {text}", text)
+            for text in (
+                "2*3*4, or 2**3 + 3**2",
+                "$5-$6, or $7 and $8",
+                "`ls -a` lists them",
+                r"Use `\(a\)` there",
+                "*.log and *.tmp",
+                "COUNT(*) and SUM(*)",
+                "__init__",
+                r"C:\temp\pictures",
+            )
+        ],
+    ],
+)
+def test_an_answer_is_stated_without_its_markup_and_with_all_its_own_signs(reply, shown):
+    assert stated(reply) == shown
 
 
 def test_a_vote_takes_the_commonest_answer_however_it_is_spelt_and_not_the_expected_one():

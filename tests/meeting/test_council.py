@@ -31,6 +31,10 @@ def text_of(prompt):
         ("Which is newer?", ["Answer: Redis is 8", "Answer: Valkey is 8"], None),
         ("Which?", ["Answer: B", "Answer: (B)", "Answer: Option B", "Answer: B) Paris"], 1),
         ("Which?", ["Answer: A", "Answer: C."], 2),
+        ("What is it?", [r"Answer: $\boxed{1{,}200}$", "Answer: 1200", r"$\boxed{\$1200}$"], 1),
+        ("Is it?", ["Answer: No", r"Answer: $\boxed{\text{No}}$", "Answer: **No**, it is not."], 1),
+        ("Which?", ["Answer: **B**) Paris", r"Answer: $\boxed{B}$", "Answer: (B)"], 1),
+        ("How much of the 1 pie?", ["Answer: 1/2", "Answer: 0.5"], 1),
         ("Shard?", ["Answer: Yes", "Answer: no."], 2),
         ("Is 91 prime?", ["Answer: No", "Answer: No, 7*13", "Answer: No (7 x 13)"], 1),
         ("Shard?", ["Answer: Yes", "Answer: Yes, but only at 10 TB"], None),
@@ -64,6 +68,12 @@ def test_drafts_that_repeat_the_sum_in_words_agree():
     table = council("What is 7 times 12?")
     table.says("7 times 12 equals 84.", "7 times 12 is 84.", "7 times 12 equals 84.")
     assert table.shown("minutes") == ["**Answer:** 84\n\nHeld by 3 of 3: Ada, Bob, Cy."]
+
+
+def test_equal_numbers_stay_together_when_the_answers_cannot_be_grouped():
+    table = council("What is it?", limits={"rounds": 1})
+    table.says("Answer: about a thousand", "Answer: 1200", "Answer: **1,200**", "No idea.")
+    assert table.shown("minutes")[0].startswith("**Answer:** 1200\n\nHeld by 2 of 3: Bob, Cy.")
 
 
 def test_the_second_round_is_blind_and_has_no_names():
