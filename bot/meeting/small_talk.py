@@ -4,7 +4,8 @@ import re
 
 from bot.text import normalize, without_emoji_names
 
-HELLO = "Hello. Ask me a question, or give me a topic. Say 'help' to see what else I can do."
+HELLO = "Hello. Ask me a question, or give me a topic."
+HELP_HINT = "Say 'help' to see what else I can do."  # in chat only
 WELCOME = "You're welcome."
 
 _GREETING = (

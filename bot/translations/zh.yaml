@@ -629,7 +629,8 @@ stored:
   "List {host} under 'web_fetch: allow'.": "请把 {host} 列入“web_fetch: allow”。"
 
   # Quick answers, councils and questions
-  "Hello. Ask me a question, or give me a topic. Say 'help' to see what else I can do.": "你好。可以向我提问，或者给我一个议题。说“help”可查看其他用法。"
+  "Hello. Ask me a question, or give me a topic.": "你好。可以向我提问，或者给我一个议题。"
+  "Say 'help' to see what else I can do.": "说“help”可查看其他用法。"
   "You're welcome.": "不客气。"
   "Nothing is in dispute, so there is no further round.": "没有分歧，不再进行下一轮。"
   "The answers differ. Each member now checks the drafts, without seeing who wrote them.": "答案不一致。每位成员将在不知道作者的情况下核对各份草稿。"

@@ -16,7 +16,9 @@ def ours(chat, thread):
     return [message for message in chat.thread(thread) if message.from_app]
 
 
-@pytest.mark.parametrize(("words", "answer"), [("Hi there!", "Hello."), ("谢谢", "不客气")])
+@pytest.mark.parametrize(
+    ("words", "answer"), [("Hi there!", "topic. Say 'help'"), ("谢谢", "不客气")]
+)
 async def test_a_greeting_or_thanks_starts_nothing(team, model, db, words, answer):
     await team.mention(words)
     await team.told(team.kim, answer)

@@ -201,7 +201,8 @@ async def _act_on(context: ChatContext, caller: Caller, incoming: IncomingMessag
     elif not log and (usage := _usage_wanted(incoming.text)):
         return usage
     elif not (log or reading) and (courtesy := small_talk.answer_to(incoming.words)):
-        return translator_for(incoming.words).stored(courtesy)
+        hints = [small_talk.HELP_HINT] if courtesy == small_talk.HELLO else []
+        return " ".join(map(translator_for(incoming.words).stored, [courtesy, *hints]))
     elif log and (planned := await _plan_answer(context, incoming, log)):
         await meetings.start_beside(app, caller, planned, incoming.id)
         return None
