@@ -53,7 +53,7 @@ _MULTIPLIERS = {*_POWERS_OF_TEN, "k", "m"}
 # One value that is written with more than a number: 1/2, 2 1/2, 2 million, or 2√3.
 _COMPOUND_VALUE = re.compile(
     r"(?P<minus>-?)[$€£¥]?(?:"
-    r"(?:(?P<whole>\d{1,20}) )?(?P<above>\d{1,20})/(?P<below>[1-9]\d{0,20})"
+    r"(?:(?P<whole>\d{1,9}) )?(?P<above>\d{1,9})/(?P<below>[1-9]\d{0,8})"
     rf"|(?P<number>{NUMBER.pattern}) ?(?P<scale>{'|'.join(_POWERS_OF_TEN)})"
     r"|[\d.]* ?(?:√|π|\^)[\d.()/-]*"
     r")(?:(?: of an?)? ?[^\W\d]+)?"
@@ -143,7 +143,8 @@ def _value_of(answer: str, question: str) -> str | None:
     if not found:
         return None
     if found["above"]:
-        value = Decimal(found["whole"] or 0) + Decimal(found["above"]) / Decimal(found["below"])
+        part = Decimal(found["above"]) / Decimal(found["below"])
+        value = Decimal(found["whole"] or 0) + round(part, 10)
     elif scale := found["scale"]:
         is_the_unit = re.search(rf"(?i)(?:\bin |how many |多少|几){scale}", question)
         value = Decimal(plain_number(found["number"]))

@@ -52,6 +52,7 @@ from bot.final_answers import stated
         (r"Answer: $x = -\dfrac{3}{4}$", "-0.75", True),
         (r"Answer: $2\frac{1}{2}$ cups", "2.5", True),
         ("Answer: 3/4 of a cup", "0.75", True),
+        ("Answer: 10/3", "3.3333333333", True),
         ("Answer: 1/0", "0", False),
         (r"Answer: $\boxed{2\sqrt{3}}$", "2", False),
         (r"Answer: $2^{10}$", "2", False),
