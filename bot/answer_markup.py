@@ -2,6 +2,7 @@
 
 import re
 
+# A pair of marks, as in **80** or *No*. Not the signs of 2*3*4, 2**3 or *.log.
 _EMPHASIS = re.compile(
     r"(?<![A-Za-z\d)*])(\*{2,3}(?=[^\s*])|\*(?=[\w$\\]))"
     r"(.{0,300}?[^\s*])\1(?!\*)(?!(?<!\*\*)[A-Za-z\d(]|\d)"

@@ -67,12 +67,12 @@ def final(reply: str, expected: str | None = None, question: str = "") -> str:
     """
     text = _plain(reply)
     marked = _marked(text)
-    text = marked or text
     if expected and is_number(expected):
-        given = _numbers(_plain(question))
-        if (value := _value_of(stated(reply), question)) is not None:
+        if (value := _value_of(_stated_in(text), question)) is not None:
             return value
+        given = _numbers(_plain(question))
         return _marked_number(marked, given) if marked else _unmarked_number(text, given)
+    text = marked or text
     if expected and re.fullmatch("[A-Ja-j]", expected):
         letters = CHOICE.findall(text if len(text) > 3 else text.upper())
         return letters[0 if marked else -1] if letters else ""
@@ -81,8 +81,7 @@ def final(reply: str, expected: str | None = None, question: str = "") -> str:
 
 def stated(reply: str) -> str:
     """The text after a reply's last "Answer:" or, with no such mark, its last line."""
-    lines = [line for line in _plain(reply).splitlines() if any(map(str.isalnum, line))]
-    return _trimmed(_marked(_plain(reply)) or "".join(lines[-1:]))
+    return _stated_in(_plain(reply))
 
 
 def compared(replies: Sequence[str], question: str) -> list[str] | None:
@@ -182,6 +181,11 @@ def _is_one_number(reply: str, given: Sequence[str]) -> bool:
 
 def _plain(reply: str) -> str:
     return without_markup(unicodedata.normalize("NFKC", reply).translate(ASCII_PUNCTUATION))
+
+
+def _stated_in(text: str) -> str:
+    lines = [line for line in text.splitlines() if any(map(str.isalnum, line))]
+    return _trimmed(_marked(text) or "".join(lines[-1:]))
 
 
 def _trimmed(answer: str) -> str:
