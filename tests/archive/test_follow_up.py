@@ -112,6 +112,7 @@ async def test_actions_are_taken_given_done_and_dropped(hold, team, chat, db):
     assert ("load test" in listed, "runbook" in listed) == (True, False)
 
     await asyncio.gather(*(chat.click(team.kim, card, "Done", stale=True) for _ in range(2)))
+    await team.told_privately(team.kim, "No action on this card is open")
     await eventually(lambda: not card.buttons)
     assert "no open actions" in await ask(team, team.kim, "actions")
     assert (len(team.find(thread, "is due")), db.hlen(keys.ACTIONS)) == (1, 0)
