@@ -9,7 +9,7 @@ from bot.tools.tool import MeetingFiles
 FILES = {
     "sums.py": "import math\nRATE = 2\ndef double(n):\n    return RATE * n\n"
     "if __name__ == '__main__':\n    print('as a script')\n",
-    "more.py": "from sums import double\ndef quadruple(n):\n    return double(double(n))\n",
+    "more.py": "\ufefffrom sums import double\ndef quadruple(n):\n    return double(double(n))\n",
     "data.csv": "a,1\nb,2\n",
 }
 
@@ -24,6 +24,8 @@ async def run(writable=True, files=FILES, **arguments):
         ({"code": "import json, sums as s\ns.double(4)"}, "8"),
         ({"code": "from more import quadruple as q\nq(1)"}, "4"),
         ({"code": "from sums import *\ndouble(RATE)"}, "4"),
+        ({"code": "é = 2; import sums; import math as m, more\nmore.quadruple(é)"}, "8"),
+        ({"code": "if 1:\r\n    if 2: from sums import \\\r\n RATE\r\nRATE"}, "2"),
         ({"code": "open('data.csv').read().count(',')"}, "2"),
         ({"code": "def test_it():\n    assert 1"}, "test_it passed"),
         ({"file": "sums.py"}, "as a script"),
@@ -50,6 +52,24 @@ async def test_code_uses_the_files(arguments, text):
 async def test_a_failed_run_says_why_and_changes_nothing(arguments, why):
     result = await run(**arguments)
     assert (result.outcome, why in result.text, result.written) == ("error", True, {})
+
+
+async def test_a_traceback_has_the_names_and_lines_of_the_files():
+    files = {
+        "first.py": "A = 1",
+        "slug.py": "# Slugs\nfrom first import A\n\n\ndef slug(text):\n    return text + A\n",
+        "broken.py": "B = 1\n\ndef f(:\n",
+        "test_slug.py": "from slug import (\n    slug,\n)\n\n\ndef test_it():\n    slug('a')\n",
+    }
+    assert (await run(files=files, file="test_slug.py")).text.splitlines()[1:-1] == [
+        '  File "test_slug.py", line 7, in test_it',
+        "    slug('a')",
+        '  File "slug.py", line 6, in slug',
+        "    return text + A",
+    ]
+    for code in "import broken", "from broken import *":
+        assert (await run(files=files, code=code)).text.endswith("(broken.py, line 3)")
+    assert '"<code>", line 2' in (await run(files=files, code="import first\nexec('1 / 0')")).text
 
 
 async def test_what_code_writes_is_kept_within_the_limits():

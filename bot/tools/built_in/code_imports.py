@@ -6,6 +6,7 @@ Each such import is rewritten as a call that runs the file's text inside the san
 import ast
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import accumulate
 
 PRELUDE = """
 class _Module:
@@ -17,7 +18,7 @@ def _import(name):
     if name not in _modules:
         _modules[name] = _Module()
         names = {"__name__": name, "_import": _import}
-        exec(_sources[name], names)
+        exec("\\n" * _offsets[name] + _sources[name], names)
         for key, value in names.items():
             setattr(_modules[name], key, value)
     return _modules[name]
@@ -37,11 +38,23 @@ def modules_in(texts: Mapping[str, str]) -> dict[str, str]:
 
 
 def with_own_imports(code: str, modules: Mapping[str, str]) -> str:
-    """The code with its imports of these modules rewritten. Other code stays as it is."""
+    """The code with its imports of these modules rewritten. Every line keeps its number."""
+    code = code.removeprefix("\ufeff")  # a module's text follows blank lines, where no BOM may be
     with suppress(*_UNREADABLE):
-        rewriter = _Rewriter(modules)
-        tree = rewriter.visit(ast.parse(code))
-        return ast.unparse(tree) if rewriter.has_changed else code
+        nodes = ast.walk(ast.parse(code))
+        imports = [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+        source = code.encode()  # `ast` counts columns in bytes
+        starts = [0, *accumulate(map(len, source.splitlines(keepends=True)))]
+        for node in sorted(imports, key=lambda each: (each.lineno, each.col_offset), reverse=True):
+            if statements := _statements_for(node, modules):
+                assert node.end_lineno
+                assert node.end_col_offset
+                start = starts[node.lineno - 1] + node.col_offset
+                end = starts[node.end_lineno - 1] + node.end_col_offset
+                blank_lines = "\n" * (node.end_lineno - node.lineno)
+                rewritten = "; ".join([*statements, f"({blank_lines}None)"])
+                source = source[:start] + rewritten.encode() + source[end:]
+        return source.decode()
     return code
 
 
@@ -59,36 +72,33 @@ def with_test_calls(code: str) -> str:
     return code
 
 
-class _Rewriter(ast.NodeTransformer):
-    def __init__(self, modules: Mapping[str, str]) -> None:
-        self._modules, self.has_changed = modules, False
-
-    def visit_Import(self, node: ast.Import) -> list[ast.stmt]:
-        own = [each for each in node.names if each.name in self._modules]
-        others = [each for each in node.names if each not in own]
-        lines = [f"{each.asname or each.name} = _import({each.name!r})" for each in own]
-        return [*([ast.Import(others)] if others else []), *self._parsed(lines)]
-
-    def visit_ImportFrom(self, node: ast.ImportFrom) -> list[ast.stmt]:
-        if (module := node.module or "") not in self._modules:
-            return [node]
-        names = {each.asname or each.name: each.name for each in node.names}
-        if "*" in names:
-            names = {name: name for name in _public_names(self._modules[module])}
-        loaded = f"_import({module!r})"
-        return self._parsed([loaded, *(f"{new} = {loaded}.{old}" for new, old in names.items())])
-
-    def _parsed(self, lines: list[str]) -> list[ast.stmt]:
-        self.has_changed |= bool(lines)
-        return ast.parse("\n".join(lines)).body
+def _statements_for(node: ast.Import | ast.ImportFrom, modules: Mapping[str, str]) -> list[str]:
+    """What replaces an import, or nothing if it names none of these modules."""
+    if isinstance(node, ast.Import):
+        if not any(each.name in modules for each in node.names):
+            return []
+        return [
+            f"{each.asname or each.name} = _import({each.name!r})"
+            if each.name in modules
+            else f"import {ast.unparse(each)}"
+            for each in node.names
+        ]
+    if (module := node.module or "") not in modules:
+        return []
+    names = {each.asname or each.name: each.name for each in node.names}
+    if "*" in names:
+        names = {name: name for name in _public_names(modules[module])}
+    loaded = f"_import({module!r})"
+    return [loaded, *(f"{new} = {loaded}.{old}" for new, old in names.items())]
 
 
 def _public_names(code: str) -> list[str]:
     names = []
-    for node in ast.parse(code).body:
-        match node:
-            case ast.FunctionDef(name) | ast.ClassDef(name) | ast.AnnAssign(ast.Name(name)):
-                names.append(name)
-            case ast.Assign([ast.Name(name)]):
-                names.append(name)
+    with suppress(*_UNREADABLE):
+        for node in ast.parse(code).body:
+            match node:
+                case ast.FunctionDef(name) | ast.ClassDef(name) | ast.AnnAssign(ast.Name(name)):
+                    names.append(name)
+                case ast.Assign([ast.Name(name)]):
+                    names.append(name)
     return [name for name in names if not name.startswith("_")]

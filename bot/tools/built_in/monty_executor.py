@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from bot.meeting.values import ErrorCode
 from bot.text import gap, start_and_end, suggest
 from bot.tools.built_in.code_imports import PRELUDE, modules_in, with_own_imports, with_test_calls
+from bot.tools.built_in.code_tracebacks import Sources
 from bot.tools.built_in.meeting_files import FILE_CHARACTERS, MOST_FILES, why_not_kept
 from bot.tools.tool import MeetingFiles, Result, Tool, failure
 
@@ -51,7 +52,8 @@ def code_executor(files: MeetingFiles | None = None) -> Tool:
     async def run(arguments: dict[str, Any]) -> Result:
         if isinstance(code := code_in(arguments, files), Result):
             return code
-        return await asyncio.wrap_future(_THREADS.submit(_execute, code, files))
+        name = arguments.get("file") or "<code>"
+        return await asyncio.wrap_future(_THREADS.submit(_execute, name, code, files))
 
     description = DESCRIPTION + (WITH_FILES if files else " It has no files.")
     return Tool("code_executor", description, schema_for(files), write=False, run=run)
@@ -95,11 +97,11 @@ def _joined(start: str, end: str, length: int) -> str:
     return start + (gap(missing) if missing else "") + end
 
 
-def _execute(code: str, files: MeetingFiles | None) -> Result:
+def _execute(name: str, code: str, files: MeetingFiles | None) -> Result:
     # Not AsyncMonty, which can crash the process as it exits.
     from pydantic_monty import MemoryFile, Monty, MontyError, OSAccess
 
-    output, folder = _Output(), None
+    output, folder, sources = _Output(), None, None
     if files:
         copies = [MemoryFile(name, text) for name, text in files.texts.items()]
         folder = OSAccess(copies, max_total_file_bytes=4 * MOST_FILES * FILE_CHARACTERS)
@@ -112,13 +114,14 @@ def _execute(code: str, files: MeetingFiles | None) -> Result:
         with Monty(max_processes=1) as pool, pool.checkout(limits=limits) as sandbox:
             if files:
                 modules = modules_in(files.texts)
-                sources = {name: with_own_imports(text, modules) for name, text in modules.items()}
-                sandbox.feed_run(PRELUDE, inputs={"_sources": sources})
+                sources = Sources(name, code, modules)
+                texts = {each: with_own_imports(text, modules) for each, text in modules.items()}
+                sandbox.feed_run(PRELUDE, inputs={"_sources": texts, "_offsets": sources.offsets})
                 code = with_test_calls(with_own_imports(code, modules))
             value = sandbox.feed_run(code, print_callback=output.write, os=folder)
             shown = "" if value is None else _show(value, sandbox)
     except MontyError as error:
-        kind, why = _explain(error)
+        kind, why = _explain(error, sources)
         # The error comes first, so that it survives if the result is cut.
         printed = f"\n\nPrinted before that:\n{output}" if str(output) else ""
         return failure(kind, start_and_end(why, CHARACTERS) + printed)
@@ -162,12 +165,12 @@ def _show(value: object, sandbox: "MontySession") -> str:
     return _joined(start, end, length)
 
 
-def _explain(error: "MontyError") -> tuple[ErrorCode, str]:
+def _explain(error: "MontyError", sources: Sources | None) -> tuple[ErrorCode, str]:
     from pydantic_monty import MontyCrashedError, MontyRuntimeError, MontySyntaxError
 
     text = str(error)
     if isinstance(error, MontyRuntimeError | MontySyntaxError):
-        text = error.display()
+        text = sources.traceback(error) if sources else error.display()
     killed = isinstance(error, MontyCrashedError) and error.timed_out
     if killed or isinstance(error.exception(), TimeoutError):
         return "timeout", f"{text}\nDo less work: the limit is {SECONDS} seconds."
