@@ -68,7 +68,7 @@ def _show(console: Console, request: Request, policy: Policy) -> None:
     for material in request.material(PlainStyle()):
         if material.title:
             console.print(render.turn(request.state, material.title, material.text))
-    if text := request.text(PlainStyle(), policy):
+    if not request.is_in_transcript and (text := request.text(PlainStyle(), policy)):
         console.print(render.plain(text, "yellow"), soft_wrap=True)
     for choice in request.choices():
         if choice.reveals:

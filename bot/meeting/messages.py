@@ -25,10 +25,11 @@ from bot.meeting.values import (
     Reason,
 )
 from bot.meeting.waits import blocking_request, phase
+from bot.meeting.waits.offer import estimate_line
 from bot.meeting.waits.task_card import card_text
 from bot.spaces.prompt_templates import DONE
 from bot.spaces.variables import show_value
-from bot.text import clock, shorten
+from bot.text import clock, glimpse, shorten
 from bot.translation import ENGLISH, Translator
 
 GREENROOM = "Greenroom"
@@ -215,9 +216,8 @@ def _notice(state: State, event: e.Event, tr: Translator) -> str | None:
             return wait_line(state, event, tr)
         case e.DisputesFound(points=points) if points:
             return tr("In dispute: {points}", points=" ".join(points))
-        case e.MeetingProposed(roles=roles, tokens=tokens):
-            template = "A meeting of these {count} experts would use about {tokens:,} tokens"
-            return tr(template, count=len(roles), tokens=round(tokens, -3))
+        case e.MeetingProposed():
+            return estimate_line(event, tr)
         case e.Ended("completed") if state.space.is_quick:
             return None
         case e.Ended(again=False):
@@ -274,7 +274,7 @@ def tool_line(execution: ToolExecution, tr: Translator) -> str:
     if end.outcome == "ok":
         is_cut = len(end.result) > RESULT_CHARACTERS
         return tr("{line}, and truncated for the agents", line=line) if is_cut else line
-    return f"{line}: {shorten(shown_result(end, tr), 150)}" if end.result else line
+    return f"{line}: {glimpse(shown_result(end, tr), 150)}" if end.result else line
 
 
 def evidence_line(calls: list[str], tr: Translator = ENGLISH) -> str:

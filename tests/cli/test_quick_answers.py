@@ -29,6 +29,22 @@ async def test_a_talk_goes_on_and_becomes_a_meeting(folder, model):
         await screen.expect("The meeting is complete")
         assert await screen.process.wait() == 0
     assert "It is 6432." in model.requests[2].text
+    assert screen.text.count("would use about") == 1
+
+
+async def test_a_proposal_gives_its_cost_where_nobody_is_asked(folder, model):
+    folder.config(models={"default": {"price": {"input": 2, "output": 10}}})
+    model.script = [PROPOSAL]
+    done = await folder.cli("run", "auto", "Should we shard?")
+    assert "about 6,000 tokens · cost 0.0" in done.out
+
+
+async def test_a_failed_run_is_shown_once_with_its_error(folder, model):
+    folder.space(tools=["code_executor"])
+    code = "def share(total, people):\n    return total / people\nprint(share(120, 0))"
+    model.script = [Say(calls=[("code_executor", {"code": code})])]
+    done = await folder.cli("run", "duo", "How much each?")
+    assert (done.out.count("Traceback"), done.out.count("ZeroDivisionError")) == (1, 1)
 
 
 async def test_a_question_is_answered_at_the_keyboard_or_the_agent_is_told(folder, model):

@@ -17,11 +17,21 @@ from bot.translation import ENGLISH, Translator
 CONVENING = ("experts", "convene")
 
 
+def estimate_line(proposal: e.MeetingProposed, tr: Translator) -> str:
+    """Says what a proposed meeting is likely to use and cost."""
+    template = "A meeting of these {count} experts would use about {tokens:,} tokens"
+    text = tr(template, count=len(proposal.roles), tokens=round(proposal.tokens, -3))
+    if cost := int(float(f"{proposal.cost:.2g}")):
+        text += tr(" · cost {spent}", spent=money(cost))
+    return text
+
+
 class Offer(Request):
     """Its number is the answer's turn. The talk does not wait for it."""
 
     kind, codes = "offer", (*CONVENING, "alone", "reply")
     question, is_in_inbox = "What next?", False
+    is_in_transcript = True
 
     @classmethod
     def pending(cls, state: State) -> Iterable[int]:
@@ -41,14 +51,7 @@ class Offer(Request):
         proposal, convened, tr = self.proposal, self.state.offers.convened, style.tr
         if not proposal:
             return ""
-        count, tokens = len(proposal.roles), round(proposal.tokens, -3)
-        text = tr(
-            "A meeting of these {count} experts would use about {tokens:,} tokens",
-            count=count,
-            tokens=tokens,
-        )
-        if cost := int(float(f"{proposal.cost:.2g}")):
-            text += tr(" · cost {spent}", spent=money(cost))
+        text = estimate_line(proposal, tr)
         if convened and self.number == self.state.turns.said[-1]:
             text += "\n" + tr("Started by {name}.", name=style.quote(convened.by.name, 80))
         return text

@@ -97,6 +97,7 @@ class Request(ABC):
     form_codes: ClassVar[tuple[str, ...]] = ()  # of those that have a form
     status: ClassVar[str] = ""  # of a meeting that waits for it; empty if the meeting goes on
     order: ClassVar[int] = 9  # where several wait at once, the lowest is asked first
+    is_in_transcript: ClassVar[bool] = False  # whether a message there has its text already
     takes_questions: ClassVar[bool] = True  # whether agents answer a mention while it waits
     is_in_inbox: ClassVar[bool] = True  # of those who may answer it
     question: ClassVar[str]  # for the terminal
