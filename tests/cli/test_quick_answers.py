@@ -41,10 +41,10 @@ async def test_a_proposal_gives_its_cost_where_nobody_is_asked(folder, model):
 
 async def test_a_failed_run_is_shown_once_with_its_error(folder, model):
     folder.space(tools=["code_executor"])
-    code = "def share(total, people):\n    return total / people\nprint(share(120, 0))"
+    code = "def share(total, people):\n    return total / people\nprint('x ' * 99)\nshare(9, 0)"
     model.script = [Say(calls=[("code_executor", {"code": code})])]
     done = await folder.cli("run", "duo", "How much each?")
-    assert (done.out.count("Traceback"), done.out.count("ZeroDivisionError")) == (1, 1)
+    assert (done.out.count("ZeroDivisionError"), done.out.count("by zero")) == (1, 1)
 
 
 async def test_a_question_is_answered_at_the_keyboard_or_the_agent_is_told(folder, model):

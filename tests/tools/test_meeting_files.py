@@ -1,5 +1,7 @@
 """The meeting's files, and code that uses them in the real sandbox."""
 
+import sys
+
 import pytest
 
 from bot.tools.built_in.meeting_files import file_tool
@@ -54,6 +56,35 @@ async def test_a_failed_run_says_why_and_changes_nothing(arguments, why):
     assert (result.outcome, why in result.text, result.written) == ("error", True, {})
 
 
+MODULES = {
+    "counter.py": "n, step = 0, 1\ndef add():\n    global n\n    n += step\n",
+    "some.py": "__all__ = ['f']\ndef f(): return 1\ndef g(): return 'some'\n",
+    "passed_on.py": "from some import *\ndef h(): return f() + 1\n",
+}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import counter\ncounter.add()\nprint(counter.n, f'{counter.n:>3} {counter.step!r}')",
+        "import counter as c\nc.step = 5\nc.n += 1\nc.add()\nfrom counter import n\nprint(n)",
+        "import counter\ncounter.add()\nprint(f'''a\n  é {counter.n}\n{counter.n + 1}''')",
+        "import counter\ncounter.add()\nprint('n' f' {counter.n}'\n  f'{counter.n}')",
+        "import counter\ndef f(counter): return counter.upper()\nprint(f('a'), counter.n)",
+        "import counter\nmatch 1:\n    case counter.step: print('one')",
+        "def g(): return 'main'\nfrom some import *\nprint(f(), g())",
+        "from passed_on import *\ndef both(): return f(), h()\nprint(both())",
+        "try:\n    from some import z\nexcept ImportError:\n    print('none')",
+        "import some\ntry:\n    some.z\nexcept AttributeError as error:\n    print(error)",
+    ],
+)
+async def test_imports_give_what_real_python_gives(folder, code):
+    for name, text in MODULES.items():
+        folder.write(name, text)
+    real = await folder.cli("-c", code, command=[sys.executable])
+    assert (await run(files=MODULES, code=code)).text == real.out.rstrip()
+
+
 async def test_a_traceback_has_the_names_and_lines_of_the_files():
     files = {
         "first.py": "A = 1",
@@ -61,14 +92,15 @@ async def test_a_traceback_has_the_names_and_lines_of_the_files():
         "broken.py": "B = 1\n\ndef f(:\n",
         "test_slug.py": "from slug import (\n    slug,\n)\n\n\ndef test_it():\n    slug('a')\n",
     }
-    assert (await run(files=files, file="test_slug.py")).text.splitlines()[1:-1] == [
-        '  File "test_slug.py", line 7, in test_it',
-        "    slug('a')",
+    assert (await run(files=files, file="test_slug.py")).text.splitlines() == [
+        'TypeError: can only concatenate str (not "int") to str',
         '  File "slug.py", line 6, in slug',
         "    return text + A",
+        '  File "test_slug.py", line 7, in test_it',
+        "    slug('a')",
     ]
     for code in "import broken", "from broken import *":
-        assert (await run(files=files, code=code)).text.endswith("(broken.py, line 3)")
+        assert "(broken.py, line 3)" in (await run(files=files, code=code)).text
     assert '"<code>", line 2' in (await run(files=files, code="import first\nexec('1 / 0')")).text
 
 

@@ -1,4 +1,4 @@
-"""Words a failure in Monty as a traceback with the names and lines of the meeting's files."""
+"""Formats a failure in Monty with the names and lines of the meeting's files."""
 
 import re
 from collections.abc import Mapping
@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pydantic_monty import MontyRuntimeError, MontySyntaxError
 
-# Monty's names for the second text that it is fed, and for any text that `exec` runs.
-MAIN, EXECUTED = "<python-input-1>", "<string>"
-FIRST_OFFSET = 10_000  # lower lines are left to the code's own calls of `exec`
+# The file names in Monty's frames. Its input 0 is the prelude that imports modules.
+CODE_FILENAME, MODULE_FILENAME = "<python-input-1>", "<string>"
+FIRST_OFFSET = 10_000  # a smaller line number belongs to some other call of `exec`
 
-_PLACE_IN_MESSAGE = re.compile(rf"\({EXECUTED}, line (\d+)\)$")
+_PLACE_IN_MESSAGE = re.compile(rf"\({MODULE_FILENAME}, line (\d+)\)$")
 
 
 class Sources:
@@ -33,26 +33,28 @@ class Sources:
         self._lines[name] = _lines(code)
 
     def traceback(self, error: "MontyRuntimeError | MontySyntaxError") -> str:
-        """The error as Python would print it, without the frames that import or call tests."""
+        """The error, then the line that raised it, then its callers, so that a cut loses least.
+
+        The frames that import a module or call the tests are left out.
+        """
         frames = []
-        for frame in error.traceback():
+        for frame in reversed(error.traceback()):
             file, number = self._place(frame.filename, frame.line)
             if line := self._lines.get(file, [])[number - 1 : number]:
                 frames.append((file, number, frame.function_name or "<module>", line[0]))
-        message = _PLACE_IN_MESSAGE.sub(self._named_place, error.display("type-msg"))
-        stack = "".join(StackSummary.from_list(frames).format())
-        return f"Traceback (most recent call last):\n{stack}{message}"
+        message = _PLACE_IN_MESSAGE.sub(self._place_in_words, error.display("type-msg"))
+        return "".join([f"{message}\n", *StackSummary.from_list(frames).format()]).rstrip()
 
     def _place(self, filename: str, line: int) -> tuple[str, int]:
-        if filename == MAIN:
+        if filename == CODE_FILENAME:
             return self._name, line
         for module, offset in reversed(self.offsets.items()):
-            if filename == EXECUTED and line > offset:
+            if filename == MODULE_FILENAME and line > offset:
                 return f"{module}.py", line - offset
         return filename, line
 
-    def _named_place(self, found: re.Match[str]) -> str:
-        file, number = self._place(EXECUTED, int(found[1]))
+    def _place_in_words(self, found: re.Match[str]) -> str:
+        file, number = self._place(MODULE_FILENAME, int(found[1]))
         return f"({file}, line {number})"
 
 

@@ -23,10 +23,11 @@ NO_OUTPUT = "The code ran, with no output. Print what you want to see."
 DESCRIPTION = f"""\
 Run Python, and get what it printed and the value of its last expression. Each call starts afresh.
 The interpreter is Monty, a subset of Python. It has no network or packages (no numpy, pandas, \
-unittest or pytest), and no yield, super(), @property, @classmethod or @staticmethod.
+unittest or pytest), and no yield, super(), @property, @classmethod, @staticmethod or exception \
+classes of your own.
 You can import base64, bisect, collections, csv, dataclasses, datetime, decimal, functools, \
-hashlib, itertools, json, math, random, re, statistics, time and typing, but not enum, fractions, \
-heapq, io, operator, string or textwrap.
+hashlib, itertools, json, math, random, re, statistics, time and typing, but not collections.abc, \
+enum, fractions, heapq, io, operator, string or textwrap.
 Limits: {SECONDS} seconds, {MEGABYTES} MB of memory and {CHARACTERS:,} characters of output."""
 
 WITH_FILES = """
@@ -101,10 +102,14 @@ def _execute(name: str, code: str, files: MeetingFiles | None) -> Result:
     # Not AsyncMonty, which can crash the process as it exits.
     from pydantic_monty import MemoryFile, Monty, MontyError, OSAccess
 
-    output, folder, sources = _Output(), None, None
+    output, folder = _Output(), None
+    modules = modules_in(files.texts) if files else {}
+    sources = Sources(name, code, modules)
+    texts = {module: with_own_imports(text, modules) for module, text in modules.items()}
     if files:
         copies = [MemoryFile(name, text) for name, text in files.texts.items()]
         folder = OSAccess(copies, max_total_file_bytes=4 * MOST_FILES * FILE_CHARACTERS)
+        code = with_own_imports(with_test_calls(code), modules)
     limits: ResourceLimits = {
         "max_feed_duration_secs": SECONDS,
         "max_total_sleep_secs": SECONDS,
@@ -112,12 +117,7 @@ def _execute(name: str, code: str, files: MeetingFiles | None) -> Result:
     }
     try:
         with Monty(max_processes=1) as pool, pool.checkout(limits=limits) as sandbox:
-            if files:
-                modules = modules_in(files.texts)
-                sources = Sources(name, code, modules)
-                texts = {each: with_own_imports(text, modules) for each, text in modules.items()}
-                sandbox.feed_run(PRELUDE, inputs={"_sources": texts, "_offsets": sources.offsets})
-                code = with_test_calls(with_own_imports(code, modules))
+            sandbox.feed_run(PRELUDE, inputs={"_sources": texts, "_offsets": sources.offsets})
             value = sandbox.feed_run(code, print_callback=output.write, os=folder)
             shown = "" if value is None else _show(value, sandbox)
     except MontyError as error:
@@ -165,12 +165,12 @@ def _show(value: object, sandbox: "MontySession") -> str:
     return _joined(start, end, length)
 
 
-def _explain(error: "MontyError", sources: Sources | None) -> tuple[ErrorCode, str]:
+def _explain(error: "MontyError", sources: Sources) -> tuple[ErrorCode, str]:
     from pydantic_monty import MontyCrashedError, MontyRuntimeError, MontySyntaxError
 
     text = str(error)
     if isinstance(error, MontyRuntimeError | MontySyntaxError):
-        text = sources.traceback(error) if sources else error.display()
+        text = sources.traceback(error)
     killed = isinstance(error, MontyCrashedError) and error.timed_out
     if killed or isinstance(error.exception(), TimeoutError):
         return "timeout", f"{text}\nDo less work: the limit is {SECONDS} seconds."
