@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.doubles.model import Say
-from tests.support import eventually, role
+from tests.support import PATIENCE, eventually, role
 
 ROUND = [("Ada", "Point 1 from Ada."), ("Bob", "Point 2 from Bob.")]
 PINGS = "@everyone @here <!channel> <!here> <!subteam^S1> <@&123> <@U1> <@42> [x](!channel)"
@@ -138,7 +138,7 @@ async def test_a_meeting_that_nobody_can_read_stops(team, chat, model, store, mi
 
     [task] = await store.tasks()
     log = await store.log(task.default_conversation)
-    await asyncio.wait_for(log.until(lambda state: state.ending), 20)
+    await asyncio.wait_for(log.until(lambda state: state.ending), PATIENCE)
     assert log.state.ending.reason == "stopped"
     assert re.search(why, log.state.ending.detail)
     assert len(model.requests) <= 2

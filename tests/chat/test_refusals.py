@@ -8,7 +8,7 @@ from adapters.chat.platform import RejectedError
 from adapters.discord.api import DiscordApi
 from adapters.slack.api import SlackApi
 from tests.doubles.model import Say
-from tests.support import eventually
+from tests.support import PATIENCE, eventually
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ async def ending(store):
     [task] = await eventually(store.tasks)
     await eventually(lambda: store.redis.keys("*:log:*"))
     log = await store.log(task.default_conversation)
-    await asyncio.wait_for(log.until(lambda state: state.ending), 20)
+    await asyncio.wait_for(log.until(lambda state: state.ending), PATIENCE)
     return log.state.ending
 
 

@@ -13,6 +13,7 @@ from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
 from tests.doubles.discord import Discord
+from tests.support import PATIENCE
 
 
 class Bot(discord.Client):
@@ -28,7 +29,7 @@ class Bot(discord.Client):
         self.heard.put_nowait(message)
 
     async def hear(self):
-        return await asyncio.wait_for(self.heard.get(), 5)
+        return await asyncio.wait_for(self.heard.get(), PATIENCE)
 
 
 @pytest.fixture
@@ -52,7 +53,7 @@ async def connect(chat):
             running = asyncio.create_task(bot.connect())
             stack.push_async_callback(asyncio.wait_for, running, 5)
             stack.push_async_callback(bot.close)
-            await asyncio.wait_for(bot.wait_until_ready(), 5)
+            await asyncio.wait_for(bot.wait_until_ready(), PATIENCE)
             return bot
 
         yield connect

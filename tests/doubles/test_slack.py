@@ -13,6 +13,7 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from tests.doubles.slack import Slack
+from tests.support import eventually
 
 TABLE = "| a |\n|---|\n| 1 |\n\n"
 
@@ -362,9 +363,11 @@ async def test_a_method_is_limited_over_the_whole_workspace(slack, client):
     ("fault", "posts"), [("limited", 0), ("down", 0), ("lost", 1), ("bad_gateway", 1), ("hang", 1)]
 )
 async def test_a_spoilt_post_may_still_take_effect(slack, client, fault, posts):
-    slack.fail("post", fault)
+    slack.fail("post", fault, seconds=60)
+    posting = asyncio.create_task(client.chat_postMessage(channel=slack.channel, text="x"))
+    await eventually(lambda: posting.done() or slack.messages)
     with pytest.raises((SlackApiError, aiohttp.ClientError, TimeoutError)):
-        await asyncio.wait_for(client.chat_postMessage(channel=slack.channel, text="x"), 0.3)
+        await asyncio.wait_for(posting, 0.3 if fault == "hang" else None)
     assert (len(slack.messages), slack.violations) == (posts, [])
     if fault == "limited":
         error = await error_of(client.chat_postMessage(channel=slack.channel, text="x"))
