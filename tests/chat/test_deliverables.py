@@ -40,6 +40,24 @@ async def test_the_deliverable_is_its_files_with_what_really_ran(team, chat, mod
     assert "Good. CAMEL_TASK_DONE" in (await team.folder.cli("export")).out
 
 
+async def test_writing_the_same_text_again_leaves_the_run_current(team, chat, model):
+    thread, card = await task_card(team, model)
+    run = ("code_executor", {"file": "slug.py"})
+    model.script = [
+        "Instruction: write it.",
+        Say(calls=[write("slug.py", SLUG)]),
+        Say(calls=[write("slug.py", "DRAFT = 1"), write("slug.py", SLUG), run]),
+        Say(calls=[write("slug.py", SLUG)]),
+        *("Solution: I ran it.", "CAMEL_TASK_DONE", "slug.py has the function."),
+    ]
+    await chat.click(team.kim, card, "Start")
+    await team.ended(thread)
+
+    assert team.find(thread, MARK) == team.find(thread, "Changed after") == []
+    assert "Nothing changed" in model.requests[-3].messages[-1]["content"]
+    assert await team.file(thread, "slug.py") == SLUG
+
+
 async def test_code_that_never_ran_is_questioned_once_and_then_declared(team, chat, model):
     thread, card = await task_card(team, model)
     model.script = [

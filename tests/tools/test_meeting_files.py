@@ -47,6 +47,7 @@ async def test_code_uses_the_files(arguments, text):
         ({"code": "open('out.txt', 'w').write('x')\n1 / 0"}, "ZeroDivisionError"),
         ({"code": "import sums\ndef ("}, "SyntaxError"),
         ({"file": "sum.py"}, "Did you mean 'sums.py'?"),
+        ({"code": "import re\nre.findall(r'\bcat\b', 'a cat')"}, "backspace"),
         ({}, "Give one"),
         ({"code": "1", "file": "sums.py"}, "not both"),
     ],
@@ -124,9 +125,21 @@ Path('logo.png').write_bytes(b'\\x89PNG')
         ("write_file", {"name": "../up.py", "text": "x"}, "no folder"),
         ("write_file", {"name": ".env", "text": "x"}, "no folder"),
         ("edit_file", {"name": "sums.py", "old": "RATE", "new": "R"}, "it matches 2"),
+        ("write_file", {"name": "words.py", "text": "WORD = r'\bcat\b'"}, "backspace"),
+        ("edit_file", {"name": "data.csv", "old": "1", "new": "\frac{1}{2}"}, "form feed"),
+        ("write_file", {"name": "data.txt", "text": ""}, "there is no file 'data.txt'"),
         ("read_file", {"name": "data.txt"}, "Did you mean 'data.csv'?"),
     ],
 )
 async def test_a_file_tool_refuses_with_the_cause(tool, arguments, why):
     result = await file_tool(tool, FILES).run(arguments)
     assert (result.outcome, why in result.text, result.written) == ("error", True, {})
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [("write_file", {"text": FILES["data.csv"]}), ("edit_file", {"old": "a,1", "new": "a,1"})],
+)
+async def test_the_same_text_is_no_change(tool, arguments):
+    result = await file_tool(tool, FILES).run({"name": "data.csv", **arguments})
+    assert (result.outcome, "Nothing changed" in result.text, result.written) == ("ok", True, {})

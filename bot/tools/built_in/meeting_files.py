@@ -27,6 +27,21 @@ def why_not_kept(name: str, text: str, others: Mapping[str, str]) -> str | None:
     return None
 
 
+def missing_file(name: str, texts: Mapping[str, str]) -> Result:
+    """The failure of a call that names a file which is not there."""
+    return failure("not_found", f"There is no file '{name}'. {suggest(name, texts)}")
+
+
+def unescaped_backslash(text: str) -> Result | None:
+    r"""The failure of a call whose text lost a backslash: JSON reads `\b` and `\f` as controls."""
+    for control, name, letter in ("\b", "backspace", "b"), ("\f", "form feed", "f"):
+        if control in text:
+            # In words, since the agent reads this in JSON, where a backslash would be doubled.
+            why = f"The text has a {name}: that is what one backslash and '{letter}' mean in JSON."
+            return failure("bad_arguments", f"{why} Write each backslash twice.")
+    return None
+
+
 def file_tool(name: str, texts: Mapping[str, str]) -> Tool:
     """Build the tool of this name, for files that now have these texts."""
     text: Json = {"type": "string"}
@@ -52,9 +67,10 @@ def file_tool(name: str, texts: Mapping[str, str]) -> Tool:
     }[name]
 
     async def run(arguments: Json) -> Result:
-        if name != "write_file" and (wanted := arguments["name"]) not in texts:
-            return failure("not_found", f"There is no file '{wanted}'. {suggest(wanted, texts)}")
-        return act(arguments, texts)
+        if name != "write_file" and arguments["name"] not in texts:
+            return missing_file(arguments["name"], texts)
+        new_text = "".join(arguments[key] for key in ("text", "new") if key in required)
+        return unescaped_backslash(new_text) or act(arguments, texts)
 
     properties = {"name": _NAME, **required, **optional}
     schema = {"type": "object", "properties": properties, "required": ["name", *required]}
@@ -65,8 +81,12 @@ def _write(arguments: Json, texts: Mapping[str, str]) -> Result:
     name, text = arguments["name"], arguments["text"]
     if why := why_not_kept(name, text, texts):
         return failure("bad_arguments", why)
+    if not text and name not in texts:
+        return failure("not_found", f"Empty text deletes a file, and there is no file '{name}'.")
     if not text:
         return Result("ok", f"{name} is deleted.", written={name: None})
+    if texts.get(name) == text:
+        return Result("ok", f"Nothing changed: {name} already has this text. Go to the next step.")
     size = counted(len(text.splitlines()), "line")
     return Result("ok", f"{name} now has {size}.", written={name: text})
 

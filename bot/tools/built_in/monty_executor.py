@@ -5,10 +5,16 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from bot.meeting.values import ErrorCode
-from bot.text import gap, start_and_end, suggest
+from bot.text import gap, start_and_end
 from bot.tools.built_in.code_imports import PRELUDE, modules_in, with_own_imports, with_test_calls
 from bot.tools.built_in.code_tracebacks import Sources
-from bot.tools.built_in.meeting_files import FILE_CHARACTERS, MOST_FILES, why_not_kept
+from bot.tools.built_in.meeting_files import (
+    FILE_CHARACTERS,
+    MOST_FILES,
+    missing_file,
+    unescaped_backslash,
+    why_not_kept,
+)
 from bot.tools.tool import MeetingFiles, Result, Tool, failure
 
 if TYPE_CHECKING:
@@ -70,9 +76,9 @@ def code_in(arguments: dict[str, Any], files: MeetingFiles | None) -> str | Resu
     name, code = arguments.get("file"), arguments.get("code")
     if files and bool(name) == bool(code):
         return failure("bad_arguments", "Give one of 'code' and 'file', and not both.")
-    if files and name and not (code := files.texts.get(name)):
-        return failure("not_found", f"There is no file '{name}'. {suggest(name, files.texts)}")
-    return code or ""
+    if files and name:
+        return files.texts.get(name) or missing_file(name, files.texts)
+    return unescaped_backslash(code or "") or code or ""
 
 
 class _Output:
