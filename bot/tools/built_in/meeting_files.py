@@ -86,7 +86,7 @@ def _write(arguments: Json, texts: Mapping[str, str]) -> Result:
     if not text:
         return Result("ok", f"{name} is deleted.", written={name: None})
     if texts.get(name) == text:
-        return Result("ok", f"Nothing changed: {name} already has this text. Go to the next step.")
+        return Result("ok", f"Nothing changed: {name} already has this text.")
     size = counted(len(text.splitlines()), "line")
     return Result("ok", f"{name} now has {size}.", written={name: text})
 
