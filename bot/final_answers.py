@@ -68,7 +68,7 @@ def final(reply: str, expected: str | None = None, question: str = "") -> str:
     text = _plain(reply)
     marked = _marked(text)
     if expected and is_number(expected):
-        if (value := _value_of(_stated_in(text), question)) is not None:
+        if (value := _value_of(_trimmed(marked or _last_line(text)), question)) is not None:
             return value
         given = _numbers(_plain(question))
         return _marked_number(marked, given) if marked else _unmarked_number(text, given)
@@ -81,7 +81,8 @@ def final(reply: str, expected: str | None = None, question: str = "") -> str:
 
 def stated(reply: str) -> str:
     """The text after a reply's last "Answer:" or, with no such mark, its last line."""
-    return _stated_in(_plain(reply))
+    text = _plain(reply)
+    return _trimmed(_marked(text) or _last_line(text))
 
 
 def compared(replies: Sequence[str], question: str) -> list[str] | None:
@@ -183,9 +184,9 @@ def _plain(reply: str) -> str:
     return without_markup(unicodedata.normalize("NFKC", reply).translate(ASCII_PUNCTUATION))
 
 
-def _stated_in(text: str) -> str:
+def _last_line(text: str) -> str:
     lines = [line for line in text.splitlines() if any(map(str.isalnum, line))]
-    return _trimmed(_marked(text) or "".join(lines[-1:]))
+    return "".join(lines[-1:])
 
 
 def _trimmed(answer: str) -> str:

@@ -18,9 +18,7 @@ _NOT_EMPHASIS = re.compile(
 
 def with_literal_signs(text: str) -> str:
     """Escapes the signs of `2*3*4` and `__init__`, which Markdown would drop as emphasis."""
-    return sub_outside_code(
-        _NOT_EMPHASIS, lambda found: found["url"] or re.sub(r"\*|__", _escaped, found[0]), text
-    )
+    return sub_outside_code(_NOT_EMPHASIS, _escaped, text)
 
 
 def sub_outside_code(
@@ -47,8 +45,8 @@ def sub_outside_code(
     )
 
 
-def _escaped(signs: re.Match[str]) -> str:
-    return "".join(f"\\{sign}" for sign in signs[0])
+def _escaped(found: re.Match[str]) -> str:
+    return found["url"] or found[0].replace("*", r"\*").replace("__", r"\_\_")
 
 
 def _code(text: str, *, inline: bool) -> Iterator[str]:
