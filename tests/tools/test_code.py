@@ -60,7 +60,8 @@ async def test_long_output_keeps_its_start_its_end_and_the_value():
 )
 async def test_a_long_value_or_error_keeps_its_end(program):
     text = (await run(program)).text
-    assert (len(text) < 20_100, "left out" in text, "aEND" in text[-200:]) == (True, True, True)
+    end = text.split('\n  File "<code>"')[0][-9:]  # an error's place follows it
+    assert (len(text) < 20_100, "left out" in text, "aEND" in end) == (True, True, True)
 
 
 async def test_output_up_to_the_limit_is_whole():
