@@ -30,7 +30,7 @@ async def test_a_team_gets_its_decision_back(team, chat, model, db):
     await chat.click(team.lee, actions, "Take it")
     await shows(actions, "Lee has it")
     await team.mention(f"action due {(due := soon(4))}", team.lee, thread=thread)
-    await shows(actions, due)
+    await shows(actions, due.removesuffix(":00"))  # a whole minute is shown without its seconds
     await team.kill(process)
 
     await team.serve()
