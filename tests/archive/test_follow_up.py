@@ -82,9 +82,15 @@ async def test_a_rewrite_is_not_overwritten_unseen_and_both_versions_are_kept(ho
     assert all(each in exported for each in (DECISION, "Use session mode.", "Use pgcat."))
 
 
-async def test_a_models_word_pings_nobody(hold, team, chat):
-    action = {"text": f"Ask <@{team.lee}>.", "owner": "Kim", "due": soon(3)}
-    thread = await hold("Pool?", DECISION, action, LOAD_TEST | {"owner": "Zed"})
+async def test_a_models_word_pings_nobody(team, model):
+    def write_minutes(_):
+        """Counts from now, as an action that is due before it is listed gets no reminder."""
+        action = {"text": f"Ask <@{team.lee}>.", "owner": "Kim", "due": soon(3)}
+        return {"decision": DECISION, "actions": [action, LOAD_TEST | {"owner": "Zed"}]}
+
+    team.folder.space(minutes=True)
+    model.script, model.reply = ["Ada's view.", "Bob's view."], write_minutes
+    thread = await team.mention("duo: Pool?")
     card = await team.card(thread, "Take it")
     assert "suggested for Kim" in card.text
     assert "Zed" not in card.text
