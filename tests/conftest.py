@@ -2,6 +2,7 @@ import asyncio
 import gc
 import socket
 import sys
+import time
 
 import pytest
 import redis
@@ -13,6 +14,7 @@ from tests.doubles.model import Model
 from tests.support import KEY, Folder
 
 QUICK = ("experiments", "llm", "markdown", "meeting", "mesalogo", "schedules", "spaces", "tests")
+DAY, LONGEST_TEST = 24 * 3600, 120  # seconds
 
 gc.set_threshold(20_000, 20, 50)  # as the command does
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -51,7 +53,14 @@ def redis_server(tmp_path_factory):
 
 
 @pytest.fixture
-def db(redis_server):
+def same_day():
+    """Waits for midnight UTC if it is near, since spend is counted by the day and the month."""
+    if (left := -time.time() % DAY) < LONGEST_TEST:
+        time.sleep(left)
+
+
+@pytest.fixture
+def db(redis_server, same_day):
     """A client of the real Redis, which is empty before each test and checked after it."""
     with redis.Redis.from_url(redis_server, decode_responses=True) as client:
         client.flushall()
