@@ -166,7 +166,7 @@ async def test_the_terminal_expires_on_request_but_not_by_a_broken_config(
 
 
 async def test_a_schedule_outlives_its_runs_and_does_not_hold_them_again(works, after, db):
-    await works.add(cron="0 9 1 1 *")
+    await works.add(cron="@yearly")
     await works.miss()
     [run] = await works.play()
     db.delete(keys.due("steps"))  # as its worker would
