@@ -10,11 +10,12 @@ from hypothesis import settings
 
 from bot.app import App
 from bot.storage.embedded_redis import embedded_redis
+from bot.upkeep.retention import DAY
 from tests.doubles.model import Model
 from tests.support import KEY, Folder
 
 QUICK = ("experiments", "llm", "markdown", "meeting", "mesalogo", "schedules", "spaces", "tests")
-DAY, LONGEST_TEST = 24 * 3600, 120  # seconds
+LONGEST_TEST_SECONDS = 120
 
 gc.set_threshold(20_000, 20, 50)  # as the command does
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -55,7 +56,7 @@ def redis_server(tmp_path_factory):
 @pytest.fixture
 def same_day():
     """Waits for midnight UTC if it is near, since spend is counted by the day and the month."""
-    if (left := -time.time() % DAY) < LONGEST_TEST:
+    if (left := -time.time() % DAY) < LONGEST_TEST_SECONDS:
         time.sleep(left)
 
 

@@ -16,7 +16,6 @@ from tests.archive.conftest import DECISION, POOLER, ask, minutes
 from tests.doubles.discord import Discord
 from tests.worker.conftest import KIM
 
-DAY = 24 * 3600
 QUESTION = "What did we decide about PgBouncer last week?"
 EARLIER = {
     POOLER: DECISION,
@@ -116,17 +115,17 @@ async def test_erased_minutes_leave_no_word_behind(held, app, db):
 async def test_minutes_expire_with_their_meeting_or_later(held, app, folder, db, kept, days):
     folder.config(retention={"minutes_days": kept} if kept else {})
     log, _ = await held()
-    await retention.expire(app.project, app.store, time.time() + (days - 1) * DAY)
+    await retention.expire(app.project, app.store, time.time() + (days - 1) * retention.DAY)
     assert await recalled(app, QUESTION) == [POOLER]
     assert db.exists(keys.log(log.id)) == (days == 90)
-    await retention.expire(app.project, app.store, time.time() + (days + 1) * DAY)
+    await retention.expire(app.project, app.store, time.time() + (days + 1) * retention.DAY)
     assert (await recalled(app, QUESTION), db.keys(keys.keywords("*"))) == ([], [])
 
 
 async def test_minutes_that_outlive_their_meeting_can_be_erased(held, app, folder):
     folder.config(retention={"minutes_days": "forever"})
     log, _ = await held()
-    await retention.expire(app.project, app.store, time.time() + 9999 * DAY)
+    await retention.expire(app.project, app.store, time.time() + 9999 * retention.DAY)
     assert (await folder.cli("search", "pgbouncer", "--json")).ending["conversation"] == log.id
     assert (await folder.cli("erase", log.id[:6], "--yes")).status == 0
     assert await recalled(app, QUESTION) == []
